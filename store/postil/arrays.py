@@ -1,0 +1,57 @@
+"""Array types, and the few operations on them that NumPy lacks."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+POSITION = np.int32
+MAX_TOKENS = 2_000_000_000
+
+
+def bounds_of(lengths: Ints | list[int]) -> Ints:
+    """Where each of some consecutive runs starts, then where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def run_at(starts: Ints, positions: Ints) -> Ints:
+    """For each position, the index of the last start at or before it."""
+    # With mixed types NumPy would convert the large array and not the small one.
+    return starts.searchsorted(positions.astype(starts.dtype, copy=False), side="right") - 1
+
+
+def run_of(starts: Ints, position: int) -> int:
+    return int(run_at(starts, np.array([position]))[0])
+
+
+def expand(starts: Ints, ends: Ints) -> Ints:
+    """Every number of every range, one range after another."""
+    lengths = ends - starts
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def changes(values: NDArray[Any]) -> Bools:
+    """True for the first value, and for each that differs from the one before it."""
+    changed = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changed[1:])
+    return changed
+
+
+def narrowest(largest: int) -> np.dtype[Any]:
+    return np.min_scalar_type(max(largest, 0))
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable argsort of keys in 0..2**32. Sorting packed pairs is several times faster."""
+    packed = keys.astype(np.uint64)
+    packed <<= np.uint64(32)
+    packed |= np.arange(len(keys), dtype=np.uint32)
+    packed.sort()
+    return packed.astype(np.uint32).view(np.int32)

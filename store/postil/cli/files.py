@@ -1,0 +1,66 @@
+"""The subcommands that move tokens in and out: import, info and export."""
+
+from pathlib import Path
+
+import click
+
+import postil
+from postil.cli.console import corpus_argument, json_option, print_json, progress_bar
+
+
+@click.command("import")
+@corpus_argument
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+@click.option("--format", help="Read the files in this format, instead of recognising it.")
+@click.option("--columns", help="What the columns are, in order, such as word,pos,lemma.")
+@click.option("--encoding", help="The files' encoding, such as cp1251.")
+def import_(
+    path: Path,
+    paths: tuple[str, ...],
+    format: str | None,
+    columns: str | None,
+    encoding: str | None,
+) -> None:
+    """Add files and folders to a corpus, creating it if needed."""
+    with postil.corpus.filling(path) as corpus, progress_bar("Importing") as progress:
+        report = corpus.import_files(
+            paths,
+            format=format,
+            columns=columns.split(",") if columns else None,
+            encoding=encoding,
+            strict=False,
+            progress=progress,
+        )
+    for line in [*map(str, report.failures), *report.grouped_notes()]:
+        click.echo(line, err=True)
+    click.echo(report.headline(), err=not report.documents)
+    if report.failures:
+        raise SystemExit(1)
+
+
+@click.command()
+@corpus_argument
+@json_option
+def info(path: Path, as_json: bool) -> None:
+    """Show a corpus's size and attributes."""
+    with postil.open(path) as corpus:
+        facts = corpus.info()
+    if as_json:
+        print_json(facts)
+        return
+    for name, value in facts.items():
+        text = ", ".join(value) if isinstance(value, list) else f"{value:,}"
+        if text:
+            click.echo(f"{name.replace('_', ' '):<16}{text}")
+
+
+@click.command()
+@corpus_argument
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--document", "documents", multiple=True, help="Only this one. May be repeated.")
+def export(path: Path, out: Path, documents: tuple[str, ...]) -> None:
+    """Write a corpus to OUT, in the format that its extension names."""
+    with postil.open(path) as corpus, progress_bar("Exporting") as progress:
+        corpus.export(out, documents or None, progress=progress)

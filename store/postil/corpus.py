@@ -1,0 +1,194 @@
+"""The corpus that users hold. The window, the command line and Python all go through it.
+
+Modules that need Polars are imported where they are used, so opening a corpus stays quick.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import numpy as np
+
+from postil.progress import Progress
+from postil.storage.database import Database
+from postil.storage.schema import FORMAT_VERSION
+from postil.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    import peewee as pw
+    import polars as pl
+
+    from postil.transfer.report import ImportReport
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def open(path: StrPath, create: bool = False) -> Corpus:
+    """Open a `.postil` file. With `create`, make it first if it is not there."""
+    return Corpus(path, create)
+
+
+@contextmanager
+def filling(path: Path) -> Iterator[Corpus]:
+    """Open a corpus to import into. If it is new and stays empty, no file is left behind."""
+    existed = path.exists()
+    corpus = Corpus(path, create=True)
+    try:
+        yield corpus
+    finally:
+        unwanted = not existed and not len(corpus)
+        corpus.close()
+        if unwanted:
+            path.unlink()
+
+
+class Corpus:
+    """One corpus file. Every change is stored when it is made; there is nothing to save."""
+
+    def __init__(self, path: StrPath, create: bool = False) -> None:
+        self._database = Database(Path(path), create)
+        self._snapshot: Snapshot | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self.snapshot())
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.path}>"
+
+    def close(self) -> None:
+        self._database.close()
+        self._snapshot = None
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    @property
+    def read_only(self) -> bool:
+        return self._database.read_only
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(self.snapshot().attributes)
+
+    def snapshot(self) -> Snapshot:
+        """The corpus as it is now, including what other programs have changed."""
+        with self._lock:
+            if self._snapshot is None or self._snapshot.revision != self._database.revision():
+                self._snapshot = Snapshot.of(self._database)
+            return self._snapshot
+
+    def info(self) -> dict[str, Any]:
+        snapshot = self.snapshot()
+        return {
+            "documents": len(snapshot.documents),
+            "sentences": snapshot.sentence_count,
+            "tokens": len(snapshot),
+            "attributes": list(snapshot.attributes),
+            "metadata": snapshot.documents.metadata_keys(),
+            "format_version": FORMAT_VERSION,
+            "bytes": self.path.stat().st_size,
+        }
+
+    def tokens(self, start: int = 0, end: int | None = None) -> pl.DataFrame:
+        """A row a token, from position `start` up to `end`, as in a Python slice."""
+        from postil.query.tables import token_table
+
+        snapshot = self.snapshot()
+        return token_table(snapshot, np.arange(*slice(start, end).indices(len(snapshot))))
+
+    def documents(self) -> pl.DataFrame:
+        """A row a document: its name, extent and metadata."""
+        from postil.query.tables import document_table
+
+        return document_table(self.snapshot())
+
+    def import_files(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        format: str | None = None,
+        columns: Sequence[str] | None = None,
+        encoding: str | None = None,
+        strict: bool = True,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Add files and folders. The good files are imported even if others are refused.
+
+        A refusal is then raised as InputError, or with `strict=False` only listed in the report.
+        """
+        from postil.formats.reader import Options
+        from postil.transfer.importer import import_files
+
+        options = Options(format, tuple(columns) if columns else None, encoding)
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        with self._writing() as (db, snapshot):
+            report = import_files(db, snapshot, listed, options, progress or Progress())
+        if strict:
+            report.raise_failures()
+        return report
+
+    def export(
+        self,
+        path: StrPath,
+        documents: str | Iterable[str] | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> None:
+        """Write the corpus, or some documents, in the format that the extension names."""
+        from postil.transfer.exporter import export
+
+        snapshot = self.snapshot()
+        spans = [(0, len(snapshot))]
+        if documents is not None:
+            spans = [snapshot.documents.span(index) for index in _indexes(snapshot, documents)]
+        export(snapshot, spans, Path(path), progress or Progress())
+
+    def rename_document(self, name: str, new_name: str) -> None:
+        from postil.storage import document_writer
+
+        with self._writing() as (db, snapshot):
+            document_writer.rename(db, snapshot, name, new_name)
+
+    def set_metadata(self, document: str, values: Mapping[str, str]) -> None:
+        """Describe a document. An empty value removes its key."""
+        from postil.storage import document_writer
+
+        with self._writing() as (db, snapshot):
+            id = int(snapshot.documents.ids[snapshot.documents.index(document)])
+            document_writer.describe(db, [(id, {key: str(v) for key, v in values.items()})])
+
+    def remove_documents(self, names: str | Iterable[str]) -> None:
+        from postil.storage import document_writer
+        from postil.storage.token_writer import TokenWriter
+
+        with self._writing() as (db, snapshot):
+            tokens = TokenWriter(db, snapshot)
+            document_writer.remove(db, snapshot, tokens, _indexes(snapshot, names))
+            tokens.save()
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[pw.Database, Snapshot]]:
+        # The snapshot is taken once the write lock is held, so nobody can make it stale.
+        with self._database.write() as db:
+            yield db, self.snapshot()
+
+
+def _indexes(snapshot: Snapshot, names: str | Iterable[str]) -> list[int]:
+    listed = [names] if isinstance(names, str) else names
+    return sorted({snapshot.documents.index(name) for name in listed})

@@ -1,0 +1,42 @@
+"""The failures that Postil explains to its user. Any other exception is a bug."""
+
+
+class PostilError(Exception):
+    """A failure whose message is written for the user."""
+
+
+class InputError(PostilError):
+    """A file cannot be imported."""
+
+    def __init__(self, file: str, line: int | None, cause: str) -> None:
+        super().__init__(f"{file}, line {line}: {cause}" if line else f"{file}: {cause}")
+        self.file = file
+        self.line = line
+        self.cause = cause
+
+
+class CorpusError(PostilError):
+    """The corpus file cannot be opened, read or changed."""
+
+
+class StaleError(CorpusError):
+    """A result was used after the corpus that it came from had changed."""
+
+    def __init__(self) -> None:
+        super().__init__("The corpus has changed since this result was made. Search again.")
+
+
+class QueryError(PostilError):
+    """A query or pattern is not understood. `column` counts characters from 1."""
+
+    def __init__(self, cause: str, column: int | None = None) -> None:
+        super().__init__(f"column {column}: {cause}" if column else cause)
+        self.cause = cause
+        self.column = column
+
+
+class Cancelled(PostilError):
+    """The user stopped the work. Nothing was changed."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled. Nothing was changed.")

@@ -1,0 +1,1 @@
+"""One module a file format. Each reads into batches, and most write from them."""

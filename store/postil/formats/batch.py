@@ -1,0 +1,41 @@
+"""The one form in which tokens pass between any format and the store."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from postil.arrays import Ints
+from postil.formats.source import Source
+from postil.storage.passage import Marks
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A document starts at this token of the batch."""
+
+    offset: int
+    name: str
+    source: Source | None = None
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive tokens. A document or a sentence may run on from one batch into the next.
+
+    `tokens` has a column of text for each attribute. `sentences` holds the offsets at which
+    sentences start, which includes every opening. Where a source has no `sids` or `tids`, the
+    importer counts from 1. `place` gives the file and line of a token, for messages.
+    """
+
+    tokens: pl.DataFrame
+    openings: list[Opening]
+    sentences: Ints
+    sids: Ints | None = None
+    tids: Ints | None = None
+    marks: dict[str, Marks] = field(default_factory=dict)
+    place: Callable[[int], tuple[Source, int | None]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.tokens)

@@ -1,0 +1,78 @@
+"""What the columns of a token table mean, going by their headers."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from postil.storage.layers import SPACE
+
+DOCUMENT, SID, TID = "document", "sid", "tid"
+STRUCTURE = (DOCUMENT, SID, TID)
+# A column that is read but not kept unless it has content, such as R's row names.
+UNNAMED = "#unnamed"
+
+# For each meaning, its headers from the surest to the least, in lower case without separators.
+_HEADERS = {
+    DOCUMENT: "document docid documentid doc docname textid filename file oeuvre œuvre dokument",
+    SID: "sid sentenceid sentid sentencenumber sentenceno sentno sentenceindex sentnum sent "
+    "sentence phrase satz",
+    TID: "tid tokenidwithinsentence tokenid wordid tokennumber tokenno tokenindex i",
+    "word": "word originalword token form wordform orth tokens words text mot mots forme wort "
+    "palabra",
+    "lemma": "lemma lemmas lemme lemmes lema",
+    "pos": "upos upostag pos postag partofspeech tag",
+    "xpos": "xpos xpostag finepostag tag pos",
+    "feats": "feats morph features",
+    "head": "head headtokenid tidsource",
+    "deprel": "deprel dep relation dependencyrelation",
+    SPACE: "whitespace whitespaceafter",
+}
+_RESERVED = (*STRUCTURE, "position")
+
+
+def key(header: str) -> str:
+    return re.sub(r"[\s_.#-]+", "", header).casefold()
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """A header names the word, and at least one more thing that we know."""
+    known = [name for name in meanings(tuple(cells)) if name in _HEADERS]
+    keys = {key(cell) for cell in cells}
+    return "word" in known and len(keys) > 1 and (len(known) > 1 or "ner" in keys)
+
+
+@lru_cache(maxsize=64)
+def meanings(headers: tuple[str, ...], id_counts_tokens: bool = False) -> tuple[str, ...]:
+    """Each column's name in Postil. A header that means nothing special is kept as it is."""
+    keys = [key(header) for header in headers]
+    names: dict[int, str] = {}
+
+    def claim(name: str, candidates: Sequence[str]) -> None:
+        for candidate in candidates:
+            free = [at for at, k in enumerate(keys) if k == candidate and at not in names]
+            if free and name not in names.values():
+                # spaCy has both `pos`, a number, and `pos_`, its text.
+                names[max(free, key=lambda at: headers[at].endswith("_"))] = name
+
+    for name, candidates in _HEADERS.items():
+        claim(name, candidates.split())
+    # `id` is the Distant Reader's document, and CoNLL's token number.
+    claim(TID if id_counts_tokens and TID not in names.values() else DOCUMENT, ["id"])
+    for at, header in enumerate(headers):
+        if at not in names:
+            names[at] = _free_name(header.strip().lstrip("#"), at, set(names.values()))
+    return tuple(names[at] for at in range(len(headers)))
+
+
+def _free_name(header: str, at: int, taken: set[str]) -> str:
+    if not header:
+        return f"{UNNAMED}{at + 1}"
+    name, number = header, 1
+    while name in taken or name in _RESERVED:
+        number += 1
+        name = f"{header}_{number}"
+    return name
+
+
+def all_known(cells: Sequence[str]) -> bool:
+    return all(name in _HEADERS for name in meanings(tuple(cells)))

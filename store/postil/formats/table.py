@@ -1,0 +1,77 @@
+"""Token tables as delimited text: the Distant Reader's `.pos`, and any CSV or TSV."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from typing import ClassVar, Self
+
+import polars as pl
+
+from postil.formats import headers
+from postil.formats.batch import Batch
+from postil.formats.delimited import Dialect, split_line, uses_quotes
+from postil.formats.lines import read_lines
+from postil.formats.reader import Options
+from postil.formats.rows import Assembler
+from postil.formats.source import Source
+from postil.wording import counted
+
+SEPARATORS = "\t,;| "
+MAX_TITLE_LINES = 20
+MAX_HEADER_BYTES = 10_000
+
+
+@dataclass(frozen=True)
+class TableReader:
+    name: ClassVar[str] = "table"
+    pools: ClassVar[bool] = True
+
+    dialect: Dialect
+    header: tuple[str, ...]
+    names: tuple[str, ...]
+    skip: int
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        lines = io.BytesIO(source.head)
+        titles = 0
+        for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+            if found := len(line) < MAX_HEADER_BYTES and _header(line):
+                separator, header = found
+                first = split_line(lines.readline().decode(errors="replace"), separator)
+                if separator == " " and len(first) != len(header):
+                    return None
+                if titles:
+                    source.note(f"Left out {counted(titles, 'line')} above the header.")
+                quoted = b'"' in line or uses_quotes(source.head, separator, len(header))
+                counts = any(
+                    headers.key(name) == "id" and cell.strip() in ("0", "1")
+                    for name, cell in zip(header, first, strict=False)
+                )
+                names = headers.meanings(header, counts)
+                return cls(Dialect(separator, quoted), header, names, number)
+            titles += bool(line.strip(b"\n\t,; "))
+        return None
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        assembler = Assembler(self.header)
+        # Where the header is spaced out for the eye, so are the rows.
+        padded = sum(cell != cell.strip(" ") for cell in self.header) > len(self.header) // 2
+        for lines in read_lines(sources, self.skip, self.dialect.cut):
+            rows = self.dialect.rows(lines, self.names)
+            if padded:
+                rows = replace(rows, frame=rows.frame.select(pl.all().str.strip_chars(" ")))
+            yield assembler.batch(rows)
+
+
+@lru_cache(maxsize=64)
+def _header(line: bytes) -> tuple[str, tuple[str, ...]] | None:
+    text = line.decode(errors="replace").rstrip("\n")
+    for separator in SEPARATORS:
+        cells = tuple(split_line(text, separator))
+        # A sentence of prose can hold the words "word" and "tag" too.
+        if headers.is_header(cells) and (separator != " " or headers.all_known(cells)):
+            return separator, cells
+    return None

@@ -1,0 +1,17 @@
+"""Every writer, and choosing one by a file's extension."""
+
+from pathlib import Path
+
+from postil.errors import PostilError
+from postil.formats import pos
+from postil.formats.writer import Writer
+
+WRITERS = (pos.WRITER,)
+
+
+def writer_for(path: Path) -> Writer:
+    for writer in WRITERS:
+        if path.suffix.lower() in writer.extensions:
+            return writer
+    known = ", ".join(extension for writer in WRITERS for extension in writer.extensions)
+    raise PostilError(f"{path.name}: the name must end in one of {known}.")

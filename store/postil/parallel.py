@@ -1,0 +1,30 @@
+"""Use a second core. NumPy, Polars and zstd all work without holding Python's lock."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_THREADS = 4
+
+
+def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`work` applied to every item, in order. The first failure stops the rest."""
+    threads = min(len(items), os.cpu_count() or 1, MAX_THREADS)
+    if threads < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def ahead(items: Iterable[T]) -> Iterator[T]:
+    """The same items, each made in the background while the one before it is in use."""
+    remaining = iter(items)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(lambda: next(remaining, None))
+        while (item := coming.result()) is not None:
+            coming = pool.submit(lambda: next(remaining, None))
+            yield item

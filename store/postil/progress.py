@@ -1,0 +1,25 @@
+"""The link between long work and whoever waits for it: progress out, cancellation in."""
+
+from collections.abc import Callable
+
+from postil.errors import Cancelled
+
+
+class Progress:
+    """Pass one to any long call. `cancel` may be called from another thread."""
+
+    def __init__(self, listener: Callable[[float], None] | None = None) -> None:
+        self._listener = listener
+        self.cancelled = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def report(self, done: float, total: float) -> None:
+        if self._listener is not None:
+            self._listener(min(done / total, 1.0) if total else 0.0)
+        self.check()

@@ -1,0 +1,170 @@
+"""Reading the blocks of a corpus: a few of them for browsing, a whole layer for searching."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
+
+import numpy as np
+import peewee as pw
+
+from postil import parallel
+from postil.arrays import Ints, bounds_of, run_at
+from postil.storage import layers
+from postil.storage.memo import Memo, Recent
+from postil.storage.models import Block, Chunk, rows
+from postil.storage.packing import Texts, decompress, unpack
+from postil.storage.passage import Marks, Passage
+
+Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
+
+CACHED_CHUNKS = 256
+# Blocks are named in a query up to this many; past it, the whole layer is fetched.
+NAMED_BLOCKS = 200
+
+
+class Blocks:
+    """Where each block lies. Blocks are referred to by their index in corpus order."""
+
+    def __init__(self, db: pw.Database, reading: Reading) -> None:
+        query = Block.select(Block.id, Block.tokens, Block.sentences).order_by(Block.start)
+        table = np.array(rows(db, query), np.int64).reshape(-1, 3)
+        self.ids: list[int] = table[:, 0].tolist()
+        self.token_bounds = bounds_of(table[:, 1])
+        self.sentence_bounds = bounds_of(table[:, 2])
+        self.reading = reading
+        self.decoded: Recent[Ints] = Recent(CACHED_CHUNKS)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def covering(self, start: int, end: int) -> range:
+        if start >= end:
+            return range(0)
+        first, last = run_at(self.token_bounds, np.array([start, end - 1])).tolist()
+        return range(first, last + 1)
+
+    def fetch(self, layer: str, indexes: Sequence[int]) -> list[Any]:
+        """The layer's (numbers, texts) in each block, or None where the block lacks it."""
+        ids = [self.ids[index] for index in indexes]
+        query = Chunk.select(Chunk.block, Chunk.numbers, Chunk.texts).where(Chunk.layer == layer)
+        if len(ids) <= NAMED_BLOCKS:
+            query = query.where(Chunk.block.in_(ids))
+        with self.reading() as db:
+            found = {block: blobs for block, *blobs in rows(db, query)}
+        return [found.get(block) for block in ids]
+
+    def mark_layers(self) -> list[str]:
+        query = Chunk.select(Chunk.layer).where(Chunk.layer.startswith(layers.MARKS)).distinct()
+        with self.reading() as db:
+            return [layer.removeprefix(layers.MARKS) for (layer,) in rows(db, query)]
+
+    def marks(self, layer: str, start: int, end: int) -> Marks:
+        """The marks on a range of tokens, with offsets from its start."""
+        indexes = self.covering(start, end)
+        found = zip(indexes, self.fetch(layers.MARKS + layer, indexes), strict=True)
+        parts = [(int(self.token_bounds[at]), _marks(*blobs)) for at, blobs in found if blobs]
+        return Marks.join(parts).cut(start, end)
+
+    def passage(self, index: int) -> Passage:
+        """Every layer of one block."""
+        query = Chunk.select(Chunk.layer, Chunk.numbers, Chunk.texts)
+        with self.reading() as db:
+            found = rows(db, query.where(Chunk.block == self.ids[index]))
+        dense = {layer: unpack(numbers) for layer, numbers, texts in found if texts is None}
+        return Passage(
+            dense[layers.TIDS],
+            {
+                layer.removeprefix(layers.IDS): ids
+                for layer, ids in dense.items()
+                if layer.startswith(layers.IDS)
+            },
+            np.cumsum(dense[layers.SENTENCES], dtype=np.int64),
+            dense[layers.SIDS],
+            {
+                layer.removeprefix(layers.MARKS): _marks(numbers, texts)
+                for layer, numbers, texts in found
+                if texts is not None
+            },
+        )
+
+
+def _marks(numbers: bytes, texts: bytes) -> Marks:
+    return Marks(np.cumsum(unpack(numbers), dtype=np.int64), Texts(decompress(texts)))
+
+
+class Column:
+    """One layer across all blocks, as an array that is decoded only as far as it is used."""
+
+    def __init__(self, blocks: Blocks, layer: str, dtype: Any) -> None:
+        self._blocks = blocks
+        self._layer = layer
+        self._dtype = dtype
+        per_sentence = layer in (layers.SENTENCES, layers.SIDS)
+        self._bounds = blocks.sentence_bounds if per_sentence else blocks.token_bounds
+        self._memo = Memo()
+
+    def __len__(self) -> int:
+        return int(self._bounds[-1])
+
+    @property
+    def loaded(self) -> bool:
+        return self._memo.peek("whole") is not None
+
+    def whole(self) -> Ints:
+        return self._memo.get("whole", self._load)
+
+    def take(self, indexes: Ints) -> Ints:
+        if self.loaded or len(indexes) > 16 * CACHED_CHUNKS:
+            return self.whole().take(indexes)
+        values = np.empty(len(indexes), self._dtype)
+        owners = run_at(self._bounds, indexes)
+        for block, part in self.parts(np.unique(owners).tolist()).items():
+            here = owners == block
+            values[here] = part[indexes[here] - self._bounds[block]]
+        return values
+
+    def at(self, index: int) -> int:
+        return int(self.take(np.array([index]))[0])
+
+    def between(self, start: int, end: int) -> Ints:
+        if self.loaded:
+            return self.whole()[start:end]
+        if start >= end:
+            return np.zeros(0, self._dtype)
+        first, last = run_at(self._bounds, np.array([start, end - 1])).tolist()
+        joined = np.concatenate(list(self.parts(range(first, last + 1)).values()))
+        return joined[start - self._bounds[first] : end - self._bounds[first]]
+
+    def parts(self, blocks: Sequence[int]) -> dict[int, Ints]:
+        cache = self._blocks.decoded
+        found = {block: cache.get((self._layer, block)) for block in blocks}
+        if missing := [block for block, part in found.items() if part is None]:
+            for block, blobs in zip(missing, self._blocks.fetch(self._layer, missing), strict=True):
+                part = np.empty(self._bounds[block + 1] - self._bounds[block], self._dtype)
+                self._decode(block, blobs, part)
+                cache.put((self._layer, block), part)
+                found[block] = part
+        return {block: part for block, part in found.items() if part is not None}
+
+    def _load(self) -> Ints:
+        whole = np.empty(len(self), self._dtype)
+        count = len(self._blocks)
+        fetched = self._blocks.fetch(self._layer, range(count))
+
+        def decode(first: int) -> None:
+            for block in range(first, min(first + 16, count)):
+                part = whole[self._bounds[block] : self._bounds[block + 1]]
+                self._decode(block, fetched[block], part)
+
+        parallel.each(decode, range(0, count, 16))
+        whole.flags.writeable = False
+        return whole
+
+    def _decode(self, block: int, blobs: Any, into: Ints) -> None:
+        if blobs is None:
+            into[:] = 0
+            return
+        unpack(blobs[0], into)
+        if self._layer == layers.SENTENCES:
+            np.cumsum(into, out=into)
+            into += int(self._blocks.token_bounds[block])

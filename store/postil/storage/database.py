@@ -1,0 +1,150 @@
+"""Connections and transactions on one corpus file."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import peewee as pw
+from zstandard import ZstdError
+
+from postil.errors import CorpusError
+from postil.storage import schema
+from postil.storage.models import State
+
+BUSY_SECONDS = 10
+# Changed pages wait in memory, up to this many, until the commit. Meanwhile the file stays
+# whole for other readers, and for anyone who copies it.
+SPILL_PAGES = 131_072
+
+_CAUSES = {
+    "SQLITE_FULL": "the disk is full. Nothing was changed",
+    "SQLITE_IOERR": "the disk is full or failing. Nothing was changed",
+    "SQLITE_BUSY": "another program is using it. Try again when that has finished",
+    "SQLITE_READONLY": "the file is read-only",
+    "SQLITE_CANTOPEN": "the file cannot be opened. Check that its folder exists and is writable",
+    "SQLITE_NOTADB": "this is not a Postil corpus",
+    "SQLITE_CORRUPT": "the file is damaged",
+}
+
+
+class Database:
+    """Reads share one connection, briefly. Each write has a connection of its own.
+
+    The rollback journal is kept on purpose: a copy of an open write-ahead database silently
+    lacks its latest changes, and people do copy and mail open corpora.
+    """
+
+    def __init__(self, path: Path, create: bool = False) -> None:
+        self.path = path.absolute()
+        if self.path.is_dir():
+            raise self.error("this is a folder, not a corpus")
+        if not create and not self.path.exists():
+            raise self.error("there is no such corpus")
+        self._lock = threading.RLock()
+        self._write_lock = threading.Lock()
+        self._reader = self._connection("rwc" if create else "rw")
+        self._revision_sql = State.select(State.revision).bind(self._reader).sql()[0]
+        try:
+            with self._explained():
+                self._reader.connect()
+                self._prepare(create)
+            self._identity = self.path.stat()
+        except BaseException:
+            self._reader.close()
+            raise
+
+    def _connection(self, mode: str) -> pw.SqliteDatabase:
+        return pw.SqliteDatabase(
+            f"{self.path.as_uri()}?mode={mode}",
+            uri=True,
+            timeout=BUSY_SECONDS,
+            autoconnect=False,
+            thread_safe=False,
+            check_same_thread=False,
+            pragmas={"trusted_schema": 0, "cache_spill": SPILL_PAGES},
+        )
+
+    def _prepare(self, create: bool) -> None:
+        db = self._reader
+        if create and db.pragma("page_count") == 0:
+            db.pragma("auto_vacuum", "full")
+        elif db.pragma("application_id") != schema.APPLICATION_ID and (
+            not create or db.get_tables()
+        ):
+            raise self.error(_CAUSES["SQLITE_NOTADB"])
+        version = db.pragma("user_version")
+        if version > schema.FORMAT_VERSION:
+            raise self.error("it was saved by a newer Postil. Update Postil to open it")
+        if version < schema.FORMAT_VERSION:
+            with db.atomic("IMMEDIATE"):
+                schema.upgrade(db)
+
+    @property
+    def read_only(self) -> bool:
+        return not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
+
+    def error(self, cause: str) -> CorpusError:
+        return CorpusError(f"{self.path.name}: {cause}.")
+
+    def revision(self) -> int:
+        with self._lock, self._explained():
+            return int(self._open_reader().execute_sql(self._revision_sql).fetchall()[0][0])
+
+    @contextmanager
+    def read(self) -> Iterator[pw.SqliteDatabase]:
+        """One consistent look at the file. Keep it short: it holds up a writer's commit."""
+        with self._lock, self._explained(), self._open_reader().transaction():
+            yield self._reader
+
+    @contextmanager
+    def write(self, revise: bool = True) -> Iterator[pw.SqliteDatabase]:
+        """One transaction: all of it is stored, or none.
+
+        `revise=False` is for changes that no snapshot shows, such as a saved search.
+        """
+        with self._write_lock, self._explained():
+            self._open_reader()
+            if not self.path.exists() or not os.path.samestat(self._identity, self.path.stat()):
+                raise self.error("the file was moved, deleted or replaced while it was open")
+            db = self._connection("rw")
+            db.connect()
+            # Closing rolls back whatever is uncommitted. An explicit rollback would fail, and
+            # hide the cause, where SQLite has already rolled back on a full disk.
+            try:
+                db.execute_sql("BEGIN IMMEDIATE")
+                yield db
+                if db.connection().in_transaction:
+                    if revise:
+                        State.update(revision=State.revision + 1).execute(db)
+                    db.execute_sql("COMMIT")
+            finally:
+                db.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._reader.close()
+
+    def _open_reader(self) -> pw.SqliteDatabase:
+        if self._reader.is_closed():
+            raise self.error("the corpus is closed")
+        return self._reader
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Tell the disk's and the file's faults apart from bugs."""
+        try:
+            yield
+        except ZstdError as error:
+            raise self.error(_CAUSES["SQLITE_CORRUPT"]) from error
+        except (pw.DatabaseError, sqlite3.DatabaseError) as error:
+            original: BaseException = error
+            while hasattr(original, "orig"):
+                original = original.orig
+            name = getattr(original, "sqlite_errorname", "")
+            for prefix, cause in _CAUSES.items():
+                if name.startswith(prefix):
+                    raise self.error(cause) from error
+            raise

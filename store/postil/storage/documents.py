@@ -1,0 +1,83 @@
+"""Reading the documents of a corpus: their names, extents and metadata."""
+
+import json
+from functools import cached_property
+
+import numpy as np
+import peewee as pw
+
+from postil.arrays import Ints, bounds_of, run_at, run_of
+from postil.errors import PostilError
+from postil.storage.blocks import Reading
+from postil.storage.models import Document, Metadata, Source, rows
+from postil.wording import unknown
+
+
+class Documents:
+    """Documents are referred to by their index in corpus order."""
+
+    def __init__(self, db: pw.Database, reading: Reading) -> None:
+        # One aggregate a column, because a Python tuple a row is slow at 200,000 documents.
+        fields = (Document.id, Document.tokens, Document.sentences)
+        query = Document.select(
+            pw.fn.json_group_array(Document.name), *(pw.fn.group_concat(f) for f in fields)
+        )
+        names, *numbers = rows(db, query)[0]
+        ids, tokens, sentences = (np.fromstring(n or "", np.int64, sep=",") for n in numbers)
+        order = np.argsort(ids, kind="stable")
+        self.ids: Ints = ids[order]
+        self.names: list[str] = np.array(json.loads(names), object)[order].tolist()
+        self.token_bounds = bounds_of(tokens[order])
+        self.sentence_bounds = bounds_of(sentences[order])
+        self._reading = reading
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def span(self, index: int) -> tuple[int, int]:
+        return int(self.token_bounds[index]), int(self.token_bounds[index + 1])
+
+    def sentences(self, index: int) -> range:
+        return range(self.sentence_bounds[index], self.sentence_bounds[index + 1])
+
+    def at(self, positions: Ints) -> Ints:
+        return run_at(self.token_bounds, positions)
+
+    def of(self, position: int) -> int:
+        return run_of(self.token_bounds, position)
+
+    @cached_property
+    def by_name(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    def index(self, name: str) -> int:
+        if name not in self.by_name:
+            raise PostilError(unknown("document", name, self.names[:5000]))
+        return self.by_name[name]
+
+    @cached_property
+    def metadata(self) -> dict[str, list[str]]:
+        """For each key, every document's value; empty where it has none."""
+        with self._reading() as db:
+            found = rows(db, Metadata.select(Metadata.document, Metadata.key, Metadata.value))
+        indexes = {id: index for index, id in enumerate(self.ids.tolist())}
+        table = {key: [""] * len(self) for key in sorted({key for _, key, _ in found})}
+        for document, key, value in found:
+            table[key][indexes[document]] = value
+        return table
+
+    def metadata_keys(self) -> list[str]:
+        with self._reading() as db:
+            return sorted(key for (key,) in rows(db, Metadata.select(Metadata.key).distinct()))
+
+    def metadata_of(self, index: int) -> dict[str, str]:
+        query = Metadata.select(Metadata.key, Metadata.value)
+        with self._reading() as db:
+            return dict(rows(db, query.where(Metadata.document == int(self.ids[index]))))
+
+    @cached_property
+    def sources(self) -> list[tuple[str, str]]:
+        """The path and format of the file that each document came from."""
+        query = Document.select(Source.path, Source.format).order_by(Document.id)
+        with self._reading() as db:
+            return rows(db, query.join(Source, on=Document.source == Source.id))

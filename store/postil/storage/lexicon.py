@@ -1,0 +1,68 @@
+"""Reading an attribute's lexicon: each distinct value once, under a dense id."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.storage.blocks import Reading
+from postil.storage.memo import Memo, Recent
+from postil.storage.models import LexiconPage, rows
+from postil.storage.packing import Texts, damaged, decompress, unpack
+
+if TYPE_CHECKING:
+    import polars as pl
+
+PAGE = 1024
+CACHED_PAGES = 512
+
+
+class Lexicon:
+    """Id 0 is the empty string. A value keeps its id for good, even when its count falls to 0."""
+
+    def __init__(self, reading: Reading, attribute: str, size: int) -> None:
+        self._reading = reading
+        self._attribute = attribute
+        self._size = size
+        self._pages: Recent[list[str]] = Recent(CACHED_PAGES)
+        self._memo = Memo()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def texts(self, ids: Ints) -> list[str]:
+        """The values of a few ids. Only their pages are read, and Polars is not needed."""
+        wanted = np.unique(ids // PAGE).tolist()
+        pages = {page: texts for page in wanted if (texts := self._pages.get(page))}
+        if missing := [page for page in wanted if page not in pages]:
+            for page, blob in self._fetch(LexiconPage.texts, missing):
+                pages[page] = Texts(decompress(blob)).to_list()
+                self._pages.put(page, pages[page])
+        try:
+            return [pages[id // PAGE][id % PAGE] for id in ids.tolist()]
+        except LookupError:
+            raise damaged() from None
+
+    def values(self) -> pl.Series:
+        def load() -> pl.Series:
+            pages = self._fetch(LexiconPage.texts)
+            return Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
+
+        return self._memo.get("values", load)
+
+    def counts(self) -> Ints:
+        def load() -> Ints:
+            pages = [unpack(blob) for _, blob in self._fetch(LexiconPage.counts)]
+            return np.concatenate(pages, dtype=np.int64)
+
+        return self._memo.get("counts", load)
+
+    def _fetch(self, field: Any, pages: list[int] | None = None) -> list[Any]:
+        query = LexiconPage.select(LexiconPage.page, field).order_by(LexiconPage.page)
+        query = query.where(LexiconPage.attribute == self._attribute)
+        if pages is not None:
+            query = query.where(LexiconPage.page.in_(pages))
+        with self._reading() as db:
+            return rows(db, query)

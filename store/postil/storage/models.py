@@ -1,0 +1,115 @@
+"""The tables of a corpus file.
+
+The models are never bound to a database: peewee's binding is class-wide, so two open corpora
+would read each other's rows. Every query is given its database instead.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import peewee as pw
+from playhouse.sqlite_ext import AutoIncrementField
+
+
+class Table(pw.Model):
+    class Meta:
+        legacy_table_names = False
+
+
+class State(Table):
+    """One row. Every write raises the revision, which tells readers that they are stale."""
+
+    revision = pw.IntegerField()
+
+
+class Source(Table):
+    """A file that was imported."""
+
+    id = AutoIncrementField()
+    path = pw.TextField()
+    format = pw.TextField()
+    imported = pw.TextField()
+
+
+class Document(Table):
+    """Documents follow each other in the order of their ids."""
+
+    id = AutoIncrementField()
+    name = pw.TextField(unique=True)
+    imported_name = pw.TextField()
+    source = pw.IntegerField()
+    tokens = pw.IntegerField()
+    sentences = pw.IntegerField()
+
+
+class Metadata(Table):
+    document = pw.IntegerField()
+    key = pw.TextField()
+    value = pw.TextField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("document", "key")
+        without_rowid = True
+
+
+class Attribute(Table):
+    id = pw.AutoField()
+    name = pw.TextField(unique=True)
+    size = pw.IntegerField()
+
+
+class LexiconPage(Table):
+    attribute = pw.TextField()
+    page = pw.IntegerField()
+    counts = pw.BlobField()
+    texts = pw.BlobField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("attribute", "page")
+
+
+class Block(Table):
+    """A run of tokens that is stored together."""
+
+    id = AutoIncrementField()
+    start = pw.IntegerField()
+    tokens = pw.IntegerField()
+    sentences = pw.IntegerField()
+
+
+class Chunk(Table):
+    """One layer of one block. Marks have texts as well as numbers."""
+
+    layer = pw.TextField()
+    block = pw.IntegerField(index=True)
+    numbers = pw.BlobField()
+    texts = pw.BlobField(null=True)
+
+    class Meta:
+        primary_key = pw.CompositeKey("layer", "block")
+
+
+class Entry(Table):
+    """A small named JSON value that is kept with the corpus, such as a saved search."""
+
+    kind = pw.TextField()
+    name = pw.TextField()
+    value = pw.TextField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("kind", "name")
+
+
+TABLES = (State, Source, Document, Metadata, Attribute, LexiconPage, Block, Chunk, Entry)
+
+
+def rows(db: pw.Database, query: Any) -> list[Any]:
+    """A query's rows as plain tuples, without the cost of a model object for each."""
+    return list(db.execute(query).fetchall())
+
+
+def put_rows(db: pw.Database, fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> None:
+    """Insert or replace many rows with one prepared statement."""
+    query = fields[0].model.replace_many([[0] * len(fields)], fields=fields)
+    sql, _ = query.bind(db).sql()
+    db.cursor().executemany(sql, values)

@@ -1,0 +1,101 @@
+"""Whole numbers and strings as compressed bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import zstandard
+
+from postil.arrays import Ints, narrowest
+from postil.errors import CorpusError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_UNPACKED = 1 << 30
+
+
+def compress(data: bytes) -> bytes:
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
+
+
+def decompress(blob: bytes) -> bytes:
+    try:
+        if zstandard.frame_content_size(blob) <= MAX_UNPACKED:
+            return zstandard.decompress(blob)
+    except zstandard.ZstdError:
+        pass
+    raise damaged()
+
+
+def damaged() -> CorpusError:
+    return CorpusError("The corpus file is damaged. Restore it from a copy, or import again.")
+
+
+def pack(numbers: Ints) -> bytes:
+    """All the low bytes, then all the next bytes, and so on: each plane compresses on its own."""
+    width = max(1, (int(numbers.max(initial=0)).bit_length() + 7) // 8)
+    planes = np.empty((width, len(numbers)), np.uint8)
+    for plane in range(width):
+        planes[plane] = numbers >> (8 * plane) if plane else numbers
+    return bytes([width]) + compress(planes.tobytes())
+
+
+def unpack(blob: bytes, into: Ints | None = None) -> Ints:
+    data = np.frombuffer(decompress(blob[1:]), np.uint8)
+    width = blob[0]
+    if not 1 <= width <= 4 or len(data) % width:
+        raise damaged()
+    planes = data.reshape(width, -1)
+    if into is None:
+        into = np.empty(planes.shape[1], narrowest(256**width - 1))
+    if len(into) != planes.shape[1]:
+        raise damaged()
+    into[:] = planes[-1]
+    for plane in planes[-2::-1]:
+        into <<= 8
+        into |= plane
+    return into
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Many strings as one run of UTF-8, each ended by NUL, so none needs a Python object."""
+
+    data: bytes = b""
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Texts:
+        return cls("".join(string + "\0" for string in strings).encode())
+
+    @classmethod
+    def of_series(cls, strings: pl.Series) -> Texts:
+        if strings.is_empty():
+            return cls()
+        return cls(strings.fill_null("").str.join("\0").cast(bytes).item() + b"\0")
+
+    @classmethod
+    def join(cls, parts: Iterable[Texts]) -> Texts:
+        return cls(b"".join(part.data for part in parts))
+
+    @cached_property
+    def _bounds(self) -> Ints:
+        return np.append(0, np.flatnonzero(np.frombuffer(self.data, np.uint8) == 0) + 1)
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def cut(self, start: int, end: int) -> Texts:
+        return Texts(self.data[self._bounds[start] : self._bounds[min(end, len(self))]])
+
+    def to_list(self) -> list[str]:
+        return self.data.decode().split("\0")[:-1]
+
+    def to_series(self) -> pl.Series:
+        import polars as pl
+
+        return pl.Series([self.data]).cast(pl.String).str.split("\0").explode()[:-1]

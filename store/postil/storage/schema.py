@@ -1,0 +1,28 @@
+"""The format version, and bringing a file up to it."""
+
+from collections.abc import Callable
+
+import peewee as pw
+
+from postil.storage.models import TABLES, State
+
+APPLICATION_ID = int.from_bytes(b"Pstl")
+
+# MIGRATIONS[n] takes a file from version n + 1 to the next. They are functions, and not files
+# on disk, so that a frozen app has them too.
+MIGRATIONS: tuple[Callable[[pw.Database], None], ...] = ()
+FORMAT_VERSION = len(MIGRATIONS) + 1
+
+
+def upgrade(db: pw.SqliteDatabase) -> None:
+    """Give an empty or older file the current schema, inside the caller's transaction."""
+    version = db.pragma("user_version")
+    if version == 0:
+        for table in TABLES:
+            pw.SchemaManager(table, db).create_all()
+        State.insert(revision=0).execute(db)
+        db.pragma("application_id", APPLICATION_ID)
+    else:
+        for migrate in MIGRATIONS[version - 1 :]:
+            migrate(db)
+    db.pragma("user_version", FORMAT_VERSION)

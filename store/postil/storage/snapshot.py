@@ -1,0 +1,112 @@
+"""A corpus as it stood at one revision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Self
+
+import numpy as np
+import peewee as pw
+
+from postil.arrays import POSITION, Ints, narrowest, run_at
+from postil.errors import StaleError
+from postil.storage import layers
+from postil.storage.blocks import Blocks, Column, Reading
+from postil.storage.database import Database
+from postil.storage.documents import Documents
+from postil.storage.lexicon import Lexicon
+from postil.storage.memo import Memo, Recent
+from postil.storage.models import Attribute, State, rows
+from postil.storage.packing import damaged
+from postil.storage.passage import Passage
+
+
+class Snapshot:
+    """Never changes, so threads can share it. Its parts are read when first used.
+
+    If the file has changed by then, the read raises StaleError instead of mixing two revisions.
+    """
+
+    def __init__(self, db: pw.Database, reading: Reading) -> None:
+        self.revision: int = rows(db, State.select(State.revision))[0][0]
+        self.reading = reading
+        self.blocks = Blocks(db, reading)
+        self.documents = Documents(db, reading)
+        if self.documents.token_bounds[-1] != len(self):
+            raise damaged()
+        sizes = rows(db, Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
+        self.lexicons = {name: Lexicon(reading, name, size) for name, size in sizes}
+        self.columns = {
+            name: Column(self.blocks, layers.IDS + name, narrowest(size - 1))
+            for name, size in sizes
+        }
+        self.attributes = [name for name in self.lexicons if not layers.is_hidden(name)]
+        self.tids = Column(self.blocks, layers.TIDS, np.uint32)
+        self.sids = Column(self.blocks, layers.SIDS, np.uint32)
+        self.sentence_starts = Column(self.blocks, layers.SENTENCES, POSITION)
+        # For what higher layers derive from this revision, such as postings.
+        self.derived = Memo()
+        self._passages: Recent[Passage] = Recent(4)
+
+    @classmethod
+    def of(cls, database: Database) -> Self:
+        @contextmanager
+        def reading() -> Iterator[pw.Database]:
+            with database.read() as db:
+                if database.revision() != revision:
+                    raise StaleError
+                yield db
+
+        with database.read() as db:
+            revision = database.revision()
+            return cls(db, reading)
+
+    @classmethod
+    def inside(cls, db: pw.Database) -> Self:
+        """What a write transaction has made so far. Good until it writes again."""
+        return cls(db, lambda: nullcontext(db))
+
+    def __len__(self) -> int:
+        return int(self.blocks.token_bounds[-1])
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.sids)
+
+    def texts(self, attribute: str, positions: Ints) -> list[str]:
+        """An attribute's values at a few positions."""
+        if attribute not in self.lexicons:
+            return [""] * len(positions)
+        return self.lexicons[attribute].texts(self.columns[attribute].take(positions))
+
+    def sentences_at(self, positions: Ints) -> Ints:
+        """The index of the sentence that holds each position."""
+        if self.sentence_starts.loaded or len(positions) > 4096:
+            return run_at(self.sentence_starts.whole(), positions)
+        indexes = np.empty(len(positions), np.int64)
+        owners = run_at(self.blocks.token_bounds, positions)
+        for block, starts in self.sentence_starts.parts(np.unique(owners).tolist()).items():
+            here = owners == block
+            indexes[here] = self.blocks.sentence_bounds[block] + run_at(starts, positions[here])
+        return indexes
+
+    def sentence_of(self, position: int) -> int:
+        return int(self.sentences_at(np.array([position]))[0])
+
+    def sentence_spans(self, indexes: Ints) -> tuple[Ints, Ints]:
+        last = self.sentence_count - 1
+        following = self.sentence_starts.take(np.minimum(indexes + 1, last))
+        return self.sentence_starts.take(indexes), np.where(indexes < last, following, len(self))
+
+    def sentence_span(self, index: int) -> tuple[int, int]:
+        starts, ends = self.sentence_spans(np.array([index]))
+        return int(starts[0]), int(ends[0])
+
+    def passage(self, start: int, end: int) -> Passage:
+        """Every layer of a range of tokens."""
+        parts = []
+        for index in self.blocks.covering(start, end):
+            block = self._passages.get(index) or self.blocks.passage(index)
+            self._passages.put(index, block)
+            first = int(self.blocks.token_bounds[index])
+            parts.append(block.cut(max(start - first, 0), end - first))
+        return Passage.join(parts)

@@ -1,0 +1,1 @@
+"""Importing files into a corpus, and exporting it."""

@@ -1,0 +1,158 @@
+"""Giving newly read documents their rows: never overwriting one, and never doubling one."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import peewee as pw
+
+from postil.formats.source import Source
+from postil.progress import Progress
+from postil.storage import document_writer, models
+from postil.storage.models import Document, put_rows, rows
+from postil.storage.snapshot import Snapshot
+from postil.storage.token_writer import TokenWriter
+from postil.transfer.report import listed
+from postil.wording import quoted
+
+
+@dataclass(eq=False)
+class Arrival:
+    """A document whose tokens have been written."""
+
+    name: str
+    source: Source
+    format: str
+    metadata: Mapping[str, str]
+    tokens: int
+    sentences: int
+
+
+def admit(
+    db: pw.Database, tokens: TokenWriter, arrivals: list[Arrival], progress: Progress
+) -> list[Arrival]:
+    """Store the documents, less those that the corpus already has. Returns those that stay.
+
+    Whether a document is new is known only at its end, and it may be too large to hold. So
+    every one is written first, and the rare repeat is taken out again.
+    """
+    query = Document.select(Document.name, Document.imported_name).order_by(Document.id)
+    stored = rows(db, query)
+    ids = _insert(db, arrivals)
+    repeats = _repeats(db, stored, arrivals, progress)
+    kept = [
+        (id, a) for at, (id, a) in enumerate(zip(ids, arrivals, strict=True)) if at not in repeats
+    ]
+    _note_repeats([arrivals[at] for at in sorted(repeats)], {a.source for _, a in kept})
+    if repeats and kept:
+        indexes = [len(stored) + at for at in repeats]
+        document_writer.remove(db, Snapshot.inside(db), tokens, indexes)
+    names = _free_names([arrival for _, arrival in kept], {name for name, _ in stored})
+    sql, _ = Document.update(name="").where(Document.id == 0).bind(db).sql()
+    db.cursor().executemany(sql, zip(names, (id for id, _ in kept), strict=True))
+    document_writer.describe(db, ((id, arrival.metadata) for id, arrival in kept))
+    return [arrival for _, arrival in kept]
+
+
+def _insert(db: pw.Database, arrivals: list[Arrival]) -> list[int]:
+    """The names are stand-ins, until it is known which documents stay."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    formats = {arrival.source: arrival.format for arrival in arrivals}
+    table = models.Source
+    put_rows(
+        db,
+        [table.path, table.format, table.imported],
+        [(s.path, f, now) for s, f in formats.items()],
+    )
+    sources = dict(zip(formats, _last_ids(db, table, len(formats)), strict=True))
+    put_rows(
+        db,
+        [
+            Document.name,
+            Document.imported_name,
+            Document.source,
+            Document.tokens,
+            Document.sentences,
+        ],
+        (
+            (f"\t{at}", a.name, sources[a.source], a.tokens, a.sentences)
+            for at, a in enumerate(arrivals)
+        ),
+    )
+    return _last_ids(db, Document, len(arrivals))
+
+
+def _last_ids(db: pw.Database, table: type[models.Source | Document], count: int) -> list[int]:
+    last = rows(db, table.select(pw.fn.max(table.id)))[0][0] or 0
+    return list(range(last - count + 1, last + 1))
+
+
+def _repeats(
+    db: pw.Database,
+    stored: list[tuple[str, str]],
+    arrivals: list[Arrival],
+    progress: Progress,
+) -> set[int]:
+    """The arrivals that equal a document of their name from another file or import."""
+    namesakes: defaultdict[str, list[int]] = defaultdict(list)
+    for index, names in enumerate(stored):
+        for name in set(names):
+            namesakes[name].append(index)
+    snapshot = None
+    repeats = set()
+    waiting: list[tuple[str, int]] = []
+    for at, arrival in enumerate(arrivals):
+        if at and arrival.source is not arrivals[at - 1].source:
+            for name, index in waiting:
+                namesakes[name].append(index)
+            waiting.clear()
+        index = len(stored) + at
+        if others := namesakes.get(arrival.name):
+            progress.check()
+            snapshot = snapshot or Snapshot.inside(db)
+            if any(_same(snapshot, index, other) for other in others):
+                repeats.add(at)
+                continue
+        waiting.append((arrival.name, index))
+    return repeats
+
+
+def _note_repeats(repeats: list[Arrival], partly_new: set[Source]) -> None:
+    names: defaultdict[Source, list[str]] = defaultdict(list)
+    for arrival in repeats:
+        names[arrival.source].append(quoted(arrival.name))
+    for source, repeated in names.items():
+        which = f": {listed(repeated)}" if source in partly_new else ""
+        source.note(f"Already in the corpus, so not imported again{which}.")
+
+
+def _same(snapshot: Snapshot, first: int, second: int) -> bool:
+    start, end = snapshot.documents.span(first)
+    other, other_end = snapshot.documents.span(second)
+    step = 1 << 20
+    return end - start == other_end - other and all(
+        snapshot.passage(start + at, min(start + at + step, end)).same_as(
+            snapshot.passage(other + at, min(other + at + step, other_end))
+        )
+        for at in range(0, end - start, step)
+    )
+
+
+def _free_names(arrivals: list[Arrival], taken: set[str]) -> list[str]:
+    names = []
+    tried: dict[str, int] = {}
+    renamed: defaultdict[Source, list[str]] = defaultdict(list)
+    wanted = {arrival.name for arrival in arrivals}
+    for arrival in arrivals:
+        name = arrival.name
+        while name in taken or (name != arrival.name and name in wanted):
+            tried[arrival.name] = tried.get(arrival.name, 1) + 1
+            name = f"{arrival.name} ({tried[arrival.name]})"
+        if name != arrival.name:
+            renamed[arrival.source].append(quoted(name))
+        taken.add(name)
+        names.append(name)
+    for source, new_names in renamed.items():
+        source.note(f"Another document has the same name, so imported as {listed(new_names)}.")
+    return names

@@ -1,0 +1,137 @@
+"""Import files into a corpus, as one transaction in which each file succeeds or fails whole."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import peewee as pw
+
+from postil import parallel
+from postil.errors import InputError, PostilError
+from postil.formats.batch import Batch
+from postil.formats.reader import Options
+from postil.formats.readers import READERS
+from postil.formats.source import Source
+from postil.progress import Progress
+from postil.storage.passage import Passage
+from postil.storage.snapshot import Snapshot
+from postil.storage.token_writer import TokenWriter
+from postil.transfer.arrivals import Arrival, admit
+from postil.transfer.describing import describe_from
+from postil.transfer.discovery import Discovery
+from postil.transfer.intake import Run, read_runs
+from postil.transfer.numbering import Counter
+from postil.transfer.report import ImportReport
+
+
+def import_files(
+    db: pw.Database,
+    snapshot: Snapshot,
+    paths: Iterable[str | os.PathLike[str]],
+    options: Options,
+    progress: Progress,
+) -> ImportReport:
+    found = Discovery(_checked(options).encoding)
+    found.add_all(paths)
+    db.execute_sql("SAVEPOINT import")
+    tokens = TokenWriter(db, snapshot)
+    arrivals, failures = _store_all(found.sources, options, tokens, progress)
+    tokens.save()
+    kept = admit(db, tokens, arrivals, progress)
+    report = ImportReport(
+        files=len({arrival.source for arrival in kept}),
+        documents=len(kept),
+        sentences=sum(arrival.sentences for arrival in kept),
+        tokens=sum(arrival.tokens for arrival in kept),
+        failures=found.failures + failures,
+    )
+    if kept:
+        tokens.save()
+    else:
+        db.execute_sql("ROLLBACK TO import")
+    described = describe_from(db, found.metadata, report.failures)
+    refused = {failure.file for failure in report.failures}
+    for source in found.sources + found.metadata:
+        if source.name not in refused:
+            report.notes += [(source.name, note) for note in source.notes]
+    progress.report(1, 1)
+    if not kept and not described:
+        db.execute_sql("ROLLBACK")
+    return report
+
+
+def _checked(options: Options) -> Options:
+    names = [reader.name for reader in READERS]
+    if options.format is not None and options.format not in names:
+        raise PostilError(f"There is no format {options.format}. Known: {', '.join(names)}.")
+    if options.encoding is None:
+        return options
+    try:
+        b"test".decode(options.encoding, "ignore")
+    except LookupError:
+        raise PostilError(f"There is no text encoding named {options.encoding}.") from None
+    return replace(options, encoding=codecs.lookup(options.encoding).name)
+
+
+def _store_all(
+    sources: list[Source], options: Options, tokens: TokenWriter, progress: Progress
+) -> tuple[list[Arrival], list[InputError]]:
+    arrivals: list[Arrival] = []
+    failures: list[InputError] = []
+    done, total = 0, sum(source.size for source in sources)
+    for run in parallel.ahead(read_runs(sources, options, progress)):
+        if isinstance(run, InputError):
+            failures.append(run)
+            continue
+        try:
+            with tokens.attempt():
+                appender = _Appender(tokens, run)
+                for batch in run.batches:
+                    progress.report(done + sum(s.bytes_read for s in run.sources), total)
+                    appender.append(batch)
+            arrivals += appender.arrivals
+        except InputError as error:
+            failures.append(error)
+        fruitful = {arrival.source for arrival in appender.arrivals}
+        for source in run.sources:
+            done += source.size
+            source.release()
+            if source not in fruitful:
+                source.note("It holds no tokens.")
+    order = {source.name: at for at, source in enumerate(sources)}
+    return arrivals, sorted(failures, key=lambda failure: order.get(failure.file, 0))
+
+
+class _Appender:
+    """Stores the batches of one run, and notes which documents they make up."""
+
+    def __init__(self, tokens: TokenWriter, run: Run) -> None:
+        self.arrivals: list[Arrival] = []
+        self._tokens = tokens
+        self._run = run
+        self._sids, self._tids = Counter(), Counter()
+
+    def append(self, batch: Batch) -> None:
+        offsets = np.array([opening.offset for opening in batch.openings], np.int64)
+        first_sentences = batch.sentences.searchsorted(offsets)
+        sids, tids = batch.sids, batch.tids
+        if sids is None:
+            sids = self._sids.count(len(batch.sentences), first_sentences)
+        if tids is None:
+            tids = self._tids.count(len(batch), batch.sentences)
+        columns = {c.name: self._tokens.lexicon(c.name).encode(c) for c in batch.tokens}
+        self._tokens.append(Passage(tids, columns, batch.sentences, sids, batch.marks))
+
+        # The first of these counts belongs to the document that the last batch left open.
+        tokens = np.diff(offsets, prepend=0, append=len(batch)).tolist()
+        sentences = np.diff(first_sentences, prepend=0, append=len(sids)).tolist()
+        if tokens[0]:
+            self.arrivals[-1].tokens += tokens[0]
+            self.arrivals[-1].sentences += sentences[0]
+        for opening, *sizes in zip(batch.openings, tokens[1:], sentences[1:], strict=True):
+            name = re.sub(r"[\t\r\n]+", " ", opening.name)
+            source = opening.source or self._run.sources[0]
+            self.arrivals.append(Arrival(name, source, self._run.format, opening.metadata, *sizes))

@@ -1,0 +1,81 @@
+"""Reading the files of an import, in runs that are stored or refused as a whole."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from postil import parallel
+from postil.errors import InputError
+from postil.formats.batch import Batch
+from postil.formats.reader import Options, Reader
+from postil.formats.readers import recognise
+from postil.formats.source import READ_BYTES, Source
+from postil.progress import Progress
+
+MAX_WORD_CHARACTERS = 10_000
+MAX_ATTRIBUTES = 500
+
+
+@dataclass(frozen=True)
+class Run:
+    """Small files, already read; or one large file, whose batches may yet raise InputError."""
+
+    format: str
+    sources: list[Source]
+    batches: Iterable[Batch]
+
+
+def read_runs(
+    sources: list[Source], options: Options, progress: Progress
+) -> Iterator[Run | InputError]:
+    pool: list[Source] = []
+    pool_reader: Reader | None = None
+    size = 0
+    for source in sources:
+        progress.check()
+        try:
+            reader = recognise(source, options)
+        except InputError as error:
+            source.release()
+            yield error
+            continue
+        if pool_reader and (reader != pool_reader or size > READ_BYTES or not source.is_small):
+            yield from _pooled(pool_reader, pool, progress)
+            pool, pool_reader, size = [], None, 0
+        if source.is_small and reader.pools:
+            pool.append(source)
+            pool_reader = reader
+            size += len(source.raw_head)
+        else:
+            yield Run(reader.name, [source], parallel.ahead(_batches(reader, [source])))
+    if pool_reader:
+        yield from _pooled(pool_reader, pool, progress)
+
+
+def _pooled(
+    reader: Reader, sources: list[Source], progress: Progress
+) -> Iterator[Run | InputError]:
+    progress.check()
+    try:
+        yield Run(reader.name, sources, list(_batches(reader, sources)))
+    except InputError as error:
+        if len(sources) == 1:
+            sources[0].release()
+            yield error
+        else:
+            # Halving finds each bad file without reading all the good ones singly.
+            yield from _pooled(reader, sources[: len(sources) // 2], progress)
+            yield from _pooled(reader, sources[len(sources) // 2 :], progress)
+
+
+def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:
+    for batch in reader.read(sources):
+        if batch.tokens.width > MAX_ATTRIBUTES:
+            raise sources[0].error(None, f"it has more than {MAX_ATTRIBUTES} columns")
+        words = batch.tokens.get_column("word", default=None)
+        if words is not None and (words.str.len_bytes() > MAX_WORD_CHARACTERS).any():
+            for row in (words.str.len_chars() > MAX_WORD_CHARACTERS).arg_true()[:1]:
+                source, line = batch.place(row) if batch.place else (sources[0], None)
+                cause = f"a token is longer than {MAX_WORD_CHARACTERS:,} characters"
+                raise source.error(line, cause)
+        if len(batch):
+            yield batch

@@ -1,0 +1,51 @@
+"""What an import read, recovered and refused."""
+
+from dataclasses import dataclass, field
+
+from postil.errors import InputError
+from postil.wording import counted, sizes
+
+NAMED_FILES = 3
+
+
+@dataclass
+class ImportReport:
+    """`notes` pairs a file's name with something that was recovered, assumed or skipped."""
+
+    files: int = 0
+    documents: int = 0
+    sentences: int = 0
+    tokens: int = 0
+    notes: list[tuple[str, str]] = field(default_factory=list)
+    failures: list[InputError] = field(default_factory=list)
+
+    def headline(self) -> str:
+        refused = f" {counted(len(self.failures), 'file')} refused." if self.failures else ""
+        if not self.documents:
+            return "Nothing was imported." + refused
+        found = sizes(self.documents, self.sentences, self.tokens)
+        return f"Imported {found} from {counted(self.files, 'file')}.{refused}"
+
+    def grouped_notes(self) -> list[str]:
+        """A line for each note. One that many files share is said once."""
+        files: dict[str, list[str]] = {}
+        for name, note in self.notes:
+            files.setdefault(note, []).append(name)
+        return [f"{listed(names)}: {note}" for note, names in files.items()]
+
+    def raise_failures(self) -> None:
+        """Raise the first refusal, with the rest of the report attached to it."""
+        if self.failures:
+            for line in str(self).split("\n")[1:]:
+                self.failures[0].add_note(line)
+            raise self.failures[0]
+
+    def __str__(self) -> str:
+        failures = [str(failure) for failure in self.failures]
+        return "\n".join([*failures, *self.grouped_notes(), self.headline()])
+
+
+def listed(names: list[str]) -> str:
+    if len(names) <= NAMED_FILES:
+        return ", ".join(names)
+    return f"{', '.join(names[: NAMED_FILES - 1])} and {len(names) - NAMED_FILES + 1:,} more"

@@ -1,0 +1,32 @@
+"""Phrases that the window, the command line and error messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def sizes(documents: int, sentences: int, tokens: int, between: str = ", ") -> str:
+    return between.join(
+        [counted(documents, "document"), counted(sentences, "sentence"), counted(tokens, "token")]
+    )
+
+
+def shortened(text: str, limit: int = 40) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    return f"“{shortened(text)}”"
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that there is no such thing, and what was probably meant."""
+    names = list(known)
+    if close := get_close_matches(name, names, n=1):
+        return f"no {kind} {name}; did you mean {close[0]}?"
+    if 0 < len(names) <= 12:
+        return f"no {kind} {name}; this corpus has {', '.join(names)}"
+    return f"no {kind} {name}"
