@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 from postil.progress import Progress
+from postil.query.spans import Spans
 from postil.storage.database import Database
 from postil.storage.schema import FORMAT_VERSION
 from postil.storage.snapshot import Snapshot
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
     import peewee as pw
     import polars as pl
 
+    from postil.hits import Hits
     from postil.transfer.report import ImportReport
 
 StrPath: TypeAlias = str | os.PathLike[str]
+Scope: TypeAlias = str | Iterable[str] | Spans | None
 
 
 def open(path: StrPath, create: bool = False) -> Corpus:
@@ -118,6 +121,21 @@ class Corpus:
 
         return document_table(self.snapshot())
 
+    def search(
+        self,
+        query: str,
+        strategy: str = "longest",
+        *,
+        scope: Scope = None,
+        all_forms: bool = False,
+        progress: Progress | None = None,
+    ) -> Hits:
+        """Find a word, a phrase or a CQL query. `all_forms` widens plain words to their lemmas."""
+        from postil.hits import search
+
+        snapshot = self.snapshot()
+        return search(snapshot, query, strategy, _spans(snapshot, scope), all_forms, progress)
+
     def import_files(
         self,
         paths: StrPath | Iterable[StrPath],
@@ -192,3 +210,11 @@ class Corpus:
 def _indexes(snapshot: Snapshot, names: str | Iterable[str]) -> list[int]:
     listed = [names] if isinstance(names, str) else names
     return sorted({snapshot.documents.index(name) for name in listed})
+
+
+def _spans(snapshot: Snapshot, scope: Scope) -> Spans | None:
+    if scope is None or isinstance(scope, Spans):
+        return scope
+    from postil.query.scopes import resolve
+
+    return resolve(snapshot, scope)

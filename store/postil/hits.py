@@ -1,0 +1,156 @@
+"""The result of a search, and everything that can be done with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints
+from postil.errors import QueryError
+from postil.progress import Progress
+from postil.query import concordance, counting, tree
+from postil.query.catalogue import Catalogue
+from postil.query.concordance import SortKey
+from postil.query.executor import Matches, execute
+from postil.query.fields import Field, RunField
+from postil.query.grammar import looks_like_cql, parse
+from postil.query.plain import parse_plain
+from postil.query.spans import Spans
+from postil.query.tables import address_table
+from postil.storage.snapshot import Snapshot
+
+_LINES_AT_ONCE = 100_000
+
+
+def search(
+    snapshot: Snapshot,
+    query: str | tree.Query,
+    strategy: str = "longest",
+    scope: Spans | None = None,
+    all_forms: bool = False,
+    progress: Progress | None = None,
+) -> Hits:
+    if isinstance(query, str):
+        query = parse(query) if looks_like_cql(query) else parse_plain(snapshot, query, all_forms)
+    return Hits(snapshot, execute(snapshot, query, strategy, scope, progress), scope)
+
+
+class Hits:
+    """Spans of positions. Hits never change: each step gives new ones."""
+
+    def __init__(self, snapshot: Snapshot, matches: Matches, scope: Spans | None = None) -> None:
+        self.snapshot = snapshot
+        self.matches = matches
+        self.scope = scope
+
+    def __len__(self) -> int:
+        return len(self.matches.starts)
+
+    def __repr__(self) -> str:
+        return f"<Hits: {len(self):,}>"
+
+    def __getitem__(self, which: slice | Ints) -> Hits:
+        rows = np.arange(*which.indices(len(self))) if isinstance(which, slice) else which
+        return Hits(self.snapshot, self.matches.pick(rows), self.scope)
+
+    @property
+    def starts(self) -> Ints:
+        return self.matches.starts
+
+    @property
+    def ends(self) -> Ints:
+        return self.matches.ends
+
+    @property
+    def targets(self) -> Ints | None:
+        """The position of each hit's `@` token, or -1; None if the query marks no token."""
+        return self.matches.targets
+
+    def sort(self, *keys: str, attribute: str = "word", ignore_case: bool = True) -> Hits:
+        """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
+        parsed = [SortKey.parse(key, attribute) for key in keys]
+        return self[concordance.sort_order(self.snapshot, self.matches, parsed, ignore_case)]
+
+    def sample(self, size: int, seed: int = 0) -> Hits:
+        """A random choice, in the present order. The same seed gives the same one."""
+        if size < 0 or seed < 0:
+            raise QueryError("a sample's size and seed cannot be negative")
+        chosen = np.random.default_rng(seed).choice(len(self), min(size, len(self)), replace=False)
+        # Chosen among the hits in corpus order, so that sorting them first changes nothing.
+        return self[np.sort(np.argsort(self.starts, kind="stable")[chosen])]
+
+    def near(
+        self,
+        query: str,
+        left: int = 5,
+        right: int = 5,
+        present: bool = True,
+        progress: Progress | None = None,
+    ) -> Hits:
+        """The hits that have a word, phrase or query in their context, or those that do not."""
+        if not (0 <= left <= 10_000 and 0 <= right <= 10_000):
+            raise QueryError("a context reaches from 0 to 10,000 tokens")
+        others = search(self.snapshot, query, progress=progress).matches
+        found = concordance.near(self.snapshot, self.matches, others, left, right)
+        return self[np.flatnonzero(found == present)]
+
+    def frequencies(self, attribute: str = "word", ignore_case: bool = False) -> pl.DataFrame:
+        """Count the hits by an attribute, by `document` or by metadata; most frequent first."""
+        ids, values = self._groups(attribute, ignore_case)
+        counts = counting.tally(ids, len(values))
+        return counting.count_table(values, attribute, counts)
+
+    def having(self, attribute: str, value: str, ignore_case: bool = False) -> Hits:
+        """The hits that one row of `frequencies` counted."""
+        ids, values = self._groups(attribute, ignore_case)
+        return self[np.flatnonzero((values == value).to_numpy().take(ids))]
+
+    def _groups(self, attribute: str, ignore_case: bool) -> tuple[Ints, pl.Series]:
+        catalogue = Catalogue.of(self.snapshot)
+        field: Field = catalogue.field(attribute)
+        per_token = not isinstance(field, RunField)
+        field = catalogue.lower_case(attribute) if ignore_case else field
+        return concordance.groups(field, self.matches, per_token)
+
+    def lines(
+        self, context: int = 8, attribute: str = "word", sentences: bool = False
+    ) -> pl.DataFrame:
+        """The concordance: document, sid, tid, start, end, left, hit, right."""
+        field = Catalogue.of(self.snapshot).field(attribute)
+        starts, ends = self.starts.astype(np.int64), self.ends.astype(np.int64)
+        lows, highs = concordance.limits_of(self.snapshot, self.matches, sentences)
+        if not sentences:
+            context = min(max(context, 0), len(self.snapshot))
+            lows, highs = np.maximum(starts - context, lows), np.minimum(ends + context, highs)
+        return address_table(self.snapshot, starts).with_columns(
+            start=starts,
+            end=ends,
+            left=concordance.spell(field, lows, starts),
+            hit=concordance.spell(field, starts, ends),
+            right=concordance.spell(field, ends, highs),
+        )
+
+    def line_batches(
+        self, context: int = 8, sentences: bool = False, progress: Progress | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """`lines`, a piece at a time."""
+        for first in range(0, max(len(self), 1), _LINES_AT_ONCE):
+            if progress:
+                progress.report(first, len(self))
+            yield self[first : first + _LINES_AT_ONCE].lines(context, sentences=sentences)
+
+    def export(
+        self,
+        path: str | Path,
+        context: int = 8,
+        sentences: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        """Write the concordance as `.csv` or `.xlsx`."""
+        from postil.transfer.exporter import export_table
+
+        batches = self.line_batches(context, sentences, progress)
+        export_table(self.snapshot, batches, len(self), Path(path))

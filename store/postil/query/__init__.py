@@ -1,0 +1,1 @@
+"""Finding tokens: grammar, then tree, then executor, then matches."""

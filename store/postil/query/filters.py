@@ -1,0 +1,55 @@
+"""The grid's filters, as conditions of the query tree."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from postil.query import tree
+from postil.wording import shortened
+
+
+class Mode(StrEnum):
+    EXACT = "is"
+    CONTAINS = "contains"
+    STARTS = "starts with"
+    REGEX = "matches"
+
+
+_NEGATED = {
+    Mode.EXACT: "is not",
+    Mode.CONTAINS: "does not contain",
+    Mode.STARTS: "does not start with",
+    Mode.REGEX: "does not match",
+}
+
+
+@dataclass(frozen=True)
+class ColumnFilter:
+    """Either typed `text`, or `values` picked from a list. A pattern must match the whole value."""
+
+    column: str
+    text: str = ""
+    mode: Mode = Mode.EXACT
+    match_case: bool = False
+    negated: bool = False
+    values: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.text or self.values)
+
+    def condition(self) -> tree.Condition:
+        from postil.query import limits, regex
+
+        limits.check_text(self.text)
+        literal = regex.escape(self.text)
+        patterns = {Mode.EXACT: literal, Mode.CONTAINS: f".*{literal}.*", Mode.STARTS: f"{literal}.*"}
+        test: tree.Condition = tree.OneOf(self.column, self.values)
+        if not self.values:
+            pattern = patterns.get(self.mode, self.text)
+            test = tree.Test(self.column, pattern, ignore_case=not self.match_case)
+        return tree.Not(test) if self.negated else test
+
+    def __str__(self) -> str:
+        mode = Mode.EXACT if self.values else self.mode
+        what = " or ".join(value or "(empty)" for value in self.values) or self.text
+        case = " (Aa)" if self.match_case and not self.values else ""
+        return f"{self.column} {_NEGATED[mode] if self.negated else mode} {shortened(what)}{case}"

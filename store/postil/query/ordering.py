@@ -1,0 +1,62 @@
+"""Sorting by several keys, each an array of small whole numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from postil import parallel
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand, stable_order
+from postil.progress import Progress
+
+_PIECE = 1 << 19
+_PIECES_AT_ONCE = 4
+
+
+def order_by(keys: Sequence[Ints], length: int) -> Ints:
+    """The stable order, with the first key the most significant.
+
+    As many keys as fit are packed with the row's number into 64 bits and sorted as plain numbers,
+    which is several times faster than an argsort.
+    """
+    row_bits = max(length - 1, 1).bit_length()
+    waiting = [(key, int(key.max(initial=0)).bit_length()) for key in keys]
+    order: Ints | None = None
+    while waiting:
+        packed = np.zeros(length, np.uint64)
+        used = row_bits
+        while waiting and used + waiting[-1][1] <= 64:
+            key, bits = waiting.pop()
+            packed |= np.left_shift(key, used, dtype=np.uint64, casting="unsafe")
+            used += bits
+        if order is not None:
+            packed = packed.take(order)
+        packed |= np.arange(length, dtype=np.uint32)
+        packed.sort()
+        packed &= np.uint64((1 << row_bits) - 1)
+        order = packed.view(np.int64) if order is None else order.take(packed.view(np.int64))
+    return np.arange(length) if order is None else order
+
+
+def counting_order(keys: Ints, counts: Ints, progress: Progress | None = None) -> Ints:
+    """The stable order of one key, given how often each of its values occurs.
+
+    It is sorted a piece at a time, and so needs little more memory than the result.
+    """
+    order = np.empty(len(keys), POSITION)
+    filled = bounds_of(counts)[:-1]
+
+    def sort(start: int) -> tuple[Ints, Ints, Ints]:
+        piece = keys[start : start + _PIECE]
+        local = stable_order(piece)
+        ranked = piece.take(local)
+        firsts = changes(ranked).nonzero()[0]
+        return local + start, ranked.take(firsts), np.diff(firsts, append=len(piece))
+
+    starts = range(0, len(keys), _PIECE)
+    for first in range(0, len(starts), _PIECES_AT_ONCE):
+        if progress:
+            progress.report(first, len(starts))
+        for rows, values, found in parallel.each(sort, starts[first : first + _PIECES_AT_ONCE]):
+            order[expand(filled[values], filled[values] + found)] = rows
+            filled[values] += found
+    return order

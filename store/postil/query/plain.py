@@ -1,0 +1,119 @@
+"""Plain searches: a word or a phrase, with `*` and `?`, in any case.
+
+People type text as it is written, and corpora split it in their own ways: "don't" may be
+`do n't`, and "real-time" one token or three. So a phrase matches every way of cutting it into
+words that the corpus has.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from postil.errors import QueryError
+from postil.progress import Progress
+from postil.query import limits, regex, tree
+from postil.query.catalogue import Catalogue
+from postil.query.context import Context
+from postil.storage.snapshot import Snapshot
+
+MAX_PIECES = 200
+_LONGEST_WORD = 12
+_MAX_CUTTINGS = 200
+# A lemma counts as a word's own if it has this share of its uses; rarer ones are tagger's slips.
+_LEMMA_SHARE = 0.1
+_PLACEHOLDERS = ("", "_", "-PRON-", "<unknown>", "@card@")
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_PIECE = re.compile(
+    rf"(?:\\.|\S)*?(?<!\\)[*?]\S*|\\.|[{_UNSPACED}]|\w+(?=n['’]t\b)|can(?=not\b)|[^\W{_UNSPACED}]+|\S",
+    re.IGNORECASE,
+)
+
+
+def parse_plain(snapshot: Snapshot, text: str, all_forms: bool = False) -> tree.Query:
+    limits.check_text(text)
+    text = re.sub(r"[ \t\n]+", " ", unicodedata.normalize("NFC", text)).strip(" ")
+    if not text:
+        raise QueryError("type a word, a phrase or a query")
+    pieces = list(islice(_PIECE.finditer(text[:2000]), MAX_PIECES + 1))
+    if len(pieces) > MAX_PIECES or len(text) > 2000:
+        raise QueryError(f"a phrase may have at most {MAX_PIECES} words and signs")
+    words = _Words(snapshot, all_forms)
+    # following[n] holds the words that start at piece n, each with the piece after its end.
+    following = [
+        [
+            (token, last + 1)
+            for last in range(first, min(first + _LONGEST_WORD, len(pieces)))
+            if (token := words.token(text[pieces[first].start() : pieces[last].end()], first == last))
+        ]
+        for first in range(len(pieces))
+    ]
+    parts = list(_stretches(following)) or [words.token(text, True) or tree.Token()]
+    return tree.Query(parts[0] if len(parts) == 1 else tree.Sequence(tuple(parts)))
+
+
+def _stretches(following: list[list[tuple[tree.Token, int]]]) -> Iterator[tree.Pattern]:
+    """The phrase, cut where no word reaches across. Each stretch is a choice of its cuttings."""
+
+    def cuttings(start: int, end: int) -> Iterator[tree.Pattern]:
+        paths: list[tuple[tuple[tree.Token, ...], int]] = [((), start)]
+        while paths:
+            tokens, at = paths.pop()
+            if at == end:
+                yield tokens[0] if len(tokens) == 1 else tree.Sequence(tokens)
+            else:
+                paths += [((*tokens, token), after) for token, after in following[at]]
+
+    start = reach = 0
+    for at, words in enumerate(following):
+        reach = max(reach, *(after for _, after in words))
+        if reach == at + 1:
+            options = tuple(islice(cuttings(start, reach), _MAX_CUTTINGS + 1))
+            if len(options) > _MAX_CUTTINGS:
+                raise QueryError("this can be cut into words in too many ways; search for less")
+            yield options[0] if len(options) == 1 else tree.Choice(options)
+            start = reach
+
+
+class _Words:
+    def __init__(self, snapshot: Snapshot, all_forms: bool) -> None:
+        self._context = Context(snapshot, Progress())
+        self._catalogue = Catalogue.of(snapshot)
+        self._all_forms = all_forms
+
+    def token(self, text: str, required: bool) -> tree.Token | None:
+        """The test for one word. Unless `required`, None if the corpus has no such word."""
+        if text == "*":
+            return tree.Token()
+        wild = text != "?" and bool(re.search(r"(?<!\\)[*?]", text))
+        if wild and not required:
+            return None
+        test = _test("word", text, wild)
+        if not required and not self._context.filter(test).count:
+            return None
+        if not self._all_forms:
+            return tree.Token(test)
+        lemmas = tree.OneOf("lemma", () if wild else self._lemmas(test))
+        return tree.Token(tree.Or((test, _test("lemma", text, wild), lemmas)))
+
+    def _lemmas(self, word: tree.Condition) -> tuple[str, ...]:
+        lemma = self._catalogue.field("lemma")
+        counts = np.bincount(lemma.take(self._context.filter(word).positions(Progress())))
+        common = np.flatnonzero(counts >= max(_LEMMA_SHARE * counts.sum(), 1))
+        return tuple(v for v in lemma.vocabulary.values.gather(common) if v not in _PLACEHOLDERS)
+
+
+def _test(name: str, text: str, wild: bool) -> tree.Condition:
+    def spelled(found: re.Match[str]) -> str:
+        if wild and found[0] in "*?":
+            return ".*" if found[0] == "*" else "."
+        return regex.escape(found[0][-1])
+
+    pattern = re.sub(r"\\[*?\\]|.", spelled, text, flags=re.DOTALL)
+    # A keyboard's apostrophe finds a typesetter's.
+    spellings = dict.fromkeys([pattern, pattern.replace("'", "’"), pattern.replace("’", "'")])
+    tests = tuple(tree.Test(name, spelling, ignore_case=True) for spelling in spellings)
+    return tests[0] if len(tests) == 1 else tree.Or(tests)

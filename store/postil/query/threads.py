@@ -1,0 +1,80 @@
+"""Partial matches, held as parallel arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import Bools, Ints, changes
+
+NO_TARGET = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Threads:
+    """Each began at the gap `origins` and has reached the gap `gaps`. Gap n lies before token n.
+
+    `targets` is kept only for a query that marks a token.
+    """
+
+    origins: Ints
+    gaps: Ints
+    targets: Ints | None = None
+
+    @staticmethod
+    def at(gaps: Ints, targeted: bool = False) -> Threads:
+        gaps = gaps.astype(np.int64, copy=False)
+        return Threads(gaps, gaps, np.full(len(gaps), NO_TARGET) if targeted else None)
+
+    def __len__(self) -> int:
+        return len(self.gaps)
+
+    def pick(self, which: Ints) -> Threads:
+        targets = None if self.targets is None else self.targets.take(which)
+        return Threads(self.origins.take(which), self.gaps.take(which), targets)
+
+    def keep(self, wanted: Bools) -> Threads:
+        # Much quicker than indexing each array with the mask.
+        which = wanted.nonzero()[0]
+        return self if len(which) == len(self) else self.pick(which)
+
+    def moved(self, distance: int) -> Threads:
+        return Threads(self.origins, self.gaps + distance, self.targets)
+
+    @staticmethod
+    def join(parts: list[Threads]) -> Threads:
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        targets = [part.targets for part in parts if part.targets is not None]
+        return Threads(
+            np.concatenate([part.origins for part in parts]),
+            np.concatenate([part.gaps for part in parts]),
+            np.concatenate(targets) if targets else None,
+        )
+
+    def states(self) -> Ints:
+        """Threads in one state have the same future: the same gap, and all started or none."""
+        return 2 * self.gaps + (self.gaps == self.origins)
+
+    def merged(self) -> Threads:
+        """Of the threads in each state, the one with the least origin. They come out by gap.
+
+        This is what keeps the work in proportion to the text, whatever the query.
+        """
+        states, origins, targets = sort_pairs(self.states(), self.origins, self.targets)
+        return Threads(origins, states >> 1, targets).keep(changes(states))
+
+
+def sort_pairs(first: Ints, second: Ints, targets: Ints | None) -> tuple[Ints, Ints, Ints | None]:
+    """Sort pairs of numbers below 2**32. Among equal pairs, the latest target comes first."""
+    packed = first << 32
+    packed |= second
+    keys = packed.view(np.uint64)
+    if targets is None:
+        keys.sort()
+    else:
+        order = np.lexsort((-targets, keys))
+        keys, targets = keys[order], targets[order]
+    return (keys >> np.uint64(32)).view(np.int64), keys.view(np.int64) & 0xFFFFFFFF, targets
