@@ -17,6 +17,7 @@ import numpy as np
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import Database
+from postil.storage.entries import Entries
 from postil.storage.schema import FORMAT_VERSION
 from postil.storage.snapshot import Snapshot
 
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Scope: TypeAlias = str | Iterable[str] | Spans | None
+
+HISTORY_LENGTH = 50
 
 
 def open(path: StrPath, create: bool = False) -> Corpus:
@@ -88,6 +91,9 @@ class Corpus:
     @property
     def attributes(self) -> list[str]:
         return list(self.snapshot().attributes)
+
+    def same_file(self, other: Corpus) -> bool:
+        return os.path.samestat(self._database.identity, other._database.identity)
 
     def snapshot(self) -> Snapshot:
         """The corpus as it is now, including what other programs have changed."""
@@ -164,7 +170,7 @@ class Corpus:
     def export(
         self,
         path: StrPath,
-        documents: str | Iterable[str] | None = None,
+        scope: Scope = None,
         *,
         progress: Progress | None = None,
     ) -> None:
@@ -172,10 +178,28 @@ class Corpus:
         from postil.transfer.exporter import export
 
         snapshot = self.snapshot()
-        spans = [(0, len(snapshot))]
-        if documents is not None:
-            spans = [snapshot.documents.span(index) for index in _indexes(snapshot, documents)]
-        export(snapshot, spans, Path(path), progress or Progress())
+        spans = _spans(snapshot, scope)
+        ranges = [(0, len(snapshot))] if spans is None else spans.joined().pairs()
+        export(snapshot, ranges, Path(path), progress or Progress())
+
+    @property
+    def saved_searches(self) -> Entries:
+        """Named queries, kept in the file: `.all()`, `.put(name, query)` and `.remove(name)`."""
+        return Entries(self._database, "search")
+
+    def search_history(self) -> list[str]:
+        """The searches made in the window, the latest first."""
+        return list(Entries(self._database, "history").all().get("searches", []))
+
+    def remember_search(self, query: str) -> None:
+        earlier = [text for text in self.search_history() if text != query]
+        Entries(self._database, "history").put("searches", [query, *earlier][:HISTORY_LENGTH])
+
+    def warm(self, progress: Progress | None = None) -> None:
+        """Load and index now what searches would otherwise wait for."""
+        from postil.query.warming import warm
+
+        warm(self.snapshot(), progress or Progress())
 
     def rename_document(self, name: str, new_name: str) -> None:
         from postil.storage import document_writer

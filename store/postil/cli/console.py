@@ -5,14 +5,34 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from postil.progress import Progress
 
+if TYPE_CHECKING:
+    import polars as pl
+
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+scope_option = click.option(
+    "--scope", help="A document's name, or a condition on metadata such as 'genre=\"news\"'."
+)
+
+
+def print_table(table: "pl.DataFrame", as_json: bool, header: bool = True) -> None:
+    """As JSON lines, or separated by tabs."""
+    import polars as pl
+
+    if as_json:
+        text = table.write_ndjson()
+    else:
+        # A corpus is somebody else's text: its control characters must not reach the terminal.
+        text = table.with_columns(pl.col(pl.String).str.replace_all(r"\p{Cc}", " ")).write_csv(
+            separator="\t", quote_style="never", include_header=header, float_precision=3
+        )
+    click.echo(text.encode(), nl=False)
 
 
 def print_json(value: Any) -> None:

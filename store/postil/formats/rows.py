@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -40,7 +41,7 @@ class Assembler:
         self._header = header
         self._source: Source | None = None
         self._new_file = False
-        self._last: dict[str, object] = {}
+        self._last: dict[str, Any] = {}
 
     def batch(self, rows: Rows) -> Batch:
         rows = rows.keep(~filler) if (filler := self._filler(rows.frame)).any() else rows

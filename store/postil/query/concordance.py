@@ -95,8 +95,8 @@ def near(snapshot: Snapshot, matches: Matches, others: Matches, left: int, right
     def inside(low: Ints, high: Ints) -> Bools:
         return np.less_equal(soonest.take(others.starts.searchsorted(low)), high)
 
-    before = inside(np.maximum(matches.starts - left, lows), matches.starts)
-    return before | inside(matches.ends, np.minimum(matches.ends + right, highs))
+    before: Bools = inside(np.maximum(matches.starts - left, lows), matches.starts)
+    return np.logical_or(before, inside(matches.ends, np.minimum(matches.ends + right, highs)))
 
 
 def spell(field: Field, starts: Ints, ends: Ints) -> pl.Series:

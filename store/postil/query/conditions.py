@@ -132,7 +132,9 @@ def distinct(arrays: list[Ints]) -> Ints:
     return joined.compress(np.diff(joined, prepend=-1) != 0)
 
 
-def prepare(condition: tree.Condition, find: FieldFinder, length: int, progress: Progress) -> Filter:
+def prepare(
+    condition: tree.Condition, find: FieldFinder, length: int, progress: Progress
+) -> Filter:
     progress.check()
     match condition:
         case tree.Test():

@@ -60,7 +60,9 @@ def execute(
         matches = Matches(starts, starts + 1, starts if pattern.target else None)
     else:
         direction = RIGHT if strategy == "longest" else LEFT
-        matches = _match(Sweep(context, context.fence(query.within, allowed), direction), pattern, allowed)
+        matches = _match(
+            Sweep(context, context.fence(query.within, allowed), direction), pattern, allowed
+        )
     return matches if where is None else matches.pick(np.flatnonzero(where.test(matches.starts)))
 
 

@@ -3,8 +3,15 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from postil.errors import QueryError
 from postil.query import tree
 from postil.wording import shortened
+
+
+class FilterError(QueryError):
+    def __init__(self, filter_column: str, cause: str) -> None:
+        super().__init__(f"{filter_column}: {cause}")
+        self.filter_column = filter_column
 
 
 class Mode(StrEnum):
@@ -39,9 +46,18 @@ class ColumnFilter:
     def condition(self) -> tree.Condition:
         from postil.query import limits, regex
 
-        limits.check_text(self.text)
+        try:
+            limits.check_text(self.text)
+            if self.mode == Mode.REGEX:
+                regex.check(self.text)
+        except QueryError as error:
+            raise FilterError(self.column, error.cause) from None
         literal = regex.escape(self.text)
-        patterns = {Mode.EXACT: literal, Mode.CONTAINS: f".*{literal}.*", Mode.STARTS: f"{literal}.*"}
+        patterns = {
+            Mode.EXACT: literal,
+            Mode.CONTAINS: f".*{literal}.*",
+            Mode.STARTS: f"{literal}.*",
+        }
         test: tree.Condition = tree.OneOf(self.column, self.values)
         if not self.values:
             pattern = patterns.get(self.mode, self.text)

@@ -188,7 +188,9 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         spelled = {"?": "0,1", "*": "0,", "+": "1,"}.get(quantifier, quantifier[1:-1])
         numbers = [part.strip() for part in spelled.split(",")]
         if not any(numbers):
-            raise QueryError("expected a number in the braces, as in {2} or {0,3}", _column(quantifier))
+            raise QueryError(
+                "expected a number in the braces, as in {2} or {0,3}", _column(quantifier)
+            )
         least, most = (limits.repetition(n, _column(quantifier)) for n in (numbers[0], numbers[-1]))
         if most is not None and most < (least or 0):
             raise QueryError("the smaller number comes first, as in {1,3}", _column(quantifier))

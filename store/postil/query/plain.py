@@ -47,7 +47,11 @@ def parse_plain(snapshot: Snapshot, text: str, all_forms: bool = False) -> tree.
         [
             (token, last + 1)
             for last in range(first, min(first + _LONGEST_WORD, len(pieces)))
-            if (token := words.token(text[pieces[first].start() : pieces[last].end()], first == last))
+            if (
+                token := words.token(
+                    text[pieces[first].start() : pieces[last].end()], first == last
+                )
+            )
         ]
         for first in range(len(pieces))
     ]

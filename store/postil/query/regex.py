@@ -62,7 +62,7 @@ def as_literal(pattern: str) -> str | None:
 
 
 def translate(pattern: str) -> str:
-    pieces = []
+    pieces: list[str] = []
     depth = 0
     repeatable = False
     for found in _PIECE.finditer(pattern):
@@ -104,6 +104,10 @@ def matches(values: pl.Series, pattern: str, ignore_case: bool) -> pl.Series:
             raise QueryError("this regular expression is too large") from None
         cause = re.findall(r"^error: (.*)", str(error), re.MULTILINE) or ["it cannot be read"]
         raise QueryError(f"in the regular expression: {cause[-1]}") from None
+
+
+def check(pattern: str) -> None:
+    matches(pl.Series([""]), translate(pattern), ignore_case=True)
 
 
 def _escape(piece: str) -> str:
@@ -152,4 +156,4 @@ def _unbalanced(mark: str) -> QueryError:
 
 def _nothing_to_repeat(mark: str) -> str:
     wildcard = ". For any letters, write .*" if mark == "*" else ""
-    return f"{mark} has nothing before it to repeat{wildcard}. For the character itself, write \\{mark}"
+    return f"{mark} has nothing to repeat{wildcard}. For the character itself, write \\{mark}"

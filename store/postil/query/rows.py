@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +17,8 @@ from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from postil.query.fields import Field
 
 _PIECE = 1 << 20
@@ -90,6 +91,26 @@ def select_rows(
         positions = scope.positions() if matches is None else matches
         ordered = _sorted(field, positions, sorting.descending, progress)
     return TokenRows(scope, matches, ordered)
+
+
+def value_counts(
+    snapshot: Snapshot,
+    scope: Spans,
+    filters: Sequence[ColumnFilter],
+    column: str,
+    progress: Progress,
+) -> pl.DataFrame:
+    """The values that a column has in the filtered rows, commonest first."""
+    from postil.query import counting
+    from postil.query.catalogue import Catalogue
+
+    field = Catalogue.of(snapshot).field(column)
+    matches = select_rows(snapshot, scope, filters, None, progress).matches
+    if matches is None:
+        counts = counting.count_in(field, scope)
+    else:
+        counts = counting.tally(field.take(matches), len(field.vocabulary))
+    return counting.count_table(field.vocabulary.values, "value", counts)
 
 
 def _sorted(field: Field, positions: Ints, descending: bool, progress: Progress) -> Ints:

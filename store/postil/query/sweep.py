@@ -112,11 +112,11 @@ class Sweep:
 
     def _window(self, threads: Threads) -> tuple[int, int]:
         """The first and last gap that the threads could ever reach."""
-        bounds = self.context.snapshot.documents.token_bounds
+        documents = self.context.snapshot.documents
         low, high = int(threads.gaps.min()), int(threads.gaps.max())
         if self.direction == RIGHT:
-            return low, int(bounds[min(bounds.searchsorted(high, "right"), len(bounds) - 1)])
-        return int(bounds[max(bounds.searchsorted(low) - 1, 0)]), high
+            return low, documents.span(documents.of(min(high, self.context.length - 1)))[1]
+        return documents.span(documents.of(max(low - 1, 0)))[0], high
 
     def _leap(self, token: tree.Pattern, threads: Threads, rounds: int) -> Threads:
         """Repeat one token by doubling: a run of a million takes twenty rounds, not a million.
@@ -125,7 +125,7 @@ class Sweep:
         """
         assert isinstance(token, tree.Token)
         low, high = self._window(threads)
-        stopped = self.fence[low : high + 1].copy()
+        stopped: Bools = self.fence[low : high + 1].copy()
         if token.condition != tree.ANYTHING and high > low:
             failed = ~self.context.filter(token.condition).mask(low, high)
             stopped[slice(0, -1) if self.direction == RIGHT else slice(1, None)] |= failed

@@ -56,7 +56,7 @@ class Threads:
 
     def states(self) -> Ints:
         """Threads in one state have the same future: the same gap, and all started or none."""
-        return 2 * self.gaps + (self.gaps == self.origins)
+        return 2 * self.gaps + np.equal(self.gaps, self.origins).view(np.int8)
 
     def merged(self) -> Threads:
         """Of the threads in each state, the one with the least origin. They come out by gap.

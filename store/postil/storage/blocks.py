@@ -1,6 +1,6 @@
 """Reading the blocks of a corpus: a few of them for browsing, a whole layer for searching."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
@@ -8,7 +8,8 @@ import numpy as np
 import peewee as pw
 
 from postil import parallel
-from postil.arrays import Ints, bounds_of, run_at
+from postil.arrays import POSITION, Ints, bounds_of, run_at
+from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import Block, Chunk, rows
@@ -135,13 +136,46 @@ class Column:
         joined = np.concatenate(list(self.parts(range(first, last + 1)).values()))
         return joined[start - self._bounds[first] : end - self._bounds[first]]
 
+    def positions_of(self, value: int, progress: Progress) -> Ints:
+        """Where one value occurs. A column that is not in memory is not kept there for this."""
+        if self.loaded:
+            return np.flatnonzero(self.whole() == value)
+        found = [np.zeros(0, POSITION)]
+        for block, part in self._stream(range(len(self._blocks)), progress):
+            found.append((np.flatnonzero(part == value) + self._bounds[block]).astype(POSITION))
+        return np.concatenate(found)
+
+    def counts_at(self, positions: Ints, size: int, progress: Progress) -> Ints:
+        """How often each value occurs at some sorted positions, again without keeping any."""
+        if self.loaded:
+            return np.bincount(self.take(positions), minlength=size)
+        counts = np.zeros(size, np.int64)
+        cuts = positions.searchsorted(self._bounds.astype(positions.dtype))
+        for block, part in self._stream(np.flatnonzero(np.diff(cuts)).tolist(), progress):
+            found = np.bincount(
+                part[positions[cuts[block] : cuts[block + 1]] - self._bounds[block]]
+            )
+            counts[: len(found)] += found
+        return counts
+
+    def _stream(self, blocks: Sequence[int], progress: Progress) -> Iterator[tuple[int, Ints]]:
+        for first in range(0, len(blocks), 32):
+            progress.check()
+            some = blocks[first : first + 32]
+            for block, blobs in zip(some, self._blocks.fetch(self._layer, some), strict=True):
+                yield block, self._decoded(block, blobs)
+
+    def _decoded(self, block: int, blobs: Any) -> Ints:
+        part = np.empty(self._bounds[block + 1] - self._bounds[block], self._dtype)
+        self._decode(block, blobs, part)
+        return part
+
     def parts(self, blocks: Sequence[int]) -> dict[int, Ints]:
         cache = self._blocks.decoded
         found = {block: cache.get((self._layer, block)) for block in blocks}
         if missing := [block for block, part in found.items() if part is None]:
             for block, blobs in zip(missing, self._blocks.fetch(self._layer, missing), strict=True):
-                part = np.empty(self._bounds[block + 1] - self._bounds[block], self._dtype)
-                self._decode(block, blobs, part)
+                part = self._decoded(block, blobs)
                 cache.put((self._layer, block), part)
                 found[block] = part
         return {block: part for block, part in found.items() if part is not None}

@@ -51,7 +51,7 @@ class Database:
             with self._explained():
                 self._reader.connect()
                 self._prepare(create)
-            self._identity = self.path.stat()
+            self.identity = self.path.stat()
         except BaseException:
             self._reader.close()
             raise
@@ -107,7 +107,7 @@ class Database:
         """
         with self._write_lock, self._explained():
             self._open_reader()
-            if not self.path.exists() or not os.path.samestat(self._identity, self.path.stat()):
+            if not self.path.exists() or not os.path.samestat(self.identity, self.path.stat()):
                 raise self.error("the file was moved, deleted or replaced while it was open")
             db = self._connection("rw")
             db.connect()

@@ -34,7 +34,7 @@ class Lexicon:
 
     def texts(self, ids: Ints) -> list[str]:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
-        wanted = np.unique(ids // PAGE).tolist()
+        wanted = np.unique(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page))}
         if missing := [page for page in wanted if page not in pages]:
             for page, blob in self._fetch(LexiconPage.texts, missing):

@@ -74,9 +74,11 @@ class Texts:
 
     @classmethod
     def of_series(cls, strings: pl.Series) -> Texts:
+        import polars as pl
+
         if strings.is_empty():
             return cls()
-        return cls(strings.fill_null("").str.join("\0").cast(bytes).item() + b"\0")
+        return cls(strings.fill_null("").str.join("\0").cast(pl.Binary).item() + b"\0")
 
     @classmethod
     def join(cls, parts: Iterable[Texts]) -> Texts:

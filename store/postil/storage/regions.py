@@ -15,8 +15,12 @@ ESCAPES = {"&quot;": '"', "&apos;": "'", "&lt;": "<", "&gt;": ">", "&#10;": "\n"
 
 
 def spell(metadata: Mapping[str, str]) -> str:
-    pairs = ((re.sub(r"""[\s="'<>/]+""", "_", k), html.escape(v, False)) for k, v in metadata.items())
-    return " ".join(f'{k}="{v.replace(chr(34), "&quot;")}"' for k, v in pairs).replace("\n", "&#10;")
+    pairs = (
+        (re.sub(r"""[\s="'<>/]+""", "_", k), html.escape(v, False)) for k, v in metadata.items()
+    )
+    return " ".join(f'{k}="{v.replace(chr(34), "&quot;")}"' for k, v in pairs).replace(
+        "\n", "&#10;"
+    )
 
 
 def read(text: str) -> dict[str, str]:

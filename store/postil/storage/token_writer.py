@@ -117,7 +117,7 @@ class TokenWriter:
         size = BLOCK_TOKENS if len(passage) > BLOCK_TOKENS + slack else BLOCK_TOKENS + slack
         for offset in range(0, len(passage), size):
             part = passage.cut(offset, offset + size)
-            fields = [Block.start, Block.tokens, Block.sentences]
+            fields: list[Any] = [Block.start, Block.tokens, Block.sentences]
             put_rows(self._db, fields, [(start + offset, len(part), len(part.sids))])
             ((block,),) = rows(self._db, pw.Select(columns=[pw.fn.last_insert_rowid()]))
             fields = [Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts]

@@ -1,9 +1,9 @@
 """From the paths that a user gives to the files that are read, in import order."""
 
+import io
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from natsort import natsorted, ns
@@ -41,7 +41,9 @@ class Discovery:
         except OSError as error:
             self.failures.append(InputError(name, None, str(error.strerror).lower()))
             return
-        source = Source(name, _printable(path), size, partial(open, path, "rb"), self.encoding)
+        source = Source(
+            name, _printable(path), size, lambda: io.BufferedReader(io.FileIO(path)), self.encoding
+        )
         is_metadata = name.rpartition("/")[2].lower() in metadata_table.FILE_NAMES
         (self.metadata if is_metadata else self.sources).append(source)
 

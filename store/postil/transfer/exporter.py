@@ -1,6 +1,6 @@
 """Export tokens to a file, which appears whole or not at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,8 @@ import polars as pl
 
 from postil import parallel
 from postil.arrays import bounds_of
+from postil.errors import PostilError
+from postil.formats import spreadsheet
 from postil.formats.batch import Batch, Opening
 from postil.formats.writer import Export
 from postil.formats.writers import writer_for
@@ -40,6 +42,19 @@ def export(snapshot: Snapshot, spans: Sequence[Span], path: Path, progress: Prog
 
     with replacing(path, snapshot) as temporary:
         writer.write(Export(attributes, length, batches), temporary)
+
+
+def export_table(
+    snapshot: Snapshot, tables: Iterable[pl.DataFrame], length: int, path: Path
+) -> None:
+    """Write results, such as a concordance, as CSV or xlsx."""
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise PostilError(f"{path.name}: the name must end in .csv or .xlsx.")
+    with replacing(path, snapshot) as temporary:
+        if path.suffix.lower() == ".csv":
+            spreadsheet.write_csv(tables, temporary)
+        else:
+            spreadsheet.write_xlsx(tables, length, temporary)
 
 
 def _is_used(snapshot: Snapshot, attribute: str, spans: Sequence[Span]) -> bool:

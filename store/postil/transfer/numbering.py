@@ -14,7 +14,7 @@ class Counter:
     def count(self, length: int, restarts: Ints) -> Ints:
         origins = np.append(-self._last, restarts)
         runs = np.diff(restarts, prepend=0, append=length)
-        numbers = np.arange(1, length + 1) - np.repeat(origins, runs)
+        numbers: Ints = np.arange(1, length + 1) - np.repeat(origins, runs)
         if length:
             self._last = int(numbers[-1])
         return numbers.astype(np.uint32)

@@ -1,0 +1,203 @@
+"""The concordance: the current search's hits as lines, as counts, or as strips."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
+
+from postil.progress import Progress
+from postil.wording import counted, quoted
+from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm, sort_step
+from postil_gui.concordance.strips import StripTable
+from postil_gui.concordance.table import LineTable
+from postil_gui.state.search import Result, SearchState, Step
+from postil_gui.state.session import Session
+from postil_gui.theme import scaled
+from postil_gui.widgets.basics import ElidedLabel, button, label, named, row, stack, switch
+from postil_gui.widgets.chips import Chips
+from postil_gui.widgets.dialogs import TABLE_KINDS, ask_save_path
+from postil_gui.widgets.frame_table import FrameTable
+
+_INVITATION = (
+    "Type in the search box to see every use of a word, lined up with its context.\n\n"
+    "Try a word, a phrase, a pattern such as un*able, or a query such as\n"
+    '[pos="ADJ"] [lemma="word"]. Ctrl+B opens a form that writes queries for you.'
+)
+_COLUMN_SORTS = {
+    "place": ("document",),
+    "left": ("L1", "L2", "L3"),
+    "hit": ("hit", "R1", "R2"),
+    "right": ("R1", "R2", "R3"),
+}
+
+
+class ConcordancePane(QWidget):
+    def __init__(self, session: Session, state: SearchState) -> None:
+        super().__init__()
+        self._session, self._state = session, state
+        self._shown_for: object = None
+        tasks = session.tasks
+        self.lines, self.counts = LineTable(tasks), FrameTable(tasks, "Counts of the hits")
+        self.strips = StripTable(tasks)
+        self.views = QStackedWidget()
+        self.view_buttons = QButtonGroup(self)
+        for number, (name, view) in enumerate(
+            {"Lines": self.lines, "Counts": self.counts, "Plot": self.strips}.items()
+        ):
+            self.views.addWidget(view)
+            self.view_buttons.addButton(switch(name, lambda: None), number)
+        self.view_buttons.button(0).setChecked(True)
+        self.count = label()
+        self.count.setFont(scaled(self.font(), 1, bold=True))
+        self.summary = ElidedLabel("muted")
+        self.chips = Chips()
+        self.whole_sentences = switch("Sentences", self._restyle, "Show each hit's whole sentence")
+        self.tags = switch("Tags", self._restyle, "Show the tags under each hit")
+        self.count_by = named(QComboBox(), "Count the hits by")
+        self.tools = {
+            "sort": button("Sort…", self.ask_sort),
+            "narrow": button("Narrow…", self.ask_narrow),
+            "sample": button("Sample…", self.ask_sample),
+            "export": button("Export as CSV or xlsx", self.export, "export"),
+        }
+        tools = [self.whole_sentences, self.tags, self.count_by, None, *self.tools.values()]
+        self._top = row(*self.view_buttons.buttons(), label("  "), *tools, margins=(6, 4, 8, 0))
+        self._status = row(self.count, self.summary, self.chips, None)
+        self._status.setMinimumHeight(self.fontMetrics().height() + 14)
+        stack(self, self._top, self._status, self.views)
+        self.setFocusProxy(self.lines)
+
+        self.view_buttons.idClicked.connect(self._restyle)
+        self.count_by.activated.connect(self._restyle)
+        self.counts.opened.connect(self._keep_counted)
+        self.lines.row_chosen.connect(self._choose)
+        self.lines.header.sectionClicked.connect(self._sort_by_column)
+        self.strips.hit_chosen.connect(lambda start, end: session.select(start, end, self))
+        state.changed.connect(self._show)
+        state.started.connect(self._begin)
+        self._show()
+
+    def ask_sort(self) -> None:
+        if result := self._state.current:
+            SortForm(
+                self.tools["sort"], self._state, result.hits.snapshot.attributes, result.metadata
+            ).drop()
+
+    def ask_narrow(self) -> None:
+        if self._state.current:
+            NarrowForm(self.tools["narrow"], self._state).drop()
+
+    def ask_sample(self) -> None:
+        if self._state.current:
+            SampleForm(self.tools["sample"], self._state).drop()
+
+    def export(self) -> None:
+        if (result := self._state.current) is None:
+            return
+        if self.views.currentWidget() is self.counts:
+            self.counts.export(result.hits.snapshot, "counts")
+            return
+        sentences = self.whole_sentences.isChecked()
+
+        def write(path: Path) -> None:
+            self._session.tasks.export(lambda p: result.hits.export(path, 10, sentences, p), path)
+
+        ask_save_path(self, "Export concordance", "concordance", TABLE_KINDS, write)
+
+    def _begin(self) -> None:
+        if self.view_buttons.checkedId() == 1:
+            self.view_buttons.button(0).click()
+
+    def _restyle(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        state, result = self._state, self._state.result
+        view = self.view_buttons.checkedId() if result else 0
+        self.views.setCurrentIndex(view)
+        self.setFocusProxy((self.lines, self.counts, self.strips)[view])
+        for widget in (self._top, self._status):
+            widget.setVisible(result is not None)
+        self.whole_sentences.setVisible(view == 0)
+        self.tags.setVisible(view == 0)
+        self.tags.setEnabled(not self.whole_sentences.isChecked())
+        self.count_by.setVisible(view == 1)
+        self.lines.empty_text = self._why_empty()
+        shown_for = (state.request, state.steps)
+        looks = self.whole_sentences.isChecked(), self.tags.isChecked()
+        self.lines.show_result(result, *looks, keep_place=shown_for == self._shown_for)
+        self._shown_for = shown_for
+        self.chips.show_chips(
+            [
+                (
+                    step.label,
+                    partial(state.set_steps, tuple(s for s in state.steps if s is not step)),
+                )
+                for step in state.steps
+            ]
+        )
+        if result is None or state.request is None:
+            return
+        hits, found = len(result.hits), len(result.found)
+        self.count.setText(
+            counted(hits, "hit") if hits == found else f"{hits:,} of {counted(found, 'hit')}"
+        )
+        spread = (
+            f"in {counted(result.documents, 'document')}, {result.per_million:,.1f} per million"
+        )
+        self.summary.setText(f"for {quoted(state.request.label)} {spread}")
+        if view == 1:
+            self._show_counts(result)
+        elif view == 2:
+            self.strips.show_hits(result.ordered)
+
+    def _why_empty(self) -> str:
+        request, result = self._state.request, self._state.result
+        if request is None or result is None:
+            return _INVITATION
+        if len(result.found):
+            return "No hit is left. Take a step back by clicking its chip."
+        text = request.label.strip()
+        if text.startswith('"') and text.count('"') == 2 and " " in text:
+            return "No hits. To find a phrase, type it without quotes."
+        if text.startswith(('"', "[")):
+            return 'No hits. In a query, case matters unless you add %c, as in "Word"%c.'
+        return "No hits. Try All forms, or * for the letters that you are unsure of."
+
+    def _show_counts(self, result: Result) -> None:
+        chosen = self.count_by.currentData()
+        self.count_by.clear()
+        for name in [*result.hits.snapshot.attributes, *result.metadata]:
+            self.count_by.addItem(f"by {name}", name)
+        self.count_by.setCurrentIndex(max(self.count_by.findData(chosen), 0))
+        name = self.count_by.currentData()
+
+        def work(_: Progress) -> Any:
+            table = result.ordered.frequencies(name)
+            return table.with_columns(
+                (table["count"] * 100 / len(result.ordered)).alias("% of hits")
+            )
+
+        self._session.tasks.read("counts", work, self.counts.show_frame, label="Counting")
+
+    def _keep_counted(self, counted_row: dict[str, Any]) -> None:
+        name, value = self.count_by.currentData(), next(iter(counted_row.values()))
+        self.view_buttons.button(0).setChecked(True)
+        self._state.add(
+            Step(f"{name} is {quoted(value)}", lambda hits, _: hits.having(name, value))
+        )
+
+    def _sort_by_column(self, column: int) -> None:
+        if keys := _COLUMN_SORTS.get(self.lines.rows.headings[column].name):
+            self._state.add(sort_step(*keys))
+
+    def _choose(self, row: int, by_key: bool) -> None:
+        result = self.lines.result
+        if result is not None and result is self._state.current:
+            start, end = int(result.hits.starts[row]), int(result.hits.ends[row])
+            if result.hits.targets is not None and (target := int(result.hits.targets[row])) >= 0:
+                start, end = target, target + 1
+            self._session.select(start, end, self, step=self if by_key else None)

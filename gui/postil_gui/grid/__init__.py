@@ -1,0 +1,1 @@
+"""The token grid and its filters."""

@@ -1,0 +1,53 @@
+"""A column's values with their counts, to tick."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from postil.text.tagsets import meaning
+from postil_gui.grid.filter_box import FilterBox
+from postil_gui.widgets.basics import label, stack, visible
+from postil_gui.widgets.popup import Popup
+
+LISTED = 300
+
+
+class ValueList(Popup):
+    def __init__(self, box: FilterBox, counts: list[tuple[str, int]], total: int) -> None:
+        super().__init__(box)
+        self._box = box
+        self._values = [value for value, _ in counts]
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setAccessibleName("Values and their counts")
+        self.list.setUniformRowHeights(True)
+        self.list.setMinimumSize(340, min(24 * len(counts) + 8, 330))
+        is_tag = box.filter.column in ("pos", "xpos")
+        for value, count in counts:
+            texts = [visible(value) or "(empty)", meaning(value) if is_tag else "", f"{count:,}"]
+            item = QTreeWidgetItem(self.list, texts)
+            ticked = value in box.filter.values
+            item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+            item.setForeground(1, self.palette().placeholderText())
+            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        header = self.list.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(1 if is_tag else 0, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(1 - is_tag, 95 if is_tag else 0)
+        header.resizeSection(2, 84)
+        self.list.itemChanged.connect(self._apply)
+        self.exclude = QCheckBox("&Not: leave the ticked values out")
+        self.exclude.setChecked(box.filter.negated)
+        self.exclude.toggled.connect(lambda negated: box.change(negated=negated))
+        layout = stack(self, self.list, self.exclude, margin=8, spacing=6)
+        if total > len(counts):
+            layout.addWidget(label(f"The {len(counts)} commonest of {total:,} values.", "muted"))
+
+    def _apply(self) -> None:
+        items = map(self.list.topLevelItem, range(len(self._values)))
+        ticked = [
+            item is not None and item.checkState(0) == Qt.CheckState.Checked for item in items
+        ]
+        unlisted = [value for value in self._box.filter.values if value not in self._values]
+        chosen = [value for value, tick in zip(self._values, ticked, strict=True) if tick]
+        self._box.change(text="", values=(*unlisted, *chosen))

@@ -1,0 +1,66 @@
+"""The inspector: all about the selected token, with each count a link to its rows."""
+
+from PySide6.QtCore import QEvent, QUrl
+from PySide6.QtGui import QTextOption
+from PySide6.QtWidgets import QTextBrowser
+
+from postil.analysis.usage import Usage, usage_at
+from postil_gui.inspector.report import Facts, Report, read_facts
+from postil_gui.state.place import Place
+from postil_gui.state.session import Session
+from postil_gui.theme import colours
+
+# Up to this size a word's usage is found so quickly that it can come with the other facts.
+_SMALL = 2_000_000
+
+
+class InspectorPane(QTextBrowser):
+    def __init__(self, session: Session) -> None:
+        self._shown: tuple[Facts, Usage | None] | None = None
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Inspector")
+        self.setObjectName("inspector")
+        self._session = session
+        self._report: Report | None = None
+        self.document().setDocumentMargin(14)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.anchorClicked.connect(self._open_link)
+        session.selection_changed.connect(self._follow)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._shown:
+            self._show(*self._shown)
+
+    def _follow(self) -> None:
+        snapshot, selection, tasks = (
+            self._session.snapshot,
+            self._session.selection,
+            self._session.tasks,
+        )
+        if snapshot is None or selection is None:
+            tasks.drop(self)
+            self._shown = None
+            self.clear()
+            return
+        start, end = selection
+
+        def add_usage(facts: Facts) -> None:
+            if len(snapshot) > _SMALL or start == end:
+                self._show(facts, None)
+            if end > start:
+                tasks.read(
+                    self, lambda p: usage_at(snapshot, start, p), lambda u: self._show(facts, u)
+                )
+
+        tasks.read(self, lambda _: read_facts(snapshot, start, end), add_usage)
+
+    def _show(self, facts: Facts, usage: Usage | None) -> None:
+        self._shown = (facts, usage)
+        self._report = Report(facts, usage, colours(self))
+        self.setHtml(self._report.html)
+
+    def _open_link(self, url: QUrl) -> None:
+        if self._report:
+            filters = self._report.links[int(url.fragment())]
+            self._session.go(Place(filters=filters, selection=self._session.place.selection))

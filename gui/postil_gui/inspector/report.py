@@ -1,0 +1,137 @@
+"""What the inspector says about a place, as HTML in which all of the corpus's text is escaped."""
+
+import html
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from postil.analysis.usage import Usage
+from postil.query.filters import ColumnFilter
+from postil.storage.snapshot import Snapshot
+from postil.text.tagsets import meaning
+from postil.wording import counted, shortened
+from postil_gui.theme import Colours
+from postil_gui.widgets.basics import visible
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`values` is empty if no token is selected."""
+
+    snapshot: Snapshot
+    document: str
+    document_facts: dict[str, str]
+    address: str = ""
+    values: dict[str, str] = field(default_factory=dict)
+    selected: int = 0
+
+
+def read_facts(snapshot: Snapshot, start: int, end: int) -> Facts:
+    documents = snapshot.documents
+    index = documents.of(start)
+    first, last = documents.span(index)
+    about = {"sentences": f"{len(documents.sentences(index)):,}", "tokens": f"{last - first:,}"}
+    about |= documents.metadata_of(index)
+    if start == end:
+        return Facts(snapshot, documents.names[index], about)
+    position = np.array([start])
+    sid = snapshot.sids.at(snapshot.sentence_of(start))
+    values = {name: snapshot.texts(name, position)[0] for name in snapshot.attributes}
+    address = f"sentence {sid}, token {snapshot.tids.at(start)}"
+    return Facts(snapshot, documents.names[index], about, address, values, end - start)
+
+
+class Report:
+    """Link n of `html` stands for the filters `links[n]`."""
+
+    def __init__(self, facts: Facts, usage: Usage | None, theme: Colours) -> None:
+        self.links: list[tuple[ColumnFilter, ...]] = []
+        self._theme = theme
+        self._parts: list[str] = []
+        if facts.values:
+            self._token(facts)
+            if usage:
+                self._usage(facts, usage)
+        else:
+            self._paragraph("Select a word to see its tags and how the corpus uses it.")
+        self._heading("Document")
+        self._table(
+            [("name", _text(facts.document, 200))]
+            + [(k, _text(v, 400)) for k, v in facts.document_facts.items()]
+        )
+        self.html = "".join(self._parts)
+
+    def _token(self, facts: Facts) -> None:
+        word = _text(facts.values["word"], 80) or "(empty)"
+        self._parts.append(f"<p style='font-size:x-large; font-weight:600; margin:0'>{word}</p>")
+        more = f" (the first of {facts.selected:,} selected)" if facts.selected > 1 else ""
+        self._paragraph(facts.address + more)
+        rows = []
+        for name, value in list(facts.values.items())[1:]:
+            if value and value != "_":
+                shown = _text(value, 300).replace("|", " | ")
+                if name in ("pos", "xpos"):
+                    shown = f"{self._tag(value)} &nbsp;{html.escape(meaning(value))}"
+                rows.append((name, shown))
+        self._table(rows)
+
+    def _usage(self, facts: Facts, usage: Usage) -> None:
+        word, lemma = facts.values["word"], facts.values["lemma"]
+        self._heading("In this corpus")
+        total = counted(len(facts.snapshot.documents), "document")
+        times = self._link(counted(usage.count, "time"), word=word)
+        self._parts.append(f"<p style='margin:2px 0'>{times} in {usage.documents:,} of {total}</p>")
+        if any(tag for tag, _ in usage.tags):
+            self._heading("Tags it takes")
+            rows = [
+                (self._tag(t), n, self._link(f"{n:,}", word=word, pos=t)) for t, n in usage.tags
+            ]
+            self._bars(rows, usage.count)
+        if usage.lemma_count:
+            every = self._link(f"{usage.lemma_count:,}", lemma=lemma)
+            self._heading(f"Forms of “{_text(lemma, 24)}” &nbsp;{every}")
+            rows = [
+                (_text(w, 18), n, self._link(f"{n:,}", lemma=lemma, word=w)) for w, n in usage.forms
+            ]
+            self._bars(rows, usage.lemma_count)
+
+    def _link(self, text: str, **values: str) -> str:
+        self.links.append(tuple(ColumnFilter(name, values=(v,)) for name, v in values.items()))
+        return f"<a href='#{len(self.links) - 1}' style='color:{self._theme.accent}'>{text}</a>"
+
+    def _tag(self, tag: str) -> str:
+        return f"<b style='color:{self._theme.tag(tag)}'>{_text(tag, 24) or '(none)'}</b>"
+
+    def _paragraph(self, markup: str) -> None:
+        self._parts.append(f"<p style='color:{self._theme.muted}; margin:2px 0 6px 0'>{markup}</p>")
+
+    def _heading(self, markup: str) -> None:
+        style = f"color:{self._theme.muted}; font-weight:600; margin:16px 0 3px 0"
+        self._parts.append(f"<p style='{style}'>{markup}</p>")
+
+    def _table(self, rows: list[tuple[str, str]]) -> None:
+        name = f"<td style='color:{self._theme.muted}; padding:2px 10px 2px 0; white-space:pre'>"
+        cells = (
+            f"<tr>{name}{_text(k, 16)}</td><td style='padding:2px 0'>{v}</td></tr>"
+            for k, v in rows[:80]
+        )
+        self._parts.append(f"<table cellspacing=0>{''.join(cells)}</table>")
+
+    def _bars(self, rows: list[tuple[str, int, str]], total: int) -> None:
+        cells = []
+        for name, count, link in rows:
+            share = max(round(100 * count / total), 2)
+            bar = (
+                f"<table width='{share}%' cellspacing=0 bgcolor='{self._theme.accent}'>"
+                "<tr><td style='font-size:3px'>&nbsp;</td></tr></table>"
+            )
+            cells.append(
+                f"<tr><td width='45%' style='padding:2px 0'>{name}</td>"
+                f"<td width='30%' valign=middle>{bar}</td>"
+                f"<td align=right valign=middle>{link}</td></tr>"
+            )
+        self._parts.append(f"<table width='100%' cellspacing=0>{''.join(cells)}</table>")
+
+
+def _text(text: str, limit: int) -> str:
+    return html.escape(shortened(visible(text) if len(text) < 300 else text, limit))

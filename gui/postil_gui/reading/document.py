@@ -1,0 +1,103 @@
+"""A document cut into paragraphs, which are read from the corpus a page at a time."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from postil.arrays import Ints, run_of
+from postil.storage.snapshot import Snapshot
+from postil.text.prose import paragraph_bounds, read_prose
+from postil.text.spacing import is_right_to_left
+
+PAGE_PARAGRAPHS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    """`forms` are the tokens as the text has them; `words` as the grid does."""
+
+    start: int
+    sid: int | None
+    forms: list[str]
+    spaced: list[bool]
+    words: list[str]
+    lemmas: list[str]
+    tags: list[str]
+    right_to_left: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.forms)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    snapshot: Snapshot
+    index: int
+    title: str
+    bounds: Ints
+    by_sentence: bool
+    tags: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def start(self) -> int:
+        return int(self.bounds[0])
+
+    @property
+    def end(self) -> int:
+        return int(self.bounds[-1])
+
+    def paragraph_at(self, position: int) -> int:
+        return max(min(run_of(self.bounds, position), len(self) - 1), 0)
+
+    def page(self, number: int) -> list[Paragraph]:
+        snapshot = self.snapshot
+        bounds = self.bounds[number * PAGE_PARAGRAPHS :][: PAGE_PARAGRAPHS + 1]
+        start, end = int(bounds[0]), int(bounds[-1])
+        prose = read_prose(snapshot, start, end)
+        forms, spaced = prose.words(), prose.spaced.tolist()
+        positions = np.arange(start, end)
+        words, lemmas, tags = (snapshot.texts(name, positions) for name in ("word", "lemma", "pos"))
+        sids = snapshot.sids.take(snapshot.sentences_at(bounds[:-1])).tolist()
+        opens = np.isin(bounds[:-1] - start, prose.sentences).tolist()
+        paragraphs = []
+        for at, sid in enumerate(sids):
+            part = slice(int(bounds[at]) - start, int(bounds[at + 1]) - start)
+            paragraphs.append(
+                Paragraph(
+                    start + part.start,
+                    sid if opens[at] else None,
+                    forms[part],
+                    spaced[part],
+                    words[part],
+                    lemmas[part],
+                    tags[part],
+                    is_right_to_left("".join(forms[part][:60])),
+                )
+            )
+        return paragraphs
+
+
+def open_document(
+    snapshot: Snapshot, position: int, by_sentence: bool
+) -> tuple[Document, dict[int, list[Paragraph]]]:
+    """The document at a position, with the pages that showing it will need at once."""
+    documents = snapshot.documents
+    index = documents.of(position)
+    title = documents.metadata_of(index).get("title") or documents.names[index]
+    bounds = paragraph_bounds(snapshot, index, by_sentence)
+    start, end = documents.span(index)
+    tags = Counter(snapshot.texts("pos", np.arange(start, min(end, start + 3000))))
+    common = [tag for tag, _ in tags.most_common() if tag]
+    document = Document(snapshot, index, title, bounds, by_sentence, common)
+    here, last = (
+        document.paragraph_at(position) // PAGE_PARAGRAPHS,
+        (len(document) - 1) // PAGE_PARAGRAPHS,
+    )
+    reach = 2 if by_sentence else 1
+    wanted = {*range(here - reach, here + reach + 1), *range(last - reach, last + 1)}
+    return document, {page: document.page(page) for page in wanted if 0 <= page <= last}

@@ -1,0 +1,229 @@
+"""The reading pane: the document that holds the selection, with its matches marked."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from postil.arrays import Ints
+from postil.progress import Progress
+from postil.text.prose import read_prose
+from postil_gui.reading.document import Document, Paragraph, open_document
+from postil_gui.reading.legend import Legend
+from postil_gui.reading.selecting import SelectableText
+from postil_gui.settings import Settings
+from postil_gui.state.place import Selection
+from postil_gui.state.rows import RowState
+from postil_gui.state.search import SearchState
+from postil_gui.state.session import Session
+from postil_gui.theme import colours, scaled
+from postil_gui.widgets.basics import ElidedLabel, button, label, row, stack, switch
+
+SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
+DEFAULT_SIZE = 12
+
+
+class ReadingPane(QWidget):
+    def __init__(
+        self, session: Session, rows: RowState, search: SearchState, settings: Settings
+    ) -> None:
+        super().__init__()
+        self._session, self._rows, self._search, self._settings = session, rows, search, settings
+        size = settings.get("text size", DEFAULT_SIZE)
+        self._size = size if size in SIZES else DEFAULT_SIZE
+        self._shown_id: tuple[object, int] | None = None
+        self._hits_lead = False
+        self._step = object()
+        self.view = SelectableText(session.tasks)
+        self.view.highlighter = self._highlights
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.title = ElidedLabel()
+        self.title.setFont(scaled(self.font(), 1.05, bold=True))
+        self.match_count = label(style="muted")
+        self._match_buttons = row(
+            self.match_count,
+            button("Previous match (Shift+F3)", lambda: self.go_to_match(-1), "up"),
+            button("Next match (F3)", lambda: self.go_to_match(1), "down"),
+            margins=(0, 0, 6, 0),
+        )
+        self.switches = {
+            "lines": switch("Sentences", self._restyle, "A sentence a line"),
+            "interlinear": switch("Interlinear", self._restyle, "Lemma and tag under each word"),
+            "colour": switch("Colour", self._restyle, "Colour words by their tags"),
+        }
+        self.legend = Legend()
+        self._turners = [
+            button("Previous document (Ctrl+PgUp)", lambda: self.turn(-1), "back"),
+            button("Next document (Ctrl+PgDown)", lambda: self.turn(1), "forward"),
+        ]
+        top = row(
+            *self._turners,
+            self.title,
+            None,
+            self._match_buttons,
+            *self.switches.values(),
+            button("A−", lambda: self.resize_text(-1), tip="Smaller text"),
+            button("A+", lambda: self.resize_text(1), tip="Larger text"),
+            margins=(4, 4, 8, 4),
+        )
+        top.setObjectName("page")
+        self.column = stack(self, top, self.view, self.legend)
+        self.setFocusProxy(self.view)
+        for name, wanted in {name: settings.get(name, False) for name in self.switches}.items():
+            self.switches[name].setChecked(wanted)
+        self._restyle()
+        self._show_matches()
+
+        self.view.selected.connect(self._select)
+        session.selection_changed.connect(self._follow)
+        rows.changed.connect(lambda: self._matches_changed(hits=False))
+        search.changed.connect(lambda: self._matches_changed(hits=True))
+
+    def resize_text(self, steps: int) -> None:
+        """No steps gives the usual size again."""
+        at = max(min(SIZES.index(self._size) + steps, len(SIZES) - 1), 0)
+        self._size = SIZES[at] if steps else DEFAULT_SIZE
+        self._restyle()
+
+    def turn(self, documents: int) -> None:
+        snapshot, selection = self._session.snapshot, self._session.selection
+        if snapshot and selection:
+            index = snapshot.documents.of(selection[0]) + documents
+            if 0 <= index < len(snapshot.documents):
+                start = snapshot.documents.span(index)[0]
+                self._session.select(start, start)
+
+    def go_to_match(self, direction: int) -> None:
+        matches, selection = self._matches(), self._session.selection
+        if matches is None or not len(matches[0]) or selection is None:
+            return
+        starts, ends = matches
+        after = direction > 0 and selection[1] > selection[0]
+        at = int(starts.searchsorted(starts.dtype.type(selection[0]), "right" if after else "left"))
+        at = (at - (direction < 0)) % len(starts)
+        end = starts[at] + 1 if ends is None else ends[at]
+        self._session.select(int(starts[at]), int(end), step="match")
+
+    def keep_place(self) -> None:
+        """If the selection is out of view, make what is in view the place to come back to."""
+        document, opened = self.view.document, self._session.current
+        if document and opened and self.view.token_box(self.view.selection[0]) is None:
+            here = self.view.position_at(QPointF(0, self.view.height() / 3)) or document.start
+            opened.place = replace(
+                opened.place, selection=Selection.at(document.snapshot, here, here)
+            )
+
+    def copy(self) -> None:
+        document, (start, end) = self.view.document, self.view.selection
+        if document is None or start == end:
+            return
+
+        def work(progress: Progress) -> str:
+            inner = document.bounds[(document.bounds > start) & (document.bounds < end)] - start
+            prose = read_prose(document.snapshot, start, end)
+            pieces = prose.pieces()
+            for offset in np.intersect1d(inner, prose.sentences).tolist():
+                pieces[offset - 1] = pieces[offset - 1].rstrip(" ") + "\n"
+            return "".join(pieces).rstrip(" ")
+
+        self._session.tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
+            self.resize_text(1 if event.angleDelta().y() > 0 else -1)
+
+    def _restyle(self) -> None:
+        on = {name: each.isChecked() for name, each in self.switches.items()}
+        for name, value in (on | {"text size": self._size}).items():
+            self._settings.put(name, value)
+        self.legend.setVisible(on["colour"])
+        self.view.set_look(self._size, on["interlinear"], on["colour"])
+        self._follow(self)
+
+    def _select(self, start: int, end: int, continuing: bool) -> None:
+        document = self.view.document
+        if document and document.snapshot is self._session.snapshot:
+            # A drag or a run of keys is one step for Back, together with the click that began it.
+            self._step = self._step if continuing else object()
+            self._session.select(start, end, self, step=self._step)
+
+    def _follow(self, origin: object) -> None:
+        snapshot, selection = self._session.snapshot, self._session.selection
+        if snapshot is None or selection is None:
+            self._session.tasks.drop(self)
+            self.view.empty_text = "This corpus is empty. Drop files here to add them."
+            self.view.show_document(None, {})
+            self.title.clear()
+            return
+        start, end = selection
+        by_sentence = self.switches["lines"].isChecked() or self.switches["interlinear"].isChecked()
+        shown = self.view.document
+        if (
+            shown is not None
+            and (shown.snapshot, shown.by_sentence) == (snapshot, by_sentence)
+            and shown.start <= start < shown.end
+        ):
+            self._session.tasks.drop(self)
+            self._show_selection(start, end, origin not in (self, self._session))
+            return
+
+        def show(opened: tuple[Document, dict[int, list[Paragraph]]]) -> None:
+            document = opened[0]
+            id = (self._session.current, int(snapshot.documents.ids[document.index]))
+            staying = id == self._shown_id and origin in (self, self._session)
+            visible = self.view.token_box(start) is not None and end > start
+            self._shown_id = id
+            self.view.show_document(*opened, keep_place=staying)
+            self.title.setText(document.title)
+            self.legend.show_tags(document.tags)
+            self._turners[0].setEnabled(document.index > 0)
+            self._turners[1].setEnabled(document.index < len(snapshot.documents) - 1)
+            self._show_selection(start, end, not staying or visible)
+
+        self._session.tasks.read(self, lambda _: open_document(snapshot, start, by_sentence), show)
+
+    def _show_selection(self, start: int, end: int, reveal: bool) -> None:
+        self.view.show_selection(start, end)
+        if reveal:
+            self.view.reveal(start)
+        self._show_matches()
+
+    def _matches(self) -> tuple[Ints, Ints | None] | None:
+        """The hits or the filters' matches, whichever were asked for last."""
+        rows, result = self._rows.current, self._search.current
+        filtered = None if rows is None else rows.matches
+        if result is not None and (self._hits_lead or filtered is None):
+            return result.ordered.starts, result.ordered.ends
+        return None if filtered is None else (filtered, None)
+
+    def _matches_changed(self, hits: bool) -> None:
+        self._hits_lead = hits
+        self._show_matches()
+        self.view.viewport().update()
+
+    def _show_matches(self) -> None:
+        matches = self._matches()
+        self._match_buttons.setVisible(matches is not None)
+        if matches is not None:
+            starts, (start, end) = matches[0], self.view.selection
+            at = int(starts.searchsorted(starts.dtype.type(start)))
+            on_one = end > start and at < len(starts) and starts[at] == start
+            total = f"{len(starts):,} {'match' if len(starts) == 1 else 'matches'}"
+            self.match_count.setText(f"{at + 1:,} of {len(starts):,}" if on_one else total)
+
+    def _highlights(self, paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
+        rows, result, document = self._rows.current, self._search.current, self.view.document
+        if document is None or document.snapshot is not self._session.snapshot:
+            return
+        theme = colours(self)
+        if result is not None:
+            starts, ends = result.overlapping(paragraph.start, paragraph.end)
+            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+                yield start, end, theme.hit
+        if rows is not None and rows.matches is not None:
+            positions = np.arange(paragraph.start, paragraph.end)
+            for position in positions[rows.has(positions)].tolist():
+                yield position, position + 1, theme.match

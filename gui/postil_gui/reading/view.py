@@ -1,0 +1,224 @@
+"""The page that a document is read on: painting and scrolling."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea
+
+from postil_gui.pages import Pages
+from postil_gui.reading.document import Document, Paragraph
+from postil_gui.reading.flow import TOP, Flow, Spot
+from postil_gui.reading.layouts import Layout, Style
+from postil_gui.tasks import Tasks
+from postil_gui.theme import colour, colours, scaled
+
+# Gives the ranges of positions to mark in a paragraph, each with its colour.
+Highlighter = Callable[[Paragraph], Iterable[tuple[int, int, str]]]
+
+_SERIFS = ["Charter", "Iowan Old Style", "Georgia", "Noto Serif", "DejaVu Serif"]
+_GUTTER = 52
+_LINE_EMS = 38
+_BAR_STEPS = 1_000_000_000
+
+
+class TextView(QAbstractScrollArea):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self.setAccessibleName("Text")
+        self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
+        self.pages: Pages[list[Paragraph]] = Pages(tasks, self)
+        self.flow: Flow | None = None
+        self.selection = (0, 0)
+        self.highlighter: Highlighter = lambda paragraph: ()
+        self.empty_text = ""
+        self._spot = self._bottom = TOP
+        self._wanted: int | None = None
+        self._size, self._interlinear, self._colour_by_tag = 12.5, False, False
+        self.pages.arrived.connect(self._page_arrived)
+        self.verticalScrollBar().valueChanged.connect(self._bar_moved)
+        self.verticalScrollBar().actionTriggered.connect(self._bar_stepped)
+
+    @property
+    def document(self) -> Document | None:
+        return self.flow.document if self.flow else None
+
+    @property
+    def top_position(self) -> int:
+        return self.flow.document.start + int(self.flow.progress(self._spot)) if self.flow else 0
+
+    def show_document(
+        self, document: Document | None, ready: dict[int, list[Paragraph]], keep_place: bool = False
+    ) -> None:
+        progress = self.flow.progress(self._spot) if self.flow and keep_place else 0
+        self.pages.reset(document.page if document else None, dict(ready))
+        self._wanted = None
+        self._lay_out(document, progress)
+
+    def set_look(self, size: float, interlinear: bool, colour_by_tag: bool) -> None:
+        self._size, self._interlinear, self._colour_by_tag = size, interlinear, colour_by_tag
+        self._lay_out_again()
+
+    def scroll_by(self, distance: float) -> None:
+        if self.flow:
+            self._wanted = None
+            self._go(self.flow.moved(self._spot, distance))
+
+    def reveal(self, position: int) -> None:
+        """Scroll to a token, unless it is in view already."""
+        self._wanted = position
+        if self.flow is None or not self.isVisible():
+            return
+        height = self.viewport().height()
+        box = self.token_box(position)
+        if box and -2 * box.height() < box.top() < height + box.height():
+            self.scroll_by(min(box.top() - 4, 0) or max(box.bottom() + 4 - height, 0))
+        elif found := self.flow.box_of(position):
+            self._wanted = None
+            self._go(self.flow.moved(Spot(found[0], found[1].top()), -height / 3))
+
+    def token_box(self, position: int) -> QRectF | None:
+        """Where a token is drawn in the viewport, if its paragraph is in view."""
+        for top, layout in self._in_view():
+            if layout.paragraph.start <= position < layout.paragraph.end:
+                token = position - layout.paragraph.start
+                for box in layout.boxes(token, token + 1):
+                    return box.translated(self._left(), top)
+        return None
+
+    def position_at(self, point: QPointF) -> int | None:
+        """The token nearest to a point of the viewport."""
+        shown = list(self._in_view())
+        above = [each for each in shown if each[0] <= point.y()]
+        for top, layout in above[-1:] or shown[:1]:
+            return layout.paragraph.start + layout.token_at(point - QPointF(self._left(), top))
+        return None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = colours(self)
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colour(theme.base))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.flow is None:
+                painter.setPen(colour(theme.muted))
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
+                )
+            for top, layout in self._in_view():
+                painter.save()
+                painter.setClipRect(event.rect())
+                painter.translate(round(self._left()), round(top))
+                self._paint_paragraph(painter, layout)
+                painter.restore()
+
+    def _paint_paragraph(self, painter: QPainter, layout: Layout) -> None:
+        paragraph, style = layout.paragraph, layout.style
+        marked = [*self.highlighter(paragraph), (*self.selection, style.theme.selection)]
+        for number, (start, end, ground) in enumerate(marked, 1):
+            first, last = max(start, paragraph.start), min(end, paragraph.end)
+            if first >= last:
+                continue
+            # A short selection is outlined too, so that it shows by more than its colour.
+            outlined = number == len(marked) and end - start <= 4
+            painter.setPen(colour(style.theme.accent) if outlined else Qt.PenStyle.NoPen)
+            painter.setBrush(colour(ground))
+            for box in layout.boxes(first - paragraph.start, last - paragraph.start):
+                painter.drawRoundedRect(QRectF(box.toRect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        if paragraph.sid is not None:
+            painter.setFont(style.small)
+            painter.setPen(colour(style.theme.muted))
+            height = min(layout.line_height, style.font.pointSizeF() * 2.15)
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(QRectF(-200, 0, 186, height), flags, str(paragraph.sid))
+        layout.paint(painter)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+        else:
+            self.scroll_by(
+                -(event.pixelDelta().y() or event.angleDelta().y() / 120 * self._size * 6)
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._lay_out_again()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_size"):
+            self._lay_out_again()
+        elif event.type() == QEvent.Type.Show:
+            self._page_arrived()
+        return super().event(event)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        """The scroll bar counts tokens and not pixels, so Qt has nothing to shift."""
+
+    def _in_view(self) -> Iterable[tuple[float, Layout]]:
+        return self.flow.in_view(self._spot, self.viewport().height()) if self.flow else ()
+
+    def _left(self) -> float:
+        width = self.flow.style.width if self.flow else 0
+        return max((self.viewport().width() - width) / 2, _GUTTER)
+
+    def _lay_out_again(self) -> None:
+        if self.flow:
+            self._lay_out(self.flow.document, self.flow.progress(self._spot))
+
+    def _lay_out(self, document: Document | None, progress: float) -> None:
+        self.flow = None
+        if document is not None:
+            font = QFont(_SERIFS)
+            font.setStyleHint(QFont.StyleHint.Serif)
+            font.setPointSizeF(self._size)
+            small = scaled(self.font(), max(self._size / 12.5, 0.9) * 0.85)
+            room = max(self.viewport().width() - _GUTTER - 20, 60)
+            comfortable = self._size * 4 / 3 * _LINE_EMS * (1.5 if self._interlinear else 1)
+            style = Style(font, small, colours(self), self._colour_by_tag, min(room, comfortable))
+            self.flow = Flow(document, self.pages, style, self._interlinear)
+            self._bottom = self.flow.bottom(self.viewport().height())
+        self._go(self.flow.spot_at(progress) if self.flow else TOP)
+
+    def _page_arrived(self) -> None:
+        if self.flow:
+            self._bottom = self.flow.bottom(self.viewport().height())
+            self._go(self._spot)
+            if self._wanted is not None:
+                self.reveal(self._wanted)
+
+    def _go(self, spot: Spot) -> None:
+        self._spot = min(spot, self._bottom)
+        bar, flow = self.verticalScrollBar(), self.flow
+        travel = flow.progress(self._bottom) if flow else 0
+        bar.blockSignals(True)
+        bar.setRange(0, _BAR_STEPS if travel else 0)
+        if flow and travel:
+            shown = flow.document.end - flow.document.start - travel
+            bar.setPageStep(min(round(shown / travel * _BAR_STEPS), _BAR_STEPS))
+            if not bar.isSliderDown():
+                bar.setValue(round(flow.progress(self._spot) / travel * _BAR_STEPS))
+        bar.blockSignals(False)
+        self.viewport().update()
+
+    def _bar_moved(self, value: int) -> None:
+        if self.flow:
+            self._wanted = None
+            progress = value / _BAR_STEPS * self.flow.progress(self._bottom)
+            self._go(self._bottom if value == _BAR_STEPS else self.flow.spot_at(progress))
+
+    def _bar_stepped(self, action: int) -> None:
+        """A click beside the handle turns exactly one page."""
+        bar = self.verticalScrollBar()
+        page = self.viewport().height() * 0.9
+        steps = {
+            bar.SliderAction.SliderPageStepAdd.value: page,
+            bar.SliderAction.SliderPageStepSub.value: -page,
+            bar.SliderAction.SliderSingleStepAdd.value: self._size * 2,
+            bar.SliderAction.SliderSingleStepSub.value: -self._size * 2,
+        }
+        if action in steps:
+            self.scroll_by(steps[action])
+            bar.setSliderPosition(bar.value())

@@ -1,0 +1,281 @@
+"""Every command of the window, with its menu and its keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+
+from postil_gui.shell import help
+from postil_gui.theme import icon
+from postil_gui.widgets.basics import menu_text
+
+if TYPE_CHECKING:
+    from postil_gui.shell.window import Window
+
+
+class Needs(Enum):
+    NOTHING = auto()
+    CORPUS = auto()
+    WRITING = auto()
+    HITS = auto()
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    run: Callable[[], object]
+    keys: str = ""
+    needs: Needs = Needs.CORPUS
+    icon: str = ""
+    # A command that flips a switch shows the switch's state.
+    switch: QAbstractButton | None = None
+
+
+Entry = Command | QMenu | None
+
+
+def _menus(w: Window) -> dict[str, list[Entry]]:
+    files, documents, session, reading = w.files, w.documents, w.session, w.reading
+    free, writing, hits = Needs.NOTHING, Needs.WRITING, Needs.HITS
+
+    def flip(name: str, text: str, keys: str) -> Command:
+        return Command(
+            name, text, reading.switches[name].toggle, keys, switch=reading.switches[name]
+        )
+
+    return {
+        "&File": [
+            Command("import", "&Import files…", files.ask_import, "Ctrl+I", free, "import"),
+            Command(
+                "import folder", "Import a &folder…", files.ask_import_folder, "Ctrl+Shift+I", free
+            ),
+            None,
+            Command("new", "&New corpus…", files.ask_new, "Ctrl+N", free),
+            Command("open", "&Open corpus…", files.ask_open, "Ctrl+O", free, "open"),
+            _recent_menu(w),
+            Command("sample", "Open the &sample", w.library.open_sample, needs=free),
+            Command("close", "&Close corpus", w.close_corpus, "Ctrl+W"),
+            None,
+            Command("export", "&Export corpus…", partial(documents.export, True), "Ctrl+E"),
+            Command(
+                "export part",
+                "Export the &tree's selection…",
+                partial(documents.export, False),
+                "Ctrl+Shift+E",
+            ),
+            None,
+            Command("quit", "&Quit", w.close, "Ctrl+Q", free),
+        ],
+        "&Edit": [
+            Command("copy", "&Copy", partial(_on_focus, "copy"), "Ctrl+C"),
+            Command("select all", "Select &all", partial(_on_focus, "selectAll"), "Ctrl+A"),
+            None,
+            Command("rename", "&Rename document…", documents.rename, needs=writing),
+            Command("remove", "Remo&ve documents…", documents.remove, needs=writing),
+        ],
+        "&View": [
+            *(
+                Command(
+                    f"tab {at}", f"&{w.tabs.tabText(at)}", partial(w.show_tab, at), f"Ctrl+{at + 1}"
+                )
+                for at in range(w.tabs.count())
+            ),
+            None,
+            flip("lines", "A &sentence a line", "Ctrl+Shift+L"),
+            flip("interlinear", "&Interlinear", "Ctrl+Shift+T"),
+            flip("colour", "Colour by &tag", "Ctrl+Shift+C"),
+            Command("larger", "&Larger text", partial(reading.resize_text, 1), "Ctrl++; Ctrl+="),
+            Command("smaller", "S&maller text", partial(reading.resize_text, -1), "Ctrl+-"),
+            Command("usual", "&Usual text size", partial(reading.resize_text, 0), "Ctrl+0"),
+            None,
+            w.grid.columns_menu,
+            Command(
+                "sort column",
+                "S&ort by the current column",
+                partial(_on_focus, "sort_by"),
+                "Ctrl+Shift+S",
+            ),
+            _choice_menu(
+                w,
+                "T&heme",
+                {"system": "As the &system", "light": "&Light", "dark": "&Dark"},
+                w.theme_name,
+                w.set_theme,
+            ),
+        ],
+        "&Go": [
+            Command("back", "&Back", session.back, "Alt+Left; Back", icon="back"),
+            Command("forward", "&Forward", session.forward, "Alt+Right; Forward", icon="forward"),
+            Command("go to", "&Go to document:sentence…", documents.go_to, "Ctrl+G"),
+            None,
+            Command("next match", "&Next match", partial(reading.go_to_match, 1), "F3"),
+            Command(
+                "previous match", "&Previous match", partial(reading.go_to_match, -1), "Shift+F3"
+            ),
+            Command("next document", "Next &document", partial(reading.turn, 1), "Ctrl+PgDown"),
+            Command(
+                "previous document", "Previous d&ocument", partial(reading.turn, -1), "Ctrl+PgUp"
+            ),
+            None,
+            Command("next pane", "Next p&ane", partial(w.cycle_focus, 1), "F6"),
+            Command("previous pane", "Previous pan&e", partial(w.cycle_focus, -1), "Shift+F6"),
+        ],
+        "&Search": [
+            Command("search", "&Search", w.focus_search, "Ctrl+F"),
+            Command("build", "&Build a query…", w.search_bar.open_builder, "Ctrl+B"),
+            Command("history", "&Recent and saved searches", w.search_bar.offer_history, "Ctrl+H"),
+            Command("save search", "Sa&ve this search…", w.search_bar.save_search, needs=writing),
+            Command(
+                "find word",
+                "Find the selected &word",
+                w.search_bar.search_selection,
+                "Ctrl+Shift+F",
+            ),
+            _choice_menu(
+                w,
+                "&Matching",
+                {"longest": "&Longest match", "standard": "&Shortest match, as in CQP"},
+                "longest",
+                w.search_bar.set_strategy,
+            ),
+            None,
+            Command("sort hits", "S&ort the hits…", w.concordance.ask_sort, needs=hits),
+            Command("narrow hits", "&Narrow the hits…", w.concordance.ask_narrow, needs=hits),
+            Command("sample hits", "Sam&ple the hits…", w.concordance.ask_sample, needs=hits),
+            Command("export hits", "&Export the hits…", w.concordance.export, needs=hits),
+            None,
+            Command("filter", "&Filter the grid", w.grid.focus_filter, "Ctrl+L"),
+            Command(
+                "clear filters",
+                "&Clear the filters",
+                partial(session.set_filters, ()),
+                "Ctrl+Shift+X",
+            ),
+            Command(
+                "filter documents", "Filter the &documents", w.tree.name_filter.setFocus, "Ctrl+D"
+            ),
+        ],
+        "&Help": [
+            Command(
+                "palette",
+                "Find a &command…",
+                lambda: help.show_palette(w, w.commands.listed()),
+                "Ctrl+K",
+                free,
+            ),
+            Command(
+                "keys",
+                "&Keyboard shortcuts",
+                lambda: help.show_shortcuts(w, w.commands.listed()),
+                "Ctrl+/",
+                free,
+            ),
+            Command("about", "&About Postil", partial(help.show_about, w), needs=free),
+        ],
+    }
+
+
+def _on_focus(method: str) -> None:
+    """Edit commands go to the nearest widget around the focus that has them."""
+    widget = QApplication.focusWidget()
+    while widget is not None and not hasattr(widget, method):
+        widget = widget.parentWidget()
+    if widget is not None:
+        getattr(widget, method)()
+
+
+def _recent_menu(window: Window) -> QMenu:
+    menu = QMenu("Open &recent", window)
+
+    def fill() -> None:
+        menu.clear()
+        for path in window.library.recent():
+            menu.addAction(
+                menu_text(f"{path.stem}  —  {path.parent}"), partial(window.library.open, path)
+            )
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _choice_menu(
+    window: Window,
+    title: str,
+    choices: dict[str, str],
+    present: str,
+    chosen: Callable[[str], object],
+) -> QMenu:
+    menu = QMenu(title, window)
+    group = QActionGroup(menu)
+    for name, text in choices.items():
+        action = group.addAction(menu.addAction(text, partial(chosen, name)))
+        action.setCheckable(True)
+        action.setChecked(name == present)
+    return menu
+
+
+class Commands:
+    """Builds the menus, and keeps each action enabled only while it can be used."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._actions: dict[str, tuple[QAction, Needs]] = {}
+        self._listed: list[tuple[str, QAction]] = []
+        for title, entries in _menus(window).items():
+            menu = window.menuBar().addMenu(title)
+            for entry in entries:
+                if entry is None:
+                    menu.addSeparator()
+                elif isinstance(entry, QMenu):
+                    menu.addMenu(entry)
+                    self._listed += [(entry.title(), action) for action in entry.actions()]
+                else:
+                    menu.addAction(action := self._make(entry))
+                    self._listed.append((title, action))
+        session = window.session
+        changes = (session.selection_changed, session.scope_changed, session.filters_changed)
+        for signal in (*changes, window.search.changed):
+            signal.connect(self.update)
+        self.update()
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name][0]
+
+    def listed(self) -> list[tuple[str, QAction]]:
+        """Each action with the title of its menu."""
+        return self._listed
+
+    def update(self, *_: object) -> None:
+        session = self._window.session
+        met = {
+            Needs.NOTHING: True,
+            Needs.CORPUS: session.current is not None,
+            Needs.WRITING: session.current is not None and not session.current.read_only,
+            Needs.HITS: self._window.search.result is not None,
+        }
+        special = {"back": session.can_go_back, "forward": session.can_go_forward}
+        for name, (action, needs) in self._actions.items():
+            action.setEnabled(special.get(name, met[needs]))
+
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.text, self._window)
+        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
+        action.triggered.connect(lambda: command.run())
+        if command.icon:
+            action.setIcon(icon(command.icon))
+            action.setIconVisibleInMenu(False)
+        if command.switch:
+            action.setCheckable(True)
+            action.setChecked(command.switch.isChecked())
+            command.switch.toggled.connect(action.setChecked)
+        self._actions[command.name] = (action, command.needs)
+        return action

@@ -1,0 +1,87 @@
+"""The user's requests to rename, describe, remove, export and go to documents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from postil.progress import Progress
+from postil.query.addresses import find_address
+from postil.wording import counted, quoted
+from postil_gui.state.session import Session
+from postil_gui.widgets.dialogs import ask_save_path, ask_text, confirm
+
+
+class DocumentCommands:
+    def __init__(self, window: QWidget, session: Session, chosen: Callable[[], list[str]]) -> None:
+        self._window, self._session, self._chosen = window, session, chosen
+
+    def rename(self) -> None:
+        opened = self._session.current
+        for name in self._chosen()[:1]:
+            ask_text(
+                self._window,
+                "Rename document",
+                f"New name for {quoted(name)}:",
+                name,
+                lambda new, name=name: self._session.write(  # type: ignore[misc]
+                    lambda corpus, _: corpus.rename_document(name, new), corpus=opened
+                ),
+            )
+
+    def remove(self) -> None:
+        names, opened = self._chosen(), self._session.current
+        if not names or opened is None:
+            return
+        what = quoted(names[0]) if len(names) == 1 else counted(len(names), "document")
+        confirm(
+            self._window,
+            f"Remove {what} from {opened.name}?",
+            "The files that were imported are not touched.",
+            "Remove",
+            lambda: self._session.write(
+                lambda c, _: c.remove_documents(names), None, "Removing", opened
+            ),
+        )
+
+    def export(self, whole: bool) -> None:
+        opened, scope = self._session.current, self._session.place.scope
+        if opened is None:
+            return
+        names = None if whole else self._chosen()
+
+        def kinds(_: Progress) -> list[tuple[str, str]]:
+            from postil.formats.writers import WRITERS
+
+            return [(writer.title, writer.extensions[0]) for writer in WRITERS]
+
+        def write(path: Path) -> None:
+            def work(progress: Progress) -> None:
+                part = scope.spans(opened.corpus.snapshot()) if scope and not whole else names
+                opened.corpus.export(path, part, progress=progress)
+
+            self._session.tasks.export(work, path)
+
+        name = opened.name if names is None else scope.label or names[0]
+        self._session.tasks.read(
+            self, kinds, lambda found: ask_save_path(self._window, "Export", name, found, write)
+        )
+
+    def go_to(self) -> None:
+        snapshot, selection = self._session.snapshot, self._session.selection
+        if snapshot is None or selection is None:
+            return
+        here = snapshot.documents.of(selection[0])
+
+        def find(text: str) -> None:
+            self._session.tasks.read(
+                self,
+                lambda _: find_address(snapshot, text, here),
+                lambda s: self._session.select(*s),
+            )
+
+        example = f"{snapshot.documents.names[here][:40]}:12"
+        question = f"Document and sentence, as in {example}. Or just 12, or 12:3 for a token."
+        ask_text(self._window, "Go to", question, "", find)

@@ -1,0 +1,105 @@
+"""The user's requests to open, import and export files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from postil.corpus import Corpus, filling
+from postil.errors import Cancelled, PostilError
+from postil.progress import Progress
+from postil_gui.shell.library import Library, make_folder
+from postil_gui.shell.notice import Notice
+from postil_gui.state.session import OpenCorpus, Session
+from postil_gui.widgets.dialogs import ask_paths, ask_save_path
+
+if TYPE_CHECKING:
+    from postil.transfer.report import ImportReport
+
+_CORPUS_KIND = ("Postil corpus", ".postil")
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session, library: Library, notice: Notice) -> None:
+        self._window, self._session, self._library, self._notice = window, session, library, notice
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Open the corpora among some paths, and import the rest."""
+        corpora = [path for path in paths if path.suffix.lower() == ".postil"]
+        sources = [path for path in paths if path not in corpora]
+        for path in corpora[:-1]:
+            self._library.open(path)
+        if corpora:
+            then = (lambda opened: self.import_paths(sources, opened)) if sources else None
+            self._library.open(corpora[-1], then=then)
+        elif sources:
+            self.import_paths(sources, self._session.current)
+
+    def import_paths(self, paths: Sequence[Path], into: OpenCorpus | None, **options: Any) -> None:
+        """With no corpus to take them, or only the sample, the files make a new one."""
+
+        def work(corpus: Corpus, progress: Progress) -> ImportReport:
+            return corpus.import_files(paths, strict=False, progress=progress, **options)
+
+        if into is not None and not self._library.is_sample(into):
+            before = len(into.snapshot)
+
+            def show(report: ImportReport) -> None:
+                if report.documents and into is self._session.current:
+                    self._session.select(before, before)
+                self._report(report, f"Added to {into.name}.")
+
+            self._session.write(work, show, "Importing", into, self._failed)
+            return
+
+        def create(progress: Progress) -> tuple[Path, ImportReport]:
+            path = self._library.new_path(paths)
+            make_folder(path.parent)
+            with filling(path) as corpus:
+                return path, work(corpus, progress)
+
+        def open_new(made: tuple[Path, ImportReport]) -> None:
+            path, report = made
+            if report.documents:
+                self._library.open(path)
+            self._report(report, f"The new corpus is {path}")
+
+        self._session.tasks.write(create, open_new, self._failed, "Importing")
+
+    def ask_open(self) -> None:
+        kinds = "Postil corpora (*.postil);;All files (*)"
+        folder = next((path.parent for path in self._library.recent()), None)
+
+        def open_all(paths: list[Path]) -> None:
+            for path in paths:
+                self._library.open(path)
+
+        ask_paths(
+            self._window, "Open corpus", QFileDialog.FileMode.ExistingFiles, open_all, kinds, folder
+        )
+
+    def ask_new(self) -> None:
+        ask_save_path(self._window, "New corpus", "Corpus", [_CORPUS_KIND], self._create)
+
+    def ask_import(self) -> None:
+        ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, self.take)
+
+    def ask_import_folder(self) -> None:
+        ask_paths(self._window, "Import a folder", QFileDialog.FileMode.Directory, self.take)
+
+    def _create(self, path: Path) -> None:
+        if path.exists():
+            self._notice.say(f"{path.name} is there already, and was left alone.", bad=True)
+        else:
+            self._library.open(path, create=True)
+
+    def _report(self, report: ImportReport, where: str) -> None:
+        details = [*map(str, report.failures), *report.grouped_notes()]
+        headline = f"{report.headline()} {where}" if report.documents else report.headline()
+        self._notice.say(headline, details, bad=bool(report.failures))
+
+    def _failed(self, error: PostilError) -> None:
+        self._notice.say(str(error), bad=not isinstance(error, Cancelled))

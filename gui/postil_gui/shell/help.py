@@ -1,0 +1,112 @@
+"""The command palette, the sheet of shortcuts, and the About box."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QDialog,
+    QHeaderView,
+    QLineEdit,
+    QMessageBox,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from postil_gui.theme import icon
+from postil_gui.widgets.basics import named, stack
+from postil_gui.widgets.dialogs import show
+
+# Keys that belong to one pane, and so are in no menu.
+_PANE_KEYS = (
+    ("Text", "Move from word to word", "Arrows"),
+    ("Text", "Select several words", "Shift+Arrows"),
+    ("Filter box", "List the column's values", "Down"),
+    ("Filter box", "Choose how it matches", "Alt+Down"),
+    ("Filter box", "Clear it", "Esc"),
+    ("Search box", "Take a completion", "Tab"),
+    ("Tree", "Rename the document", "F2"),
+    ("Tree", "Remove the documents", "Del"),
+    ("Anywhere", "Cancel the work in progress", "Esc"),
+)
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "").removesuffix("…")
+
+
+class CommandList(QDialog):
+    """Commands with their keys, narrowed by typing. Enter runs the selected one."""
+
+    def __init__(
+        self, parent: QWidget, title: str, rows: list[tuple[tuple[str, str, str], QAction | None]]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.box = named(QLineEdit(placeholderText="Type to narrow the list"), title)
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setAccessibleName("Commands")
+        self._rows = [(QTreeWidgetItem(self.list, list(texts)), action) for texts, action in rows]
+        for item, _ in self._rows:
+            item.setForeground(0, self.palette().placeholderText())
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        stack(self, self.box, self.list, margin=10, spacing=8)
+        self.resize(540, 460)
+        self.box.textChanged.connect(self._narrow)
+        self.list.itemActivated.connect(self._run)
+        self._narrow("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._run()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.list.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
+
+    def _narrow(self, text: str) -> None:
+        for item, _ in self._rows:
+            line = " ".join(item.text(column) for column in range(3)).casefold()
+            item.setHidden(not all(word in line for word in text.casefold().split()))
+        for item, _ in [row for row in self._rows if not row[0].isHidden()][:1]:
+            self.list.setCurrentItem(item)
+
+    def _run(self) -> None:
+        for item, action in self._rows:
+            if (
+                item is self.list.currentItem()
+                and not item.isHidden()
+                and action
+                and self.isVisible()
+            ):
+                self.accept()
+                action.trigger()
+
+
+def _row(menu: str, action: QAction) -> tuple[tuple[str, str, str], QAction | None]:
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    return (_plain(menu), _plain(action.text()), keys), action
+
+
+def show_palette(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
+    rows = [_row(menu, action) for menu, action in actions if action.isEnabled()]
+    show(CommandList(parent, "Find a command", rows))
+
+
+def show_shortcuts(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
+    rows = [_row(menu, action) for menu, action in actions if action.shortcuts()]
+    show(CommandList(parent, "Keyboard shortcuts", rows + [(keys, None) for keys in _PANE_KEYS]))
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    text = (
+        f"Postil {version('postil')}\n\n"
+        "Read, search and review token-annotated corpora, offline.\n\n"
+        "The sample's tags are model-labelled and uncorrected, so they hold real mistakes."
+    )
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Postil", text, parent=parent)
+    box.setIconPixmap(icon("postil").pixmap(64, 64))
+    show(box)

@@ -1,0 +1,59 @@
+"""A message across the top of the panes, such as an import's report. It blocks nothing."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QPushButton
+
+from postil_gui.widgets.basics import button, label, mark_invalid, named, stack
+
+_SHOWN_LINES = 5
+_MAX_LINES = 2000
+
+
+class Notice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Notice")
+        self.setObjectName("notice")
+        self.headline = label(wrap=True)
+        self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.details = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Details")
+        self.details.setFrameShape(QFrame.Shape.NoFrame)
+        self.details.document().setDocumentMargin(0)
+        self.offer = QPushButton()
+        self._offered: Callable[[], object] | None = None
+        self.offer.clicked.connect(self._accept)
+        top = QHBoxLayout()
+        top.addWidget(self.headline, 1)
+        top.addWidget(self.offer)
+        top.addWidget(button("Close this notice", self.hide, "close"))
+        layout = stack(self, self.details, spacing=2)
+        layout.insertLayout(0, top)
+        layout.setContentsMargins(12, 5, 6, 5)
+        self.hide()
+
+    def say(
+        self,
+        headline: str,
+        details: Sequence[str] = (),
+        bad: bool = False,
+        offer: tuple[str, Callable[[], object]] | None = None,
+    ) -> None:
+        self.headline.setText(headline)
+        more = [f"… and {len(details) - _MAX_LINES:,} more"] if len(details) > _MAX_LINES else []
+        self.details.setPlainText("\n".join([*details[:_MAX_LINES], *more]))
+        self.details.setVisible(bool(details))
+        metrics, width = self.fontMetrics(), max(self.window().width() - 60, 200)
+        lines = sum(1 + metrics.horizontalAdvance(line) // width for line in details[:_SHOWN_LINES])
+        self.details.setFixedHeight(min(lines, _SHOWN_LINES) * (metrics.lineSpacing() + 1) + 4)
+        self.offer.setVisible(offer is not None)
+        self.offer.setText(offer[0] if offer else "")
+        self._offered = offer[1] if offer else None
+        mark_invalid(self, bad)
+        self.show()
+
+    def _accept(self) -> None:
+        self.hide()
+        if self._offered:
+            self._offered()

@@ -1,0 +1,55 @@
+"""The status bar: the corpus's size, and the progress of long work."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from postil.wording import sizes
+from postil_gui.state.session import Session
+from postil_gui.widgets.basics import ElidedLabel, button, label, named, row
+
+# Quicker work would only make the bar flicker.
+_SHOW_AFTER = 0.2
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.summary = ElidedLabel("muted")
+        self.activity = label(style="muted")
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
+        self.bar.setFixedWidth(160)
+        self.cancel = button("Cancel", session.tasks.cancel_visible, tip="Stop this (Esc)")
+        self.work = row(self.activity, self.bar, self.cancel, margins=(0, 0, 4, 0))
+        self.addWidget(row(self.summary, margins=(8, 0, 0, 0)), 1)
+        self.addPermanentWidget(self.work)
+        self.setMinimumHeight(self.work.sizeHint().height() + 4)
+        self.work.hide()
+        self._tick = QTimer(self, interval=80)
+        self._tick.timeout.connect(self._show_work)
+        session.tasks.changed.connect(self._show_work)
+        session.snapshot_changed.connect(self._show_sizes)
+
+    def _show_sizes(self) -> None:
+        opened = self._session.current
+        if opened is None:
+            self.summary.clear()
+            return
+        snapshot = opened.snapshot
+        text = sizes(len(snapshot.documents), snapshot.sentence_count, len(snapshot), "  ·  ")
+        self.summary.setText(text + ("  ·  read-only" if opened.read_only else ""))
+
+    def _show_work(self) -> None:
+        tasks = self._session.tasks.visible()
+        if not tasks:
+            self._tick.stop()
+        elif not self._tick.isActive():
+            self._tick.start()
+        slow = [task for task in tasks if time.monotonic() - task.started > _SHOW_AFTER]
+        self.work.setVisible(bool(slow))
+        for task in slow[:1]:
+            self.activity.setText("Stopping…" if task.progress.cancelled else f"{task.label}…")
+            self.bar.setRange(0, 0 if task.fraction is None else 1000)
+            self.bar.setValue(round((task.fraction or 0) * 1000))

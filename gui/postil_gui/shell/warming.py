@@ -1,0 +1,37 @@
+"""Getting a corpus ready for searches in the background, before the first one is made."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from postil.progress import Progress
+from postil_gui.state.session import Session
+
+# A larger corpus is warmed only once the user turns to searching: browsing should stay light.
+_ALWAYS = 20_000_000
+_DELAY_MS = 300
+
+
+class Warming(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._warmed: object = None
+        self._soon = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._soon.timeout.connect(self._warm_if_small)
+        session.snapshot_changed.connect(self._soon.start)
+
+    def warm(self) -> None:
+        opened = self._session.current
+        if opened is None or self._warmed == (id(opened), opened.snapshot.revision):
+            return
+        self._warmed = (id(opened), opened.snapshot.revision)
+
+        def work(progress: Progress) -> None:
+            import postil.hits  # noqa: F401
+
+            opened.corpus.warm(progress)
+
+        self._session.tasks.read(self, work, failed=lambda _: None)
+
+    def _warm_if_small(self) -> None:
+        if len(self._session.snapshot or ()) <= _ALWAYS:
+            self.warm()

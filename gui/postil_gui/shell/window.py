@@ -1,0 +1,253 @@
+"""The main window: it lays out the panes and joins them to the session."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QToolBar,
+    QWidget,
+)
+
+from postil_gui import theme
+from postil_gui.concordance.pane import ConcordancePane
+from postil_gui.grid.pane import GridPane
+from postil_gui.inspector.pane import InspectorPane
+from postil_gui.reading.pane import ReadingPane
+from postil_gui.search.bar import SearchBar
+from postil_gui.settings import Settings
+from postil_gui.shell.actions import Commands
+from postil_gui.shell.crashes import CrashDialog
+from postil_gui.shell.documents import DocumentCommands
+from postil_gui.shell.files import Files
+from postil_gui.shell.library import Library
+from postil_gui.shell.notice import Notice
+from postil_gui.shell.status import StatusBar
+from postil_gui.shell.warming import Warming
+from postil_gui.shell.welcome import Welcome
+from postil_gui.state.rows import RowState
+from postil_gui.state.search import SearchState
+from postil_gui.state.session import Session
+from postil_gui.tasks import Tasks
+from postil_gui.tree.pane import TreePane
+from postil_gui.widgets.basics import named, stack
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.settings = settings
+        self.theme_name = settings.get("theme", "system")
+        self._apply_theme()
+        self.tasks = Tasks(self)
+        self.session = session = Session(self.tasks, self)
+        self.rows, self.search = RowState(session), SearchState(session)
+        self.library = Library(session, settings)
+        self.notice = Notice()
+        self.search_bar = SearchBar(session, self.search)
+        self.tree = TreePane(session)
+        self.reading = ReadingPane(session, self.rows, self.search, settings)
+        self.concordance = ConcordancePane(session, self.search)
+        self.grid = GridPane(session, self.rows, settings)
+        self.inspector = InspectorPane(session)
+        self.status = StatusBar(session)
+        self.files = Files(self, session, self.library, self.notice)
+        self.documents = DocumentCommands(self, session, self.tree.chosen_documents)
+        self._crash_dialog: CrashDialog | None = None
+        self._lay_out()
+        self.commands = Commands(self)
+        self._add_tools()
+        self._restore()
+
+        warming = Warming(session)
+        self.search_bar.box.focused.connect(warming.warm)
+        self.search.started.connect(lambda: self.tabs.setCurrentWidget(self.concordance))
+        self.concordance.lines.row_activated.connect(lambda: self.show_tab(0))
+        self.tasks.failed.connect(lambda error: self.notice.say(_sentence(str(error)), bad=True))
+        self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
+        self.tasks.changed.connect(self._show_welcome)
+        self.tasks.crashed.connect(self.report_crash)
+        session.snapshot_changed.connect(self._show_corpus)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+
+    def start(self, paths: list[Path]) -> None:
+        """Open what was asked for; else what was open last time; else the sample."""
+        earlier = [Path(path) for path in self.settings.texts("open")]
+        if paths:
+            self.files.take(paths)
+        elif earlier:
+            for path in earlier:
+                self.library.open(path)
+        elif not self.library.recent():
+            offer = ("Import your own files…", self.files.ask_import)
+            hint = (
+                "This is a sample. Click a word, or search for one. "
+                "To see your own texts, drop their files or folder on this window."
+            )
+            self.library.open_sample(lambda _: self.notice.say(hint, offer=offer))
+        self._show_welcome()
+
+    def show_tab(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+        self.tabs.currentWidget().setFocus()
+
+    def focus_search(self) -> None:
+        self.search_bar.box.setFocus()
+        self.search_bar.box.selectAll()
+
+    def cycle_focus(self, step: int) -> None:
+        panes = [self.search_bar, self.tree, self.tabs.currentWidget(), self.grid, self.inspector]
+        focus = QApplication.focusWidget()
+        inside = [focus is not None and pane.isAncestorOf(focus) for pane in panes]
+        panes[(inside.index(True) + step) % len(panes) if any(inside) else 2].setFocus()
+
+    def close_corpus(self) -> None:
+        if self.session.current:
+            self.library.close(self.session.current)
+
+    def set_theme(self, name: str) -> None:
+        self.theme_name = name
+        self.settings.put("theme", name)
+        self._apply_theme()
+
+    def report_crash(self, error: BaseException) -> None:
+        if self._crash_dialog is None:
+            self._crash_dialog = CrashDialog(self, self.settings.folder / "errors.log")
+        self._crash_dialog.report(error)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.tasks.visible():
+            self.tasks.cancel_visible()
+        else:
+            self.notice.hide()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self.session.back()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self.session.forward()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        urls = event.mimeData().urls()
+        self.files.take([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+        # Never a move, which would have the file manager delete the originals.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.tasks.closed:
+            self._remember()
+            self.tasks.close()
+            for opened in self.session.corpora:
+                opened.corpus.close()
+        event.accept()
+
+    def _lay_out(self) -> None:
+        self.tabs = named(QTabWidget(), "Views")
+        self.tabs.addTab(self.reading, "Read")
+        self.tabs.addTab(self.concordance, "Concordance")
+        centre = _splitter(Qt.Orientation.Vertical, {self.tabs: 3, self.grid: 2})
+        across = _splitter(Qt.Orientation.Horizontal, {self.tree: 0, centre: 1, self.inspector: 0})
+        self._splitters = {"centre": centre, "across": across}
+        self._welcome = Welcome(
+            {
+                "Import files…": self.files.ask_import,
+                "Import a folder…": self.files.ask_import_folder,
+                "Open a corpus…": self.files.ask_open,
+                "Open the sample": self.library.open_sample,
+            }
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(across)
+        self._pages.addWidget(self._welcome)
+        self.setCentralWidget(body := QWidget())
+        stack(body, self.search_bar.problem, self.notice, self._pages).setStretch(2, 1)
+        self.setStatusBar(self.status)
+        self.setWindowTitle("Postil")
+        self.reading.setFocus()
+
+    def _add_tools(self) -> None:
+        commands = self.commands
+        bar = named(QToolBar("Search", movable=False), "Search bar")
+        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        bar.setIconSize(bar.iconSize() * 0.75)
+        bar.addActions([commands["back"], commands["forward"]])
+        bar.addWidget(self.search_bar)
+        self.addToolBar(bar)
+        for name, key in (("rename", "F2"), ("remove", "Del"), ("export part", ""), ("close", "")):
+            local = QAction(commands[name].text(), self.tree.view)
+            local.setShortcut(key)
+            local.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            local.triggered.connect(commands[name].trigger)
+            commands[name].enabledChanged.connect(local.setEnabled)
+            self.tree.view.addAction(local)
+        self.grid.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for view in (self.reading.view, self.grid.table):
+            view.addActions([commands["copy"], commands["find word"]])
+
+    def _show_welcome(self) -> None:
+        """Not while a corpus is on its way, or the welcome would flash by at every start."""
+        unoccupied = self.session.current is None and not self.tasks.running
+        if unoccupied or self.session.current:
+            self._pages.setCurrentIndex(int(unoccupied))
+            self.search_bar.setEnabled(not unoccupied)
+
+    def _show_corpus(self) -> None:
+        opened = self.session.current
+        self._show_welcome()
+        self.setWindowTitle(
+            f"{opened.name.replace('[*]', '[*][*]')} — Postil" if opened else "Postil"
+        )
+
+    def _apply_theme(self) -> None:
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = {"light": False, "dark": True}.get(self.theme_name, system_dark)
+        theme.apply(app, theme.DARK if dark else theme.LIGHT)
+
+    def _restore(self) -> None:
+        room = self.screen().availableSize()
+        self.resize(min(1360, room.width() - 8), min(860, room.height() - 40))
+        self._splitters["across"].setSizes([250, self.width() - 500, 250])
+        self._splitters["centre"].setSizes([6000, 4000])
+        self.restoreGeometry(self._saved("geometry"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self._saved(name))
+
+    def _saved(self, name: str) -> QByteArray:
+        return QByteArray.fromHex(self.settings.get(name, "").encode(errors="ignore"))
+
+    def _remember(self) -> None:
+        states = {name: splitter.saveState() for name, splitter in self._splitters.items()}
+        for name, state in (states | {"geometry": self.saveGeometry()}).items():
+            self.settings.put(name, bytes(state.data()).hex())
+        self.reading.keep_place()
+        self.library.remember()
+        self.settings.save()
+
+
+def _splitter(orientation: Qt.Orientation, stretches: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1)
+    for at, (widget, stretch) in enumerate(stretches.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(at, stretch)
+        splitter.setCollapsible(at, stretch == 0 or stretch == 2)
+    return splitter
+
+
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:] if message.startswith("no ") else message

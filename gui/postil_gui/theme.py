@@ -1,0 +1,167 @@
+"""The light and dark looks. Every colour that carries text has 4.5:1 contrast with its ground."""
+
+from dataclasses import dataclass
+from functools import cache
+from zlib import crc32
+
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from postil.text.tagsets import word_class
+from postil_resources import icon_path
+
+_HUES = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "NUM", "PRON")
+_KIN = {"AUX": "VERB"}
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    base: str
+    stripe: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    selection: str
+    match: str
+    hit: str
+    error: str
+    good: str
+    hues: tuple[str, ...]
+
+    def tag(self, tag: str) -> str:
+        """Content words have a hue each; function words and punctuation stay quiet."""
+        kind = word_class(tag)
+        kind = _KIN.get(kind, kind)
+        if kind in _HUES:
+            return self.hues[_HUES.index(kind)]
+        return self.muted if kind or not tag else self.hues[crc32(tag.encode()) % len(self.hues)]
+
+
+LIGHT = Colours(
+    window="#f3f4f6",
+    base="#ffffff",
+    stripe="#f8f9fb",
+    line="#dadde3",
+    text="#1c2128",
+    muted="#59626f",
+    accent="#2456a6",
+    selection="#d5e4fb",
+    match="#ffeaa0",
+    hit="#cdf0d8",
+    error="#b3261e",
+    good="#186a37",
+    hues=("#1b57b5", "#b12a2a", "#186a37", "#8a4d00", "#7438b5", "#00666f", "#a0287a"),
+)
+DARK = Colours(
+    window="#22252b",
+    base="#191b20",
+    stripe="#1d2026",
+    line="#373c45",
+    text="#e4e7ec",
+    muted="#a6afbd",
+    accent="#8fb8fa",
+    selection="#273c60",
+    match="#4a3d0e",
+    hit="#17422a",
+    error="#ff9d94",
+    good="#7fd69a",
+    hues=("#8fbcff", "#ff9d94", "#7fd69a", "#f0b765", "#cdaaff", "#66d2dc", "#f79fd6"),
+)
+
+
+def colours(widget: QWidget) -> Colours:
+    return DARK if widget.palette().window().color().lightness() < 128 else LIGHT
+
+
+@cache
+def colour(name: str) -> QColor:
+    return QColor(name)
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(icon_path(name)))
+
+
+def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
+    result = QFont(font)
+    result.setPointSizeF(max(font.pointSizeF(), 6) * factor)
+    if bold:
+        result.setWeight(QFont.Weight.DemiBold)
+    return result
+
+
+def apply(app: QApplication, theme: Colours) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.window), QColor(theme.window))
+    for value, roles in {
+        theme.base: [role.Base, role.Button, role.ToolTipBase],
+        theme.stripe: [role.AlternateBase],
+        theme.line: [role.Mid],
+        theme.text: [
+            role.Text,
+            role.WindowText,
+            role.ButtonText,
+            role.HighlightedText,
+            role.ToolTipText,
+        ],
+        theme.muted: [role.PlaceholderText],
+        theme.accent: [role.Link, role.LinkVisited, role.Accent],
+        theme.selection: [role.Highlight],
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#8b929e"))
+    sheet = _style_sheet(theme)
+    if app.styleSheet() != sheet:
+        app.setPalette(palette)
+        app.setStyleSheet(sheet)
+
+
+def _style_sheet(c: Colours) -> str:
+    return f"""
+    QToolBar {{ border: 0; border-bottom: 1px solid {c.line}; padding: 5px 8px; spacing: 5px; }}
+    QStatusBar {{ border-top: 1px solid {c.line}; }}
+    QStatusBar::item {{ border: 0; }}
+    QSplitter::handle {{ background: {c.line}; }}
+    QLineEdit {{ border: 1px solid {c.line}; border-radius: 5px; padding: 3px 4px;
+        background: {c.base}; }}
+    QLineEdit:focus {{ border-color: {c.accent}; }}
+    QLineEdit[invalid="true"] {{ border-color: {c.error}; }}
+    QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
+    QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px 6px; }}
+    QToolButton:hover {{ background: {c.line}; }}
+    QToolButton:checked, QToolButton:pressed {{ background: {c.selection}; }}
+    QToolButton:focus {{ border-color: {c.accent}; }}
+    QToolButton::menu-indicator {{ image: none; }}
+    QLineEdit QToolButton {{ padding: 0; }}
+    QToolButton#chip {{ background: {c.selection}; border-radius: 10px; padding: 1px 7px; }}
+    QToolButton#chip:hover {{ border-color: {c.accent}; }}
+    QTabWidget::pane {{ border: 0; border-top: 1px solid {c.line}; }}
+    QTabBar::tab {{ border: 0; border-bottom: 2px solid transparent; padding: 7px 14px;
+        color: {c.muted}; }}
+    QTabBar::tab:selected {{ border-bottom-color: {c.accent}; color: {c.text}; }}
+    QTabBar::tab:focus {{ background: {c.selection}; }}
+    QTreeView#outline {{ background: {c.window}; border: 0; }}
+    QTextBrowser#inspector {{ background: {c.window}; border: 0; }}
+    QScrollBar {{ background: transparent; border: 0; }}
+    QScrollBar:vertical {{ width: 12px; }}
+    QScrollBar:horizontal {{ height: 12px; }}
+    QScrollBar::handle {{ background: #66808896; border-radius: 3px; margin: 3px; }}
+    QScrollBar::handle:vertical {{ min-height: 28px; }}
+    QScrollBar::handle:horizontal {{ min-width: 28px; }}
+    QScrollBar::handle:hover {{ background: {c.muted}; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+    QProgressBar {{ border: 0; border-radius: 3px; background: {c.line}; max-height: 6px; }}
+    QProgressBar::chunk {{ border-radius: 3px; background: {c.accent}; }}
+    QFrame#notice {{ background: {c.base}; border: 0; border-left: 4px solid {c.good};
+        border-bottom: 1px solid {c.line}; }}
+    QFrame#notice[invalid="true"] {{ border-left-color: {c.error}; }}
+    QFrame#popup {{ border: 1px solid {c.line}; background: {c.window}; }}
+    QWidget#page {{ background: {c.base}; }}
+    QLabel#muted {{ color: {c.muted}; }}
+    QLabel#error {{ color: {c.error}; }}
+    """

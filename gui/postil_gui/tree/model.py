@@ -1,0 +1,150 @@
+"""The outline as a Qt model, and how its rows look."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QRect, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QWidget
+
+from postil.storage.snapshot import Snapshot
+from postil.text.prose import read_prose
+from postil.wording import counted, sizes
+from postil_gui.pages import Pages
+from postil_gui.tasks import Tasks
+from postil_gui.theme import colour, colours, icon, scaled
+from postil_gui.tree.outline import Kind, Node, Outline
+from postil_gui.widgets.basics import tooltip
+from postil_gui.widgets.paged_model import ROOT, Index
+from postil_gui.widgets.table_parts import LEFT, RIGHT
+
+_PAGE = 16
+_PREVIEW_TOKENS = 16
+
+# A sentence's number, first words and length.
+Preview = tuple[int, str, int]
+
+
+def _previews(key: tuple[Snapshot, int]) -> list[Preview]:
+    snapshot, page = key
+    indexes = np.arange(page * _PAGE, min((page + 1) * _PAGE, snapshot.sentence_count))
+    starts, ends = (bounds.tolist() for bounds in snapshot.sentence_spans(indexes))
+    return [
+        (sid, str(read_prose(snapshot, start, min(end, start + _PREVIEW_TOKENS))), end - start)
+        for sid, start, end in zip(snapshot.sids.take(indexes).tolist(), starts, ends, strict=True)
+    ]
+
+
+class OutlineModel(QAbstractItemModel):
+    def __init__(self, tasks: Tasks, parent: QObject) -> None:
+        super().__init__(parent)
+        self.roots: list[Node] = []
+        self.pages: Pages[list[Preview]] = Pages(tasks, self)
+
+    def show_outlines(self, outlines: list[Outline]) -> None:
+        self.beginResetModel()
+        self.pages.reset(_previews)
+        self.roots = [
+            Node(Kind.CORPUS, each, each.documents, each.opened.name, row=row, groups=each.groups)
+            for row, each in enumerate(outlines)
+        ]
+        self.endResetModel()
+
+    def node(self, index: Index) -> Node:
+        node: Node = index.internalPointer()
+        return node
+
+    def index_of(self, node: Node) -> QModelIndex:
+        return self.createIndex(node.row, 0, node)
+
+    def preview(self, node: Node) -> Preview | None:
+        page, at = divmod(node.members[0], _PAGE)
+        previews = self.pages.get((node.outline.snapshot, page))
+        return None if previews is None else previews[at]
+
+    def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
+        nodes = parent.internalPointer().children if parent.isValid() else self.roots
+        return (
+            self.createIndex(row, 0, nodes[row]) if 0 <= row < len(nodes) and not column else ROOT
+        )
+
+    def parent(self, index: Index = ROOT) -> QModelIndex:  # type: ignore[override]
+        parent = self.node(index).parent if index.isValid() else None
+        return ROOT if parent is None else self.index_of(parent)
+
+    def hasChildren(self, parent: Index = ROOT) -> bool:
+        if not parent.isValid():
+            return bool(self.roots)
+        node = self.node(parent)
+        return node.kind is not Kind.SENTENCE and len(node.members) > 0
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.node(parent).children if parent.isValid() else self.roots)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 1
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if not index.isValid():
+            return None
+        node = self.node(index)
+        if role == Qt.ItemDataRole.DisplayRole:
+            preview = self.preview(node) if node.kind is Kind.SENTENCE else None
+            return f"{preview[0]}  {preview[1]}" if preview else node.label
+        return tooltip(self._description(node)) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def _description(self, node: Node) -> str:
+        if node.holds_sentences:
+            preview = self.preview(node) if node.kind is Kind.SENTENCE else None
+            return f"{preview[1]}\n{counted(preview[2], 'token')}" if preview else ""
+        documents = node.outline.snapshot.documents
+        sentences = int(np.diff(documents.sentence_bounds)[np.asarray(node.members, int)].sum())
+        names = [node.label]
+        if node.kind is Kind.CORPUS:
+            names = [str(node.outline.opened.corpus.path)]
+        elif node.kind is Kind.DOCUMENT:
+            names.append(documents.names[node.members[0]])
+        return "\n".join([*dict.fromkeys(names), sizes(len(node.members), sentences, node.tokens)])
+
+
+class OutlineRows(QStyledItemDelegate):
+    """A name with its count of tokens. Rows that hold the selection are in the accent colour."""
+
+    def __init__(self, model: OutlineModel, view: QWidget) -> None:
+        super().__init__(view)
+        self._model = model
+        self._view = view
+        self._icons = {kind: icon("open") for kind in (Kind.GROUP, Kind.DOCUMENTS)}
+        self._icons |= {Kind.CORPUS: icon("corpus"), Kind.DOCUMENT: icon("document")}
+        self.here: list[Node] = []
+
+    def sizeHint(self, option: Any, index: Index) -> QSize:
+        return QSize(40, self._view.fontMetrics().height() + 7)
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        node, theme, rect = self._model.node(index), colours(self._view), QRect(option.rect)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, colour(theme.selection))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour(theme.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        rect.adjust(2, 0, -8, 0)
+        text, count = node.label, node.tokens
+        painter.setFont(scaled(option.font, 0.9))
+        painter.setPen(colour(theme.muted))
+        if node.kind in self._icons:
+            self._icons[node.kind].paint(painter, rect.left(), rect.center().y() - 7, 16, 16)
+            rect.adjust(21, 0, 0, 0)
+        elif node.kind is Kind.SENTENCE and (preview := self._model.preview(node)):
+            sid, text, count = preview
+            painter.drawText(rect, LEFT, str(sid))
+            rect.adjust(painter.fontMetrics().horizontalAdvance(str(sid).zfill(2)) + 7, 0, 0, 0)
+        if count:
+            painter.drawText(rect, RIGHT, f"{count:,}")
+            rect.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(f"{count:,}") - 8, 0)
+        here = node in self.here and node.kind is not Kind.CORPUS
+        painter.setFont(scaled(option.font, 1, bold=here or node.kind is Kind.CORPUS))
+        painter.setPen(colour(theme.accent if here else theme.text))
+        cut = Qt.TextElideMode.ElideRight if node.holds_sentences else Qt.TextElideMode.ElideMiddle
+        text = painter.fontMetrics().elidedText(text[:300].replace("\n", " "), cut, rect.width())
+        painter.drawText(rect, LEFT, text)

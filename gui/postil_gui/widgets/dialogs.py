@@ -1,0 +1,72 @@
+"""The few questions that must be answered before going on. None of them blocks the event loop."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+
+
+def show(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def ask_text(
+    parent: QWidget, title: str, question: str, text: str, answered: Callable[[str], object]
+) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    dialog.resize(440, dialog.sizeHint().height())
+    for each in dialog.findChildren(QLabel):
+        each.setTextFormat(Qt.TextFormat.PlainText)
+    dialog.textValueSelected.connect(lambda answer: answer.strip() and answered(answer.strip(" ")))
+    show(dialog)
+
+
+def confirm(
+    parent: QWidget, question: str, detail: str, verb: str, confirmed: Callable[[], object]
+) -> None:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, verb, f"{question}\n\n{detail}", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: confirmed())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    show(box)
+
+
+def ask_paths(
+    parent: QWidget,
+    title: str,
+    mode: QFileDialog.FileMode,
+    chosen: Callable[[list[Path]], object],
+    kinds: str = "",
+    folder: Path | None = None,
+) -> None:
+    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
+    dialog.setFileMode(mode)
+    dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
+    show(dialog)
+
+
+def ask_save_path(
+    parent: QWidget,
+    title: str,
+    name: str,
+    kinds: Sequence[tuple[str, str]],
+    chosen: Callable[[Path], object],
+) -> None:
+    """`kinds` pairs a format's name with its extension."""
+    extensions = {f"{kind} (*{extension})": extension[1:] for kind, extension in kinds}
+    dialog = QFileDialog(parent, title)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(extensions))
+    dialog.setDefaultSuffix(kinds[0][1][1:])
+    dialog.selectFile("".join("-" if c in '.\\/:*?"<>|' else c for c in name[:80]))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(extensions[kind]))
+    dialog.fileSelected.connect(lambda file: chosen(Path(file)))
+    show(dialog)
+
+
+TABLE_KINDS = (("Spreadsheet", ".xlsx"), ("CSV", ".csv"))

@@ -1,0 +1,91 @@
+"""The header and the cells of Postil's tables."""
+
+from typing import Any
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QWidget
+
+from postil_gui.theme import Colours, colour, colours, scaled
+from postil_gui.widgets.basics import visible
+from postil_gui.widgets.paged_model import Heading, Index, PagedModel
+
+PADDING = 8
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
+
+
+class Header(QHeaderView):
+    """Paints without asking what is selected: the stock header asks that of every row."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent)
+        self.sorted: tuple[str, bool] | None = None
+        self.setSectionsClickable(True)
+        self.setStretchLastSection(True)
+        self.setMinimumSectionSize(40)
+
+    @property
+    def headings(self) -> list[Heading]:
+        model = self.model()
+        return model.headings if isinstance(model, PagedModel) else []
+
+    def show_sorted(self, sorted: tuple[str, bool] | None) -> None:
+        """The name of the sorted column, and whether it descends."""
+        self.sorted = sorted
+        self.viewport().update()
+
+    def title_height(self) -> int:
+        return self.fontMetrics().height() + 8
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.title_height())
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        theme, heading = colours(self), self.headings[section]
+        painter.fillRect(rect, colour(theme.window))
+        painter.setPen(colour(theme.line))
+        painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        painter.drawLine(rect.right(), rect.top() + 6, rect.right(), self.title_height() - 6)
+        title, active = heading.title, self.sorted is not None and self.sorted[0] == heading.name
+        if self.sorted and active:
+            title += " ↓" if self.sorted[1] else " ↑"
+        painter.setPen(colour(theme.accent if active else theme.muted))
+        painter.setFont(scaled(self.font(), 0.95, bold=True))
+        box = QRect(rect.left(), 0, rect.width(), self.title_height())
+        draw_text(painter, box, title, RIGHT if heading.numeric else LEFT)
+
+
+def draw_text(painter: QPainter, rect: QRect, text: str, alignment: Qt.AlignmentFlag) -> None:
+    box = rect.adjusted(PADDING, 0, -PADDING, 0)
+    if len(text) > box.width() // 16:
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.drawText(box, alignment, text)
+
+
+class Cells(QStyledItemDelegate):
+    """Paints straight from the model's pages, instead of asking for a dozen roles a cell."""
+
+    def __init__(self, model: PagedModel, view: QWidget) -> None:
+        super().__init__(view)
+        self.model = model
+        self.view = view
+        self.theme: Colours = colours(view)
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        rect, state = option.rect, option.state
+        if state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, colour(self.theme.selection))
+        if (cells := self.model.cells(index.row())) is not None:
+            column = index.column()
+            self.paint_cell(painter, rect, self.model.headings[column], cells[column])
+        if state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour(self.theme.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+
+    def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
+        painter.setPen(colour(self.ink(heading, cell)))
+        draw_text(painter, rect, visible(str(cell)), RIGHT if heading.numeric else LEFT)
+
+    def ink(self, heading: Heading, cell: Any) -> str:
+        return self.theme.text

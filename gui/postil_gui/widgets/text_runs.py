@@ -1,0 +1,29 @@
+"""Colouring parts of a Qt text layout."""
+
+from collections.abc import Iterable
+
+from PySide6.QtGui import QFont, QTextCharFormat, QTextLayout
+
+from postil_gui.theme import colour
+
+
+def utf16_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
+def coloured(
+    runs: Iterable[tuple[int, int, str]], bold: bool = False
+) -> list[QTextLayout.FormatRange]:
+    """Each run is a start and a length in UTF-16 units, and a colour."""
+    formats: dict[str, QTextCharFormat] = {}
+    ranges = []
+    for start, length, ink in runs:
+        if ink not in formats:
+            formats[ink] = QTextCharFormat()
+            formats[ink].setForeground(colour(ink))
+            if bold:
+                formats[ink].setFontWeight(QFont.Weight.DemiBold)
+        part = QTextLayout.FormatRange()
+        part.start, part.length, part.format = start, length, formats[ink]
+        ranges.append(part)
+    return ranges

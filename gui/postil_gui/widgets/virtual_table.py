@@ -1,0 +1,249 @@
+"""A table view for up to billions of rows: a window of them, with a scroll bar over them all."""
+
+import csv
+import io
+
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
+
+from postil.errors import PostilError
+from postil.progress import Progress
+from postil_gui.tasks import Tasks
+from postil_gui.theme import colour, colours
+from postil_gui.widgets.basics import named
+from postil_gui.widgets.paged_model import PAGE_ROWS, PagedModel
+from postil_gui.widgets.table_parts import Cells, Header
+
+MAX_COPIED_ROWS = 200_000
+_EDGE = 2_000
+_BAR_WIDTH = 12
+_Select = QItemSelectionModel.SelectionFlag
+
+
+class VirtualTable(QTableView):
+    """Rows are numbered in the whole table, not in the model's window."""
+
+    # The user has moved to a row: by the mouse (False) or by the keyboard (True).
+    row_chosen = Signal(object, bool)
+    row_activated = Signal(object)
+
+    def __init__(self, tasks: Tasks, name: str, header: Header | None = None) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self.rows = PagedModel(tasks, self)
+        self.header = header or Header()
+        self.empty_text = ""
+        self._quiet = self._by_key = self._all_selected = False
+        self._cells = Cells(self.rows, self)
+        self.setAccessibleName(name)
+        self.setHorizontalHeader(self.header)
+        self.setModel(self.rows)
+        self.setItemDelegate(self._cells)
+        self.setFrameShape(QTableView.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.set_row_lines(1)
+        # The view would select a whole column on a press in the header.
+        self.header.sectionPressed.disconnect()
+        self.header.sectionEntered.disconnect()
+
+        self.bar = named(QScrollBar(Qt.Orientation.Vertical, self), f"{name}: rows")
+        self.bar.valueChanged.connect(self.scroll_to)
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.verticalScrollBar().rangeChanged.connect(self._sync_bar)
+        self.rows.modelReset.connect(self._was_reset)
+        self.rows.pages.arrived.connect(self.viewport().update)
+        self.selectionModel().currentRowChanged.connect(self._current_changed)
+        self.selectionModel().selectionChanged.connect(self._selection_changed)
+        self.pressed.connect(lambda i: self.row_chosen.emit(self.rows.offset + i.row(), False))
+        self.activated.connect(lambda i: self.row_activated.emit(self.rows.offset + i.row()))
+
+    def set_cells(self, cells: Cells) -> None:
+        self._cells = cells
+        self.setItemDelegate(cells)
+
+    def set_row_lines(self, lines: float) -> None:
+        self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * lines) + 6)
+
+    @property
+    def top_row(self) -> int:
+        return self.rows.offset + self.verticalScrollBar().value()
+
+    @property
+    def current_row(self) -> int | None:
+        index = self.currentIndex()
+        return self.rows.offset + index.row() if index.isValid() else None
+
+    def page_rows(self) -> int:
+        return max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
+
+    def scroll_to(self, top: int) -> None:
+        rows = self.rows
+        top = max(min(top, rows.total - 1), 0)
+        last_offset = rows.total - rows.rowCount()
+        near_start = top < rows.offset + _EDGE and rows.offset > 0
+        near_end = top > rows.offset + rows.rowCount() - _EDGE and rows.offset < last_offset
+        if near_start or near_end:
+            self._move_window(max(min(top - rows.rowCount() // 2, last_offset), 0))
+        self.verticalScrollBar().setValue(top - rows.offset)
+        self._sync_bar()
+
+    def show_row(self, row: int | None, column: int | None = None) -> None:
+        """Select a row and bring it into view, without announcing it."""
+        if row is not None and not self.top_row <= row < self.top_row + self.page_rows():
+            self.updateGeometries()
+            self.scroll_to(row - self.page_rows() // 2)
+        self._quiet = True
+        if row is None:
+            self.selectionModel().clear()
+        else:
+            shown = [c for c in range(self.rows.columnCount()) if not self.isColumnHidden(c)]
+            column = self.currentIndex().column() if column is None else column
+            index = self.rows.index(row - self.rows.offset, column if column in shown else shown[0])
+            self.selectionModel().setCurrentIndex(index, _Select.ClearAndSelect | _Select.Rows)
+        self._quiet = self._all_selected = False
+
+    def choose_row(self, row: int) -> None:
+        self.show_row(row)
+        self.row_chosen.emit(row, True)
+
+    def selected_ranges(self) -> list[range]:
+        if self._all_selected:
+            return [range(self.rows.total)]
+        offset = self.rows.offset
+        selection = self.selectionModel().selection()
+        found = {
+            (part.top(), part.bottom()) for part in map(selection.at, range(selection.count()))
+        }
+        return [range(offset + top, offset + bottom + 1) for top, bottom in sorted(found)]
+
+    def selectAll(self) -> None:
+        super().selectAll()
+        self._all_selected = True
+
+    def copy(self) -> None:
+        """The selected rows, under their headings, as a spreadsheet pastes them."""
+        ranges, load = self.selected_ranges(), self.rows.load
+        columns = [c for c in range(self.rows.columnCount()) if not self.isColumnHidden(c)]
+        titles = [self.rows.headings[column].title for column in columns]
+        numeric = [self.rows.headings[column].numeric for column in columns]
+        if not ranges or load is None:
+            return
+
+        def work(progress: Progress) -> str:
+            from postil.formats.spreadsheet import guard_for_pasting
+
+            if sum(map(len, ranges)) > MAX_COPIED_ROWS:
+                raise PostilError(f"At most {MAX_COPIED_ROWS:,} rows can be copied. Export them.")
+            text = io.StringIO()
+            out = csv.writer(text, "excel-tab", lineterminator="\n")
+            out.writerow(map(guard_for_pasting, titles))
+            for rows in ranges:
+                for start in range(rows.start, rows.stop, 2000):
+                    progress.check()
+                    out.writerows(
+                        [
+                            getattr(cells[c], "value", cells[c])
+                            if is_number
+                            else guard_for_pasting(str(cells[c]))
+                            for c, is_number in zip(columns, numeric, strict=True)
+                        ]
+                        for cells in load(start, min(start + 2000, rows.stop))
+                    )
+            return text.getvalue()
+
+        self._tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: self.rows.total - 1}
+        extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() in ends and self.rows.total and not extending:
+            self.choose_row(ends[Qt.Key(event.key())])
+        else:
+            self._by_key = True
+            super().keyPressEvent(event)
+            self._by_key = False
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row."""
+
+    def sizeHintForColumn(self, column: int) -> int:
+        first = self.verticalScrollBar().value()
+        shown = range(first, min(first + self.page_rows(), self.rows.rowCount()))
+        texts = [str(cells[column]) for row in shown if (cells := self.rows.cells(row))]
+        texts.append(self.rows.headings[column].title + " ↓ ")
+        return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 420)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._cells.theme = colours(self)
+        super().paintEvent(event)
+        if not self.rows.total and self.empty_text:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour(self._cells.theme.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(
+                    self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.empty_text
+                )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._sync_bar()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.LayoutDirectionChange:
+            self._sync_bar()
+
+    def _move_window(self, offset: int) -> None:
+        rows, selection = self.rows, QItemSelection()
+        ranges, current, everything = self.selected_ranges(), self.current_row, self._all_selected
+        column = self.currentIndex().column()
+        rows.offset = offset
+        for part in ranges:
+            top, end = max(part.start - offset, 0), min(part.stop - offset, rows.rowCount())
+            if top < end:
+                selection.select(rows.index(top, 0), rows.index(end - 1, rows.columnCount() - 1))
+        self._quiet = True
+        self.setAutoScroll(False)
+        index = rows.index(-1 if current is None else current - offset, column)
+        self.selectionModel().setCurrentIndex(index, _Select.NoUpdate)
+        self.selectionModel().select(selection, _Select.ClearAndSelect)
+        self.setAutoScroll(True)
+        self._quiet, self._all_selected = False, everything
+        self.viewport().update()
+
+    def _scrolled(self) -> None:
+        self.scroll_to(self.top_row)
+        self.rows.prefetch(self.top_row + self.page_rows() + PAGE_ROWS // 3)
+
+    def _sync_bar(self) -> None:
+        area = self.viewport().geometry()
+        self.bar.setGeometry(area.right() - _BAR_WIDTH + 1, area.top(), _BAR_WIDTH, area.height())
+        self.bar.blockSignals(True)
+        self.bar.setRange(0, max(self.rows.total - self.page_rows(), 0))
+        self.bar.setPageStep(self.page_rows())
+        self.bar.setValue(self.top_row)
+        self.bar.blockSignals(False)
+        self.bar.setVisible(self.bar.maximum() > 0)
+
+    def _was_reset(self) -> None:
+        self._all_selected = False
+        self.verticalScrollBar().setValue(0)
+        self._sync_bar()
+
+    def _selection_changed(self) -> None:
+        self._all_selected = False
+
+    def _current_changed(self) -> None:
+        if self._by_key and not self._quiet and (row := self.current_row) is not None:
+            self.row_chosen.emit(row, True)

@@ -1,0 +1,46 @@
+"""How one token's word is used across the corpus. Light enough to run on every click."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.progress import Progress
+from postil.storage.snapshot import Snapshot
+
+_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`tags` are those of the word; `forms` are the words of its lemma. Commonest first."""
+
+    count: int
+    documents: int
+    tags: list[tuple[str, int]]
+    lemma_count: int
+    forms: list[tuple[str, int]]
+
+
+def usage_at(snapshot: Snapshot, position: int, progress: Progress) -> Usage:
+    def alike(attribute: str) -> Ints:
+        column = snapshot.columns[attribute]
+        return column.positions_of(column.at(position), progress)
+
+    def commonest(attribute: str, positions: Ints, limit: int | None) -> list[tuple[str, int]]:
+        lexicon = snapshot.lexicons[attribute]
+        counts = snapshot.columns[attribute].counts_at(positions, len(lexicon), progress)
+        ids = np.flatnonzero(counts)
+        ids = ids[np.argsort(-counts[ids], kind="stable")][:limit]
+        return list(zip(lexicon.texts(ids), counts[ids].tolist(), strict=True))
+
+    words = alike("word")
+    per_document = np.diff(words.searchsorted(snapshot.documents.token_bounds.astype(words.dtype)))
+    lemmas = alike("lemma") if snapshot.columns["lemma"].at(position) else words[:0]
+    return Usage(
+        len(words),
+        int(np.count_nonzero(per_document)),
+        commonest("pos", words, 3 * _LISTED),
+        len(lemmas),
+        commonest("word", lemmas, _LISTED),
+    )

@@ -1,0 +1,60 @@
+"""The `search` subcommand."""
+
+from pathlib import Path
+
+import click
+
+import postil
+from postil.cli.console import corpus_argument, json_option, print_table, scope_option
+
+
+@click.command()
+@corpus_argument
+@click.argument("query")
+@click.option("--strategy", type=click.Choice(["longest", "standard"]), default="longest")
+@click.option("--count", is_flag=True, help="Print only the number of hits.")
+@json_option
+@scope_option
+@click.option("--all-forms", is_flag=True, help="Find every form of each plain word.")
+@click.option("--sort", help="Up to three places, such as R1,R2 or L1:pos.")
+@click.option("--sample", type=click.IntRange(0), help="Keep this many hits, chosen at random.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Which random choice.")
+@click.option("--limit", type=click.IntRange(0), help="Print only the first hits.")
+@click.option("--context", type=click.IntRange(0), default=8, help="Tokens on each side.")
+@click.option("--by", help="Count the hits by this attribute, or by document.")
+@click.option("--out", type=click.Path(path_type=Path), help="Write the lines to a .csv or .xlsx.")
+def search(
+    path: Path,
+    query: str,
+    strategy: str,
+    count: bool,
+    as_json: bool,
+    scope: str | None,
+    all_forms: bool,
+    sort: str | None,
+    sample: int | None,
+    seed: int,
+    limit: int | None,
+    context: int,
+    by: str | None,
+    out: Path | None,
+) -> None:
+    """Find a word, a phrase or a CQL query."""
+    with postil.open(path) as corpus:
+        hits = corpus.search(query, strategy, scope=scope, all_forms=all_forms)
+        if sample is not None:
+            hits = hits.sample(sample, seed)
+        if count:
+            click.echo(len(hits))
+            return
+        if by:
+            print_table(hits.frequencies(by)[:limit], as_json)
+            return
+        if sort:
+            hits = hits.sort(*(key.strip() for key in sort.split(",")))
+        hits = hits if limit is None else hits[:limit]
+        if out:
+            hits.export(out, context)
+            return
+        for number, lines in enumerate(hits.line_batches(context)):
+            print_table(lines if as_json else lines.drop("start", "end"), as_json, not number)

@@ -1,0 +1,76 @@
+"""What could come next in a search that is being typed."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.errors import QueryError
+from postil.query import grammar
+from postil.query.catalogue import Catalogue
+from postil.query.counting import commonest_first
+from postil.query.fields import Field
+from postil.storage.snapshot import Snapshot
+
+_OFFERED = 30
+_STRINGS = r'"(?:\\.|[^"\\])*"'
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Put `text` in place of the last `replaces` characters that were typed."""
+
+    label: str
+    count: int | None
+    text: str
+    replaces: int
+
+
+def complete(snapshot: Snapshot, typed: str) -> list[Completion]:
+    """`typed` is the search up to the cursor."""
+    catalogue = Catalogue.of(snapshot)
+    if not grammar.looks_like_cql(typed + " ") and not typed.lstrip().startswith("<"):
+        begun = typed.rpartition(" ")[2]
+        found = common_values(catalogue.lower_case("word"), begun) if len(begun) > 1 else []
+        return [Completion(value, count, value, len(begun)) for value, count in found]
+    # With finished strings blanked, any quote that is left opens the one being typed.
+    outside = re.sub(_STRINGS, lambda found: "\0" * len(found[0]), typed)
+    tag = re.search(r"<([\w-]+)\s[^<>]*$", outside)
+    try:
+        if value := re.search(r'(?:([\w.:-]+)\s*!?=\s*)?"([^"]*\|)?([^"|]*)$', outside):
+            name = value[1] or "word"
+            name = f"{tag[1]}.{name}" if tag else name
+            return [
+                Completion(text, count, grammar.quote(text)[1:], len(value[3]))
+                for text, count in common_values(catalogue.field(name), value[3].replace("\\", ""))
+            ]
+        begun = re.split(r"[^\w.]", outside)[-1]
+        before = outside[: len(outside) - len(begun)].rstrip()
+        if before.endswith(("<", "</", "within")):
+            return _names(catalogue.region_names(), begun, "")
+        if tag:
+            prefix = catalogue.region_name(tag[1]) + "."
+            keys = [n.removeprefix(prefix) for n in catalogue.field_names() if n.startswith(prefix)]
+            return _names(keys, begun, '="')
+    except QueryError:
+        return []
+    if outside.rfind("[") > outside.rfind("]") and before.endswith(tuple("[&|(!")):
+        return _names(catalogue.field_names(), begun, '="')
+    return _names(["within s"], begun, "") if begun else []
+
+
+def _names(names: list[str], begun: str, ending: str) -> list[Completion]:
+    return [
+        Completion(name, None, (grammar.spell_name(name) if ending else name) + ending, len(begun))
+        for name in names
+        if name.lower().startswith(begun.lower()) and name + ending != begun
+    ]
+
+
+def common_values(field: Field, beginning: str, limit: int = _OFFERED) -> list[tuple[str, int]]:
+    vocabulary = field.vocabulary
+    fits = vocabulary.forms(True, False).str.starts_with(beginning.lower()).to_numpy()
+    counts = np.where(fits, field.counts(), 0)
+    ids = commonest_first(counts)[: limit + 1]
+    found = zip(vocabulary.values.gather(ids), counts[ids].tolist(), strict=True)
+    return [(value, count) for value, count in found if value][:limit]

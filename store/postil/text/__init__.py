@@ -1,0 +1,1 @@
+"""Running text: how tokens read as prose, and what their tags mean."""

@@ -1,0 +1,90 @@
+"""A run of tokens as it reads: each as it was written, with spaces where they belong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import Bools, Ints
+from postil.storage import layers, regions
+from postil.storage.snapshot import Snapshot
+from postil.text.spacing import guess_spaces, kinds_of
+
+# Text without paragraphs is broken at the first sentence after about this many tokens.
+PARAGRAPH_TOKENS = 150
+# A longer paragraph is cut wherever it must be, so that laying one out is always quick.
+LONGEST_PARAGRAPH = 400
+
+
+@dataclass(frozen=True)
+class Prose:
+    """`forms[ids[n]]` is how token n is written. It is empty inside a contraction."""
+
+    forms: list[str]
+    ids: Ints
+    spaced: Bools
+    sentences: Ints
+
+    def words(self) -> list[str]:
+        return [self.forms[id] for id in self.ids.tolist()]
+
+    def pieces(self) -> list[str]:
+        """Each word with the space after it."""
+        table = np.array([self.forms, [form + " " for form in self.forms]], object)
+        pieces: list[str] = table[self.spaced.astype(np.intp), self.ids].tolist()
+        return pieces
+
+    def __str__(self) -> str:
+        return "".join(self.pieces()).rstrip(" ")
+
+
+def read_prose(snapshot: Snapshot, start: int, end: int) -> Prose:
+    if start >= end:
+        nothing = np.zeros(0, np.int64)
+        return Prose([], nothing, nothing.astype(bool), nothing)
+    forms, ids = _coded(snapshot, "word", start, end)
+    first, last = snapshot.sentences_at(np.array([start, end - 1])).tolist()
+    sentences = snapshot.sentence_starts.between(first, last + 1) - start
+    sentences = sentences[sentences >= 0]
+    spaced = guess_spaces(kinds_of(forms)[ids], sentences)
+    if layers.SPACE in snapshot.columns:
+        values, known = _coded(snapshot, layers.SPACE, start, end)
+        said = np.array(values, object)[known]
+        spaced = np.where(said == "", spaced, said != layers.GLUED)
+    if layers.SURFACE in snapshot.columns:
+        surfaces, surface_ids = _coded(snapshot, layers.SURFACE, start, end)
+        said = np.array(surfaces, object)[surface_ids]
+        ids = np.where(said == "", ids, surface_ids + len(forms))
+        forms += [surface.replace(layers.ABSORBED, "") for surface in surfaces]
+        spaced[:-1] &= said[1:] != layers.ABSORBED
+    return Prose(forms, ids, spaced, sentences)
+
+
+def _coded(snapshot: Snapshot, attribute: str, start: int, end: int) -> tuple[list[str], Ints]:
+    distinct, ids = np.unique(snapshot.columns[attribute].between(start, end), return_inverse=True)
+    return snapshot.lexicons[attribute].texts(distinct), ids
+
+
+def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> Ints:
+    """Where each paragraph of a document starts, then where the document ends."""
+    start, end = snapshot.documents.span(document)
+    indexes = snapshot.documents.sentences(document)
+    sentences = snapshot.sentence_starts.between(indexes.start, indexes.stop).astype(np.int64)
+    bounds = np.append(sentences, end)
+    if not by_sentence:
+        marked = (
+            snapshot.blocks.marks(regions.OPENS + regions.PARAGRAPH, start, end).offsets + start
+        )
+        real = np.unique(np.concatenate([[start], marked, [end]]))
+        size = LONGEST_PARAGRAPH * 3 // 4 if len(marked) else PARAGRAPH_TOKENS
+        bounds = np.union1d(real, bounds[bounds.searchsorted(_cuts(real, size))])
+    return np.union1d(bounds, _cuts(bounds, LONGEST_PARAGRAPH))
+
+
+def _cuts(bounds: Ints, size: int) -> Ints:
+    """Positions that divide each run evenly into parts of at most `size`."""
+    lengths = np.diff(bounds)
+    extra = (lengths - 1) // size
+    owners = np.repeat(np.arange(len(lengths)), extra)
+    numbers = np.arange(len(owners)) - owners.searchsorted(owners) + 1
+    cuts: Ints = bounds[owners] + numbers * lengths[owners] // (extra[owners] + 1)
+    return cuts

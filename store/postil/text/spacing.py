@@ -1,0 +1,66 @@
+"""Where spaces belong between tokens, for sources that do not say."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from postil.arrays import Bools, Ints, run_at
+
+_LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in range(7))
+
+_CLOSERS = re.compile(r"[.,;:!?…%‰°)\]}”’»،؛؟।]+|''|-R[RSC]B-|(?i:n['’]t|['’](s|m|d|ll|re|ve))")
+_OPENERS = re.compile(r"[(\[{“‘„«¿¡$£#]|``|-L[RSC]B-|(?i:[cdjlmnst]|qu|dell|all|nell|un)['’]")
+_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+
+
+def kinds_of(words: list[str]) -> Ints:
+    """What each word does to the spaces around it. Give each distinct word once."""
+    return np.array([_kind(word) for word in words], np.uint8)
+
+
+def _kind(word: str) -> int:
+    if word in ('"', "'"):
+        return _QUOTE | (_JOINER if word == "'" else 0)
+    if word in ("-", "‐", "‑", "/", "–", "_"):
+        return _JOINER
+    if word in ("--", "—"):
+        return _LEFT | _RIGHT
+    if _CLOSERS.fullmatch(word):
+        return _LEFT
+    if _OPENERS.fullmatch(word):
+        return _RIGHT
+    if _WITHOUT_SPACES.match(word):
+        return _UNSPACED | (0 if word[0].isalnum() else _LEFT | _RIGHT)
+    return _WORD | (_PLURAL if word.endswith("s") else 0) if any(map(str.isalnum, word)) else 0
+
+
+def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
+    """Whether a space follows each token. `sentences` are the offsets at which they start."""
+    starts = np.zeros(len(kinds) + 1, bool)
+    starts[sentences] = starts[[0, -1]] = True
+    before, after = np.append(0, kinds[:-1]), np.append(kinds[1:], 0)
+    joins = (kinds & (_JOINER | _QUOTE) == _JOINER) & (before & after & _WORD > 0)
+    left, right = (kinds & _LEFT > 0) | joins, (kinds & _RIGHT > 0) | joins
+    for mark in (_QUOTE, _QUOTE | _JOINER):
+        quotes = np.flatnonzero(kinds == mark)
+        # Straight quotes alternate within a sentence. One may also close what an earlier
+        # sentence opened, which shows in its having no word after it.
+        owners = run_at(np.flatnonzero(starts), quotes)
+        odd = (np.arange(len(quotes)) - owners.searchsorted(owners)) % 2 == 1
+        closes = odd | starts[quotes + 1] | (after[quotes] == _LEFT)
+        if mark & _JOINER:
+            alone = owners.searchsorted(owners, "right") - owners.searchsorted(owners) == 1
+            closes |= alone & (before[quotes] & _PLURAL > 0)
+        closes &= ~starts[quotes]
+        left[quotes[closes]] = right[quotes[~closes]] = True
+    glued: Bools = right | np.append(left[1:], False) | (kinds & after & _UNSPACED > 0)
+    return ~glued
+
+
+def is_right_to_left(text: str) -> bool:
+    """By the majority of its first letters, so that one Latin name does not turn a line round."""
+    if text.isascii():
+        return False
+    directions = [unicodedata.bidirectional(character) for character in text[:200]]
+    return directions.count("R") + directions.count("AL") > directions.count("L")
