@@ -12,7 +12,7 @@ from postil_gui.shell.window import Window
 from postil_gui.theme import icon
 
 
-def make_application() -> QApplication:
+def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Postil")
     app.setStyle("Fusion")
@@ -20,7 +20,12 @@ def make_application() -> QApplication:
     # The UI thread asks for Python's lock hundreds of times a frame, and a worker may keep it
     # for this long each time.
     sys.setswitchinterval(0.0002)
-    return app
+    window = Window(Settings())
+    window.start(paths)
+    window.show()
+    # What exists by now lives as long as the app, and scanning it again would stall the window.
+    gc.freeze()
+    return app, window
 
 
 def main() -> int:
@@ -32,12 +37,6 @@ def main() -> int:
         type=Path,
         help="a corpus, or files and folders to import",
     )
-    paths = parser.parse_args().paths
-    app = make_application()
-    window = Window(Settings())
+    app, window = open_window(parser.parse_args().paths)
     sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
-    window.start(paths)
-    window.show()
-    # What exists by now lives as long as the app, and scanning it again would stall the window.
-    gc.freeze()
     return app.exec()

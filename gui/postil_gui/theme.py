@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from zlib import crc32
 
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from postil.text.tagsets import word_class
@@ -84,6 +84,18 @@ def icon(name: str) -> QIcon:
     return QIcon(str(icon_path(name)))
 
 
+def fading_icon(name: str) -> QIcon:
+    """For buttons that can be disabled. Qt's own disabled look is brighter on a dark ground."""
+    made = icon(name)
+    faded = made.pixmap(48, 48)
+    with QPainter(faded) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 80))
+    both = QIcon(made.pixmap(48, 48))
+    both.addPixmap(faded, QIcon.Mode.Disabled)
+    return both
+
+
 def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
     result = QFont(font)
     result.setPointSizeF(max(font.pointSizeF(), 6) * factor)
@@ -139,6 +151,10 @@ def _style_sheet(c: Colours) -> str:
     QLineEdit QToolButton {{ padding: 0; }}
     QToolButton#chip {{ background: {c.selection}; border-radius: 10px; padding: 1px 7px; }}
     QToolButton#chip:hover {{ border-color: {c.accent}; }}
+    QCheckBox::indicator, QTreeWidget::indicator {{ width: 13px; height: 13px; border-radius: 3px;
+        border: 1px solid #7d8696; background: {c.base}; }}
+    QCheckBox::indicator:checked, QTreeWidget::indicator:checked {{ border-color: #3b6fc4;
+        background: #3b6fc4; image: url("{icon_path("check").as_posix()}"); }}
     QTabWidget::pane {{ border: 0; border-top: 1px solid {c.line}; }}
     QTabBar::tab {{ border: 0; border-bottom: 2px solid transparent; padding: 7px 14px;
         color: {c.muted}; }}

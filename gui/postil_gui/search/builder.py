@@ -77,6 +77,7 @@ class QueryBuilder(Popup):
         before = self.slots[-2].repeat if number else None
         for column, widget in enumerate([lead, *slot.choices[:2], slot.value, *slot.choices[2:]]):
             self._grid.addWidget(widget, number, column)
+            widget.show()
             if column:
                 if before:
                     QWidget.setTabOrder(before, widget)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from postil_gui.shell import help
-from postil_gui.theme import icon
+from postil_gui.theme import fading_icon
 from postil_gui.widgets.basics import menu_text
 
 if TYPE_CHECKING:
@@ -52,13 +52,13 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
 
     return {
         "&File": [
-            Command("import", "&Import files…", files.ask_import, "Ctrl+I", free, "import"),
+            Command("import", "&Import files…", files.ask_import, "Ctrl+I", free),
             Command(
                 "import folder", "Import a &folder…", files.ask_import_folder, "Ctrl+Shift+I", free
             ),
             None,
             Command("new", "&New corpus…", files.ask_new, "Ctrl+N", free),
-            Command("open", "&Open corpus…", files.ask_open, "Ctrl+O", free, "open"),
+            Command("open", "&Open corpus…", files.ask_open, "Ctrl+O", free),
             _recent_menu(w),
             Command("sample", "Open the &sample", w.library.open_sample, needs=free),
             Command("close", "&Close corpus", w.close_corpus, "Ctrl+W"),
@@ -271,7 +271,7 @@ class Commands:
         action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
         action.triggered.connect(lambda: command.run())
         if command.icon:
-            action.setIcon(icon(command.icon))
+            action.setIcon(fading_icon(command.icon))
             action.setIconVisibleInMenu(False)
         if command.switch:
             action.setCheckable(True)

@@ -53,7 +53,8 @@ class Header(QHeaderView):
         painter.setPen(colour(theme.accent if active else theme.muted))
         painter.setFont(scaled(self.font(), 0.95, bold=True))
         box = QRect(rect.left(), 0, rect.width(), self.title_height())
-        draw_text(painter, box, title, RIGHT if heading.numeric else LEFT)
+        alignment = Qt.AlignmentFlag.AlignCenter if heading.name == "hit" else LEFT
+        draw_text(painter, box, title, RIGHT if heading.numeric else alignment)
 
 
 def draw_text(painter: QPainter, rect: QRect, text: str, alignment: Qt.AlignmentFlag) -> None:

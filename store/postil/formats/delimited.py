@@ -124,7 +124,7 @@ def uses_quotes(head: bytes, separator: str, width: int) -> bool:
     for line in islice(_lines_with_quotes(head), 50):
         cells = line.split(mark)
         opening = [cell for cell in cells if cell.startswith(b'"')]
-        if len(cells) != width:
+        if len(cells) < width or any(cells[width:]):
             evidence |= bool(opening)
         elif not all(_WELL_QUOTED.fullmatch(cell) for cell in opening):
             # Unless this is where a cell in the last column starts, to go on over more lines.

@@ -12,7 +12,7 @@ READERS: tuple[type[Reader], ...] = (FlattenedReader, TableReader)
 def recognise(source: Source, options: Options) -> Reader:
     if not source.raw_head:
         raise source.error(None, "the file is empty")
-    if b"\0" in source.head:
+    if b"\0" in source.head.partition(b"\n")[0]:
         raise source.error(None, "this is not a text file, or its encoding must be given")
     for kind in READERS:
         if options.format in (None, kind.name) and (reader := kind.recognise(source, options)):

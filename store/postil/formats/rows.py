@@ -72,7 +72,7 @@ class Assembler:
         filler = pl.lit(False)
         if all(column.has_nulls() for column in frame):
             filler = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
-        if self._header and (frame[:, -1] == (self._header[-1] or None)).any():
+        if self._header and frame[:, -1].eq_missing(self._header[-1] or None).any():
             cells = enumerate(self._header)
             filler |= pl.all_horizontal(pl.nth(at).eq_missing(cell or None) for at, cell in cells)
         return np.broadcast_to(frame.select(filler).to_series().to_numpy(), len(frame))

@@ -41,8 +41,10 @@ def write_csv(tables: Iterable[pl.DataFrame], path: Path) -> None:
             if not number:
                 names = pl.DataFrame({"name": table.columns}).select(guarded(pl.col("name")))
                 names.transpose().write_csv(out, include_header=False)
-            texts = [column.name for column in table if column.dtype == pl.String]
-            cells = table.with_columns(guarded(pl.nth(table.columns.index(n))) for n in texts)
+            cells = table.select(
+                (guarded(pl.nth(at)) if dtype == pl.String else pl.nth(at)).alias(str(at))
+                for at, dtype in enumerate(table.dtypes)
+            )
             cells.write_csv(out, include_header=False)
 
 

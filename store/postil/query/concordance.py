@@ -93,10 +93,11 @@ def near(snapshot: Snapshot, matches: Matches, others: Matches, left: int, right
     soonest = np.append(np.minimum.accumulate(others.ends[::-1])[::-1], len(snapshot) + 1)
 
     def inside(low: Ints, high: Ints) -> Bools:
-        return np.less_equal(soonest.take(others.starts.searchsorted(low)), high)
+        found: Bools = soonest.take(others.starts.searchsorted(low)) <= high
+        return found
 
-    before: Bools = inside(np.maximum(matches.starts - left, lows), matches.starts)
-    return np.logical_or(before, inside(matches.ends, np.minimum(matches.ends + right, highs)))
+    before = inside(np.maximum(matches.starts - left, lows), matches.starts)
+    return before | inside(matches.ends, np.minimum(matches.ends + right, highs))
 
 
 def spell(field: Field, starts: Ints, ends: Ints) -> pl.Series:

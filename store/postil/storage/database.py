@@ -64,7 +64,7 @@ class Database:
             autoconnect=False,
             thread_safe=False,
             check_same_thread=False,
-            pragmas={"trusted_schema": 0, "cache_spill": SPILL_PAGES},
+            pragmas={"trusted_schema": 0},
         )
 
     def _prepare(self, create: bool) -> None:
@@ -111,6 +111,7 @@ class Database:
                 raise self.error("the file was moved, deleted or replaced while it was open")
             db = self._connection("rw")
             db.connect()
+            db.pragma("cache_size", SPILL_PAGES)
             # Closing rolls back whatever is uncommitted. An explicit rollback would fail, and
             # hide the cause, where SQLite has already rolled back on a full disk.
             try:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from postil.storage.database import Database
-from postil.storage.models import Entry, rows
+from postil.storage.models import Entry, put_rows, rows
 
 
 class Entries:
@@ -21,7 +21,9 @@ class Entries:
 
     def put(self, name: str, value: Any) -> None:
         with self._database.write(revise=False) as db:
-            Entry.replace(kind=self._kind, name=name, value=json.dumps(value)).execute(db)
+            put_rows(
+                db, [Entry.kind, Entry.name, Entry.value], [(self._kind, name, json.dumps(value))]
+            )
 
     def remove(self, name: str) -> None:
         with self._database.write(revise=False) as db:

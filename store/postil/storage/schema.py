@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import peewee as pw
 
-from postil.storage.models import TABLES, State
+from postil.storage.layers import CORE_ATTRIBUTES
+from postil.storage.models import TABLES, Attribute, LexiconPage, State
+from postil.storage.packing import Texts, compress, pack
 
 APPLICATION_ID = int.from_bytes(b"Pstl")
 
@@ -21,6 +24,10 @@ def upgrade(db: pw.SqliteDatabase) -> None:
         for table in TABLES:
             pw.SchemaManager(table, db).create_all()
         State.insert(revision=0).execute(db)
+        for name in CORE_ATTRIBUTES:
+            Attribute.insert(name=name, size=1).execute(db)
+            counts, texts = pack(np.zeros(1, np.int64)), compress(Texts.of([""]).data)
+            LexiconPage.insert(attribute=name, page=0, counts=counts, texts=texts).execute(db)
         db.pragma("application_id", APPLICATION_ID)
     else:
         for migrate in MIGRATIONS[version - 1 :]:

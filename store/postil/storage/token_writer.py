@@ -38,7 +38,7 @@ class TokenWriter:
         self._lexicons: dict[str, LexiconWriter] = {}
         self._length = len(snapshot)
         self._waiting: Passage | None = None
-        for attribute in (*layers.CORE_ATTRIBUTES, *self._stored):
+        for attribute in self._stored:
             self.lexicon(attribute)
 
     def lexicon(self, attribute: str) -> LexiconWriter:

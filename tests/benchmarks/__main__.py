@@ -1,0 +1,31 @@
+"""Time Postil beside its peers, in one run: `python -m tests.benchmarks --help`."""
+
+import argparse
+import importlib
+import platform
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.harness import Workload
+
+PARTS = ("importing", "searching", "generated", "window")
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--tokens", type=int, default=10_000_000)
+    parser.add_argument("--seed", type=int, default=1, help="which corpus and queries to generate")
+    parser.add_argument("--folder", type=Path, help="keep the generated files here between runs")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.folder or Path(scratch)) / f"{options.tokens}-{options.seed}"
+        workload = Workload(folder.absolute(), options.tokens, options.seed)
+        print(f"{options.tokens:,} tokens, seed {options.seed}, Python {platform.python_version()}")
+        for part in options.parts or PARTS:
+            importlib.import_module(f"tests.benchmarks.{part}").run(workload)
+
+
+main()

@@ -1,0 +1,192 @@
+"""One sitting at the window, timed. It prints a JSON line for each figure."""
+
+import json
+import random
+import resource
+import statistics
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from postil.query.filters import Mode
+from postil_gui.app import open_window
+from postil_gui.pages import Pages
+
+rng = random.Random(0)
+
+
+def say(what, value, limit=None, unit="ms"):
+    print(json.dumps([what, value, limit, unit]), flush=True)
+
+
+def megabytes():
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+class Sitting:
+    def __init__(self, window):
+        self.window = window
+        self.stall = 0
+        self._beat = time.perf_counter()
+        self._heart = QTimer(interval=1)
+        self._heart.timeout.connect(self._pulse)
+        self._heart.start()
+        self._pages = window.findChildren(Pages)
+
+    def _pulse(self):
+        now = time.perf_counter()
+        self.stall, self._beat = max(self.stall, now - self._beat), now
+
+    def wait(self, ready):
+        loop, poll = QEventLoop(), QTimer(interval=1)
+        poll.timeout.connect(lambda: ready() and loop.quit())
+        poll.start()
+        loop.exec()
+        poll.stop()
+
+    def settle(self, pause=0.0):
+        end = time.perf_counter() + pause
+        for _ in range(3):
+            self.wait(lambda: time.perf_counter() > end and not self.busy())
+
+    def busy(self):
+        return self.window.tasks.running or any(pages.busy for pages in self._pages)
+
+    @contextmanager
+    def stalls(self, what):
+        self.stall, self._beat = 0, time.perf_counter()
+        yield
+        self.settle()
+        say(f"Longest stall: {what}", self.stall * 1000, 50)
+
+    def frames(self, what, view, move):
+        """The slowest frame in twenty."""
+        times = []
+        for _ in range(100):
+            start = time.perf_counter()
+            move()
+            view.viewport().repaint()
+            times.append(time.perf_counter() - start)
+            self.settle(0.012)
+        say(f"Frame, 95th percentile: {what}", statistics.quantiles(times, n=20)[-1] * 1000, 16)
+
+    def to_rows(self, table, act):
+        """Until the new rows are painted."""
+        before, start = table.rows.load, time.perf_counter()
+        act()
+        self.wait(
+            lambda: table.rows.load is not before and (not table.rows.total or table.rows.cells(0))
+        )
+        table.viewport().repaint()
+        taken = time.perf_counter() - start
+        self.settle()
+        return taken * 1000
+
+
+def browse(sitting, label):
+    view = sitting.window.reading.view
+    bar = view.verticalScrollBar()
+    sitting.frames(f"scroll the text, {label}", view, lambda: view.scroll_by(75))
+    sitting.frames(
+        f"jump in the text, {label}", view, lambda: bar.setValue(rng.randrange(bar.maximum()))
+    )
+
+
+def main(corpus, long, table, files):
+    _app, window = open_window([Path(corpus)])
+    sitting = Sitting(window)
+    sitting.wait(lambda: window.grid.table.rows.total and window.reading.view.flow)
+    sitting.settle(0.05)
+    with sitting.stalls("warming up in the background"):
+        sitting.settle(0.6)
+    grid, lines = window.grid.table, window.concordance.lines
+    sitting.frames("scroll the grid", grid, lambda: grid.bar.setValue(grid.bar.value() + 3))
+    sitting.frames(
+        "jump in the grid", grid, lambda: grid.bar.setValue(rng.randrange(grid.bar.maximum()))
+    )
+    browse(sitting, "short document")
+    with sitting.stalls("selecting tokens anywhere, and Select All"):
+        for _ in range(10):
+            grid.choose_row(rng.randrange(grid.rows.total))
+            sitting.settle()
+        grid.selectAll()
+    tree = window.tree.view
+    tree.expandRecursively(tree.model().index(0, 0, tree.model().index(0, 0)), 0)
+    tree.expand(tree.model().index(0, 0, tree.model().index(0, 0, tree.model().index(0, 0))))
+    sitting.settle()
+    rows = tree.verticalScrollBar()
+    sitting.frames(
+        "jump in the tree", tree, lambda: rows.setValue(rng.randrange(rows.maximum() + 1))
+    )
+    say("Memory after browsing", megabytes(), None, "MB")
+
+    window.focus_search()
+    sitting.settle(0.1)
+    boxes = window.grid.header.boxes
+    filters = [
+        ("lemma", "network", Mode.EXACT),
+        ("word", "e", Mode.CONTAINS),
+        ("word", "pre", Mode.STARTS),
+        ("word", "[a-m].*(ing|ed)", Mode.REGEX),
+        ("pos", "NOUN", Mode.EXACT),
+        ("document", "beta", Mode.CONTAINS),
+        ("tid", "1", Mode.EXACT),
+    ]
+    with sitting.stalls("filtering and sorting the grid"):
+        times = []
+        for column, text, mode in filters:
+            times.append(
+                sitting.to_rows(
+                    grid, lambda c=column, t=text, m=mode: boxes[c].change(text=t, mode=m)
+                )
+            )
+            sitting.to_rows(grid, lambda: window.session.set_filters(()))
+        say(f"Filter to first rows, slowest of {len(times)} kinds", max(times), 100)
+        say("Sort the whole grid by word", sitting.to_rows(grid, lambda: window.grid.sort_by(3)))
+        sitting.to_rows(grid, lambda: window.rows.sort(None))
+
+    from tests.benchmarks.searching import QUERIES
+
+    with sitting.stalls("searching"):
+        searches = [*QUERIES, "neural net*", "the"]
+        times = [
+            sitting.to_rows(lines, lambda q=q: window.search_bar.search_for(q)) for q in searches
+        ]
+        say(f"Search to first lines, slowest of {len(times)}", max(times), 100)
+        say(
+            "Sort the hits of `the`",
+            sitting.to_rows(lines, lambda: lines.header.sectionClicked.emit(3)),
+        )
+    sitting.frames(
+        "scroll the concordance", lines, lambda: lines.bar.setValue(lines.bar.value() + 3)
+    )
+    sitting.frames(
+        "jump in the concordance",
+        lines,
+        lambda: lines.bar.setValue(rng.randrange(lines.bar.maximum())),
+    )
+    say("Memory after searching", megabytes(), None, "MB")
+
+    window.close_corpus()
+    window.show_tab(0)
+    window.files.take([Path(long)])
+    sitting.settle(1)
+    browse(sitting, "1M-token document")
+    for label, source in (("one file", table), ("a folder", files)):
+        window.close_corpus()
+        sitting.settle()
+        with sitting.stalls(f"importing {label}"):
+            window.files.take([Path(source)])
+            sitting.wait(lambda: window.session.current)
+            sitting.settle(0.6)
+    window.close()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,80 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from postil.cli.main import main
+from tests.corpora import HEADER, rows_of, spans, table_of
+
+TABLE = table_of(rows_of({"a": "big/A dogs/N bark/V", "b": "dogs/N \x1b[2J"}))
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def test_import_info_export(tmp_path, write):
+    corpus = tmp_path / "c.postil"
+    assert run("import", corpus, write("t.pos", TABLE)).exit_code == 0
+    info = json.loads(run("info", corpus, "--json").stdout)
+    assert (info["documents"], info["sentences"], info["tokens"]) == (2, 2, 5)
+    assert info["attributes"] == ["word", "lemma", "pos"]
+    assert run("export", corpus, tmp_path / "a.pos", "--document", "a").exit_code == 0
+    assert (tmp_path / "a.pos").read_text() == TABLE.partition("b\t1")[0]
+
+
+def test_good_files_are_imported_when_others_fail(tmp_path, write):
+    bad = write("bad.pos", HEADER + "oops\n")
+    result = run("import", tmp_path / "c.postil", bad, write("t.pos", TABLE))
+    assert result.exit_code == 1
+    assert "bad.pos, line 2: this row has 1 cell" in result.stderr
+    assert "5 tokens" in result.stdout
+    assert run("import", tmp_path / "none.postil", bad).exit_code == 1
+    assert not (tmp_path / "none.postil").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["export", "out.doc"], 1, "must end in"),
+        (["export", "out.pos", "--document", "aa"], 1, "did you mean a?"),
+        (["export", "no/folder/out.pos"], 1, "cannot be written"),
+        (["import", "x", "--encoding", "klingon"], 1, "no text encoding"),
+        (["search", '[lema="x"]'], 1, "column 2: no attribute lema"),
+        (["search", "x", "--strategy", "best"], 2, "Usage"),
+    ],
+)
+def test_failures_are_one_plain_message(corpus_of, arguments, status, message):
+    result = run(arguments[0], corpus_of(a="w").path, *arguments[1:])
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+def test_search_gives_the_hits_that_python_does(new_corpus, write):
+    corpus, query = new_corpus(write("t.pos", TABLE)), '[pos="A"]? "dogs"'
+    lines = [json.loads(x) for x in run("search", corpus.path, query, "--json").stdout.splitlines()]
+    assert [(line["start"], line["end"]) for line in lines] == spans(corpus.search(query))
+    assert run("search", corpus.path, query, "--count").stdout == "2\n"
+    assert run("search", corpus.path, query, "--by", "pos").stdout == "pos\tcount\nA N\t1\nN\t1\n"
+    assert "\x1b" not in run("search", corpus.path, query).stdout
+
+
+def test_info_loads_nothing_heavy(corpus_of):
+    code = (
+        "import sys; from postil.cli.main import main\n"
+        "main(sys.argv[1:], standalone_mode=False)\n"
+        "print([name for name in ('polars', 'PySide6', 'spacy') if name in sys.modules])"
+    )
+    command = [sys.executable, "-c", code, "info", corpus_of(a="w").path]
+    assert subprocess.check_output(command, text=True).endswith("[]\n")
+
+
+def test_every_command_and_option_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+    for name, command in main.commands.items():
+        assert f"postil {name}" in manual
+        for parameter in command.params:
+            assert all(option in manual for option in parameter.opts if option.startswith("--"))

@@ -1,0 +1,73 @@
+import os
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import postil
+from tests.corpora import TABLES, rows_of, shared, table_of
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file, exactly, and gives its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def new_corpus(tmp_path):
+    """Makes corpora from paths, and closes them afterwards."""
+    opened, numbers = [], count()
+
+    def new_corpus(*paths, **options):
+        opened.append(postil.open(tmp_path / f"corpus{next(numbers)}.postil", create=True))
+        if paths:
+            opened[-1].import_files(paths, **options)
+        return opened[-1]
+
+    yield new_corpus
+    for corpus in opened:
+        corpus.close()
+
+
+@pytest.fixture
+def corpus(new_corpus):
+    return new_corpus()
+
+
+@pytest.fixture
+def corpus_of(new_corpus, write):
+    return lambda **documents: new_corpus(write("made.pos", table_of(rows_of(documents))))
+
+
+@pytest.fixture
+def papers(new_corpus):
+    return new_corpus(*(shared("papers") / name for name in TABLES))
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Makes files and corpora of a few hundred tokens cross every kind of boundary."""
+    monkeypatch.setattr("postil.formats.source.HEAD_BYTES", 600)
+    monkeypatch.setattr("postil.formats.source.READ_BYTES", 97)
+    monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
+    monkeypatch.setattr("postil.transfer.exporter.BATCH_TOKENS", 23)
+    monkeypatch.setattr("postil.storage.lexicon_writer._SLOTS", 16)

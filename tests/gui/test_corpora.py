@@ -1,0 +1,153 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QTreeView
+
+import postil
+from postil_gui import theme
+from tests.corpora import HEADER, rows_of, table_of
+
+
+def drop(ui, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    ui.window.dropEvent(QDropEvent(QPointF(300, 300), actions, data, *buttons))
+    ui.settle()
+
+
+def outline(ui, *rows):
+    model = ui.window.tree.model
+    parent = model.index(-1, 0)
+    for row in rows:
+        parent = model.index(row, 0, parent)
+    return [model.index(row, 0, parent).data() for row in range(model.rowCount(parent))]
+
+
+def test_the_first_run_shows_the_sample_and_never_imports_into_it(launch, write, tmp_path):
+    ui = launch()
+    assert ui.window.reading.title.text() == "Notes in the margin"
+    drop(ui, write("mine.pos", table_of(rows_of({"a": "w"}))))
+    assert outline(ui) == ["Sample", "mine"]
+    assert (tmp_path / "home/Corpora/mine.postil").exists()
+    drop(ui, write("more.pos", table_of(rows_of({"b": "v"}))), write("bad.pos", HEADER + "x\n"))
+    assert outline(ui, 1) == ["a", "b"]
+    assert "bad.pos, line 2" in ui.window.notice.details.toPlainText()
+    ui.click_node(0, 2)
+    assert ui.window.reading.title.text() == "A slow loaf"
+
+
+def test_grouping_and_filtering_the_tree(launch, qtmodeltester):
+    ui = launch()
+    tree = ui.window.tree
+    tree.grouping.setFocus()
+    ui.press("Down")
+    assert outline(ui, 0) == ["essay", "recipe", "story"]
+    ui.click_node(0, 0)
+    assert (list(ui.chips()), ui.window.grid.table.rows.total) == (["in essay"], 549)
+    ui.type_into(tree.name_filter, "LOAF")
+    assert (outline(ui, 0), outline(ui, 0, 0)) == (["recipe"], ["A slow loaf"])
+    qtmodeltester.check(tree.model)
+    qtmodeltester.check(ui.window.grid.table.rows)
+
+
+def test_renaming_and_removing_ask_first(launch, corpus_of):
+    corpus = corpus_of(a="x", b="y z", c="w")
+    ui = launch(corpus)
+    ui.click_node(0, 1)
+    ui.press("F2")
+    ui.type("new")
+    ui.press("Return")
+    assert (outline(ui, 0), list(ui.chips())) == (["a", "new", "c"], ["in new"])
+    ui.press("Del", "Return")
+    assert len(corpus) == 4
+    ui.press("Del")
+    ui.click(next(b for b in ui.dialog().findChildren(QPushButton) if b.text() == "Remove"))
+    assert (len(corpus), ui.column(3)) == (2, ["x", "w"])
+
+
+def test_the_place_layout_and_recent_corpora_are_remembered(launch, corpus_of):
+    corpus = corpus_of(a="x", b="y z")
+    ui = launch(corpus)
+    ui.click_cell(ui.window.grid.table, 2)
+    ui.press("Ctrl+Shift+T")
+    ui.window.set_theme("dark")
+    ui.window.close()
+    again = launch().window
+    assert (again.session.selection, again.library.recent()) == ((2, 3), [corpus.path])
+    assert again.reading.switches["interlinear"].isChecked()
+    assert theme.colours(again.reading.view) is theme.DARK
+
+
+@pytest.mark.parametrize(
+    "content", ["{broken", "[1]", '{"open": [3], "places": 1, "text size": -4}']
+)
+def test_damaged_settings_do_not_stop_the_app(launch, write, content):
+    write("home/settings.json", content)
+    assert launch().window.grid.table.rows.total > 1000
+
+
+def test_a_file_that_is_no_corpus_is_explained(launch, write):
+    ui = launch(write("fake.postil", "not a database at all" * 9))
+    assert "not a Postil corpus" in ui.window.notice.headline.text()
+    assert not ui.window.grid.isVisible()
+
+
+def test_closing_the_last_corpus_shows_the_welcome(launch, corpus_of):
+    ui = launch(corpus_of(a="x"))
+    ui.search("x")
+    ui.press("Ctrl+W")
+    assert not ui.window.grid.isVisible()
+    assert not ui.window.commands["export"].isEnabled()
+
+
+def test_another_programs_change_appears(launch, corpus_of, qtbot):
+    corpus = corpus_of(a="x", b="y")
+    ui = launch(corpus)
+    with postil.open(corpus.path) as other:
+        other.remove_documents("a")
+    qtbot.waitUntil(lambda: ui.window.grid.table.rows.total == 1)
+
+
+def test_an_import_shows_progress_and_can_be_cancelled(
+    launch, corpus_of, write, qtbot, monkeypatch
+):
+    from postil.transfer import importer
+
+    corpus, proceed, admit = corpus_of(a="x"), threading.Event(), importer.admit
+    monkeypatch.setattr(importer, "admit", lambda *given: proceed.wait(20) and admit(*given))
+    ui = launch(corpus)
+    ui.window.files.take([write("b.pos", table_of(rows_of({"b": "y"})))])
+    qtbot.waitUntil(ui.window.status.cancel.isVisible)
+    assert ui.window.status.activity.text() == "Importing…"
+    qtbot.mouseClick(ui.window.status.cancel, Qt.MouseButton.LeftButton)
+    proceed.set()
+    ui.settle()
+    assert (len(corpus), ui.window.notice.headline.text()) == (1, "Cancelled. Nothing was changed.")
+
+
+def test_exporting_the_trees_selection(launch, corpus_of, tmp_path):
+    ui = launch(corpus_of(a="x", b="y\nz"))
+    ui.click_node(0, 1, 1)
+    ui.command("export part")
+    ui.answer_file(tmp_path / "part")
+    assert (tmp_path / "part.pos").read_text() == HEADER + "b\t2\t1\tz\tz\tX\n"
+
+
+def test_the_palette_runs_commands_and_no_two_share_keys(launch):
+    ui = launch()
+    ui.press("Ctrl+K")
+    ui.type("interlin")
+    ui.press("Return")
+    assert ui.window.reading.switches["interlinear"].isChecked()
+    keys = [k.toString() for _, action in ui.window.commands.listed() for k in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_inputs_have_accessible_names(launch):
+    window = launch().window
+    for kind in (QLineEdit, QComboBox, QTreeView):
+        assert all(widget.accessibleName() for widget in window.findChildren(kind))
