@@ -13,7 +13,7 @@ from postil_gui.tasks import Tasks
 T = TypeVar("T")
 
 # Most pages take less than this, so waiting for one spares the user a blank frame.
-_PATIENCE = 0.005
+_PATIENCE = 0.004
 _FRAME = 0.016
 _MAX_PENDING = 8
 

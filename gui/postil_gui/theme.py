@@ -80,10 +80,12 @@ def colour(name: str) -> QColor:
     return QColor(name)
 
 
+@cache
 def icon(name: str) -> QIcon:
     return QIcon(str(icon_path(name)))
 
 
+@cache
 def fading_icon(name: str) -> QIcon:
     """For buttons that can be disabled. Qt's own disabled look is brighter on a dark ground."""
     made = icon(name)

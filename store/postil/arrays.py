@@ -44,6 +44,13 @@ def changes(values: NDArray[Any]) -> Bools:
     return changed
 
 
+def distinct(*arrays: Ints) -> Ints:
+    """The sorted union. Quicker than `np.unique`, which also loads `numpy.ma` when first used."""
+    joined = np.concatenate(arrays)
+    joined.sort()
+    return joined.compress(changes(joined))
+
+
 def narrowest(largest: int) -> np.dtype[Any]:
     return np.min_scalar_type(max(largest, 0))
 

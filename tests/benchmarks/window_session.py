@@ -37,7 +37,6 @@ class Sitting:
         self._heart = QTimer(interval=1)
         self._heart.timeout.connect(self._pulse)
         self._heart.start()
-        self._pages = window.findChildren(Pages)
 
     def _pulse(self):
         now = time.perf_counter()
@@ -56,7 +55,9 @@ class Sitting:
             self.wait(lambda: time.perf_counter() > end and not self.busy())
 
     def busy(self):
-        return self.window.tasks.running or any(pages.busy for pages in self._pages)
+        return self.window.tasks.running or any(
+            pages.busy for pages in self.window.findChildren(Pages)
+        )
 
     @contextmanager
     def stalls(self, what):
@@ -105,7 +106,7 @@ def main(corpus, long, table, files):
     sitting.settle(0.05)
     with sitting.stalls("warming up in the background"):
         sitting.settle(0.6)
-    grid, lines = window.grid.table, window.concordance.lines
+    grid = window.grid.table
     sitting.frames("scroll the grid", grid, lambda: grid.bar.setValue(grid.bar.value() + 3))
     sitting.frames(
         "jump in the grid", grid, lambda: grid.bar.setValue(rng.randrange(grid.bar.maximum()))
@@ -154,6 +155,8 @@ def main(corpus, long, table, files):
     from tests.benchmarks.searching import QUERIES
 
     with sitting.stalls("searching"):
+        window.show_tab(1)
+        lines = window.concordance.content.lines
         searches = [*QUERIES, "neural net*", "the"]
         times = [
             sitting.to_rows(lines, lambda q=q: window.search_bar.search_for(q)) for q in searches

@@ -23,11 +23,11 @@ def ui(launch, corpus):
 
 
 def hits(ui):
-    return ui.column(2, ui.window.concordance.lines)
+    return ui.column(2, ui.window.concordance.content.lines)
 
 
 def test_a_search_shows_lines_that_move_the_other_panes(ui):
-    pane = ui.window.concordance
+    pane = ui.window.concordance.content
     ui.search("DOG")
     assert pane.isVisible() and pane.count.text() == "2 hits"
     assert ui.rows(pane.lines)[0] == ["one:1", "the old", "dog", "ran a big dog barks"]
@@ -49,7 +49,7 @@ def test_completion_writes_attributes_and_values(ui):
     ui.type("[po")
     ui.press("Tab")
     ui.type("V")
-    offers = ui.window.search_bar.box.offers.model()
+    offers = ui.window.search_bar.box.offers.list.model()
     assert [offers.index(0, column).data() for column in (0, 1)] == ["VERB", "3"]
     ui.press("Tab")
     assert ui.window.search_bar.box.text() == '[pos="VERB"'
@@ -67,7 +67,7 @@ def test_the_form_shows_the_query_that_it_makes(ui):
 
 
 def test_each_step_is_a_chip_that_can_be_taken_back(ui):
-    pane = ui.window.concordance
+    pane = ui.window.concordance.content
     ui.search('[pos="ADJ"]')
     ui.click(pane.tools["sort"])
     QApplication.activePopupWidget().levels[0][0].setCurrentText("L1")
@@ -87,7 +87,7 @@ def test_each_step_is_a_chip_that_can_be_taken_back(ui):
 
 
 def test_counts_and_strips_lead_to_their_hits(ui):
-    pane = ui.window.concordance
+    pane = ui.window.concordance.content
     ui.search('[pos="NOUN"]')
     ui.click(pane.view_buttons.button(2))
     assert [row[:2] for row in ui.rows(pane.strips)] == [["one", "2"], ["two", "1"]]
@@ -101,7 +101,7 @@ def test_counts_and_strips_lead_to_their_hits(ui):
 
 
 def test_whole_sentences_tags_and_export(ui, tmp_path):
-    pane = ui.window.concordance
+    pane = ui.window.concordance.content
     ui.search("big dog")
     ui.click(pane.tags)
     assert pane.lines.rows.load(0, 1)[0][2].tags == ["ADJ", "NOUN"]
@@ -146,6 +146,6 @@ def test_history_and_named_searches_are_kept_in_the_corpus(ui, corpus):
 def test_right_to_left_text_is_mirrored(launch, corpus_of):
     ui = launch(corpus_of(d="قال الرجل ( في 5 ) المدينة"))
     ui.search("5")
-    lines = ui.window.concordance.lines
+    lines = ui.window.concordance.content.lines
     assert lines.layoutDirection() == Qt.LayoutDirection.RightToLeft
     assert lines.columnViewportPosition(1) > lines.columnViewportPosition(3)

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QPainter, QTextLayout, QTextOption
+from PySide6.QtWidgets import QWidget
 
 from postil.arrays import bounds_of, expand
+from postil.storage.memo import Recent
 from postil.text.spacing import is_right_to_left
 from postil_gui.theme import colour, scaled
 from postil_gui.widgets.basics import visible
-from postil_gui.widgets.paged_model import Heading, Loader
+from postil_gui.widgets.paged_model import Heading, Loader, PagedModel
 from postil_gui.widgets.table_parts import LEFT, PADDING, Cells, draw_text
 from postil_gui.widgets.text_runs import coloured, utf16_length
 
@@ -26,14 +28,14 @@ PLACE = Heading("place", "document")
 ALIGNED = [PLACE, Heading("left", "before", True), Heading("hit", "hit"), Heading("right", "after")]
 SENTENCES = [PLACE, Heading("sentence", "sentence")]
 
-_CONTEXT = 16
+_CONTEXT = 14
 _SENTENCE_REACH = 120
 _LONGEST_HIT = 60
 # A word's part in a line: one of the sort levels 0, 1 and 2, or these.
 HIT, TARGET = 3, 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Words:
     words: list[str]
     parts: dict[int, int]
@@ -114,6 +116,10 @@ def reads_right_to_left(rows: Sequence[Sequence[Any]]) -> bool:
 
 
 class LineCells(Cells):
+    def __init__(self, model: PagedModel, view: QWidget) -> None:
+        super().__init__(model, view)
+        self._lines: Recent[QTextLayout] = Recent(400)
+
     def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
         if isinstance(cell, Address):
             self._paint_address(painter, rect, cell)
@@ -148,6 +154,7 @@ class LineCells(Cells):
     def _layout(self, cell: Words) -> tuple[QTextLayout, list[int]]:
         starts = list(accumulate((utf16_length(word) + 1 for word in cell.words), initial=0))
         layout = QTextLayout(str(cell), self.view.font())
+        layout.setCacheEnabled(True)
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         option.setTextDirection(self.view.layoutDirection())
         layout.setTextOption(option)
@@ -160,11 +167,14 @@ class LineCells(Cells):
         return layout, starts
 
     def _paint_line(self, painter: QPainter, rect: QRect, cell: Words, column: str) -> None:
-        layout, _ = self._layout(cell)
-        layout.beginLayout()
-        line = layout.createLine()
-        line.setLineWidth(1e6)
-        layout.endLayout()
+        layout = self._lines.get((cell, self.theme.text))
+        if layout is None:
+            layout, _ = self._layout(cell)
+            layout.beginLayout()
+            layout.createLine().setLineWidth(1e6)
+            layout.endLayout()
+            self._lines.put((cell, self.theme.text), layout)
+        line = layout.lineAt(0)
         spare = rect.width() - line.naturalTextWidth()
         if column == "hit" and spare > 0:
             x = spare / 2

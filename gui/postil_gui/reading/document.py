@@ -10,7 +10,7 @@ from postil.storage.snapshot import Snapshot
 from postil.text.prose import paragraph_bounds, read_prose
 from postil.text.spacing import is_right_to_left
 
-PAGE_PARAGRAPHS = 8
+PAGE_PARAGRAPHS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +63,14 @@ class Document:
         positions = np.arange(start, end)
         words, lemmas, tags = (snapshot.texts(name, positions) for name in ("word", "lemma", "pos"))
         sids = snapshot.sids.take(snapshot.sentences_at(bounds[:-1])).tolist()
-        opens = np.isin(bounds[:-1] - start, prose.sentences).tolist()
+        opens = set(prose.sentences.tolist())
         paragraphs = []
         for at, sid in enumerate(sids):
             part = slice(int(bounds[at]) - start, int(bounds[at + 1]) - start)
             paragraphs.append(
                 Paragraph(
                     start + part.start,
-                    sid if opens[at] else None,
+                    sid if part.start in opens else None,
                     forms[part],
                     spaced[part],
                     words[part],

@@ -19,7 +19,7 @@ from postil_gui.state.place import Selection
 from postil_gui.state.rows import RowState
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
-from postil_gui.theme import colours, scaled
+from postil_gui.theme import colours, fading_icon, scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, row, stack, switch
 
 SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
@@ -59,6 +59,8 @@ class ReadingPane(QWidget):
             button("Previous document (Ctrl+PgUp)", lambda: self.turn(-1), "back"),
             button("Next document (Ctrl+PgDown)", lambda: self.turn(1), "forward"),
         ]
+        for turner, name in zip(self._turners, ("back", "forward"), strict=True):
+            turner.setIcon(fading_icon(name))
         top = row(
             *self._turners,
             self.title,

@@ -1,5 +1,6 @@
 """The page that a document is read on: painting and scrolling."""
 
+import sys
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -16,7 +17,7 @@ from postil_gui.theme import colour, colours, scaled
 # Gives the ranges of positions to mark in a paragraph, each with its colour.
 Highlighter = Callable[[Paragraph], Iterable[tuple[int, int, str]]]
 
-_SERIFS = ["Charter", "Iowan Old Style", "Georgia", "Noto Serif", "DejaVu Serif"]
+_SERIF = {"darwin": "Charter", "win32": "Georgia"}.get(sys.platform, "Noto Serif")
 _GUTTER = 52
 _LINE_EMS = 38
 _BAR_STEPS = 1_000_000_000
@@ -171,7 +172,7 @@ class TextView(QAbstractScrollArea):
     def _lay_out(self, document: Document | None, progress: float) -> None:
         self.flow = None
         if document is not None:
-            font = QFont(_SERIFS)
+            font = QFont(_SERIF)
             font.setStyleHint(QFont.StyleHint.Serif)
             font.setPointSizeF(self._size)
             small = scaled(self.font(), max(self._size / 12.5, 0.9) * 0.85)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from postil_gui.shell import help
 from postil_gui.theme import fading_icon
 from postil_gui.widgets.basics import menu_text
 
@@ -146,10 +145,27 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
                 w.search_bar.set_strategy,
             ),
             None,
-            Command("sort hits", "S&ort the hits…", w.concordance.ask_sort, needs=hits),
-            Command("narrow hits", "&Narrow the hits…", w.concordance.ask_narrow, needs=hits),
-            Command("sample hits", "Sam&ple the hits…", w.concordance.ask_sample, needs=hits),
-            Command("export hits", "&Export the hits…", w.concordance.export, needs=hits),
+            Command(
+                "sort hits", "S&ort the hits…", lambda: w.concordance.content.ask_sort(), needs=hits
+            ),
+            Command(
+                "narrow hits",
+                "&Narrow the hits…",
+                lambda: w.concordance.content.ask_narrow(),
+                needs=hits,
+            ),
+            Command(
+                "sample hits",
+                "Sam&ple the hits…",
+                lambda: w.concordance.content.ask_sample(),
+                needs=hits,
+            ),
+            Command(
+                "export hits",
+                "&Export the hits…",
+                lambda: w.concordance.content.export(),
+                needs=hits,
+            ),
             None,
             Command("filter", "&Filter the grid", w.grid.focus_filter, "Ctrl+L"),
             Command(
@@ -166,20 +182,30 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
             Command(
                 "palette",
                 "Find a &command…",
-                lambda: help.show_palette(w, w.commands.listed()),
+                partial(_help, w, "palette"),
                 "Ctrl+K",
                 free,
             ),
             Command(
                 "keys",
                 "&Keyboard shortcuts",
-                lambda: help.show_shortcuts(w, w.commands.listed()),
+                partial(_help, w, "keys"),
                 "Ctrl+/",
                 free,
             ),
-            Command("about", "&About Postil", partial(help.show_about, w), needs=free),
+            Command("about", "&About Postil", partial(_help, w, "about"), needs=free),
         ],
     }
+
+
+def _help(window: Window, name: str) -> None:
+    from postil_gui.shell import help
+
+    if name == "about":
+        help.show_about(window)
+    else:
+        show = help.show_palette if name == "palette" else help.show_shortcuts
+        show(window, window.commands.listed())
 
 
 def _on_focus(method: str) -> None:

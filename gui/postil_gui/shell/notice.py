@@ -6,9 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QPushButton
 
 from postil_gui.widgets.basics import button, label, mark_invalid, named, stack
+from postil_gui.widgets.deferred import Deferred
 
 _SHOWN_LINES = 5
 _MAX_LINES = 2000
+
+
+def _details_box() -> QPlainTextEdit:
+    box = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Details")
+    box.setFrameShape(QFrame.Shape.NoFrame)
+    box.document().setDocumentMargin(0)
+    return box
 
 
 class Notice(QFrame):
@@ -18,9 +26,7 @@ class Notice(QFrame):
         self.setObjectName("notice")
         self.headline = label(wrap=True)
         self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.details = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Details")
-        self.details.setFrameShape(QFrame.Shape.NoFrame)
-        self.details.document().setDocumentMargin(0)
+        self._details = Deferred(_details_box)
         self.offer = QPushButton()
         self._offered: Callable[[], object] | None = None
         self.offer.clicked.connect(self._accept)
@@ -28,10 +34,14 @@ class Notice(QFrame):
         top.addWidget(self.headline, 1)
         top.addWidget(self.offer)
         top.addWidget(button("Close this notice", self.hide, "close"))
-        layout = stack(self, self.details, spacing=2)
+        layout = stack(self, self._details, spacing=2)
         layout.insertLayout(0, top)
         layout.setContentsMargins(12, 5, 6, 5)
         self.hide()
+
+    @property
+    def details(self) -> QPlainTextEdit:
+        return self._details.content
 
     def say(
         self,
@@ -43,7 +53,7 @@ class Notice(QFrame):
         self.headline.setText(headline)
         more = [f"… and {len(details) - _MAX_LINES:,} more"] if len(details) > _MAX_LINES else []
         self.details.setPlainText("\n".join([*details[:_MAX_LINES], *more]))
-        self.details.setVisible(bool(details))
+        self._details.setVisible(bool(details))
         metrics, width = self.fontMetrics(), max(self.window().width() - 60, 200)
         lines = sum(1 + metrics.horizontalAdvance(line) // width for line in details[:_SHOWN_LINES])
         self.details.setFixedHeight(min(lines, _SHOWN_LINES) * (metrics.lineSpacing() + 1) + 4)

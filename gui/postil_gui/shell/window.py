@@ -15,27 +15,26 @@ from PySide6.QtWidgets import (
 )
 
 from postil_gui import theme
-from postil_gui.concordance.pane import ConcordancePane
 from postil_gui.grid.pane import GridPane
 from postil_gui.inspector.pane import InspectorPane
 from postil_gui.reading.pane import ReadingPane
 from postil_gui.search.bar import SearchBar
 from postil_gui.settings import Settings
+from postil_gui.shell import panes
 from postil_gui.shell.actions import Commands
-from postil_gui.shell.crashes import CrashDialog
 from postil_gui.shell.documents import DocumentCommands
 from postil_gui.shell.files import Files
 from postil_gui.shell.library import Library
 from postil_gui.shell.notice import Notice
 from postil_gui.shell.status import StatusBar
 from postil_gui.shell.warming import Warming
-from postil_gui.shell.welcome import Welcome
 from postil_gui.state.rows import RowState
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 from postil_gui.tasks import Tasks
 from postil_gui.tree.pane import TreePane
 from postil_gui.widgets.basics import named, stack
+from postil_gui.widgets.deferred import Deferred
 
 
 class Window(QMainWindow):
@@ -44,7 +43,6 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.settings = settings
         self.theme_name = settings.get("theme", "system")
-        self._apply_theme()
         self.tasks = Tasks(self)
         self.session = session = Session(self.tasks, self)
         self.rows, self.search = RowState(session), SearchState(session)
@@ -53,22 +51,22 @@ class Window(QMainWindow):
         self.search_bar = SearchBar(session, self.search)
         self.tree = TreePane(session)
         self.reading = ReadingPane(session, self.rows, self.search, settings)
-        self.concordance = ConcordancePane(session, self.search)
+        self.concordance = Deferred(lambda: panes.concordance(self))
         self.grid = GridPane(session, self.rows, settings)
         self.inspector = InspectorPane(session)
         self.status = StatusBar(session)
         self.files = Files(self, session, self.library, self.notice)
         self.documents = DocumentCommands(self, session, self.tree.chosen_documents)
-        self._crash_dialog: CrashDialog | None = None
         self._lay_out()
         self.commands = Commands(self)
         self._add_tools()
         self._restore()
+        # Last, because with a style sheet in force every widget that is moved is styled again.
+        self._apply_theme()
 
         warming = Warming(session)
         self.search_bar.box.focused.connect(warming.warm)
         self.search.started.connect(lambda: self.tabs.setCurrentWidget(self.concordance))
-        self.concordance.lines.row_activated.connect(lambda: self.show_tab(0))
         self.tasks.failed.connect(lambda error: self.notice.say(_sentence(str(error)), bad=True))
         self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
         self.tasks.changed.connect(self._show_welcome)
@@ -102,10 +100,10 @@ class Window(QMainWindow):
         self.search_bar.box.selectAll()
 
     def cycle_focus(self, step: int) -> None:
-        panes = [self.search_bar, self.tree, self.tabs.currentWidget(), self.grid, self.inspector]
+        ring = [self.search_bar, self.tree, self.tabs.currentWidget(), self.grid, self.inspector]
         focus = QApplication.focusWidget()
-        inside = [focus is not None and pane.isAncestorOf(focus) for pane in panes]
-        panes[(inside.index(True) + step) % len(panes) if any(inside) else 2].setFocus()
+        inside = [focus is not None and pane.isAncestorOf(focus) for pane in ring]
+        ring[(inside.index(True) + step) % len(ring) if any(inside) else 2].setFocus()
 
     def close_corpus(self) -> None:
         if self.session.current:
@@ -117,9 +115,10 @@ class Window(QMainWindow):
         self._apply_theme()
 
     def report_crash(self, error: BaseException) -> None:
-        if self._crash_dialog is None:
-            self._crash_dialog = CrashDialog(self, self.settings.folder / "errors.log")
-        self._crash_dialog.report(error)
+        from postil_gui.shell.crashes import CrashDialog
+
+        dialog = self.findChild(CrashDialog)
+        (dialog or CrashDialog(self, self.settings.folder / "errors.log")).report(error)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
@@ -162,17 +161,9 @@ class Window(QMainWindow):
         centre = _splitter(Qt.Orientation.Vertical, {self.tabs: 3, self.grid: 2})
         across = _splitter(Qt.Orientation.Horizontal, {self.tree: 0, centre: 1, self.inspector: 0})
         self._splitters = {"centre": centre, "across": across}
-        self._welcome = Welcome(
-            {
-                "Import files…": self.files.ask_import,
-                "Import a folder…": self.files.ask_import_folder,
-                "Open a corpus…": self.files.ask_open,
-                "Open the sample": self.library.open_sample,
-            }
-        )
         self._pages = QStackedWidget()
         self._pages.addWidget(across)
-        self._pages.addWidget(self._welcome)
+        self._pages.addWidget(Deferred(lambda: panes.welcome(self)))
         self.setCentralWidget(body := QWidget())
         stack(body, self.search_bar.problem, self.notice, self._pages).setStretch(2, 1)
         self.setStatusBar(self.status)

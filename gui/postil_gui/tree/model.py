@@ -19,7 +19,7 @@ from postil_gui.widgets.paged_model import ROOT, Index
 from postil_gui.widgets.table_parts import LEFT, RIGHT
 
 _PAGE = 16
-_PREVIEW_TOKENS = 16
+_PREVIEW_TOKENS = 14
 
 # A sentence's number, first words and length.
 Preview = tuple[int, str, int]
@@ -29,10 +29,17 @@ def _previews(key: tuple[Snapshot, int]) -> list[Preview]:
     snapshot, page = key
     indexes = np.arange(page * _PAGE, min((page + 1) * _PAGE, snapshot.sentence_count))
     starts, ends = (bounds.tolist() for bounds in snapshot.sentence_spans(indexes))
-    return [
-        (sid, str(read_prose(snapshot, start, min(end, start + _PREVIEW_TOKENS))), end - start)
-        for sid, start, end in zip(snapshot.sids.take(indexes).tolist(), starts, ends, strict=True)
-    ]
+    sids = snapshot.sids.take(indexes).tolist()
+    # One read serves the page, unless its sentences are long.
+    together = read_prose(snapshot, starts[0], min(ends[-1], starts[0] + 2000)).pieces()
+    previews = []
+    for sid, start, end in zip(sids, starts, ends, strict=True):
+        cut = min(end, start + _PREVIEW_TOKENS)
+        pieces = together[start - starts[0] : cut - starts[0]]
+        if len(pieces) < cut - start:
+            pieces = read_prose(snapshot, start, cut).pieces()
+        previews.append((sid, "".join(pieces).rstrip(" "), end - start))
+    return previews
 
 
 class OutlineModel(QAbstractItemModel):
@@ -116,6 +123,7 @@ class OutlineRows(QStyledItemDelegate):
         self._view = view
         self._icons = {kind: icon("open") for kind in (Kind.GROUP, Kind.DOCUMENTS)}
         self._icons |= {Kind.CORPUS: icon("corpus"), Kind.DOCUMENT: icon("document")}
+        self._small, self._bold = scaled(view.font(), 0.9), scaled(view.font(), 1, bold=True)
         self.here: list[Node] = []
 
     def sizeHint(self, option: Any, index: Index) -> QSize:
@@ -130,7 +138,7 @@ class OutlineRows(QStyledItemDelegate):
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         rect.adjust(2, 0, -8, 0)
         text, count = node.label, node.tokens
-        painter.setFont(scaled(option.font, 0.9))
+        painter.setFont(self._small)
         painter.setPen(colour(theme.muted))
         if node.kind in self._icons:
             self._icons[node.kind].paint(painter, rect.left(), rect.center().y() - 7, 16, 16)
@@ -143,8 +151,8 @@ class OutlineRows(QStyledItemDelegate):
             painter.drawText(rect, RIGHT, f"{count:,}")
             rect.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(f"{count:,}") - 8, 0)
         here = node in self.here and node.kind is not Kind.CORPUS
-        painter.setFont(scaled(option.font, 1, bold=here or node.kind is Kind.CORPUS))
+        painter.setFont(self._bold if here or node.kind is Kind.CORPUS else self._view.font())
         painter.setPen(colour(theme.accent if here else theme.text))
         cut = Qt.TextElideMode.ElideRight if node.holds_sentences else Qt.TextElideMode.ElideMiddle
-        text = painter.fontMetrics().elidedText(text[:300].replace("\n", " "), cut, rect.width())
+        text = painter.fontMetrics().elidedText(text[:120].replace("\n", " "), cut, rect.width())
         painter.drawText(rect, LEFT, text)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
-from postil_gui.theme import fading_icon
+from postil_gui.theme import icon
 
 W = TypeVar("W", bound=QWidget)
 
@@ -68,7 +68,7 @@ def button(
     made.setToolTip(tip or (text if icon_name else ""))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if icon_name:
-        made.setIcon(fading_icon(icon_name))
+        made.setIcon(icon(icon_name))
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made

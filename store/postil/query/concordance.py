@@ -102,6 +102,8 @@ def near(snapshot: Snapshot, matches: Matches, others: Matches, left: int, right
 
 def spell(field: Field, starts: Ints, ends: Ints) -> pl.Series:
     """The values in each range, with spaces between them."""
+    if not len(starts):
+        return pl.Series(dtype=pl.String)
     lengths = ends - starts
     total = int(lengths.sum())
     if total > limits.MAX_SPELLED:

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Bools, Ints
+from postil.arrays import POSITION, Bools, Ints, distinct
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query import tree
@@ -117,19 +117,12 @@ class Combination(Filter):
         if not self.parts or self.count > self.length // 8:
             return super().positions(progress)
         if not self._every:
-            return distinct([part.positions(progress) for part in self.parts])
+            return distinct(*(part.positions(progress) for part in self.parts))
         found = self.parts[0].positions(progress)
         for part in self.parts[1:]:
             progress.check()
             found = found.compress(part.test(found))
         return found
-
-
-def distinct(arrays: list[Ints]) -> Ints:
-    """The union of some arrays, sorted."""
-    joined = np.concatenate(arrays)
-    joined.sort()
-    return joined.compress(np.diff(joined, prepend=-1) != 0)
 
 
 def prepare(

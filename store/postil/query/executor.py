@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, changes
+from postil.arrays import POSITION, Ints, changes, distinct
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query import tree
-from postil.query.conditions import distinct
 from postil.query.context import Context
+from postil.query.rewriting import simplified
 from postil.query.spans import Spans
 from postil.query.sweep import LEFT, RIGHT, Sweep
 from postil.query.threads import Threads, sort_pairs
@@ -53,7 +53,7 @@ def execute(
     context = Context(snapshot, progress or Progress())
     allowed = context.allowed(query.within, scope)
     where = None if query.where == tree.ANYTHING else context.filter(query.where)
-    pattern = query.pattern
+    pattern = simplified(query.pattern)
     if isinstance(pattern, tree.Token):
         starts = context.filter(pattern.condition).positions(context.progress)
         starts = starts if allowed is None else allowed.restrict(starts)
@@ -133,7 +133,7 @@ def _seeds(sweep: Sweep, pattern: tree.Pattern) -> Ints:
         case tree.Choice(options):
             seeds = _seeds(sweep, options[0])
             for option in options[1:]:
-                seeds = distinct([seeds, _seeds(sweep, option)])
+                seeds = distinct(seeds, _seeds(sweep, option))
             return seeds
         case tree.Repeat(body):
             return _seeds(sweep, body)
@@ -155,13 +155,13 @@ def _swept_back(sweep: Sweep, pattern: tree.Pattern, gaps: Ints) -> Ints:
     movable = _inside(gaps, int(end == 0), length + int(end == 0))
 
     def sweep_piece(piece: Ints) -> Ints:
-        return distinct([back.run(pattern, Threads.at(piece)).gaps.astype(POSITION)])
+        return distinct(back.run(pattern, Threads.at(piece)).gaps.astype(POSITION))
 
     found = parallel.each(sweep_piece, _pieces(back, movable))
     if len(movable) < len(gaps):
         found.insert(len(found) if end else 0, np.array([end], POSITION))
     joined = np.concatenate(found)
-    return joined if (joined[1:] > joined[:-1]).all() else distinct([joined])
+    return joined if (joined[1:] > joined[:-1]).all() else distinct(joined)
 
 
 def _inside(gaps: Ints, low: int, high: int) -> Ints:

@@ -1,11 +1,16 @@
 """The grid's filters, as conditions of the query tree."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from postil.errors import QueryError
-from postil.query import tree
 from postil.wording import shortened
+
+if TYPE_CHECKING:
+    from postil.query.tree import Condition
 
 
 class FilterError(QueryError):
@@ -43,8 +48,8 @@ class ColumnFilter:
     def __bool__(self) -> bool:
         return bool(self.text or self.values)
 
-    def condition(self) -> tree.Condition:
-        from postil.query import limits, regex
+    def condition(self) -> Condition:
+        from postil.query import limits, regex, tree
 
         try:
             limits.check_text(self.text)
@@ -58,7 +63,7 @@ class ColumnFilter:
             Mode.CONTAINS: f".*{literal}.*",
             Mode.STARTS: f"{literal}.*",
         }
-        test: tree.Condition = tree.OneOf(self.column, self.values)
+        test: Condition = tree.OneOf(self.column, self.values)
         if not self.values:
             pattern = patterns.get(self.mode, self.text)
             test = tree.Test(self.column, pattern, ignore_case=not self.match_case)

@@ -10,7 +10,6 @@ import numpy as np
 
 from postil.arrays import POSITION, Bools, Ints
 from postil.progress import Progress
-from postil.query import tree
 from postil.query.filters import ColumnFilter
 from postil.query.ordering import counting_order
 from postil.query.spans import Spans
@@ -78,6 +77,7 @@ def select_rows(
 ) -> TokenRows:
     if not filters and sorting is None:
         return TokenRows(scope)
+    from postil.query import tree
     from postil.query.catalogue import Catalogue
     from postil.query.executor import execute
 

@@ -8,7 +8,7 @@ import numpy as np
 import peewee as pw
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, bounds_of, run_at
+from postil.arrays import POSITION, Ints, bounds_of, distinct, run_at
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
@@ -119,7 +119,7 @@ class Column:
             return self.whole().take(indexes)
         values = np.empty(len(indexes), self._dtype)
         owners = run_at(self._bounds, indexes)
-        for block, part in self.parts(np.unique(owners).tolist()).items():
+        for block, part in self.parts(distinct(owners).tolist()).items():
             here = owners == block
             values[here] = part[indexes[here] - self._bounds[block]]
         return values

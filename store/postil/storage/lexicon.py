@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from postil.arrays import Ints
+from postil.arrays import Ints, distinct
 from postil.storage.blocks import Reading
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import LexiconPage, rows
@@ -34,7 +34,7 @@ class Lexicon:
 
     def texts(self, ids: Ints) -> list[str]:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
-        wanted = np.unique(ids.astype(np.int64) // PAGE).tolist()
+        wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page))}
         if missing := [page for page in wanted if page not in pages]:
             for page, blob in self._fetch(LexiconPage.texts, missing):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import peewee as pw
 
-from postil.arrays import POSITION, Ints, narrowest, run_at
+from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
 from postil.errors import StaleError
 from postil.storage import layers
 from postil.storage.blocks import Blocks, Column, Reading
@@ -84,7 +84,7 @@ class Snapshot:
             return run_at(self.sentence_starts.whole(), positions)
         indexes = np.empty(len(positions), np.int64)
         owners = run_at(self.blocks.token_bounds, positions)
-        for block, starts in self.sentence_starts.parts(np.unique(owners).tolist()).items():
+        for block, starts in self.sentence_starts.parts(distinct(owners).tolist()).items():
             here = owners == block
             indexes[here] = self.blocks.sentence_bounds[block] + run_at(starts, positions[here])
         return indexes

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from postil.arrays import Bools, Ints
+from postil.arrays import Bools, Ints, distinct
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
 from postil.text.spacing import guess_spaces, kinds_of
@@ -60,8 +60,9 @@ def read_prose(snapshot: Snapshot, start: int, end: int) -> Prose:
 
 
 def _coded(snapshot: Snapshot, attribute: str, start: int, end: int) -> tuple[list[str], Ints]:
-    distinct, ids = np.unique(snapshot.columns[attribute].between(start, end), return_inverse=True)
-    return snapshot.lexicons[attribute].texts(distinct), ids
+    ids = snapshot.columns[attribute].between(start, end)
+    present = distinct(ids)
+    return snapshot.lexicons[attribute].texts(present), present.searchsorted(ids)
 
 
 def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> Ints:
@@ -74,10 +75,10 @@ def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> In
         marked = (
             snapshot.blocks.marks(regions.OPENS + regions.PARAGRAPH, start, end).offsets + start
         )
-        real = np.unique(np.concatenate([[start], marked, [end]]))
+        real = distinct(marked, np.array([start, end]))
         size = LONGEST_PARAGRAPH * 3 // 4 if len(marked) else PARAGRAPH_TOKENS
-        bounds = np.union1d(real, bounds[bounds.searchsorted(_cuts(real, size))])
-    return np.union1d(bounds, _cuts(bounds, LONGEST_PARAGRAPH))
+        bounds = distinct(real, bounds[bounds.searchsorted(_cuts(real, size))])
+    return distinct(bounds, _cuts(bounds, LONGEST_PARAGRAPH))
 
 
 def _cuts(bounds: Ints, size: int) -> Ints:

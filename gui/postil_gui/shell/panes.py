@@ -1,0 +1,31 @@
+"""The panes that are not in view at the start. Building them then would delay the first page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from postil_gui.concordance.pane import ConcordancePane
+    from postil_gui.shell.welcome import Welcome
+    from postil_gui.shell.window import Window
+
+
+def concordance(window: Window) -> ConcordancePane:
+    from postil_gui.concordance.pane import ConcordancePane
+
+    pane = ConcordancePane(window.session, window.search)
+    pane.lines.row_activated.connect(lambda: window.show_tab(0))
+    return pane
+
+
+def welcome(window: Window) -> Welcome:
+    from postil_gui.shell.welcome import Welcome
+
+    return Welcome(
+        {
+            "Import files…": window.files.ask_import,
+            "Import a folder…": window.files.ask_import_folder,
+            "Open a corpus…": window.files.ask_open,
+            "Open the sample": window.library.open_sample,
+        }
+    )

@@ -1,0 +1,28 @@
+"""A place in the window whose content is imported and built only when it is first needed."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from postil_gui.widgets.basics import stack
+
+W = TypeVar("W", bound=QWidget)
+
+
+class Deferred(QWidget, Generic[W]):
+    def __init__(self, make: Callable[[], W]) -> None:
+        super().__init__()
+        self._make = make
+
+    @cached_property
+    def content(self) -> W:
+        made = self._make()
+        stack(self, made)
+        self.setFocusProxy(made)
+        return made
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()
