@@ -69,5 +69,5 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr("postil.formats.source.HEAD_BYTES", 600)
     monkeypatch.setattr("postil.formats.source.READ_BYTES", 97)
     monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
-    monkeypatch.setattr("postil.transfer.exporter.BATCH_TOKENS", 23)
+    monkeypatch.setattr("postil.transfer.outgoing.BATCH_TOKENS", 23)
     monkeypatch.setattr("postil.storage.lexicon_writer._SLOTS", 16)

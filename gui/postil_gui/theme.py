@@ -22,6 +22,8 @@ class Colours:
     line: str
     text: str
     muted: str
+    # For text that is left out. It has its contrast on the page alone.
+    faded: str
     accent: str
     selection: str
     match: str
@@ -46,6 +48,7 @@ LIGHT = Colours(
     line="#dadde3",
     text="#1c2128",
     muted="#59626f",
+    faded="#70767f",
     accent="#2456a6",
     selection="#d5e4fb",
     match="#ffeaa0",
@@ -61,6 +64,7 @@ DARK = Colours(
     line="#373c45",
     text="#e4e7ec",
     muted="#a6afbd",
+    faded="#7e8590",
     accent="#8fb8fa",
     selection="#273c60",
     match="#4a3d0e",

@@ -5,7 +5,9 @@ Modules that need Polars are imported where they are used, so opening a corpus s
 
 from __future__ import annotations
 
+import logging
 import os
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
+from postil.errors import PostilError
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import Database
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
     import polars as pl
 
     from postil.hits import Hits
+    from postil.review.patches import PatchReport
+    from postil.review.reviewer import Reviewer, Where
+    from postil.review.transaction import Transaction
     from postil.transfer.report import ImportReport
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -58,6 +64,8 @@ class Corpus:
 
     def __init__(self, path: StrPath, create: bool = False) -> None:
         self._database = Database(Path(path), create)
+        # Recorded with each change. Without one, the login name is.
+        self.author: str | None = None
         self._snapshot: Snapshot | None = None
         self._lock = threading.Lock()
 
@@ -134,13 +142,22 @@ class Corpus:
         *,
         scope: Scope = None,
         all_forms: bool = False,
+        include_excluded: bool = False,
         progress: Progress | None = None,
     ) -> Hits:
         """Find a word, a phrase or a CQL query. `all_forms` widens plain words to their lemmas."""
         from postil.hits import search
 
         snapshot = self.snapshot()
-        return search(snapshot, query, strategy, _spans(snapshot, scope), all_forms, progress)
+        return search(
+            snapshot,
+            query,
+            strategy,
+            _spans(snapshot, scope),
+            all_forms,
+            progress,
+            include_excluded,
+        )
 
     def import_files(
         self,
@@ -148,6 +165,7 @@ class Corpus:
         *,
         format: str | None = None,
         columns: Sequence[str] | None = None,
+        corrections: Mapping[tuple[str, ...], tuple[str, ...]] | None = None,
         encoding: str | None = None,
         strict: bool = True,
         progress: Progress | None = None,
@@ -159,7 +177,8 @@ class Corpus:
         from postil.formats.reader import Options
         from postil.transfer.importer import import_files
 
-        options = Options(format, tuple(columns) if columns else None, encoding)
+        columns = columns.split(",") if isinstance(columns, str) else columns
+        options = Options(format, tuple(columns) if columns else None, encoding, corrections or {})
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         with self._writing() as (db, snapshot):
             report = import_files(db, snapshot, listed, options, progress or Progress())
@@ -172,15 +191,31 @@ class Corpus:
         path: StrPath,
         scope: Scope = None,
         *,
+        as_imported: bool = False,
+        warn: bool = True,
         progress: Progress | None = None,
     ) -> None:
-        """Write the corpus, or some documents, in the format that the extension names."""
+        """Write the corpus, or some documents, in the format that the extension names.
+
+        What the format cannot hold is logged as a warning first.
+        """
         from postil.transfer.exporter import export
 
+        if lost := warn and self.export_losses(path, scope):
+            logging.getLogger("postil").warning(lost)
         snapshot = self.snapshot()
-        spans = _spans(snapshot, scope)
-        ranges = [(0, len(snapshot))] if spans is None else spans.joined().pairs()
-        export(snapshot, ranges, Path(path), progress or Progress())
+        if as_imported:
+            with self._as_imported(_spans(snapshot, scope)) as (original, spans):
+                export(original, spans, Path(path), progress or Progress())
+        else:
+            export(snapshot, _some_spans(snapshot, scope), Path(path), progress or Progress())
+
+    def export_losses(self, path: StrPath, scope: Scope = None) -> str:
+        """What exporting to this file would leave out, as a sentence; empty if nothing."""
+        from postil.transfer.exporter import losses
+
+        snapshot = self.snapshot()
+        return losses(snapshot, _some_spans(snapshot, scope), Path(path))
 
     @property
     def saved_searches(self) -> Entries:
@@ -201,28 +236,122 @@ class Corpus:
 
         warm(self.snapshot(), progress or Progress())
 
+    def findings(
+        self, limit: int | None = None, *, scope: Scope = None, progress: Progress | None = None
+    ) -> pl.DataFrame:
+        """Likely annotation faults, best first. Nothing is changed."""
+        from postil.review.findings import find
+
+        snapshot = self.snapshot()
+        return find(snapshot, _spans(snapshot, scope), progress or Progress())[:limit]
+
+    def accept(self, findings: pl.DataFrame) -> None:
+        """Do what these rows of `findings()` suggest."""
+        self.reviewer().accept(findings)
+
+    def dismiss(self, findings: pl.DataFrame) -> None:
+        self.reviewer().dismiss(findings)
+
+    def edit(self, where: Where | str, /, **values: str) -> int:
+        """Correct a position, several, or a query's hits: `edit('"issn"', pos="NOUN")`."""
+        return self.reviewer().set(self.search(where) if isinstance(where, str) else where, values)
+
+    def split_token(self, position: int, parts: Sequence[str]) -> None:
+        text = parts if isinstance(parts, str) else " ".join(parts)
+        self.reviewer().reshape("split token", position, text=text)
+
+    def merge_tokens(self, start: int, end: int, word: str = "") -> None:
+        self.reviewer().reshape("merge tokens", start, end - start, word)
+
+    def split_sentence(self, position: int) -> None:
+        """Start a new sentence at a token."""
+        self.reviewer().reshape("split sentence", position)
+
+    def merge_sentences(self, position: int) -> None:
+        """Join the sentence that holds a token to the one before it."""
+        self.reviewer().reshape("merge sentences", position)
+
+    def note(self, position: int, text: str, sentence: bool = False) -> None:
+        self.reviewer().note(position, text, sentence)
+
+    def notes(self) -> pl.DataFrame:
+        from postil.review.notes import note_table
+
+        return note_table(self.snapshot())
+
+    def exclude(self, start: int, end: int, on: bool = True) -> None:
+        """Leave a stretch out of searches and counts, or bring it back."""
+        self.reviewer().exclude(Spans.of([(start, end)]), on)
+
+    def mark_reviewed(self, start: int, end: int, on: bool = True) -> None:
+        self.reviewer().mark_reviewed(Spans.of([(start, end)]), on)
+
     def rename_document(self, name: str, new_name: str) -> None:
-        from postil.storage import document_writer
+        self.reviewer().rename(name, new_name)
 
-        with self._writing() as (db, snapshot):
-            document_writer.rename(db, snapshot, name, new_name)
-
-    def set_metadata(self, document: str, values: Mapping[str, str]) -> None:
+    def set_metadata(self, document: str, values: Mapping[str, object]) -> None:
         """Describe a document. An empty value removes its key."""
-        from postil.storage import document_writer
-
-        with self._writing() as (db, snapshot):
-            id = int(snapshot.documents.ids[snapshot.documents.index(document)])
-            document_writer.describe(db, [(id, {key: str(v) for key, v in values.items()})])
+        self.reviewer().describe(document, {key: str(value) for key, value in values.items()})
 
     def remove_documents(self, names: str | Iterable[str]) -> None:
-        from postil.storage import document_writer
-        from postil.storage.token_writer import TokenWriter
+        self.reviewer().remove([names] if isinstance(names, str) else list(names))
 
-        with self._writing() as (db, snapshot):
-            tokens = TokenWriter(db, snapshot)
-            document_writer.remove(db, snapshot, tokens, _indexes(snapshot, names))
-            tokens.save()
+    def undo(self) -> str:
+        """Take back the last change. Returns its description."""
+        return self.reviewer().step(back=True)
+
+    def redo(self) -> str:
+        return self.reviewer().step(back=False)
+
+    def history(self, edits: bool = False) -> pl.DataFrame:
+        """A row a change; or, with `edits`, a row for each edit that is in force."""
+        from postil.review import history
+
+        return (history.edit_table if edits else history.changes)(self.snapshot())
+
+    def export_patch(self, path: StrPath) -> int:
+        """Write the corrections for a colleague's copy. Returns how many edits it holds."""
+        from postil.review.patches import write_patch
+        from postil.transfer.output import replacing
+
+        snapshot = self.snapshot()
+        with replacing(Path(path), snapshot) as temporary:
+            return write_patch(snapshot, temporary)
+
+    def apply_patch(self, path: StrPath) -> PatchReport:
+        return self.reviewer().apply_patch(Path(path))
+
+    def save_copy(self, path: StrPath) -> None:
+        """A whole, consistent copy, even while other programs use this one."""
+        from postil.transfer.output import replacing
+
+        if Path(path).exists() and Path(path).samefile(self.path):
+            raise PostilError("A copy needs another name than the corpus has.")
+        with replacing(Path(path), self.snapshot(), is_corpus=True) as temporary:
+            self._database.copy_to(temporary)
+
+    def reviewer(self, seen: Snapshot | None = None) -> Reviewer:
+        """The edits above. Given a snapshot, it refuses them if the corpus has changed since."""
+        from postil.review.reviewer import Reviewer
+
+        return Reviewer(self._transaction, self.author, seen)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Transaction]:
+        from postil.review.transaction import Transaction
+
+        with self._writing() as (db, before):
+            transaction = Transaction(db, before)
+            yield transaction
+            if transaction.applied:
+                transaction.tokens.save()
+            else:
+                db.execute_sql("ROLLBACK")
+        with self._lock:
+            after = Snapshot.of(self._database)
+            if transaction.applied and after.revision == before.revision + 1:
+                transaction.pass_on(after)
+                self._snapshot = after
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[pw.Database, Snapshot]]:
@@ -230,10 +359,25 @@ class Corpus:
         with self._database.write() as db:
             yield db, self.snapshot()
 
+    @contextmanager
+    def _as_imported(self, scope: Spans | None) -> Iterator[tuple[Snapshot, Spans]]:
+        """A passing copy with every change undone, and the scope's documents in it."""
+        documents = self.snapshot().documents
+        wanted = documents.ids
+        if scope is not None:
+            wanted = wanted[np.diff(scope.before(documents.token_bounds)) > 0]
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_copy(Path(folder, "copy.postil"))
+            with Corpus(Path(folder, "copy.postil")) as copy:
+                changes = len(copy.history().filter(undone=False))
+                with copy._transaction() as transaction:
+                    from postil.review import history
 
-def _indexes(snapshot: Snapshot, names: str | Iterable[str]) -> list[int]:
-    listed = [names] if isinstance(names, str) else names
-    return sorted({snapshot.documents.index(name) for name in listed})
+                    for _ in range(changes):
+                        history.step(transaction, back=True)
+                original = copy.snapshot().documents
+                kept = np.isin(original.ids, wanted) | (scope is None)
+                yield copy.snapshot(), Spans.between(original.token_bounds).pick(kept)
 
 
 def _spans(snapshot: Snapshot, scope: Scope) -> Spans | None:
@@ -242,3 +386,8 @@ def _spans(snapshot: Snapshot, scope: Scope) -> Spans | None:
     from postil.query.scopes import resolve
 
     return resolve(snapshot, scope)
+
+
+def _some_spans(snapshot: Snapshot, scope: Scope) -> Spans:
+    spans = _spans(snapshot, scope)
+    return Spans.of([(0, len(snapshot))]) if spans is None else spans

@@ -20,6 +20,7 @@ from postil.query.grammar import looks_like_cql, parse
 from postil.query.plain import parse_plain
 from postil.query.spans import Spans
 from postil.query.tables import address_table
+from postil.review.states import without_excluded
 from postil.storage.snapshot import Snapshot
 
 _LINES_AT_ONCE = 100_000
@@ -32,7 +33,9 @@ def search(
     scope: Spans | None = None,
     all_forms: bool = False,
     progress: Progress | None = None,
+    include_excluded: bool = False,
 ) -> Hits:
+    scope = scope if include_excluded else without_excluded(snapshot, scope)
     if isinstance(query, str):
         query = parse(query) if looks_like_cql(query) else parse_plain(snapshot, query, all_forms)
     return Hits(snapshot, execute(snapshot, query, strategy, scope, progress), scope)
@@ -69,6 +72,13 @@ class Hits:
         """The position of each hit's `@` token, or -1; None if the query marks no token."""
         return self.matches.targets
 
+    def edited_positions(self) -> Ints:
+        """What a correction of these hits applies to: their `@` tokens, or else all their tokens."""
+        if self.targets is not None:
+            return self.targets[self.targets >= 0]
+        order = np.argsort(self.starts, kind="stable")
+        return Spans.covering(self.starts[order], self.ends[order]).positions()
+
     def sort(self, *keys: str, attribute: str = "word", ignore_case: bool = True) -> Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
         parsed = [SortKey.parse(key, attribute) for key in keys]
@@ -93,7 +103,7 @@ class Hits:
         """The hits that have a word, phrase or query in their context, or those that do not."""
         if not (0 <= left <= 10_000 and 0 <= right <= 10_000):
             raise QueryError("a context reaches from 0 to 10,000 tokens")
-        others = search(self.snapshot, query, progress=progress).matches
+        others = search(self.snapshot, query, progress=progress, include_excluded=True).matches
         found = concordance.near(self.snapshot, self.matches, others, left, right)
         return self[np.flatnonzero(found == present)]
 

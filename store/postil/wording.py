@@ -1,5 +1,6 @@
 """Phrases that the window, the command line and error messages share."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -30,3 +31,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     if 0 < len(names) <= 12:
         return f"no {kind} {name}; this corpus has {', '.join(names)}"
     return f"no {kind} {name}"
+
+
+def natural(name: str) -> tuple[str, str]:
+    """A sort key that ignores case and puts 2 before 10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name

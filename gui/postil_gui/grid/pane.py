@@ -32,6 +32,8 @@ class GridPane(QWidget):
         self._session, self._state, self._settings = session, state, settings
         self._hidden = set(settings.texts("hidden columns"))
         self._shown_for: object = None
+        self._derived: list[str] = []
+        self._corpus: object = None
         self.header = FilterHeader()
         self.table = VirtualTable(session.tasks, "Tokens", self.header)
         self.table.set_cells(cells.TokenCells(self.table.rows, self.table))
@@ -113,7 +115,9 @@ class GridPane(QWidget):
             model.show_rows(model.headings, 0, None)
             self.count.clear()
             return
-        headings = cells.headings(snapshot)
+        if self._corpus is not self._session.current:
+            self._corpus, self._derived = self._session.current, []
+        headings = cells.headings(snapshot, self._derived)
         same_columns = headings == model.headings
         widths = [self.header.sectionSize(column) for column in range(len(model.headings))]
         # After an edit the rows are the same ones, and the view stays where it was.
@@ -122,7 +126,7 @@ class GridPane(QWidget):
         top = self.table.top_row if shown_for == self._shown_for else 0
         column = self.table.currentIndex().column()
         self._shown_for = shown_for
-        model.show_rows(headings, len(rows), cells.loader(snapshot, rows))
+        model.show_rows(headings, len(rows), cells.loader(snapshot, rows, list(self._derived)))
         if not same_columns:
             unit = self.fontMetrics().averageCharWidth() * 2.05
             widths = [round(unit * _WIDTHS.get(heading.name, 7.5)) for heading in headings]
@@ -198,6 +202,28 @@ class GridPane(QWidget):
             action.setChecked(heading.name not in self._hidden)
             action.setEnabled(heading.name != "word")
             action.triggered.connect(partial(self._toggle_column, heading.name))
+
+        if (snapshot := self._session.snapshot) and {"head", "feats", "misc"} & set(
+            snapshot.attributes
+        ):
+            more = self.columns_menu.addMenu("Features and heads")
+            self._session.tasks.read(
+                "columns",
+                lambda _: cells.derived_names(snapshot),
+                partial(self._list_derived, more),
+            )
+
+    def _list_derived(self, menu: QMenu, names: list[str]) -> None:
+        for name in names:
+            action = menu.addAction(menu_text(name), partial(self.toggle_derived, name))
+            action.setCheckable(True)
+            action.setChecked(name in self._derived)
+
+    def toggle_derived(self, name: str) -> None:
+        self._derived = [n for n in self._derived if n != name] + [name] * (
+            name not in self._derived
+        )
+        self._show_rows()
 
     def _toggle_column(self, name: str, _checked: bool = False) -> None:
         self._hidden ^= {name}

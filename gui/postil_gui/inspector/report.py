@@ -7,7 +7,12 @@ import numpy as np
 
 from postil.analysis.usage import Usage
 from postil.query.filters import ColumnFilter
+from postil.review.states import SENTENCE_NOTE, UNTOUCHED, TokenState, token_states
+from postil.storage import regions
+from postil.storage.layers import CONLLU_BEFORE
+from postil.storage.regions import OPENS, SENTENCE
 from postil.storage.snapshot import Snapshot
+from postil.text.prose import entities_in
 from postil.text.tagsets import meaning
 from postil.wording import counted, shortened
 from postil_gui.theme import Colours
@@ -24,6 +29,9 @@ class Facts:
     address: str = ""
     values: dict[str, str] = field(default_factory=dict)
     selected: int = 0
+    state: TokenState = UNTOUCHED
+    # The token's entities, and what the source says of its sentence.
+    around: list[tuple[str, str]] = field(default_factory=list)
 
 
 def read_facts(snapshot: Snapshot, start: int, end: int) -> Facts:
@@ -35,10 +43,30 @@ def read_facts(snapshot: Snapshot, start: int, end: int) -> Facts:
     if start == end:
         return Facts(snapshot, documents.names[index], about)
     position = np.array([start])
-    sid = snapshot.sids.at(snapshot.sentence_of(start))
+    sentence = snapshot.sentence_of(start)
+    sid, (low, high) = snapshot.sids.at(sentence), snapshot.sentence_span(sentence)
+    entities = entities_in(snapshot, low, high)
+    around = [("entity", kind or "yes") for a, b, kind in entities if a <= start - low < b]
+    for text in snapshot.blocks.marks(OPENS + SENTENCE, low, low + 1).texts.to_list():
+        around += regions.read(text).items()
+    for line in snapshot.blocks.marks(CONLLU_BEFORE, low, low + 1).texts.to_list():
+        key, _, value = line[1:].partition("=")
+        if line.startswith("#") and value and key.strip() != "text":
+            around.append((key.strip(), value.strip()))
+    if note := snapshot.texts(SENTENCE_NOTE, np.array([low]))[0]:
+        around.insert(0, ("note", note))
     values = {name: snapshot.texts(name, position)[0] for name in snapshot.attributes}
     address = f"sentence {sid}, token {snapshot.tids.at(start)}"
-    return Facts(snapshot, documents.names[index], about, address, values, end - start)
+    return Facts(
+        snapshot,
+        documents.names[index],
+        about,
+        address,
+        values,
+        end - start,
+        token_states(snapshot, position)[0],
+        around,
+    )
 
 
 class Report:
@@ -52,6 +80,9 @@ class Report:
             self._token(facts)
             if usage:
                 self._usage(facts, usage)
+            if facts.around:
+                self._heading("Sentence")
+                self._table([(key, _text(value, 400)) for key, value in facts.around])
         else:
             self._paragraph("Select a word to see its tags and how the corpus uses it.")
         self._heading("Document")
@@ -74,6 +105,10 @@ class Report:
                     shown = f"{self._tag(value)} &nbsp;{html.escape(meaning(value))}"
                 rows.append((name, shown))
         self._table(rows)
+        for line in facts.state.description():
+            self._parts.append(
+                f"<p style='color:{self._theme.good}; margin:4px 0'>{_text(line, 600)}</p>"
+            )
 
     def _usage(self, facts: Facts, usage: Usage) -> None:
         word, lemma = facts.values["word"], facts.values["lemma"]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from postil.arrays import Ints, run_of
+from postil.review.states import TokenState, token_states
 from postil.storage.snapshot import Snapshot
-from postil.text.prose import paragraph_bounds, read_prose
+from postil.text.prose import entities_in, paragraph_bounds, read_prose
 from postil.text.spacing import is_right_to_left
 
 PAGE_PARAGRAPHS = 6
@@ -20,11 +21,14 @@ class Paragraph:
     start: int
     sid: int | None
     forms: list[str]
-    spaced: list[bool]
+    gaps: list[int]
     words: list[str]
     lemmas: list[str]
     tags: list[str]
     right_to_left: bool
+    # Ranges of tokens, counted from the paragraph's start.
+    entities: list[tuple[int, int, str]]
+    states: list[TokenState]
 
     @property
     def end(self) -> int:
@@ -59,11 +63,12 @@ class Document:
         bounds = self.bounds[number * PAGE_PARAGRAPHS :][: PAGE_PARAGRAPHS + 1]
         start, end = int(bounds[0]), int(bounds[-1])
         prose = read_prose(snapshot, start, end)
-        forms, spaced = prose.words(), prose.spaced.tolist()
+        forms, gaps = prose.words(), prose.gaps.tolist()
         positions = np.arange(start, end)
         words, lemmas, tags = (snapshot.texts(name, positions) for name in ("word", "lemma", "pos"))
         sids = snapshot.sids.take(snapshot.sentences_at(bounds[:-1])).tolist()
         opens = set(prose.sentences.tolist())
+        entities, states = entities_in(snapshot, start, end), token_states(snapshot, positions)
         paragraphs = []
         for at, sid in enumerate(sids):
             part = slice(int(bounds[at]) - start, int(bounds[at + 1]) - start)
@@ -72,11 +77,17 @@ class Document:
                     start + part.start,
                     sid if part.start in opens else None,
                     forms[part],
-                    spaced[part],
+                    gaps[part],
                     words[part],
                     lemmas[part],
                     tags[part],
                     is_right_to_left("".join(forms[part][:60])),
+                    [
+                        (max(first - part.start, 0), min(last, part.stop) - part.start, kind)
+                        for first, last, kind in entities
+                        if first < part.stop and last > part.start
+                    ],
+                    states[part],
                 )
             )
         return paragraphs

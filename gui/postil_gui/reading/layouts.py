@@ -8,6 +8,7 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
+from postil.review.states import TokenState
 from postil_gui.reading.document import Paragraph
 from postil_gui.theme import Colours, colour
 from postil_gui.widgets.basics import visible
@@ -23,6 +24,11 @@ class Style:
     theme: Colours
     colour_by_tag: bool
     width: float
+
+    def ink(self, tag: str, state: TokenState) -> str:
+        if state.excluded:
+            return self.theme.faded
+        return self.theme.tag(tag) if self.colour_by_tag else self.theme.text
 
 
 class Layout(ABC):
@@ -52,10 +58,12 @@ class ProseLayout(Layout):
         forms = [form.replace("\n", " ").replace("\u2028", " ")[:1000] for form in paragraph.forms]
         # Qt counts UTF-16 units, in which a letter outside the BMP takes two.
         lengths = [utf16_length(form) for form in forms]
-        steps = (length + space for length, space in zip(lengths, paragraph.spaced, strict=True))
+        steps = (length + (gap > 0) for length, gap in zip(lengths, paragraph.gaps, strict=True))
         self._starts = list(accumulate(steps, initial=0))[:-1]
         self._ends = [start + length for start, length in zip(self._starts, lengths, strict=True)]
-        text = "".join(f + " " if s else f for f, s in zip(forms, paragraph.spaced, strict=True))
+        gaps = ("", " ", "\u2028")
+        text = "".join(f + gaps[gap] for f, gap in zip(forms, paragraph.gaps, strict=True))
+        text = text.removesuffix("\u2028")
         self._text = QTextLayout(text, style.font)
         self._text.setCacheEnabled(True)
         option = QTextOption()
@@ -67,10 +75,9 @@ class ProseLayout(Layout):
         if paragraph.right_to_left:
             option.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
         self._text.setTextOption(option)
-        if style.colour_by_tag:
-            inks = {tag: style.theme.tag(tag) for tag in set(paragraph.tags)}
-            runs = zip(self._starts, lengths, paragraph.tags, strict=True)
-            self._text.setFormats(coloured((start, n, inks[tag]) for start, n, tag in runs))
+        inks = [style.ink(*each) for each in zip(paragraph.tags, paragraph.states, strict=True)]
+        runs = zip(self._starts, lengths, inks, strict=True)
+        self._text.setFormats(coloured(run for run in runs if run[2] != style.theme.text))
         metrics = QFontMetricsF(style.font)
         self.line_height = round(style.font.pointSizeF() * 4 / 3 * _LEADING)
         baseline = (self.line_height + metrics.ascent() - metrics.descent()) / 2
@@ -152,11 +159,14 @@ class InterlinearLayout(Layout):
         top = 0.0
         for tier, (texts, height) in enumerate(zip(self._rows, self._heights, strict=True)):
             painter.setFont(self.style.small if tier else self.style.font)
-            painter.setPen(colour(theme.muted if tier else theme.text))
             by_tag = tier == 2 or (tier == 0 and self.style.colour_by_tag)
             for at in shown:
-                if by_tag:
-                    painter.setPen(inks[self.paragraph.tags[at]])
+                ink = (
+                    inks[self.paragraph.tags[at]]
+                    if by_tag
+                    else colour(theme.muted if tier else theme.text)
+                )
+                painter.setPen(colour(theme.faded) if self.paragraph.states[at].excluded else ink)
                 cell = self._cells[at]
                 box = QRectF(cell.left(), cell.top() + top, cell.width(), height)
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, texts[at])

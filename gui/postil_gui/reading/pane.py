@@ -1,7 +1,10 @@
 """The reading pane: the document that holds the selection, with its matches marked."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -21,6 +24,10 @@ from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 from postil_gui.theme import colours, fading_icon, scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, row, stack, switch
+from postil_gui.widgets.deferred import Deferred
+
+if TYPE_CHECKING:
+    from postil_gui.reading.arcs import ArcsView
 
 SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
 DEFAULT_SIZE = 12
@@ -53,7 +60,9 @@ class ReadingPane(QWidget):
             "lines": switch("Sentences", self._restyle, "A sentence a line"),
             "interlinear": switch("Interlinear", self._restyle, "Lemma and tag under each word"),
             "colour": switch("Colour", self._restyle, "Colour words by their tags"),
+            "arcs": switch("Arcs", self._restyle, "Draw the selected sentence's dependencies"),
         }
+        self.arcs = Deferred(self._make_arcs)
         self.legend = Legend()
         self._turners = [
             button("Previous document (Ctrl+PgUp)", lambda: self.turn(-1), "back"),
@@ -72,7 +81,7 @@ class ReadingPane(QWidget):
             margins=(4, 4, 8, 4),
         )
         top.setObjectName("page")
-        self.column = stack(self, top, self.view, self.legend)
+        stack(self, top, self.view, self.legend, self.arcs).setStretch(1, 1)
         self.setFocusProxy(self.view)
         for name, wanted in {name: settings.get(name, False) for name in self.switches}.items():
             self.switches[name].setChecked(wanted)
@@ -80,6 +89,7 @@ class ReadingPane(QWidget):
         self._show_matches()
 
         self.view.selected.connect(self._select)
+        session.snapshot_changed.connect(self._show_arcs)
         session.selection_changed.connect(self._follow)
         rows.changed.connect(lambda: self._matches_changed(hits=False))
         search.changed.connect(lambda: self._matches_changed(hits=True))
@@ -128,7 +138,7 @@ class ReadingPane(QWidget):
             prose = read_prose(document.snapshot, start, end)
             pieces = prose.pieces()
             for offset in np.intersect1d(inner, prose.sentences).tolist():
-                pieces[offset - 1] = pieces[offset - 1].rstrip(" ") + "\n"
+                pieces[offset - 1] = pieces[offset - 1].rstrip(" \n") + "\n"
             return "".join(pieces).rstrip(" ")
 
         self._session.tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
@@ -137,11 +147,26 @@ class ReadingPane(QWidget):
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
             self.resize_text(1 if event.angleDelta().y() > 0 else -1)
 
+    def _make_arcs(self) -> ArcsView:
+        from postil_gui.reading.arcs import ArcsView
+
+        view = ArcsView(self._session)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        view.addAction("Save the arcs as SVG or PNG…", view.save)
+        return view
+
+    def _show_arcs(self) -> None:
+        snapshot = self._session.snapshot
+        has_trees = snapshot is not None and "head" in snapshot.attributes
+        self.switches["arcs"].setVisible(has_trees)
+        self.arcs.setVisible(has_trees and self.switches["arcs"].isChecked())
+
     def _restyle(self) -> None:
         on = {name: each.isChecked() for name, each in self.switches.items()}
         for name, value in (on | {"text size": self._size}).items():
             self._settings.put(name, value)
         self.legend.setVisible(on["colour"])
+        self._show_arcs()
         self.view.set_look(self._size, on["interlinear"], on["colour"])
         self._follow(self)
 

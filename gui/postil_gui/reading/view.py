@@ -4,15 +4,17 @@ import sys
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea
+from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from postil_gui.pages import Pages
 from postil_gui.reading.document import Document, Paragraph
 from postil_gui.reading.flow import TOP, Flow, Spot
 from postil_gui.reading.layouts import Layout, Style
+from postil_gui.reading.underlines import explanation, underline
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours, scaled
+from postil_gui.widgets.basics import tooltip
 
 # Gives the ranges of positions to mark in a paragraph, each with its colour.
 Highlighter = Callable[[Paragraph], Iterable[tuple[int, int, str]]]
@@ -128,6 +130,7 @@ class TextView(QAbstractScrollArea):
             painter.setBrush(colour(ground))
             for box in layout.boxes(first - paragraph.start, last - paragraph.start):
                 painter.drawRoundedRect(QRectF(box.toRect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        underline(painter, layout)
         if paragraph.sid is not None:
             painter.setFont(style.small)
             painter.setPen(colour(style.theme.muted))
@@ -154,6 +157,16 @@ class TextView(QAbstractScrollArea):
         elif event.type() == QEvent.Type.Show:
             self._page_arrived()
         return super().event(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        position, text = self.position_at(QPointF(event.pos())), ""
+        for _, layout in self._in_view():
+            if position is not None and layout.paragraph.start <= position < layout.paragraph.end:
+                text = explanation(layout.paragraph, position - layout.paragraph.start)
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         """The scroll bar counts tokens and not pixels, so Qt has nothing to shift."""

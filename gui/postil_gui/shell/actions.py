@@ -23,6 +23,7 @@ class Needs(Enum):
     CORPUS = auto()
     WRITING = auto()
     HITS = auto()
+    ARCS = auto()
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
             Command(
                 "import folder", "Import a &folder…", files.ask_import_folder, "Ctrl+Shift+I", free
             ),
+            Command("import as", "Import with an enco&ding…", files.ask_import_as, needs=free),
             None,
             Command("new", "&New corpus…", files.ask_new, "Ctrl+N", free),
             Command("open", "&Open corpus…", files.ask_open, "Ctrl+O", free),
@@ -89,6 +91,13 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
             None,
             flip("lines", "A &sentence a line", "Ctrl+Shift+L"),
             flip("interlinear", "&Interlinear", "Ctrl+Shift+T"),
+            flip("arcs", "Dependency &arcs", "Ctrl+Shift+A"),
+            Command(
+                "save arcs",
+                "Sa&ve the arcs as a picture…",
+                lambda: reading.arcs.content.save(),
+                needs=Needs.ARCS,
+            ),
             flip("colour", "Colour by &tag", "Ctrl+Shift+C"),
             Command("larger", "&Larger text", partial(reading.resize_text, 1), "Ctrl++; Ctrl+="),
             Command("smaller", "S&maller text", partial(reading.resize_text, -1), "Ctrl+-"),
@@ -269,7 +278,7 @@ class Commands:
                     self._listed.append((title, action))
         session = window.session
         changes = (session.selection_changed, session.scope_changed, session.filters_changed)
-        for signal in (*changes, window.search.changed):
+        for signal in (*changes, window.search.changed, window.reading.switches["arcs"].toggled):
             signal.connect(self.update)
         self.update()
 
@@ -286,6 +295,7 @@ class Commands:
             Needs.NOTHING: True,
             Needs.CORPUS: session.current is not None,
             Needs.WRITING: session.current is not None and not session.current.read_only,
+            Needs.ARCS: self._window.reading.arcs.isVisibleTo(self._window.reading),
             Needs.HITS: self._window.search.result is not None,
         }
         special = {"back": session.can_go_back, "forward": session.can_go_forward}

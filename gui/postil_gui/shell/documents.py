@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from postil.corpus import Scope
 from postil.progress import Progress
 from postil.query.addresses import find_address
 from postil.wording import counted, quoted
@@ -46,7 +47,7 @@ class DocumentCommands:
             ),
         )
 
-    def export(self, whole: bool) -> None:
+    def export(self, whole: bool, as_imported: bool = False) -> None:
         opened, scope = self._session.current, self._session.place.scope
         if opened is None:
             return
@@ -57,16 +58,31 @@ class DocumentCommands:
 
             return [(writer.title, writer.extensions[0]) for writer in WRITERS]
 
-        def write(path: Path) -> None:
-            def work(progress: Progress) -> None:
-                part = scope.spans(opened.corpus.snapshot()) if scope and not whole else names
-                opened.corpus.export(path, part, progress=progress)
+        def part() -> Scope:
+            return scope.spans(opened.corpus.snapshot()) if scope and not whole else names
 
-            self._session.tasks.export(work, path)
+        def write(path: Path) -> None:
+            self._session.tasks.export(
+                lambda progress: opened.corpus.export(
+                    path, part(), as_imported=as_imported, warn=False, progress=progress
+                ),
+                path,
+            )
+
+        def check(path: Path) -> None:
+            def ask(lost: str) -> None:
+                if lost:
+                    confirm(
+                        self._window, lost, "The corpus keeps them.", "Export", lambda: write(path)
+                    )
+                else:
+                    write(path)
+
+            self._session.tasks.read(self, lambda _: opened.corpus.export_losses(path, part()), ask)
 
         name = opened.name if names is None else scope.label or names[0]
         self._session.tasks.read(
-            self, kinds, lambda found: ask_save_path(self._window, "Export", name, found, write)
+            self, kinds, lambda found: ask_save_path(self._window, "Export", name, found, check)
         )
 
     def go_to(self) -> None:

@@ -14,9 +14,10 @@ from postil.progress import Progress
 from postil_gui.shell.library import Library, make_folder
 from postil_gui.shell.notice import Notice
 from postil_gui.state.session import OpenCorpus, Session
-from postil_gui.widgets.dialogs import ask_paths, ask_save_path
+from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 
 if TYPE_CHECKING:
+    from postil.formats.reader import Guess
     from postil.transfer.report import ImportReport
 
 _CORPUS_KIND = ("Postil corpus", ".postil")
@@ -39,6 +40,42 @@ class Files:
             self.import_paths(sources, self._session.current)
 
     def import_paths(self, paths: Sequence[Path], into: OpenCorpus | None, **options: Any) -> None:
+        """Ask about any columns that must be guessed, then import."""
+        corrections: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+        def look(_: Progress) -> list[Guess]:
+            from postil.formats.reader import Options
+            from postil.transfer.importer import preview
+
+            return preview(paths, Options(encoding=options.get("encoding")))
+
+        def ask(guesses: list[Guess]) -> None:
+            if not guesses:
+                self._import(paths, into, corrections=corrections, **options)
+                return
+            from postil_gui.shell.columns_dialog import ColumnsDialog
+
+            def answered(names: tuple[str, ...]) -> None:
+                corrections[guesses[0].columns] = names
+                ask(guesses[1:])
+
+            show(ColumnsDialog(self._window, guesses[0], answered))
+
+        self._session.tasks.write(look, ask, self._failed, "Looking at the files")
+
+    def ask_import_as(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            ask_text(
+                self._window,
+                "Import with an encoding",
+                "The files' encoding, such as cp1250, cp1251, mac_roman, shift_jis or gb18030:",
+                "",
+                lambda encoding: self.import_paths(paths, self._session.current, encoding=encoding),
+            )
+
+        ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, chosen)
+
+    def _import(self, paths: Sequence[Path], into: OpenCorpus | None, **options: Any) -> None:
         """With no corpus to take them, or only the sample, the files make a new one."""
 
         def work(corpus: Corpus, progress: Progress) -> ImportReport:
@@ -47,12 +84,12 @@ class Files:
         if into is not None and not self._library.is_sample(into):
             before = len(into.snapshot)
 
-            def show(report: ImportReport) -> None:
+            def added(report: ImportReport) -> None:
                 if report.documents and into is self._session.current:
                     self._session.select(before, before)
                 self._report(report, f"Added to {into.name}.")
 
-            self._session.write(work, show, "Importing", into, self._failed)
+            self._session.write(work, added, "Importing", into, self._failed)
             return
 
         def create(progress: Progress) -> tuple[Path, ImportReport]:

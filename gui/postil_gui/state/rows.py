@@ -23,6 +23,7 @@ class RowState(QObject):
         self.rows: TokenRows | None = None
         self.snapshot: Snapshot | None = None
         self._applied: Sorting | None = None
+        self._corpus: object = None
         # One change of place can come as three signals, and needs one look.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._select)
@@ -43,9 +44,8 @@ class RowState(QObject):
             self._session.tasks.drop(self)
             self._show(None, None)
             return
-        columns = ("document", "sid", "tid", *snapshot.attributes)
-        if self.sorting and self.sorting.column not in columns:
-            self.sorting = None
+        if self._corpus is not self._session.current:
+            self._corpus, self.sorting = self._session.current, None
         sorting = self.sorting
 
         def work(progress: Progress) -> TokenRows:

@@ -10,7 +10,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.storage.snapshot import Snapshot
-from postil.wording import shortened
+from postil.wording import natural, shortened
 from postil_gui.state.session import OpenCorpus
 
 BY_FILE = "(source file)"
@@ -60,12 +60,10 @@ def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: 
 
 
 def _groups(values: list[str], shown: Ints) -> list[tuple[str, Ints]]:
-    from natsort import natsorted, ns
-
     members: dict[str, list[int]] = {}
     for index in shown.tolist():
         members.setdefault(values[index], []).append(index)
-    order = [value for value in natsorted(members, alg=ns.IGNORECASE) if value]
+    order = [value for value in sorted(members, key=natural) if value]
     order += [""] if "" in members else []
     return [(value or "(none)", np.array(members[value])) for value in order]
 

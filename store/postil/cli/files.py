@@ -28,7 +28,7 @@ def import_(
         report = corpus.import_files(
             paths,
             format=format,
-            columns=columns.split(",") if columns else None,
+            columns=columns,
             encoding=encoding,
             strict=False,
             progress=progress,
@@ -63,4 +63,6 @@ def info(path: Path, as_json: bool) -> None:
 def export(path: Path, out: Path, documents: tuple[str, ...]) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
     with postil.open(path) as corpus, progress_bar("Exporting") as progress:
-        corpus.export(out, documents or None, progress=progress)
+        if lost := corpus.export_losses(out, documents or None):
+            click.echo(lost, err=True)
+        corpus.export(out, documents or None, warn=False, progress=progress)

@@ -18,6 +18,8 @@ class Opening:
     name: str
     source: Source | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
+    # For a writer: the format that the document was imported from.
+    format: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,8 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+
+def numbered(stem: str, number: int) -> str:
+    """The name of a file's nth document that has no name of its own."""
+    return stem if number == 1 else f"{stem}-{number}"

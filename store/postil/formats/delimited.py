@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -22,6 +22,8 @@ _WELL_QUOTED = re.compile(rb'"(?:[^"]|"")*"')
 class Dialect:
     separator: str
     quoted: bool = False
+    # R quotes all text, and writes a missing value as NA without quotes.
+    bare_na_is_empty: bool = False
 
     def cut(self, data: bytes) -> int:
         """The end of the last whole row."""
@@ -42,6 +44,10 @@ class Dialect:
             inside = self._inside_quotes(lines)
             separators &= ~inside
             ends = lines.ends[~inside[lines.ends]]
+            if self.bare_na_is_empty:
+                return replace(self, bare_na_is_empty=False).rows(
+                    _without_na(lines, inside, self.separator), names
+                )
         # Polars pads short rows silently, so the separators are counted here. If the total is
         # right and Polars finds no row too long, then none is too short.
         count = lines.count if ends is None else len(ends)
@@ -57,6 +63,19 @@ class Dialect:
                 raise lines.error(0, f"the rows from here on cannot be read ({error})") from error
             frame = self._parse(lines, names, ragged=True)
         return Rows(frame, lines.file_starts(ends), lambda row: lines.row_place(row, ends))
+
+    def chosen_rows(self, lines: Lines, names: Sequence[str], chosen: Bools) -> pl.DataFrame:
+        """Unquoted rows among other lines, such as comments. Short rows are padded."""
+        try:
+            return self._parse(lines, names, ragged=True).filter(chosen)
+        except pl.exceptions.PolarsError:
+            lines.check_encoding()
+            raise
+
+    def widths(self, lines: Lines) -> Ints:
+        """How many cells each line has."""
+        at = np.flatnonzero(lines.array == ord(self.separator))
+        return np.diff(at.searchsorted(lines.ends), prepend=0) + 1
 
     def _parse(self, lines: Lines, names: Sequence[str], ragged: bool) -> pl.DataFrame:
         # A header of our own, because Polars takes the table's width from its first line.
@@ -106,6 +125,16 @@ class Dialect:
             if lines.data[starts[row] : ends[row]].strip(b" \t" + self.separator.encode()):
                 found = counted(int(cells[row]), "cell")
                 raise lines.error(int(starts[row]), f"this row has {found}; the table has {width}")
+
+
+def _without_na(lines: Lines, inside: Bools, separator: str) -> Lines:
+    """NA becomes "", which is as long, so that every offset stays good."""
+    data = lines.array.copy()
+    edge = (data == ord(separator)) | (data == NEWLINE)
+    found = np.flatnonzero((data[:-2] == ord("N")) & (data[1:-1] == ord("A")) & edge[2:])
+    found = found[edge[found - 1] & ~inside[found]]
+    data[found] = data[found + 1] = QUOTE
+    return Lines(data.tobytes(), lines.parts)
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -4,28 +4,30 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from postil.errors import PostilError
 from postil.storage.layers import SPACE
 
 DOCUMENT, SID, TID = "document", "sid", "tid"
 STRUCTURE = (DOCUMENT, SID, TID)
 # A column that is read but not kept unless it has content, such as R's row names.
 UNNAMED = "#unnamed"
+SKIPPED = "#skipped"
 
 # For each meaning, its headers from the surest to the least, in lower case without separators.
 _HEADERS = {
     DOCUMENT: "document docid documentid doc docname textid filename file oeuvre œuvre dokument",
     SID: "sid sentenceid sentid sentencenumber sentenceno sentno sentenceindex sentnum sent "
     "sentence phrase satz",
-    TID: "tid tokenidwithinsentence tokenid wordid tokennumber tokenno tokenindex i",
+    TID: "tid tokenid wordid tokennumber tokenno tokenindex i",
     "word": "word originalword token form wordform orth tokens words text mot mots forme wort "
     "palabra",
     "lemma": "lemma lemmas lemme lemmes lema",
     "pos": "upos upostag pos postag partofspeech tag",
     "xpos": "xpos xpostag finepostag tag pos",
     "feats": "feats morph features",
-    "head": "head headtokenid tidsource",
+    "head": "head headtokenid tidsource headi syntacticheadid",
     "deprel": "deprel dep relation dependencyrelation",
-    SPACE: "whitespace whitespaceafter",
+    SPACE: "whitespace whitespaceafter spaceafter",
 }
 _RESERVED = (*STRUCTURE, "position")
 
@@ -42,10 +44,14 @@ def is_header(cells: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=64)
-def meanings(headers: tuple[str, ...], id_counts_tokens: bool = False) -> tuple[str, ...]:
+def meanings(headers: tuple[str, ...], counting_id: bool = False) -> tuple[str, ...]:
     """Each column's name in Postil. A header that means nothing special is kept as it is."""
     keys = [key(header) for header in headers]
     names: dict[int, str] = {}
+
+    if "tokenidwithindocument" in keys:
+        # BookNLP's heads count through the document, so its tokens' numbers must too.
+        names[keys.index("tokenidwithindocument")] = TID
 
     def claim(name: str, candidates: Sequence[str]) -> None:
         for candidate in candidates:
@@ -57,7 +63,7 @@ def meanings(headers: tuple[str, ...], id_counts_tokens: bool = False) -> tuple[
     for name, candidates in _HEADERS.items():
         claim(name, candidates.split())
     # `id` is the Distant Reader's document, and CoNLL's token number.
-    claim(TID if id_counts_tokens and TID not in names.values() else DOCUMENT, ["id"])
+    claim(TID if counting_id and TID not in names.values() else DOCUMENT, ["id"])
     for at, header in enumerate(headers):
         if at not in names:
             names[at] = _free_name(header.strip().lstrip("#"), at, set(names.values()))
@@ -76,3 +82,16 @@ def _free_name(header: str, at: int, taken: set[str]) -> str:
 
 def all_known(cells: Sequence[str]) -> bool:
     return all(name in _HEADERS for name in meanings(tuple(cells)))
+
+
+def given_names(columns: Sequence[str]) -> tuple[str, ...]:
+    """The user's names for some columns. `-` leaves one out."""
+    names = meanings(tuple("" if name.strip() in ("-", "_") else name for name in columns))
+    if "word" not in names:
+        raise PostilError("One of the columns must be named word.")
+    return tuple(name.replace(UNNAMED, SKIPPED) for name in names)
+
+
+def id_counts_tokens(header: Sequence[str], first_row: Sequence[str]) -> bool:
+    cells = zip(header, first_row, strict=False)
+    return any(name.strip().lower() == "id" and cell.strip() in ("0", "1") for name, cell in cells)

@@ -14,9 +14,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Bools, Ints, bounds_of, changes, expand, run_at
 from postil.errors import InputError
 from postil.formats.source import Source, wrong_encoding
+from postil.storage.packing import Texts
 
 MAX_RECORD_BYTES = 32 << 20
 NEWLINE = ord("\n")
@@ -56,6 +57,33 @@ class Lines:
     @property
     def count(self) -> int:
         return int(self._part_rows[-1])
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.append(0, self.ends[:-1] + 1)
+
+    def blank(self) -> Bools:
+        """Which lines hold nothing, or only spaces and tabs."""
+        blank: Bools = self.starts == self.ends
+        first, last = self.array[self.starts], self.array[self.ends - 1]
+        spaced = ((first == 32) | (first == 9)) & ((last == 32) | (last == 9))
+        for row in np.flatnonzero(spaced).tolist():
+            blank[row] = not self.data[self.starts[row] : self.ends[row]].strip(b" \t")
+        return blank
+
+    def texts(self, rows: Ints) -> Texts:
+        chosen = self.array.take(expand(self.starts[rows], self.ends[rows] + 1))
+        chosen[chosen == NEWLINE] = 0
+        return Texts(chosen.tobytes())
+
+    def note(self, rows: Ints, text: str) -> None:
+        """Note an oddity on each file that has it, with the first lines that do."""
+        owners = run_at(self._part_rows, rows)
+        firsts = changes(owners)
+        firsts[1:] |= firsts[:-1].copy()
+        for row, owner in zip(rows[firsts].tolist(), owners[firsts].tolist(), strict=True):
+            part = self.parts[owner]
+            part.source.note(text, [part.line + row - int(self._part_rows[owner])])
 
     def place(self, offset: int) -> tuple[Source, int]:
         part = self.parts[bisect_right(self.parts, offset, key=lambda p: p.offset) - 1]

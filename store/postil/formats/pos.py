@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from postil.formats.writer import Export, Writer, refuse_line_breaks
+from postil.formats.writer import Export, Holds, Writer, refuse_line_breaks
 
 
 def write(export: Export, path: Path) -> None:
@@ -14,4 +14,4 @@ def write(export: Export, path: Path) -> None:
             table.write_csv(out, include_header=False, separator="\t", quote_style="never")
 
 
-WRITER = Writer("Token table", (".pos", ".tsv"), write)
+WRITER = Writer("Token table", (".pos", ".tsv"), write, Holds.ATTRIBUTES | Holds.NUMBERS)

@@ -1,7 +1,7 @@
 """What every format's reader offers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar, Protocol, Self
 
 from postil.formats.batch import Batch
@@ -9,12 +9,27 @@ from postil.formats.source import Source
 
 
 @dataclass(frozen=True)
+class Guess:
+    """What a file's undeclared columns were taken to be, with some rows to judge it by."""
+
+    file: str
+    columns: tuple[str, ...]
+    rows: list[list[str]]
+    has_header: bool = False
+
+
+@dataclass(frozen=True)
 class Options:
-    """What the user said about the files, overriding what would be recognised."""
+    """What the user said about the files of one import, and what has been guessed of them.
+
+    `columns` names the columns of every file; `corrections` only of those guessed to be its key.
+    """
 
     format: str | None = None
     columns: tuple[str, ...] | None = None
     encoding: str | None = None
+    corrections: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
+    guesses: dict[object, Guess] = field(default_factory=dict)
 
 
 class Reader(Protocol):

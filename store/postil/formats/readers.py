@@ -1,22 +1,50 @@
 """Every reader, and choosing one by a file's content."""
 
+from postil.formats.columns import ColumnsReader
+from postil.formats.conllu.reader import ConlluReader
 from postil.formats.flattened import FlattenedReader
+from postil.formats.inline import InlineReader
+from postil.formats.packages import ZIP_MAGIC
 from postil.formats.reader import Options, Reader
+from postil.formats.sheets import ParquetReader, WorkbookReader
 from postil.formats.source import Source
 from postil.formats.table import TableReader
+from postil.formats.tei import TeiReader
+from postil.formats.vertical.reader import VerticalReader
 
-# From the format with the surest signs to the one with the least.
-READERS: tuple[type[Reader], ...] = (FlattenedReader, TableReader)
+# Each from the format with the surest signs to the one with the least.
+_BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader)
+_TEXT: tuple[type[Reader], ...] = (
+    ConlluReader,
+    TeiReader,
+    VerticalReader,
+    FlattenedReader,
+    TableReader,
+    InlineReader,
+    ColumnsReader,
+)
+READERS = _BINARY + _TEXT
 
 
-def recognise(source: Source, options: Options) -> Reader:
-    if not source.raw_head:
-        raise source.error(None, "the file is empty")
-    if b"\0" in source.head.partition(b"\n")[0]:
+def recognise(source: Source, options: Options) -> Reader | None:
+    """None for an empty file."""
+    if reader := _first(_BINARY, source, options):
+        return reader
+    if source.raw_head.startswith(ZIP_MAGIC):
+        raise source.error(None, "this archive is not read here. Unpack it, or save it as text")
+    if not source.head[:100].strip() and source.is_small and not source.head.strip():
+        return None
+    if b"\0" in source.head[:1000].partition(b"\n")[0]:
         raise source.error(None, "this is not a text file, or its encoding must be given")
-    for kind in READERS:
+    if reader := _first(_TEXT, source, options):
+        return reader
+    if options.format:
+        raise source.error(1, f"this is not in the format {options.format}")
+    raise source.error(1, "this is in no format that Postil knows. If it has columns, name them")
+
+
+def _first(kinds: tuple[type[Reader], ...], source: Source, options: Options) -> Reader | None:
+    for kind in kinds:
         if options.format in (None, kind.name) and (reader := kind.recognise(source, options)):
             return reader
-    raise source.error(
-        1, "this is not a token table. Expected a header such as “id sid tid token lemma pos”"
-    )
+    return None

@@ -1,16 +1,23 @@
 """Turn the rows of any token table into batches: find its documents, sentences and numbers."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints
-from postil.formats.batch import Batch, Opening
-from postil.formats.headers import DOCUMENT, SID, STRUCTURE, TID, UNNAMED
+from postil.arrays import Bools, Ints, bounds_of
+from postil.formats.batch import Batch, Opening, numbered
+from postil.formats.contractions import surfaces
+from postil.formats.headers import DOCUMENT, SID, SKIPPED, STRUCTURE, TID, UNNAMED, key
+from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
+from postil.storage.layers import CONLLU_BEFORE, GLUED, SPACE, SPACED
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks
+from postil.storage.regions import OPENS, SENTENCE, spell
 from postil.wording import quoted
 
 Place = Callable[[int], tuple[Source, int | None]]
@@ -40,32 +47,78 @@ class Assembler:
     def __init__(self, header: Sequence[str] | None) -> None:
         self._header = header
         self._source: Source | None = None
-        self._new_file = False
+        self._new_file = self._after_gap = self._after_docstart = self._has_gaps = False
+        self._unnamed = 0
         self._last: dict[str, Any] = {}
+        self._ends = SentenceEnds()
 
     def batch(self, rows: Rows) -> Batch:
-        rows = rows.keep(~filler) if (filler := self._filler(rows.frame)).any() else rows
+        rows, after_gaps, opens = self._without_filler(rows)
+        rows, marks = _without_ranges(rows)
+        if len(rows.frame) < len(opens):
+            after_gaps = opens = np.zeros(len(rows.frame), bool)
         frame = rows.frame
-        opens = self._changes(frame[DOCUMENT]) if DOCUMENT in frame else np.zeros(len(frame), bool)
+        if DOCUMENT in frame:
+            opens = opens | self._changes(frame[DOCUMENT])
         opens[[row for row, _ in rows.files if row < len(frame)]] = True
         opens[:1] |= self._new_file
         starts = opens.copy()
         sids = tids = None
-        if SID in frame:
+        labelled = SID in frame and self._has_labels(frame[SID])
+        if labelled:
+            starts |= self._changes(frame[SID])
+        elif SID in frame:
             sids = _numbers(rows, SID)
             starts |= self._changes(pl.Series(SID, sids))
         if TID in frame:
             tids = _numbers(rows, TID)
             starts |= self._restarts(tids)
+            self._has_gaps |= SID not in frame and bool((starts & ~opens).any())
+        openings = self._openings(rows, np.flatnonzero(opens))
+        if SID not in frame:
+            starts |= after_gaps
+            if not self._has_gaps and len(frame):
+                starts |= self._ends.starts(frame)
+                for _, source in rows.files:
+                    source.note(SentenceEnds.NOTE)
         sentences = np.flatnonzero(starts)
-        return Batch(
-            _attributes(frame),
-            self._openings(rows, np.flatnonzero(opens)),
-            sentences,
-            None if sids is None else sids[sentences],
-            tids,
-            place=rows.place,
-        )
+        if labelled:
+            labels = frame[SID].gather(sentences).fill_null("")
+            marks[OPENS + SENTENCE] = Marks.of(
+                [
+                    (at, spell({"id": label}))
+                    for at, label in zip(sentences.tolist(), labels, strict=True)
+                ]
+            )
+        sids = None if sids is None else sids[sentences]
+        return Batch(_attributes(frame), openings, sentences, sids, tids, marks, rows.place)
+
+    def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
+        """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
+        filler = self._filler(rows.frame)
+        docstart = np.zeros(len(filler), bool)
+        if DOCUMENT not in rows.frame:
+            docstart = rows.frame["word"].eq_missing("-DOCSTART-").to_numpy()
+        dropped = filler | docstart
+        if not (dropped.any() or self._after_gap):
+            return rows, docstart, np.zeros(len(filler), bool)
+        kept = np.flatnonzero(~dropped)
+        # One more than there are tokens: what follows the last one waits for the next piece.
+        bounds = np.append(kept, len(dropped))
+        gaps = np.diff(bounds_of(dropped.view(np.int8))[bounds], prepend=0) > 0
+        opens = np.diff(bounds_of(docstart.view(np.int8))[bounds], prepend=0) > 0
+        gaps[0] |= self._after_gap
+        opens[0] |= self._after_docstart
+        self._after_gap, self._after_docstart = bool(gaps[-1]), bool(opens[-1])
+        self._has_gaps |= bool(gaps[1:-1].any())
+        return rows.keep(~dropped), gaps[:-1], opens[:-1]
+
+    def _has_labels(self, cells: pl.Series) -> bool:
+        """Sentence ids such as `s12`. Under the header `sid`, only numbers will do."""
+        if "labels" not in self._last and len(cells):
+            is_number = re.fullmatch(r"[\d\s.,']*", cells[0] or "")
+            self._last["labels"] = not is_number and SID not in map(key, self._header or ())
+        return bool(self._last.get("labels"))
 
     def _filler(self, frame: pl.DataFrame) -> Bools:
         """Empty rows, and the header again where tables were joined end to end."""
@@ -99,15 +152,39 @@ class Assembler:
         openings = []
         for index, offset in enumerate(offsets.tolist()):
             while files and files[-1][0] <= offset:
-                self._source = files.pop()[1]
+                self._source, self._unnamed = files.pop()[1], 0
             assert self._source is not None
-            name = (names[index] if names else None) or self._source.stem
+            name = names[index] if names else None
+            if not name:
+                self._unnamed += 1
+                name = numbered(self._source.stem, self._unnamed)
             openings.append(Opening(offset, name, self._source))
         # A file whose first rows were all empty has its first token in the next piece.
         self._new_file = bool(files) or (self._new_file and not len(frame))
         if files:
-            self._source = files[0][1]
+            self._source, self._unnamed = files[0][1], 0
         return openings
+
+
+def _without_ranges(rows: Rows) -> tuple[Rows, dict[str, Marks]]:
+    """udpipe gives a contraction a row of its own, numbered as in CoNLL-U: `3-4`."""
+    frame = rows.frame
+    if (
+        TID not in frame
+        or "deprel" not in frame
+        or not frame[TID].str.contains("-", literal=True).any()
+    ):
+        return rows, {}
+    is_range = frame[TID].str.contains(r"^\d+-\d+$").fill_null(False).to_numpy()
+    ranges = frame.filter(is_range)
+    offsets = np.flatnonzero(is_range) - np.arange(len(ranges))
+    rows = rows.keep(~is_range)
+    inside = offsets < len(rows.frame)
+    ranges, offsets = ranges.filter(inside), offsets[inside]
+    lines = ranges[TID] + "\t" + ranges["word"].fill_null("_") + "\t_" * 8
+    surface = surfaces(len(rows.frame), offsets, ranges[TID], ranges["word"])
+    marks = {CONLLU_BEFORE: Marks(offsets, Texts.of_series(lines))}
+    return replace(rows, frame=rows.frame.with_columns(surface)), marks
 
 
 def _numbers(rows: Rows, name: str) -> Ints:
@@ -130,7 +207,13 @@ def _numbers(rows: Rows, name: str) -> Ints:
 def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
     columns = []
     for column in frame.drop(STRUCTURE, strict=False):
-        if not column.name.startswith(UNNAMED):
+        if column.name == SPACE:
+            # spaCy writes the space itself, BookNLP a letter for it, and others a truth value.
+            none = column.fill_null("").str.to_lowercase().is_in(["", "false", "no", "0"])
+            columns.append(pl.Series(SPACE, [SPACED, GLUED]).gather(none.cast(pl.UInt8)))
+        elif column.name.startswith(SKIPPED):
+            continue
+        elif not column.name.startswith(UNNAMED):
             columns.append(column)
         elif column.name != f"{UNNAMED}1" and column.count():
             columns.append(column.alias(column.name.replace(UNNAMED, "column")))

@@ -2,7 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import IO
@@ -14,6 +16,11 @@ from postil.errors import InputError
 
 HEAD_BYTES = 1 << 20
 READ_BYTES = 4 << 20
+
+# Real corpora shrink 5 to 30 times.
+MAX_EXPANSION = 200
+ALWAYS_EXPANDED = 50 << 20
+EXPANDS_TOO_FAR = f"it unpacks to more than {MAX_EXPANSION} times its size. Unpack it yourself"
 
 
 class Source:
@@ -31,7 +38,11 @@ class Source:
         self.path = path
         self.size = size
         self.bytes_read = 0
-        self.notes: dict[str, None] = {}
+        # For a compressed file: how far it may grow before it is taken for a bomb.
+        self.limit: int | None = None
+        # Files that say more about this one, such as a carrel's entities.
+        self.companions: dict[str, Source] = {}
+        self._notes: dict[str, set[int]] = {}
         self._opener = opener
         self._given_encoding = encoding
 
@@ -41,9 +52,12 @@ class Source:
         name = re.split(r"[/\\]", self.name)[-1].removesuffix(".gz")
         return re.sub(r"(?<=.)\.[A-Za-z]\w{0,7}$", "", name)
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, lines: Iterable[int] = ()) -> None:
         """Tell the user of something that was recovered, assumed or odd."""
-        self.notes[text] = None
+        self._notes.setdefault(text, set()).update(lines)
+
+    def notes(self) -> list[str]:
+        return [_with_lines(text, lines) for text, lines in self._notes.items()]
 
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause)
@@ -53,18 +67,33 @@ class Source:
         try:
             with self._opener() as stream:
                 yield stream
-        except OSError as error:
-            raise self.error(None, f"it cannot be read ({error.strerror or error})") from error
+        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise self.error(None, f"it cannot be read ({cause})") from error
+
+    def whole(self) -> bytes:
+        """All the bytes, for a format that cannot be read as a stream."""
+        if self.is_small:
+            return self.raw_head
+        with self.open() as stream:
+            data = stream.read(-1 if self.limit is None else self.limit + 1)
+        self._advance(len(data))
+        return data
+
+    def _advance(self, position: int) -> None:
+        if self.limit is not None and position > self.limit:
+            raise self.error(None, EXPANDS_TOO_FAR)
+        self.bytes_read = min(position, self.size)
 
     @cached_property
     def raw_head(self) -> bytes:
         with self.open() as stream:
-            return stream.read(min(self.size + 1, HEAD_BYTES))
+            return stream.read(HEAD_BYTES)
 
     @property
     def is_small(self) -> bool:
         """Whether the head is the whole file."""
-        return len(self.raw_head) < min(self.size + 1, HEAD_BYTES)
+        return len(self.raw_head) < HEAD_BYTES
 
     @cached_property
     def encoding(self) -> str:
@@ -93,9 +122,9 @@ class Source:
         recode = self._recoder()
         piece = self._first_piece(recode)
         with self.open() as stream:
-            self.bytes_read = len(stream.read(len(self.raw_head)))
+            position = len(stream.read(len(self.raw_head)))
             while raw := stream.read(READ_BYTES):
-                self.bytes_read += len(raw)
+                self._advance(position := position + len(raw))
                 following = recode(raw, False)
                 if piece.endswith(b"\r"):
                     piece, following = piece[:-1], b"\r" + following
@@ -108,6 +137,13 @@ class Source:
         self.bytes_read = self.size
         for cached in ("raw_head", "head"):
             self.__dict__.pop(cached, None)
+        for companion in self.companions.values():
+            companion.release()
+
+    def first_lines(self, size: int = 200_000) -> list[str]:
+        """Whole lines from the start, for guessing at the format."""
+        lines = self.head[:size].decode(errors="replace").split("\n")
+        return lines if self.is_small and len(self.head) <= size else lines[:-1] or lines
 
     @property
     def _old_mac(self) -> bool:
@@ -133,6 +169,17 @@ class Source:
             return text
 
         return recode
+
+
+def expansion_limit(compressed_size: int) -> int:
+    return max(MAX_EXPANSION * compressed_size, ALWAYS_EXPANDED)
+
+
+def _with_lines(text: str, lines: set[int]) -> str:
+    if not lines:
+        return text
+    others = " and others" if len(lines) > 1 else ""
+    return f"line {min(lines)}{others}: {text}"
 
 
 def wrong_encoding(encoding: str) -> str:

@@ -29,6 +29,11 @@ def guarded(text: pl.Expr) -> pl.Expr:
     return pl.when(text.str.contains(NEEDS_GUARD)).then("'" + text).otherwise(text)
 
 
+def unguarded(table: pl.DataFrame) -> pl.DataFrame:
+    cell = pl.all()
+    return table.select(pl.when(cell.str.contains(GUARDED)).then(cell.str.slice(1)).otherwise(cell))
+
+
 def guard_for_pasting(text: str) -> str:
     return "'" + text if _NEEDS_GUARD.match(text) else text
 

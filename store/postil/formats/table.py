@@ -12,12 +12,15 @@ import polars as pl
 from postil.formats import headers
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
+from postil.formats.guessing import named_by
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
+from postil.formats.spreadsheet import unguarded
 from postil.wording import counted
 
+EXPORTED_HEADER = ("document", "sid", "tid", "word")
 SEPARATORS = "\t,;| "
 MAX_TITLE_LINES = 20
 MAX_HEADER_BYTES = 10_000
@@ -46,12 +49,10 @@ class TableReader:
                 if titles:
                     source.note(f"Left out {counted(titles, 'line')} above the header.")
                 quoted = b'"' in line or uses_quotes(source.head, separator, len(header))
-                counts = any(
-                    headers.key(name) == "id" and cell.strip() in ("0", "1")
-                    for name, cell in zip(header, first, strict=False)
-                )
-                names = headers.meanings(header, counts)
-                return cls(Dialect(separator, quoted), header, names, number)
+                counts = headers.id_counts_tokens(header, first)
+                names = named_by(options, source, len(header)) or headers.meanings(header, counts)
+                from_r = line.count(b'"') == 2 * len(header)
+                return cls(Dialect(separator, quoted, from_r), header, names, number)
             titles += bool(line.strip(b"\n\t,; "))
         return None
 
@@ -63,6 +64,8 @@ class TableReader:
             rows = self.dialect.rows(lines, self.names)
             if padded:
                 rows = replace(rows, frame=rows.frame.select(pl.all().str.strip_chars(" ")))
+            if self.header[:4] == EXPORTED_HEADER and self.dialect.separator != "\t":
+                rows = replace(rows, frame=unguarded(rows.frame))
             yield assembler.batch(rows)
 
 

@@ -1,8 +1,10 @@
-"""What every format's writer is given."""
+"""What every format's writer is given, and what it says of itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Flag, auto
 from pathlib import Path
+from typing import IO, Protocol
 
 import numpy as np
 import polars as pl
@@ -12,34 +14,39 @@ from postil.errors import PostilError
 from postil.formats.batch import Batch
 
 
-@dataclass(frozen=True)
-class Export:
-    """The tokens to write. Every batch has all of `attributes`, and its `sids` and `tids`."""
+class Holds(Flag):
+    """What a corpus may have, and a format may lack."""
+
+    NOTHING = 0
+    ATTRIBUTES = auto()
+    NUMBERS = auto()
+    METADATA = auto()
+    REGIONS = auto()
+    COMMENTS = auto()
+    SPACING = auto()
+
+
+class Export(Protocol):
+    """The tokens to write. Batches hold whole sentences, with their `sids` and `tids`."""
 
     attributes: list[str]
     length: int
-    batches: Callable[[], Iterator[Batch]]
+
+    def batches(self) -> Iterator[Batch]: ...
+
+    def batches_with_tables(self) -> Iterator[tuple[Batch, pl.DataFrame]]:
+        """Each batch, also as a row a token: document, sid, tid, then the attributes."""
 
     def tables(self) -> Iterator[pl.DataFrame]:
-        """A row a token: document, sid, tid, then the attributes."""
-        name, sid = "", 0
-        for batch in self.batches():
-            assert batch.sids is not None
-            names = pl.Series([name, *(opening.name for opening in batch.openings)])
-            sids = np.append(sid, batch.sids)
-            name, sid = names[-1], sids[-1]
-            openings = np.array([opening.offset for opening in batch.openings], np.int64)
-            yield batch.tokens.select(
-                names.gather(_run_numbers(openings, len(batch))).alias("document"),
-                pl.Series("sid", sids[_run_numbers(batch.sentences, len(batch))], pl.Int64),
-                pl.Series("tid", batch.tids).cast(pl.Int64),
-                *(batch.tokens[attribute] for attribute in self.attributes),
-            )
+        """Just the rows. There is at least one table, if only an empty one."""
 
+    def regions(self) -> pl.DataFrame:
+        """name, start, end and attributes of every region but the documents."""
 
-def _run_numbers(starts: Ints, length: int) -> Ints:
-    """For each token, how many of `starts` are at or before it."""
-    return np.repeat(np.arange(len(starts) + 1), np.diff(starts, prepend=0, append=length))
+    def uses(self, attribute: str) -> bool: ...
+
+    def shared(self, key: str, format: str) -> str:
+        """A metadata value, if all the documents came from this format and agree on it."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class Writer:
     title: str
     extensions: tuple[str, ...]
     write: Callable[[Export, Path], None]
+    holds: Holds
 
 
 def refuse_line_breaks(table: pl.DataFrame, format: str) -> None:
@@ -58,3 +66,13 @@ def refuse_line_breaks(table: pl.DataFrame, format: str) -> None:
             f"{document} {sid}:{tid} holds a tab or a line break, which {format} cannot. "
             "Export as CSV, xlsx or Parquet instead."
         )
+
+
+def write_lines(
+    out: IO[bytes], tokens: pl.Series, others: Sequence[tuple[Ints, pl.Series]]
+) -> None:
+    """Write token lines with other lines between them. Those in one gap keep the order given."""
+    gaps = np.concatenate([*(gaps for gaps, _ in others), np.arange(len(tokens))])
+    lines = pl.concat([*(texts.alias("") for _, texts in others), tokens.alias("")])
+    ordered = lines.gather(np.argsort(gaps, kind="stable"))
+    ordered.to_frame("line").write_csv(out, include_header=False, quote_style="never")

@@ -3,10 +3,21 @@
 from pathlib import Path
 
 from postil.errors import PostilError
-from postil.formats import pos
+from postil.formats import plain_text, pos, table_writers
+from postil.formats.conllu import writer as conllu
+from postil.formats.vertical import writer as vertical
 from postil.formats.writer import Writer
 
-WRITERS = (pos.WRITER,)
+WRITERS = (
+    pos.WRITER,
+    conllu.WRITER,
+    vertical.WRITER,
+    table_writers.CSV,
+    table_writers.XLSX,
+    table_writers.PARQUET,
+    table_writers.SQLITE,
+    plain_text.WRITER,
+)
 
 
 def writer_for(path: Path) -> Writer:

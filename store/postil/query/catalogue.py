@@ -16,6 +16,7 @@ from postil.query.fields import (
     StoredField,
     code_numbers,
 )
+from postil.query.heads import HeadField, head_positions
 from postil.query.regions import Regions
 from postil.storage.memo import Memo
 from postil.storage.regions import OPENS, SENTENCE
@@ -25,6 +26,8 @@ from postil.wording import unknown
 DOCUMENT = "doc"
 _ALIASES = {"token": "word", "form": "word", "upos": "pos", "doc": "document"}
 _REGION_ALIASES = {"text": DOCUMENT, "document": DOCUMENT, "sentence": SENTENCE}
+_OF_HEAD = ("word", "lemma", "pos", "xpos", "deprel")
+_FEATURE_SETS = ("feats", "misc")
 
 
 class Catalogue:
@@ -39,9 +42,30 @@ class Catalogue:
     def field_names(self) -> list[str]:
         """Every field under its main name, the most used first."""
         names = [*self.snapshot.attributes, "document", "sid", "tid"]
+        names += self.derived_names()
         for region in self.region_names():
             names += [f"{region}.{key}" for key in self._keys(region)]
         return names
+
+    def derived_names(self) -> list[str]:
+        """The fields that are worked out from attributes: single features, and the head's."""
+
+        def find() -> list[str]:
+            attributes, names = self.snapshot.attributes, []
+            if "head" in attributes:
+                names += [f"head.{name}" for name in _OF_HEAD if name in attributes]
+            for name in _FEATURE_SETS:
+                if name in attributes:
+                    keys = self.field(name).vocabulary.values.str.extract_all(
+                        r"(?:^|[| ])[\w\[\]]+="
+                    )
+                    common = (
+                        keys.explode().drop_nulls().str.strip_chars("| =").value_counts(sort=True)
+                    )
+                    names += sorted(f"{name}.{key}" for key in common[:200, 0])
+            return names
+
+        return self.memo.get("derived names", find)
 
     def region_names(self) -> list[str]:
         def find() -> list[str]:
@@ -60,11 +84,21 @@ class Catalogue:
             return "xpos" if "xpos" in attributes else "pos"
         if name.lower() in _ALIASES:
             return _ALIASES[name.lower()]
+        cheap = [*attributes, *self.derived_names()]
+        tidied = (
+            re.sub("^head_", "head.", name)
+            .replace("head.upos", "head.pos")
+            .replace("head.form", "head.word")
+        )
+        if tidied == "head.tag":
+            tidied = "head." + self.field_name("tag")
+        if found := _find(tidied, cheap) or _find(f"feats.{name}", cheap):
+            return found
         names = self.field_names()
         # CQP writes text_genre for doc.genre; and a key alone will do where it is clear.
         dotted = re.sub(r"^([^._]+)[._]", lambda m: f"{self._region_alias(m[1])}.", name)
         found = _find(name, names) or _find(dotted, names)
-        found = found or _find(f"feats.{name}", names) or _find(f"{DOCUMENT}.{name}", names)
+        found = found or _find(f"{DOCUMENT}.{name}", names)
         if found is None:
             keys = [full.partition(".")[2] for full in names if "." in full]
             message = unknown("attribute", name, names + keys)
@@ -134,6 +168,14 @@ class Catalogue:
             documents = snapshot.documents
             names = pl.Series(documents.names, dtype=pl.String)
             return RunField(documents.token_bounds, np.arange(len(names)), names)
+        base, _, key = name.partition(".")
+        if name in self.derived_names() and base == "head":
+            return HeadField(
+                self.memo.get("heads", lambda: head_positions(snapshot)), self.field(key)
+            )
+        if name in self.derived_names():
+            pattern = rf"(?:^|[| ]){pl.escape_regex(key)}=([^| ]*)"
+            return MappedField(self.field(base), lambda known: known.values.str.extract(pattern))
         region = max((r for r in self.region_names() if name.startswith(r + ".")), key=len)
         return self.regions(region).field(name[len(region) + 1 :], len(snapshot))
 

@@ -91,7 +91,7 @@ class Context:
                 return self.gap_mask(self.snapshot.sentence_starts.whole(), np.array([-1]))
             return self.gap_mask(self.snapshot.documents.token_bounds)
 
-        return self.catalogue.memo.get(("breaks", region), make)
+        return self.snapshot.sentence_starts.derived.get(("breaks", region), make)
 
     def allowed(self, within: tuple[tree.Region, ...], scope: Spans | None) -> Spans | None:
         """Where matches may lie; None for everywhere."""

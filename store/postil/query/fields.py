@@ -65,7 +65,7 @@ class StoredField(Field):
         self._searched = False
 
     def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._lexicon.values())
+        return self._lexicon.derived.get("vocabulary", lambda: Vocabulary(self._lexicon.values()))
 
     def take(self, positions: Ints) -> Ints:
         return self._column.take(positions)
@@ -77,13 +77,15 @@ class StoredField(Field):
         return self._lexicon.counts()
 
     def postings(self) -> Postings:
-        return self._memo.get("postings", lambda: Postings(self._column.whole(), self.counts()))
+        return self._column.derived.get(
+            "postings", lambda: Postings(self._column.whole(), self.counts())
+        )
 
     def find(self, ids: Ints, count: int) -> Ints | None:
         if len(ids) > 1 and count > self.length // 8:
             return None
         # Postings cost several scans, so they wait until a second search shows that they will pay.
-        if self._memo.peek("postings") is None and not self._searched:
+        if self._column.derived.peek("postings") is None and not self._searched:
             self._searched = True
             return None
         return self.postings().find(ids)

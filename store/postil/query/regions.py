@@ -12,6 +12,7 @@ from postil.arrays import Ints, run_at
 from postil.query.fields import RunField, code_texts
 from postil.query.spans import Spans
 from postil.storage import regions as stored
+from postil.storage.layers import CONLLU_BEFORE
 from postil.storage.snapshot import Snapshot
 
 
@@ -23,6 +24,7 @@ class Regions:
     ends: Ints
     keys: Callable[[], list[str]]
     values: Callable[[str], pl.Series]
+    tags: Callable[[], pl.Series]
     depths: Ints | None = None
 
     @cached_property
@@ -52,7 +54,7 @@ def documents(snapshot: Snapshot) -> Regions:
     def values(key: str) -> pl.Series:
         return pl.Series(found.metadata.get(key, found.names), dtype=pl.String)
 
-    return Regions(found.token_bounds[:-1], found.token_bounds[1:], keys, values)
+    return Regions(found.token_bounds[:-1], found.token_bounds[1:], keys, values, pl.Series)
 
 
 def sentences(snapshot: Snapshot) -> Regions:
@@ -63,8 +65,23 @@ def sentences(snapshot: Snapshot) -> Regions:
         empty = pl.repeat("", len(starts), eager=True)
         return empty.scatter(run_at(starts, marks.offsets), marks.texts.to_series())
 
+    def comments() -> pl.DataFrame:
+        """CoNLL-U's `# key = value`."""
+        marks = snapshot.blocks.marks(CONLLU_BEFORE, 0, len(snapshot))
+        pairs = marks.texts.to_series().str.extract_groups(
+            r"^#\s*(?<key>[\w:.-]+)\s*= ?(?<value>.*)"
+        )
+        return pairs.struct.unnest().with_columns(at=run_at(starts, marks.offsets)).drop_nulls()
+
+    def keys() -> list[str]:
+        return list(dict.fromkeys([*_keys(tags()), *comments()["key"].unique(maintain_order=True)]))
+
+    def values(key: str) -> pl.Series:
+        said = comments().filter(key=key).unique("at", keep="first", maintain_order=True)
+        return _values(tags(), key).scatter(said["at"], said["value"])
+
     ends = np.append(starts, starts.dtype.type(len(snapshot)))[1:]
-    return Regions(starts, ends, lambda: _keys(tags()), lambda key: _values(tags(), key))
+    return Regions(starts, ends, keys, values, tags)
 
 
 def marked(snapshot: Snapshot, name: str) -> Regions:
@@ -82,6 +99,7 @@ def marked(snapshot: Snapshot, name: str) -> Regions:
         paired,
         lambda: _keys(tags()),
         lambda key: _values(tags(), key),
+        tags,
         depths if depths.any() else None,
     )
 

@@ -13,10 +13,12 @@ from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import Block, Chunk, rows
-from postil.storage.packing import Texts, decompress, unpack
-from postil.storage.passage import Marks, Passage
+from postil.storage.packing import unpack
+from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
 Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
+# Indexes, with the values that were put at them.
+Changes: TypeAlias = list[tuple[Ints, Ints]]
 
 CACHED_CHUNKS = 256
 # Blocks are named in a query up to this many; past it, the whole layer is fetched.
@@ -63,7 +65,7 @@ class Blocks:
         """The marks on a range of tokens, with offsets from its start."""
         indexes = self.covering(start, end)
         found = zip(indexes, self.fetch(layers.MARKS + layer, indexes), strict=True)
-        parts = [(int(self.token_bounds[at]), _marks(*blobs)) for at, blobs in found if blobs]
+        parts = [(int(self.token_bounds[at]), unpack_marks(*blobs)) for at, blobs in found if blobs]
         return Marks.join(parts).cut(start, end)
 
     def passage(self, index: int) -> Passage:
@@ -71,26 +73,7 @@ class Blocks:
         query = Chunk.select(Chunk.layer, Chunk.numbers, Chunk.texts)
         with self.reading() as db:
             found = rows(db, query.where(Chunk.block == self.ids[index]))
-        dense = {layer: unpack(numbers) for layer, numbers, texts in found if texts is None}
-        return Passage(
-            dense[layers.TIDS],
-            {
-                layer.removeprefix(layers.IDS): ids
-                for layer, ids in dense.items()
-                if layer.startswith(layers.IDS)
-            },
-            np.cumsum(dense[layers.SENTENCES], dtype=np.int64),
-            dense[layers.SIDS],
-            {
-                layer.removeprefix(layers.MARKS): _marks(numbers, texts)
-                for layer, numbers, texts in found
-                if texts is not None
-            },
-        )
-
-
-def _marks(numbers: bytes, texts: bytes) -> Marks:
-    return Marks(np.cumsum(unpack(numbers), dtype=np.int64), Texts(decompress(texts)))
+        return from_chunks(found)
 
 
 class Column:
@@ -102,17 +85,36 @@ class Column:
         self._dtype = dtype
         per_sentence = layer in (layers.SENTENCES, layers.SIDS)
         self._bounds = blocks.sentence_bounds if per_sentence else blocks.token_bounds
-        self._memo = Memo()
+        # The whole array, and what higher layers make of it, such as postings.
+        self.derived = Memo()
+        self._inherited: tuple[Ints, Changes] | None = None
 
     def __len__(self) -> int:
         return int(self._bounds[-1])
 
     @property
     def loaded(self) -> bool:
-        return self._memo.peek("whole") is not None
+        return self.derived.peek("whole") is not None
+
+    def inherit(self, old: "Column", changes: Changes) -> None:
+        """Start from an earlier revision's array, if it is in memory, instead of the file."""
+        if not changes and old._dtype == self._dtype:
+            self.derived, self._inherited = old.derived, old._inherited
+        elif old.loaded:
+            self._inherited = (old.whole(), changes)
+        elif old._inherited and len(old._inherited[1]) < 1000:
+            self._inherited = (old._inherited[0], old._inherited[1] + changes)
+
+    def first_positions_of(self, value: int, limit: int) -> Ints:
+        found: Ints = np.zeros(0, np.int64)
+        for block, part in self._stream(range(len(self._blocks)), Progress()):
+            found = np.append(found, np.flatnonzero(part == value) + self._bounds[block])
+            if len(found) >= limit or (len(found) and block > 8):
+                break
+        return found[:limit]
 
     def whole(self) -> Ints:
-        return self._memo.get("whole", self._load)
+        return self.derived.get("whole", self._load)
 
     def take(self, indexes: Ints) -> Ints:
         if self.loaded or len(indexes) > 16 * CACHED_CHUNKS:
@@ -181,6 +183,12 @@ class Column:
         return {block: part for block, part in found.items() if part is not None}
 
     def _load(self) -> Ints:
+        if (inherited := self._inherited) is not None:
+            whole, self._inherited = inherited[0].astype(self._dtype), None
+            for indexes, values in inherited[1]:
+                whole[indexes] = values
+            whole.flags.writeable = False
+            return whole
         whole = np.empty(len(self), self._dtype)
         count = len(self._blocks)
         fetched = self._blocks.fetch(self._layer, range(count))

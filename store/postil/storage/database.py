@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import peewee as pw
@@ -123,6 +123,10 @@ class Database:
                     db.execute_sql("COMMIT")
             finally:
                 db.close()
+
+    def copy_to(self, path: Path) -> None:
+        with self._explained(), closing(sqlite3.connect(path)) as copy, self._lock:
+            self._open_reader().connection().backup(copy)
 
     def close(self) -> None:
         with self._lock:

@@ -9,6 +9,7 @@ import peewee as pw
 from postil.arrays import Ints, bounds_of, run_at, run_of
 from postil.errors import PostilError
 from postil.storage.blocks import Reading
+from postil.storage.layers import is_hidden
 from postil.storage.models import Document, Metadata, Source, rows
 from postil.wording import unknown
 
@@ -58,6 +59,10 @@ class Documents:
     @cached_property
     def metadata(self) -> dict[str, list[str]]:
         """For each key, every document's value; empty where it has none."""
+        return {key: values for key, values in self.all_metadata.items() if not is_hidden(key)}
+
+    @cached_property
+    def all_metadata(self) -> dict[str, list[str]]:
         with self._reading() as db:
             found = rows(db, Metadata.select(Metadata.document, Metadata.key, Metadata.value))
         indexes = {id: index for index, id in enumerate(self.ids.tolist())}
@@ -68,12 +73,20 @@ class Documents:
 
     def metadata_keys(self) -> list[str]:
         with self._reading() as db:
-            return sorted(key for (key,) in rows(db, Metadata.select(Metadata.key).distinct()))
+            keys = rows(db, Metadata.select(Metadata.key).distinct())
+        return sorted(key for (key,) in keys if not is_hidden(key))
 
     def metadata_of(self, index: int) -> dict[str, str]:
         query = Metadata.select(Metadata.key, Metadata.value)
         with self._reading() as db:
-            return dict(rows(db, query.where(Metadata.document == int(self.ids[index]))))
+            found = rows(db, query.where(Metadata.document == int(self.ids[index])))
+        return {key: value for key, value in found if not is_hidden(key)}
+
+    @cached_property
+    def imported_names(self) -> list[str]:
+        with self._reading() as db:
+            query = Document.select(Document.imported_name).order_by(Document.id)
+            return [name for (name,) in rows(db, query)]
 
     @cached_property
     def sources(self) -> list[tuple[str, str]]:

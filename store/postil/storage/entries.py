@@ -6,6 +6,8 @@ from typing import Any
 from postil.storage.database import Database
 from postil.storage.models import Entry, put_rows, rows
 
+STOP_WORDS = "stop words"
+
 
 class Entries:
     """The entries of one kind. Changing them leaves snapshots and results valid."""

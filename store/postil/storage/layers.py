@@ -8,15 +8,23 @@ MARKS = "marks:"
 
 CORE_ATTRIBUTES = ("word", "lemma", "pos")
 
-# Kept like an attribute but never shown as one: whether a space follows the token.
-# It is empty where the source does not say.
+# Kept like an attribute but never shown as one: whether nothing, a space or a line break follows
+# the token. It is empty where the source does not say.
 SPACE = "#space"
-SPACED, GLUED = "1", "0"
+GLUED, SPACED, BROKEN = "0", "1", "2"
 # Likewise: how the token is written in the text, where that is not its word. The first token of
 # a contraction has the whole of it ("du"), and the others have ABSORBED.
 SURFACE = "#surface"
 ABSORBED = "\x01"
 
 
-def is_hidden(attribute: str) -> bool:
-    return attribute.startswith("#")
+def is_hidden(name: str) -> bool:
+    return name.startswith("#")
+
+
+# Marks that hold a source's lines which are not tokens, so that it can be written back.
+CONLLU_BEFORE, CONLLU_AFTER = "conllu before", "conllu after"
+TAGS_BEFORE, TAGS_AFTER = "tags before", "tags after"
+
+# Hidden metadata of a document: its source's columns in order, and the tags that enclosed it.
+COLUMNS, WRAPPERS, ELEMENT = "#columns", "#wrappers", "#element"

@@ -28,12 +28,21 @@ class Lexicon:
         self._size = size
         self._pages: Recent[list[str]] = Recent(CACHED_PAGES)
         self._memo = Memo()
+        # The values, and what higher layers make of them, such as their sort order.
+        self.derived = Memo()
+
+    def inherit(self, old: Lexicon) -> None:
+        """Values are only ever added, so a lexicon of the same size has the same ones."""
+        if len(old) == len(self):
+            self.derived, self._pages = old.derived, old._pages
 
     def __len__(self) -> int:
         return self._size
 
     def texts(self, ids: Ints) -> list[str]:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
+        if len(ids) > 4 * PAGE:
+            return self.values().gather(ids).to_list()
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page))}
         if missing := [page for page in wanted if page not in pages]:
@@ -50,7 +59,7 @@ class Lexicon:
             pages = self._fetch(LexiconPage.texts)
             return Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
 
-        return self._memo.get("values", load)
+        return self.derived.get("values", load)
 
     def counts(self) -> Ints:
         def load() -> Ints:

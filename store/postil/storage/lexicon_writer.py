@@ -13,6 +13,7 @@ from postil.storage.packing import Texts, compress, pack
 
 _UNSEEN = np.iinfo(np.uint32).max
 _SLOTS = 1 << 16
+_FEW = 64
 
 
 class LexiconWriter:
@@ -34,6 +35,9 @@ class LexiconWriter:
     def encode(self, texts: pl.Series) -> Ints:
         """The id of each text. Null is the empty string."""
         texts = texts.fill_null("")
+        is_large = len(self._values) > 4 * PAGE and self._coded is None
+        if is_large and 0 < len(wanted := texts.unique()) <= _FEW:
+            return self._few(texts, wanted)
         if len(texts) < _SLOTS // 16:
             return self._look_up(texts)
         # Most tokens are a few thousand common words. Remembering those by their 64-bit hashes
@@ -52,6 +56,16 @@ class LexiconWriter:
             won = missed[seen_hashes[slots[missed]] == hashes[missed]]
             seen_ids[slots[won]] = ids[won]
         return ids
+
+    def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
+        """For a correction, one pass over the lexicon is quicker than hashing all of it."""
+        at = self._values.is_in(wanted.implode()).arg_true()
+        ids = dict(zip(self._values.gather(at), at, strict=True))
+        new = [text for text in texts.unique(maintain_order=True) if text not in ids]
+        ids |= {text: len(self._values) + number for number, text in enumerate(new)}
+        self._values.append(pl.Series(new, dtype=pl.String))
+        self._counts = np.append(self._counts, np.zeros(len(new), np.int64))
+        return texts.replace_strict(ids, return_dtype=pl.UInt32).to_numpy()
 
     def _look_up(self, texts: pl.Series) -> Ints:
         if self._coded is None:
@@ -97,7 +111,7 @@ class LexiconWriter:
         counts[0] = tokens - counts[1:].sum()
         changed = np.ones(len(counts), bool)
         changed[: len(saved)] = counts[: len(saved)] != saved
-        values = self._values.rechunk()
+        values = self._values.rechunk() if self._values.n_chunks() > 8 else self._values
         put_rows(
             db,
             [LexiconPage.attribute, LexiconPage.page, LexiconPage.counts, LexiconPage.texts],

@@ -100,7 +100,19 @@ class Entry(Table):
         primary_key = pw.CompositeKey("kind", "name")
 
 
-TABLES = (State, Source, Document, Metadata, Attribute, LexiconPage, Block, Chunk, Entry)
+class Change(Table):
+    """One undoable step: how to make it and take it back, and its edits as people read them."""
+
+    id = AutoIncrementField()
+    time = pw.TextField()
+    author = pw.TextField()
+    description = pw.TextField()
+    undone = pw.BooleanField(index=True)
+    operations = pw.BlobField()
+    edits = pw.BlobField()
+
+
+TABLES = (State, Source, Document, Metadata, Attribute, LexiconPage, Block, Chunk, Entry, Change)
 
 
 def rows(db: pw.Database, query: Any) -> list[Any]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from postil.arrays import Ints, bounds_of
-from postil.storage.packing import Texts
+from postil.storage import layers
+from postil.storage.packing import Texts, compress, decompress, pack, unpack
 
 
 def _between(offsets: Ints, start: int, end: int) -> slice:
@@ -36,6 +38,12 @@ class Marks:
     def cut(self, start: int, end: int) -> Marks:
         kept = _between(self.offsets, start, end)
         return Marks(self.offsets[kept] - start, self.texts.cut(kept.start, kept.stop))
+
+    @staticmethod
+    def of(items: Sequence[tuple[int, str]]) -> Marks:
+        ordered = sorted(items, key=lambda item: item[0])
+        offsets = np.array([offset for offset, _ in ordered], np.int64)
+        return Marks(offsets, Texts.of(text for _, text in ordered))
 
     def items(self) -> list[tuple[int, str]]:
         return list(zip(self.offsets.tolist(), self.texts.to_list(), strict=True))
@@ -111,3 +119,38 @@ class Passage:
                 for layer, marks in self.marks.items()
             )
         )
+
+
+def to_chunks(block: Passage) -> Iterator[tuple[Any, ...]]:
+    yield layers.TIDS, pack(block.tids), None
+    yield layers.SENTENCES, pack(np.diff(block.sentences, prepend=0)), None
+    yield layers.SIDS, pack(block.sids), None
+    for attribute, ids in block.columns.items():
+        if ids.any():
+            yield layers.IDS + attribute, pack(ids), None
+    for layer, marks in block.marks.items():
+        steps = np.diff(marks.offsets, prepend=0)
+        yield layers.MARKS + layer, pack(steps), compress(marks.texts.data)
+
+
+def from_chunks(found: Sequence[Sequence[Any]]) -> Passage:
+    dense = {layer: unpack(numbers) for layer, numbers, texts in found if texts is None}
+    return Passage(
+        dense[layers.TIDS],
+        {
+            layer.removeprefix(layers.IDS): ids
+            for layer, ids in dense.items()
+            if layer.startswith(layers.IDS)
+        },
+        np.cumsum(dense[layers.SENTENCES], dtype=np.int64),
+        dense[layers.SIDS],
+        {
+            layer.removeprefix(layers.MARKS): unpack_marks(numbers, texts)
+            for layer, numbers, texts in found
+            if texts is not None
+        },
+    )
+
+
+def unpack_marks(numbers: bytes, texts: bytes) -> Marks:
+    return Marks(np.cumsum(unpack(numbers), dtype=np.int64), Texts(decompress(texts)))

@@ -10,7 +10,7 @@ import peewee as pw
 from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
 from postil.errors import StaleError
 from postil.storage import layers
-from postil.storage.blocks import Blocks, Column, Reading
+from postil.storage.blocks import Blocks, Changes, Column, Reading
 from postil.storage.database import Database
 from postil.storage.documents import Documents
 from postil.storage.lexicon import Lexicon
@@ -64,6 +64,17 @@ class Snapshot:
     def inside(cls, db: pw.Database) -> Self:
         """What a write transaction has made so far. Good until it writes again."""
         return cls(db, lambda: nullcontext(db))
+
+    def inherit(self, old: "Snapshot", changes: dict[str, Changes] | None) -> None:
+        """Keep what an earlier revision has in memory. `changes` is None if tokens have moved."""
+        for name, lexicon in old.lexicons.items():
+            self.lexicons[name].inherit(lexicon)
+        if changes is not None:
+            for name, column in old.columns.items():
+                self.columns[name].inherit(column, changes.get(layers.IDS + name, []))
+            self.tids.inherit(old.tids, [])
+            self.sentence_starts.inherit(old.sentence_starts, [])
+            self.sids.inherit(old.sids, changes.get(layers.SIDS, []))
 
     def __len__(self) -> int:
         return int(self.blocks.token_bounds[-1])

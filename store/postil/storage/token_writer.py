@@ -5,16 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import peewee as pw
 
 from postil.arrays import MAX_TOKENS
 from postil.errors import PostilError
-from postil.storage import layers
 from postil.storage.lexicon_writer import LexiconWriter
 from postil.storage.models import Block, Chunk, put_rows, rows
-from postil.storage.packing import compress, pack
-from postil.storage.passage import Passage
+from postil.storage.passage import Passage, to_chunks
 from postil.storage.snapshot import Snapshot
 
 BLOCK_TOKENS = 65_536
@@ -36,10 +33,8 @@ class TokenWriter:
         self._db = db
         self._stored = snapshot.lexicons
         self._lexicons: dict[str, LexiconWriter] = {}
-        self._length = len(snapshot)
+        self._length = self._first_length = len(snapshot)
         self._waiting: Passage | None = None
-        for attribute in self._stored:
-            self.lexicon(attribute)
 
     def lexicon(self, attribute: str) -> LexiconWriter:
         if attribute not in self._lexicons:
@@ -104,7 +99,15 @@ class TokenWriter:
             self._count(new, +1)
             self._length += growth
 
+    def load_lexicons(self) -> None:
+        """Before a long write: once that spills into the file, the snapshot cannot be read."""
+        for attribute in self._stored:
+            self.lexicon(attribute)
+
     def save(self) -> None:
+        if self._length != self._first_length:
+            # The count of empty values changes even in attributes that were not touched.
+            self.load_lexicons()
         for lexicon in self._lexicons.values():
             lexicon.save(self._db, self._length)
 
@@ -121,7 +124,7 @@ class TokenWriter:
             put_rows(self._db, fields, [(start + offset, len(part), len(part.sids))])
             ((block,),) = rows(self._db, pw.Select(columns=[pw.fn.last_insert_rowid()]))
             fields = [Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts]
-            put_rows(self._db, fields, [(block, *chunk) for chunk in _chunks(part)])
+            put_rows(self._db, fields, [(block, *chunk) for chunk in to_chunks(part)])
         return len(passage)
 
 
@@ -136,15 +139,3 @@ def _spliced(old: Passage, start: int, splices: list[Splice]) -> Passage:
         kept_from = min(splice.end - start, len(old))
     pieces.append(old.cut(kept_from, len(old)))
     return Passage.join([piece for piece in pieces if piece])
-
-
-def _chunks(block: Passage) -> Iterator[tuple[Any, ...]]:
-    yield layers.TIDS, pack(block.tids), None
-    yield layers.SENTENCES, pack(np.diff(block.sentences, prepend=0)), None
-    yield layers.SIDS, pack(block.sids), None
-    for attribute, ids in block.columns.items():
-        if ids.any():
-            yield layers.IDS + attribute, pack(ids), None
-    for layer, marks in block.marks.items():
-        steps = np.diff(marks.offsets, prepend=0)
-        yield layers.MARKS + layer, pack(steps), compress(marks.texts.data)

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from postil.arrays import Bools, Ints, distinct
+from postil.arrays import Ints, distinct
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
 from postil.text.spacing import guess_spaces, kinds_of
+
+ENTITY_REGIONS = (regions.ENTITY, "name")
+GAPS = ("", " ", "\n")
+_GAP_NUMBERS = {layers.GLUED: 0, layers.SPACED: 1, layers.BROKEN: 2}
 
 # Text without paragraphs is broken at the first sentence after about this many tokens.
 PARAGRAPH_TOKENS = 150
@@ -17,11 +21,14 @@ LONGEST_PARAGRAPH = 400
 
 @dataclass(frozen=True)
 class Prose:
-    """`forms[ids[n]]` is how token n is written. It is empty inside a contraction."""
+    """`forms[ids[n]]` is how token n is written. It is empty inside a contraction.
+
+    `GAPS[gaps[n]]` follows it.
+    """
 
     forms: list[str]
     ids: Ints
-    spaced: Bools
+    gaps: Ints
     sentences: Ints
 
     def words(self) -> list[str]:
@@ -29,34 +36,34 @@ class Prose:
 
     def pieces(self) -> list[str]:
         """Each word with the space after it."""
-        table = np.array([self.forms, [form + " " for form in self.forms]], object)
-        pieces: list[str] = table[self.spaced.astype(np.intp), self.ids].tolist()
+        table = np.array([[form + gap for form in self.forms] for gap in GAPS], object)
+        pieces: list[str] = table[self.gaps, self.ids].tolist()
         return pieces
 
     def __str__(self) -> str:
-        return "".join(self.pieces()).rstrip(" ")
+        return "".join(self.pieces()).rstrip(" \n")
 
 
 def read_prose(snapshot: Snapshot, start: int, end: int) -> Prose:
     if start >= end:
         nothing = np.zeros(0, np.int64)
-        return Prose([], nothing, nothing.astype(bool), nothing)
+        return Prose([], nothing, nothing, nothing)
     forms, ids = _coded(snapshot, "word", start, end)
     first, last = snapshot.sentences_at(np.array([start, end - 1])).tolist()
     sentences = snapshot.sentence_starts.between(first, last + 1) - start
     sentences = sentences[sentences >= 0]
-    spaced = guess_spaces(kinds_of(forms)[ids], sentences)
+    gaps: Ints = guess_spaces(kinds_of(forms)[ids], sentences).astype(np.int8)
     if layers.SPACE in snapshot.columns:
         values, known = _coded(snapshot, layers.SPACE, start, end)
-        said = np.array(values, object)[known]
-        spaced = np.where(said == "", spaced, said != layers.GLUED)
+        given = np.array([_GAP_NUMBERS.get(value, -1) for value in values], np.int8)[known]
+        gaps = np.where(given < 0, gaps, given)
     if layers.SURFACE in snapshot.columns:
         surfaces, surface_ids = _coded(snapshot, layers.SURFACE, start, end)
         said = np.array(surfaces, object)[surface_ids]
         ids = np.where(said == "", ids, surface_ids + len(forms))
         forms += [surface.replace(layers.ABSORBED, "") for surface in surfaces]
-        spaced[:-1] &= said[1:] != layers.ABSORBED
-    return Prose(forms, ids, spaced, sentences)
+        gaps[:-1][said[1:] == layers.ABSORBED] = 0
+    return Prose(forms, ids, gaps, sentences)
 
 
 def _coded(snapshot: Snapshot, attribute: str, start: int, end: int) -> tuple[list[str], Ints]:
@@ -89,3 +96,16 @@ def _cuts(bounds: Ints, size: int) -> Ints:
     numbers = np.arange(len(owners)) - owners.searchsorted(owners) + 1
     cuts: Ints = bounds[owners] + numbers * lengths[owners] // (extra[owners] + 1)
     return cuts
+
+
+def entities_in(snapshot: Snapshot, start: int, end: int) -> list[tuple[int, int, str]]:
+    """The named entities of a range, as offsets from its start, each with its type."""
+    found = []
+    for name in ENTITY_REGIONS:
+        opens = snapshot.blocks.marks(regions.OPENS + name, start, end)
+        if len(opens):
+            closes = snapshot.blocks.marks(regions.CLOSES + name, start, end).offsets
+            ends = np.append(closes + 1, end - start)[closes.searchsorted(opens.offsets)].tolist()
+            for (first, text), last in zip(opens.items(), ends, strict=True):
+                found.append((first, last, regions.read(text).get("type", "")))
+    return found

@@ -1,11 +1,18 @@
 """Where spaces belong between tokens, for sources that do not say."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from postil.arrays import Bools, Ints, run_at
+from postil.storage import layers
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in range(7))
 
@@ -64,3 +71,28 @@ def is_right_to_left(text: str) -> bool:
         return False
     directions = [unicodedata.bidirectional(character) for character in text[:200]]
     return directions.count("R") + directions.count("AL") > directions.count("L")
+
+
+def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Series:
+    """Each sentence as it reads, with its last space. Unless `guess`, what is unknown is spaced."""
+    import polars as pl
+
+    words, spaced = tokens["word"], np.ones(len(tokens), bool)
+    if guess:
+        forms = words.unique()
+        ids = words.cast(pl.Enum(forms)).to_physical().to_numpy()
+        spaced = guess_spaces(kinds_of(forms.to_list())[ids], sentences)
+    if layers.SPACE in tokens:
+        said = tokens[layers.SPACE]
+        spaced = np.where((said == "").to_numpy(), spaced, (said != layers.GLUED).to_numpy())
+    if layers.SURFACE in tokens:
+        surface = tokens[layers.SURFACE]
+        spaced[:-1] &= (surface != layers.ABSORBED).to_numpy()[1:]
+        words = words.zip_with(surface == "", surface.replace(layers.ABSORBED, ""))
+    gaps = spaced.astype(np.uint8)
+    if guess and layers.SPACE in tokens:
+        gaps[(tokens[layers.SPACE] == layers.BROKEN).to_numpy()] = 2
+    pieces = words + pl.Series(["", " ", "\n"]).gather(gaps)
+    owners = np.repeat(np.arange(len(sentences)), np.diff(sentences, append=len(words)))
+    frame = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "piece": pieces})
+    return frame.group_by("owner", maintain_order=True).agg(pl.col("piece").str.join(""))["piece"]

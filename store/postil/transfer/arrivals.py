@@ -9,6 +9,7 @@ import peewee as pw
 
 from postil.formats.source import Source
 from postil.progress import Progress
+from postil.review.states import uncorrected
 from postil.storage import document_writer, models
 from postil.storage.models import Document, put_rows, rows
 from postil.storage.snapshot import Snapshot
@@ -133,7 +134,7 @@ def _same(snapshot: Snapshot, first: int, second: int) -> bool:
     step = 1 << 20
     return end - start == other_end - other and all(
         snapshot.passage(start + at, min(start + at + step, end)).same_as(
-            snapshot.passage(other + at, min(other + at + step, other_end))
+            uncorrected(snapshot, snapshot.passage(other + at, min(other + at + step, other_end)))
         )
         for at in range(0, end - start, step)
     )

@@ -1,35 +1,45 @@
-"""From the paths that a user gives to the files that are read, in import order."""
+"""From the paths that a user gives to the files in them: folders, zips and gzips are opened up."""
 
+import gzip
 import io
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-
-from natsort import natsorted, ns
+from typing import IO
 
 from postil.errors import InputError
-from postil.formats import metadata_table
-from postil.formats.source import Source
+from postil.formats.packages import ZIP_MAGIC
+from postil.formats.source import EXPANDS_TOO_FAR, Source, expansion_limit
+from postil.wording import natural
 
+MAX_ARCHIVED_FILES = 1_000_000
+MAX_FOLDER_DEPTH = 100
+_GZIP_MAGIC = b"\x1f\x8b"
 # What systems and editors leave in folders, and corpora themselves.
 _CLUTTER = ("thumbs.db", "desktop.ini", ".postil", ".postil-journal", "~", "__macosx")
 
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-@dataclass
+
 class Discovery:
-    encoding: str | None
-    sources: list[Source] = field(default_factory=list)
-    metadata: list[Source] = field(default_factory=list)
-    failures: list[InputError] = field(default_factory=list)
-    _folders: set[str] = field(default_factory=set)
+    """`archives` keeps the zip files open for as long as their sources are needed."""
 
-    def add_all(self, paths: Iterable[str | os.PathLike[str]]) -> None:
-        for path in map(Path, paths):
-            before = len(self.sources) + len(self.metadata) + len(self.failures)
-            self._add(str(path.absolute()), path.resolve().name or str(path), path.is_dir())
-            if before == len(self.sources) + len(self.metadata) + len(self.failures):
-                self.failures.append(InputError(str(path), None, "the folder holds no files"))
+    def __init__(self, encoding: str | None, archives: ExitStack) -> None:
+        self.sources: list[Source] = []
+        self.failures: list[InputError] = []
+        self._encoding = encoding
+        self._archives = archives
+        self._folders: list[str] = []
+
+    def add(self, path: Path) -> None:
+        before = len(self.sources) + len(self.failures)
+        self._add(str(path.absolute()), path.resolve().name or str(path), path.is_dir())
+        if before == len(self.sources) + len(self.failures):
+            self.failures.append(InputError(_printable(str(path)), None, "it holds no files"))
 
     def _add(self, path: str, name: str, is_folder: bool) -> None:
         name = _printable(name)
@@ -37,28 +47,74 @@ class Discovery:
             if is_folder:
                 self._add_folder(path, name)
                 return
-            size = os.stat(path).st_size  # noqa: PTH116 (a Path costs more than the call)
+            with io.FileIO(path) as file:
+                magic, size = file.read(4), file.seek(0, os.SEEK_END)
+            if magic != ZIP_MAGIC or not self._add_archive(path, name, size):
+                self._add_file(name, _printable(path), size, partial(_open, path), magic)
         except OSError as error:
-            self.failures.append(InputError(name, None, str(error.strerror).lower()))
-            return
-        source = Source(
-            name, _printable(path), size, lambda: io.BufferedReader(io.FileIO(path)), self.encoding
-        )
-        is_metadata = name.rpartition("/")[2].lower() in metadata_table.FILE_NAMES
-        (self.metadata if is_metadata else self.sources).append(source)
+            self.failures.append(InputError(name, None, str(error.strerror or error).lower()))
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            self.failures.append(InputError(name, None, "the archive is damaged, or was cut short"))
+
+    def _add_file(self, name: str, path: str, size: int, opener: Opener, magic: bytes) -> None:
+        if magic.startswith(_GZIP_MAGIC):
+            # Its true size is not known, and this one is only for showing progress.
+            source = Source(name, path, 6 * size, partial(_gunzipped, opener), self._encoding)
+            source.limit = expansion_limit(size)
+        else:
+            source = Source(name, path, size, opener, self._encoding)
+        self.sources.append(source)
 
     def _add_folder(self, path: str, name: str) -> None:
         real = os.path.realpath(path)
         if real in self._folders:
             return
-        self._folders.add(real)
+        if len(self._folders) >= MAX_FOLDER_DEPTH:
+            raise OSError(f"folders nest more than {MAX_FOLDER_DEPTH} deep")
         with os.scandir(path) as found:
-            entries = {entry.name: entry for entry in found if not _is_clutter(entry.name)}
-        for child in natsorted(sorted(entries), alg=ns.IGNORECASE):
-            entry = entries[child]
-            if entry.is_dir() or entry.is_file() or entry.is_symlink():
-                self._add(entry.path, f"{name}/{child}", entry.is_dir())
-        self._folders.remove(real)
+            entries = [entry for entry in found if not _is_clutter(entry.name)]
+        self._folders.append(real)
+        for entry in sorted(entries, key=lambda entry: natural(entry.name)):
+            # Pipes and devices would never end. A broken link is named.
+            if entry.is_dir() or entry.is_file() or not Path(entry.path).exists():
+                self._add(entry.path, f"{name}/{entry.name}", entry.is_dir())
+        self._folders.pop()
+
+    def _add_archive(self, path: str, name: str, size: int) -> bool:
+        """False for an Office file, which is a zip only inside."""
+        with zipfile.ZipFile(path) as archive:
+            if "[Content_Types].xml" in archive.namelist():
+                return False
+        archive = self._archives.enter_context(zipfile.ZipFile(path))
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        if len(entries) > MAX_ARCHIVED_FILES:
+            raise OSError(f"it holds more than {MAX_ARCHIVED_FILES:,} files")
+        if sum(entry.file_size for entry in entries) > expansion_limit(size):
+            self.failures.append(InputError(name, None, EXPANDS_TOO_FAR))
+            return True
+        parts = {entry: re.split(r"[/\\]", entry.filename) for entry in entries}
+        for entry in sorted(entries, key=lambda entry: [natural(part) for part in parts[entry]]):
+            inner = "/".join(parts[entry])
+            if any(_is_clutter(part) for part in parts[entry] if part not in (".", "..")):
+                continue
+            if entry.flag_bits & 1:
+                self.failures.append(InputError(f"{name}/{inner}", None, "it needs a password"))
+                continue
+            magic = _GZIP_MAGIC if inner.endswith(".gz") else b""
+            size = entry.compress_size if magic else entry.file_size
+            opener = partial(archive.open, entry)
+            self._add_file(f"{name}/{inner}", f"{_printable(path)}/{inner}", size, opener, magic)
+        return True
+
+
+def _open(path: str) -> IO[bytes]:
+    return io.BufferedReader(io.FileIO(path))
+
+
+@contextmanager
+def _gunzipped(opener: Opener) -> Iterator[IO[bytes]]:
+    with opener() as packed, gzip.open(packed) as stream:
+        yield stream  # type: ignore[misc]
 
 
 def _is_clutter(name: str) -> bool:

@@ -1,47 +1,42 @@
-"""Export tokens to a file, which appears whole or not at all."""
+"""Export tokens or results to a file, which appears whole or not at all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from postil import parallel
-from postil.arrays import bounds_of
 from postil.errors import PostilError
 from postil.formats import spreadsheet
-from postil.formats.batch import Batch, Opening
-from postil.formats.writer import Export
+from postil.formats.writer import Holds
 from postil.formats.writers import writer_for
 from postil.progress import Progress
-from postil.storage.layers import CORE_ATTRIBUTES
-from postil.storage.passage import Passage
+from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
+from postil.transfer.outgoing import Outgoing
 from postil.transfer.output import replacing
 
-BATCH_TOKENS = 1 << 18
+_LOSSES = {
+    Holds.ATTRIBUTES: "lemmas, tags and other attributes",
+    Holds.NUMBERS: "the source's own sentence and token numbers",
+    Holds.METADATA: "the documents' metadata",
+    Holds.REGIONS: "regions, such as paragraphs and entities",
+    Holds.COMMENTS: "CoNLL-U comments, multiword tokens and empty nodes",
+    Holds.SPACING: "the original spacing",
+}
 
-Span = tuple[int, int]
 
-
-def export(snapshot: Snapshot, spans: Sequence[Span], path: Path, progress: Progress) -> None:
+def losses(snapshot: Snapshot, spans: Spans, path: Path) -> str:
+    """What the file's format would leave out, as a sentence; empty if nothing."""
     writer = writer_for(path)
-    length = sum(end - start for start, end in spans)
-    attributes = [
-        name
-        for name in snapshot.attributes
-        if name in CORE_ATTRIBUTES or _is_used(snapshot, name, spans)
-    ]
+    lost = Outgoing(snapshot, spans, Progress()).has(~writer.holds, writer.title)
+    phrases = [phrase for kind, phrase in _LOSSES.items() if kind in lost]
+    return f"{path.name} will leave out: {'; '.join(phrases)}." if phrases else ""
 
-    def batches() -> Iterator[Batch]:
-        done = 0
-        for batch in parallel.ahead(_batches(snapshot, spans)):
-            progress.report(done, length)
-            done += len(batch)
-            yield batch
 
+def export(snapshot: Snapshot, spans: Spans, path: Path, progress: Progress) -> None:
+    writer = writer_for(path)
     with replacing(path, snapshot) as temporary:
-        writer.write(Export(attributes, length, batches), temporary)
+        writer.write(Outgoing(snapshot, spans, progress), temporary)
 
 
 def export_table(
@@ -55,51 +50,3 @@ def export_table(
             spreadsheet.write_csv(tables, temporary)
         else:
             spreadsheet.write_xlsx(tables, length, temporary)
-
-
-def _is_used(snapshot: Snapshot, attribute: str, spans: Sequence[Span]) -> bool:
-    column = snapshot.columns[attribute]
-    return any(column.between(start, end).any() for start, end in _pieces(spans))
-
-
-def _pieces(spans: Sequence[Span]) -> Iterator[Span]:
-    for start, end in spans:
-        for at in range(start, end, BATCH_TOKENS):
-            yield at, min(at + BATCH_TOKENS, end)
-
-
-def _batches(snapshot: Snapshot, spans: Sequence[Span]) -> Iterator[Batch]:
-    group: list[Span] = []
-    size = 0
-    last_document = -1
-    for start, end in _pieces(spans):
-        group.append((start, end))
-        size += end - start
-        if size >= BATCH_TOKENS:
-            yield _batch(snapshot, group, last_document)
-            last_document = snapshot.documents.of(end - 1)
-            group, size = [], 0
-    if group:
-        yield _batch(snapshot, group, last_document)
-
-
-def _batch(snapshot: Snapshot, spans: list[Span], last_document: int) -> Batch:
-    documents = snapshot.documents
-    passage = Passage.join([snapshot.passage(start, end) for start, end in spans])
-    offsets = bounds_of([end - start for start, end in spans]).tolist()
-    openings = []
-    for (start, end), offset in zip(spans, offsets, strict=False):
-        first, last = documents.at(np.array([start, end - 1])).tolist()
-        for index in range(max(first, last_document + 1), last + 1):
-            metadata = {key: values[index] for key, values in documents.metadata.items()}
-            at = offset + max(documents.span(index)[0] - start, 0)
-            known = {key: value for key, value in metadata.items() if value}
-            openings.append(Opening(at, documents.names[index], metadata=known))
-        last_document = last
-    tokens = pl.DataFrame(
-        {
-            name: lexicon.values().gather(passage.ids(name))
-            for name, lexicon in snapshot.lexicons.items()
-        }
-    )
-    return Batch(tokens, openings, passage.sentences, passage.sids, passage.tids, passage.marks)

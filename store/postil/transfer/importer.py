@@ -4,7 +4,9 @@ import codecs
 import os
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import peewee as pw
@@ -12,19 +14,23 @@ import peewee as pw
 from postil import parallel
 from postil.errors import InputError, PostilError
 from postil.formats.batch import Batch
-from postil.formats.reader import Options
-from postil.formats.readers import READERS
+from postil.formats.headers import given_names
+from postil.formats.reader import Guess, Options
+from postil.formats.readers import READERS, recognise
 from postil.formats.source import Source
 from postil.progress import Progress
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.token_writer import TokenWriter
 from postil.transfer.arrivals import Arrival, admit
-from postil.transfer.describing import describe_from
+from postil.transfer.describing import describe_from, keep_stop_words
 from postil.transfer.discovery import Discovery
 from postil.transfer.intake import Run, read_runs
 from postil.transfer.numbering import Counter
 from postil.transfer.report import ImportReport
+from postil.transfer.roles import assign_roles
+
+PREVIEWED = 300
 
 
 def import_files(
@@ -34,11 +40,39 @@ def import_files(
     options: Options,
     progress: Progress,
 ) -> ImportReport:
-    found = Discovery(_checked(options).encoding)
-    found.add_all(paths)
+    with ExitStack() as archives:
+        found = _discover(paths, _checked(options), archives)
+        return _import(db, snapshot, found, options, progress)
+
+
+def preview(paths: Iterable[str | os.PathLike[str]], options: Options) -> list[Guess]:
+    """The guesses about columns that importing the first of these files would make."""
+    options = _checked(options)
+    with ExitStack() as archives:
+        for source in assign_roles(_discover(paths, options, archives).sources).tokens[:PREVIEWED]:
+            with suppress(InputError):
+                recognise(source, options)
+            source.release()
+    return list({g.columns: g for g in reversed(options.guesses.values())}.values())[::-1]
+
+
+def _discover(
+    paths: Iterable[str | os.PathLike[str]], options: Options, archives: ExitStack
+) -> Discovery:
+    found = Discovery(options.encoding, archives)
+    for path in paths:
+        found.add(Path(path))
+    return found
+
+
+def _import(
+    db: pw.Database, snapshot: Snapshot, found: Discovery, options: Options, progress: Progress
+) -> ImportReport:
+    roles = assign_roles(found.sources)
     db.execute_sql("SAVEPOINT import")
     tokens = TokenWriter(db, snapshot)
-    arrivals, failures = _store_all(found.sources, options, tokens, progress)
+    tokens.load_lexicons()
+    arrivals, failures = _store_all(roles.tokens, options, tokens, progress)
     tokens.save()
     kept = admit(db, tokens, arrivals, progress)
     report = ImportReport(
@@ -47,16 +81,19 @@ def import_files(
         sentences=sum(arrival.sentences for arrival in kept),
         tokens=sum(arrival.tokens for arrival in kept),
         failures=found.failures + failures,
+        notes=roles.notes,
     )
     if kept:
         tokens.save()
     else:
         db.execute_sql("ROLLBACK TO import")
-    described = describe_from(db, found.metadata, report.failures)
+    described = describe_from(db, roles.metadata, report.failures)
+    if kept:
+        keep_stop_words(db, roles.stop_words)
     refused = {failure.file for failure in report.failures}
-    for source in found.sources + found.metadata:
+    for source in roles.tokens + roles.metadata:
         if source.name not in refused:
-            report.notes += [(source.name, note) for note in source.notes]
+            report.notes += [(source.name, note) for note in source.notes()]
     progress.report(1, 1)
     if not kept and not described:
         db.execute_sql("ROLLBACK")
@@ -67,6 +104,8 @@ def _checked(options: Options) -> Options:
     names = [reader.name for reader in READERS]
     if options.format is not None and options.format not in names:
         raise PostilError(f"There is no format {options.format}. Known: {', '.join(names)}.")
+    for columns in filter(None, [options.columns, *options.corrections.values()]):
+        given_names(columns)
     if options.encoding is None:
         return options
     try:

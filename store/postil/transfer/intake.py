@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from postil import parallel
 from postil.errors import InputError
+from postil.formats import carrel
 from postil.formats.batch import Batch
 from postil.formats.reader import Options, Reader
 from postil.formats.readers import recognise
@@ -38,6 +39,9 @@ def read_runs(
             source.release()
             yield error
             continue
+        if reader is None:
+            source.note("It holds no tokens.")
+            continue
         if pool_reader and (reader != pool_reader or size > READ_BYTES or not source.is_small):
             yield from _pooled(pool_reader, pool, progress)
             pool, pool_reader, size = [], None, 0
@@ -68,7 +72,10 @@ def _pooled(
 
 
 def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:
-    for batch in reader.read(sources):
+    batches: Iterable[Batch] = reader.read(sources)
+    if any(source.companions for source in sources):
+        batches = [carrel.enriched(read)] if (read := list(filter(len, batches))) else []
+    for batch in batches:
         if batch.tokens.width > MAX_ATTRIBUTES:
             raise sources[0].error(None, f"it has more than {MAX_ATTRIBUTES} columns")
         words = batch.tokens.get_column("word", default=None)

@@ -12,13 +12,13 @@ from postil.storage.snapshot import Snapshot
 
 
 @contextmanager
-def replacing(path: Path, snapshot: Snapshot) -> Iterator[Path]:
+def replacing(path: Path, snapshot: Snapshot, is_corpus: bool = False) -> Iterator[Path]:
     """A temporary path to write to. It becomes `path` when the body has succeeded."""
     target = path.resolve()
     temporary = target.with_name(f".postil-{secrets.token_hex(4)}{target.suffix}")
     try:
         if target.exists():
-            _protect(target, snapshot)
+            _protect(target, snapshot, is_corpus)
         temporary.touch(exist_ok=False)
         try:
             yield temporary
@@ -32,7 +32,7 @@ def replacing(path: Path, snapshot: Snapshot) -> Iterator[Path]:
         raise PostilError(f"{path.name} cannot be written: {cause}.") from error
 
 
-def _protect(target: Path, snapshot: Snapshot) -> None:
+def _protect(target: Path, snapshot: Snapshot, is_corpus: bool) -> None:
     for source in {Path(path) for path, _ in snapshot.documents.sources}:
         if source.exists() and source.samefile(target):
             raise PostilError(
@@ -40,5 +40,5 @@ def _protect(target: Path, snapshot: Snapshot) -> None:
                 "Choose another name, so that the original is kept."
             )
     with target.open("rb") as existing:
-        if existing.read(72)[68:] == APPLICATION_ID.to_bytes(4):
+        if not is_corpus and existing.read(72)[68:] == APPLICATION_ID.to_bytes(4):
             raise PostilError(f"{target.name} is a corpus. Choose another name.")

@@ -1,0 +1,207 @@
+"""The dependency arcs of the selected sentence, on screen or saved as a picture."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from postil.storage.snapshot import Snapshot
+from postil.text.dependencies import NO_HEAD, head_offsets
+from postil.text.spacing import is_right_to_left
+from postil_gui.state.session import Session
+from postil_gui.theme import LIGHT, Colours, colour, colours, scaled
+from postil_gui.widgets.basics import visible
+from postil_gui.widgets.pictures import save_picture
+
+MAX_TOKENS = 300
+_MARGIN = 14
+
+
+@dataclass(frozen=True)
+class Tree:
+    start: int
+    words: list[str]
+    tags: list[str]
+    relations: list[str]
+    heads: list[int]
+
+
+def read_tree(snapshot: Snapshot, position: int) -> Tree | None:
+    start, end = snapshot.sentence_span(snapshot.sentence_of(position))
+    positions = np.arange(start, end)
+    if end - start > MAX_TOKENS or not any(cells := snapshot.texts("head", positions)):
+        return None
+    numbers = np.array(
+        [int(c) if c.isascii() and c.isdigit() and len(c) < 10 else -1 for c in cells]
+    )
+    heads = head_offsets(numbers, snapshot.tids.between(start, end), np.zeros(1, int))
+    words, tags, relations = (
+        [visible(text)[:30] for text in snapshot.texts(name, positions)]
+        for name in ("word", "pos", "deprel")
+    )
+    return Tree(start, words, tags, relations, heads.tolist())
+
+
+class Diagram:
+    def __init__(self, tree: Tree, font: QFont) -> None:
+        self.tree, self._font, self._small = tree, scaled(font, 1.15), scaled(font, 0.85)
+        large, small = QFontMetricsF(self._font), QFontMetricsF(self._small)
+        widths = [
+            max(
+                large.horizontalAdvance(word),
+                small.horizontalAdvance(tag),
+                small.horizontalAdvance(relation),
+            )
+            + 18
+            for word, tag, relation in zip(tree.words, tree.tags, tree.relations, strict=True)
+        ]
+        # An arc is drawn one level above the highest that it spans.
+        self._levels: dict[int, int] = {}
+        over_gaps = [0] * len(widths)
+        arcs = [(abs(head - at), at, head) for at, head in enumerate(tree.heads) if head != NO_HEAD]
+        for _, at, head in sorted(arcs):
+            low, high = min(at, head), max(at, head)
+            self._levels[at] = level = max(over_gaps[low:high]) + 1
+            over_gaps[low:high] = [level] * (high - low)
+        self._step = small.height() + 2
+        top = _MARGIN + self._step * (max(over_gaps) + 0.6)
+        total, mirrored = sum(widths) + 2 * _MARGIN, is_right_to_left("".join(tree.words))
+        self.cells = [
+            QRectF(
+                total - left - width if mirrored else left,
+                top,
+                width,
+                large.height() + small.height() + 4,
+            )
+            for left, width in zip(accumulate(widths, initial=float(_MARGIN)), widths, strict=False)
+        ]
+        self.size = QSize(round(total), round(self.cells[0].bottom()) + 8)
+
+    def paint(self, painter: QPainter, theme: Colours, selected: int | None = None) -> None:
+        tree, centred = self.tree, Qt.AlignmentFlag.AlignHCenter
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(QPointF(), self.size), colour(theme.base))
+        labels = []
+        for at, cell in enumerate(self.cells):
+            if at == selected:
+                painter.fillRect(cell.adjusted(4, 1, -4, 0), colour(theme.selection))
+            painter.setFont(self._font)
+            painter.setPen(colour(theme.text))
+            painter.drawText(
+                cell.adjusted(0, 2, 0, 0), centred | Qt.AlignmentFlag.AlignTop, tree.words[at]
+            )
+            painter.setFont(self._small)
+            painter.setPen(colour(theme.tag(tree.tags[at])))
+            painter.drawText(cell, centred | Qt.AlignmentFlag.AlignBottom, tree.tags[at])
+            ink = theme.accent if selected in (at, tree.heads[at]) else theme.muted
+            labels.append((self._arc(painter, at, ink), tree.relations[at], ink))
+        for point, text, ink in labels:
+            box = QRectF(
+                0, 0, QFontMetricsF(self._small).horizontalAdvance(text) + 4, self._step - 4
+            )
+            box.moveCenter(point)
+            painter.fillRect(box, colour(theme.base))
+            painter.setPen(colour(ink))
+            painter.drawText(box.adjusted(-4, -4, 4, 4), Qt.AlignmentFlag.AlignCenter, text)
+
+    def _arc(self, painter: QPainter, at: int, ink: str) -> QPointF:
+        """Draws the arrow to a token, and gives the place for its label."""
+        x, bottom, head = self.cells[at].center().x(), self.cells[at].top(), self.tree.heads[at]
+        label = QPointF(x, _MARGIN)
+        path = QPainterPath(label)
+        if head != NO_HEAD:
+            y, start = bottom - self._step * self._levels[at], self.cells[head].center().x()
+            turn = 6 if x > start else -6
+            start += turn
+            path = QPainterPath(QPointF(start, bottom))
+            path.lineTo(start, y + 6)
+            path.quadTo(start, y, start + turn, y)
+            path.lineTo(x - turn, y)
+            path.quadTo(x, y, x, y + 6)
+            label = QPointF((start + x) / 2, y)
+        path.lineTo(x, bottom - 2)
+        painter.strokePath(path, QPen(colour(ink), 1.1))
+        tip = QPainterPath(QPointF(x, bottom))
+        tip.lineTo(x - 3, bottom - 6)
+        tip.lineTo(x + 3, bottom - 6)
+        painter.fillPath(tip, colour(ink))
+        return label
+
+
+class ArcsView(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Dependency arcs")
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._session = session
+        self.sheet = _Sheet(session)
+        self.setWidget(self.sheet)
+        session.selection_changed.connect(self._follow)
+        self._follow()
+
+    def save(self) -> None:
+        if (diagram := self.sheet.diagram) and (snapshot := self._session.snapshot):
+            save_picture(
+                self,
+                self._session.tasks,
+                snapshot,
+                "arcs",
+                diagram.size,
+                lambda p: diagram.paint(p, LIGHT),
+            )
+
+    def _follow(self) -> None:
+        snapshot, selection = self._session.snapshot, self._session.selection
+        if snapshot is None or selection is None:
+            return
+
+        def show(tree: Tree | None) -> None:
+            sheet = self.sheet
+            sheet.diagram = diagram = Diagram(tree, self.font()) if tree else None
+            sheet.selected = (
+                selection[0] - tree.start if tree and selection[1] > selection[0] else None
+            )
+            size = diagram.size if diagram else QSize(0, 50)
+            sheet.setMinimumSize(size)
+            sheet.resize(size.expandedTo(self.viewport().size()))
+            self.setFixedHeight(min(size.height() + 14, 220))
+            if diagram:
+                cell = diagram.cells[sheet.selected or 0]
+                self.ensureVisible(round(cell.center().x()), size.height(), 120, 0)
+            sheet.update()
+
+        self._session.tasks.read(self, lambda _: read_tree(snapshot, selection[0]), show)
+
+
+class _Sheet(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.diagram: Diagram | None = None
+        self.selected: int | None = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(colours(self).base))
+            if self.diagram:
+                self.diagram.paint(painter, colours(self), self.selected)
+            else:
+                painter.setPen(colour(colours(self).muted))
+                text = f"This sentence has no dependencies, or more than {MAX_TOKENS} tokens."
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for at, cell in enumerate(self.diagram.cells if self.diagram else ()):
+            if self.diagram and cell.contains(event.position()):
+                self._session.select(self.diagram.tree.start + at, self.diagram.tree.start + at + 1)

@@ -1,0 +1,102 @@
+"""A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and their kin."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from postil.formats import guessing
+from postil.formats.batch import Batch
+from postil.formats.delimited import Dialect, split_line, uses_quotes
+from postil.formats.lines import Lines, read_lines
+from postil.formats.reader import Options
+from postil.formats.rows import Assembler
+from postil.formats.source import Source
+
+
+@dataclass(frozen=True)
+class ColumnsReader:
+    name: ClassVar[str] = "columns"
+    pools: ClassVar[bool] = True
+
+    dialect: Dialect
+    names: tuple[str, ...]
+    skip: int
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        shape = _shape(_filled(source.first_lines(3000)), options)
+        if shape is None:
+            return None
+        separator, width = shape
+        dialect = Dialect(
+            separator, separator != " " and uses_quotes(source.head, separator, width)
+        )
+
+        def sample(count: int) -> list[list[str]]:
+            lines = _filled(source.first_lines(count * 150))[:count]
+            rows = (
+                split_line(x, separator) if dialect.quoted else x.split(separator) for x in lines
+            )
+            return [row for row in rows if len(row) == width]
+
+        guess = guessing.settle_columns(source, options, shape, sample)
+        names = guessing.named_by(options, source, width)
+        if names is None and not (guessing.has_annotation(guess) or options.format):
+            options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
+            return None
+        skip = 0
+        if guess.has_header and sample(12)[:1] == guess.rows[:1]:
+            skip = 1 + next(at for at, line in enumerate(source.first_lines()) if _filled([line]))
+        return cls(dialect, names or guessing.tell(source, options, guess), skip)
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        assembler = Assembler(None)
+        for lines in read_lines(sources, self.skip, self.dialect.cut):
+            tidy = lines if self.dialect.quoted else self._tidied(lines)
+            yield assembler.batch(self.dialect.rows(tidy, self.names))
+
+    def _tidied(self, lines: Lines) -> Lines:
+        """Mend the few lines of the wrong width that can mean only one thing."""
+        separator, width = self.dialect.separator.encode(), len(self.names)
+        odd = np.flatnonzero((self.dialect.widths(lines) != width) & ~lines.blank())
+        pieces, doubled, growth, kept_from = [], [], [], 0
+        for row in odd.tolist():
+            start, end = int(lines.starts[row]), int(lines.ends[row])
+            cells = [cell for cell in lines.data[start:end].split(separator) if cell]
+            if cells[:1] == [b"-DOCSTART-"]:
+                cells = cells[:1] + [b"O"] * (width - 1)
+            elif len(cells) == width:
+                doubled.append(row)
+            else:
+                break
+            pieces += [lines.data[kept_from:start], separator.join(cells)]
+            growth.append((start, len(pieces[-1]) - (end - start)))
+            kept_from = end
+        if not pieces:
+            return lines
+        lines.note(np.array(doubled, int), "a doubled separator was read as one.")
+        parts = [
+            replace(part, offset=part.offset + sum(by for at, by in growth if at < part.offset))
+            for part in lines.parts
+        ]
+        return Lines(b"".join([*pieces, lines.data[kept_from:]]), parts)
+
+
+def _filled(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip(" \t,;") and not line.startswith("-DOCSTART-")]
+
+
+def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
+    """The separator that gives nearly every line the same number of cells, and that number."""
+    for separator in "\t,; " if lines else "":
+        rows = (
+            split_line(x, separator) if separator in ",;" else x.split(separator) for x in lines
+        )
+        width, count = Counter(map(len, rows)).most_common(1)[0]
+        sure = separator == "\t" or len(lines) >= 5 or options.columns or options.format
+        if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
+            return separator, width
+    return ("\t", 1) if options.columns and len(options.columns) == 1 else None

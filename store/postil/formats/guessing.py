@@ -1,0 +1,155 @@
+"""Guessing what undeclared columns are, from their first rows. A guess is always told."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise, zip_longest
+
+from postil.formats import headers
+from postil.formats.reader import Guess, Options
+from postil.formats.source import Source
+from postil.text.tagsets import PENN, UNIVERSAL, word_class
+from postil.wording import counted
+
+SAMPLE_ROWS = 1500
+_RELATIONS = {"root", "ROOT", "nsubj", "punct", "det", "case", "obj", "amod", "advmod", "nmod"}
+
+Column = Sequence[str]
+
+
+def named_by(options: Options, source: Source, width: int) -> tuple[str, ...] | None:
+    """The names that the user gave, if any."""
+    if options.columns is None:
+        return None
+    if len(options.columns) != width:
+        given = counted(len(options.columns), "column")
+        raise source.error(None, f"it has {counted(width, 'column')}, but {given} were named")
+    return headers.given_names(options.columns)
+
+
+def settle_columns(
+    source: Source, options: Options, kind: object, sample: Callable[[int], list[list[str]]]
+) -> Guess:
+    """Guess at a file, unless a neighbour like it has been guessed at already.
+
+    A folder's files nearly always share their columns, and a small one is little to go on.
+    """
+    few = sample(12)
+    folder, _, name = source.name.rpartition("/")
+    key = (kind, folder, name.partition(".")[2].rpartition(".")[2], min(map(len, few), default=0))
+    guess = options.guesses.get(key)
+    if guess is None or not _fits(guess, few):
+        guess = _guess(source.name, sample(SAMPLE_ROWS))
+        options.guesses[key if key not in options.guesses else (key, source.name)] = guess
+    return guess
+
+
+def tell(source: Source, options: Options, guess: Guess) -> tuple[str, ...]:
+    """The names to use: the user's correction of the guess, or else the guess, with a note."""
+    if guess.columns in options.corrections:
+        return headers.given_names(options.corrections[guess.columns])
+    source.note(f"Its columns were taken to be {','.join(guess.columns)}. That is a guess.")
+    return guess.columns
+
+
+def has_annotation(guess: Guess) -> bool:
+    return bool({"pos", "lemma", "ner", "chunk"} & set(guess.columns))
+
+
+def _fits(guess: Guess, rows: list[list[str]]) -> bool:
+    if "pos" not in guess.columns:
+        return True
+    at = guess.columns.index("pos")
+    known = {row[at] for row in guess.rows if at < len(row)}
+    return 2 * sum(at < len(row) and row[at] in known for row in rows) >= len(rows)
+
+
+def _share(column: Column, test: Callable[[str], object]) -> float:
+    counts = Counter(column)
+    return sum(count for value, count in counts.items() if test(value)) / max(len(column), 1)
+
+
+def _guess(file: str, rows: list[list[str]]) -> Guess:
+    columns = list(zip_longest(*rows, fillvalue=""))
+    names = _names([column[len(rows) > 3 :] for column in columns])
+    has_header = any(_stands_out(c, names.get(at, "")) for at, c in enumerate(columns))
+    own = headers.meanings(tuple(rows[0])) if has_header else ()
+    for at in range(len(columns)):
+        usable = at < len(own) and own[at] not in names.values() and not own[at].startswith("#")
+        names.setdefault(at, own[at] if usable else f"column{at + 1}")
+    return Guess(file, tuple(names[at] for at in range(len(columns))), rows, has_header)
+
+
+def _stands_out(column: Column, name: str) -> bool:
+    """Whether a column's first cell is unlike the rest, and so its heading."""
+    first, rest = column[0], column[1:]
+    if len(rest) < 3 or first in rest:
+        return False
+    if name in (headers.SID, headers.TID):
+        return not first.isdigit()
+    shouting = _share(rest, lambda tag: tag == tag.upper()) > 0.95
+    return name == "pos" and (
+        first.upper() in ("POS", "TAG") or (shouting and first != first.upper())
+    )
+
+
+def _names(columns: Sequence[Column]) -> dict[int, str]:
+    names: dict[int, str] = {}
+
+    def claim(
+        name: str, score: Callable[[Column], float], least: float = 0.8, slack: float = 0.0
+    ) -> None:
+        scores = {at: score(column) for at, column in enumerate(columns) if at not in names}
+        # Later columns often repeat earlier ones for the token's head, so near ties go left.
+        best = max(scores.values(), default=0)
+        if name not in names.values() and best >= least:
+            names[next(at for at, found in scores.items() if found >= max(best - slack, least))] = (
+                name
+            )
+
+    if len(columns) > 1:
+        claim(headers.TID, lambda c: _steps(c, 1), 0.6)
+        claim(headers.SID, lambda c: _steps(c, 0) * (c in columns[:3]), 0.6)
+    if names and 0 not in names and len(set(columns[0])) * 5 <= max(len(columns[0]), 5):
+        names[0] = headers.DOCUMENT
+    word = next((at for at in range(len(columns)) if at not in names), 0)
+    names[word] = "word"
+    claim("chunk", lambda c: _spans(c) * (_share(c, re.compile("[BI]-(NP|VP|PP)$").match) > 0.3))
+    claim("ner", _spans)
+    claim("pos", lambda c: _share(c, UNIVERSAL.__contains__))
+    claim("deprel", lambda c: _share(c, _RELATIONS.__contains__), 0.25)
+    claim("feats", lambda c: _share(c, re.compile(r"\w+=\w").match), 0.3, slack=1)
+    claim("lemma", lambda c: _lemma_likeness(c, columns[word]), 0.5)
+    for name in ("pos", "xpos"):
+        claim(name, _tag_likeness, 0.5 if name == "pos" else 0.7, slack=0.2)
+    if "deprel" in names.values():
+        claim("head", lambda c: _share(c, str.isdigit), 0.95)
+    return names
+
+
+def _steps(column: Column, step: int) -> float:
+    if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in column):
+        return 0
+    return sum(int(b) - int(a) == step for a, b in pairwise(column)) / max(len(column) - 1, 1)
+
+
+def _spans(column: Column) -> float:
+    return _share(column, re.compile(r"O$|[BIESLU]-\w").match) + 0.01 * (len(set(column)) > 1)
+
+
+def _lemma_likeness(column: Column, words: Column) -> float:
+    """Of the columns that resemble the words, the lemmas have the fewest different values."""
+    pairs = zip(column, words, strict=True)
+    alike = sum(c[:2].lower() == w[:2].lower() and w[:1].isalpha() for c, w in pairs)
+    if 2 * alike < max(sum(word[:1].isalpha() for word in words), 1):
+        return 0
+    return 2 - len(set(column)) / (len(set(words)) + len(set(column)))
+
+
+def _tag_likeness(column: Column) -> float:
+    kinds = len(set(column))
+    short = _share(column, lambda tag: 0 < len(tag) <= 14 and " " not in tag and not tag.isdigit())
+    known = _share(column, lambda tag: tag in PENN or (tag.isupper() and word_class(tag)))
+    if short < 0.95 or (known < 0.5 and not 2 < kinds <= len(column) / 4):
+        return 0
+    return 0.5 + max(known / 2, 0.2 * _share(column, lambda tag: not tag.islower()) + 0.02)

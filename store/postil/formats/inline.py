@@ -1,0 +1,63 @@
+"""Tagged running text, `word_TAG` or `word/TAG`, with a sentence a line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import changes, run_at
+from postil.formats.batch import Batch, Opening
+from postil.formats.lines import Lines, read_lines
+from postil.formats.reader import Options
+from postil.formats.source import Source
+
+
+@dataclass(frozen=True)
+class InlineReader:
+    name: ClassVar[str] = "inline"
+    pools: ClassVar[bool] = True
+
+    separator: str
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        items = source.head[:3000].split()[:150]
+        for separator in b"_", b"/":
+            tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
+            # Paths and addresses have the separators too, but do not end in a few short tags.
+            short = [tag for tag in tags if len(tag) <= 14 and not tag.isdigit()]
+            if len(short) > 0.85 * len(items) and len(set(short)) <= max(len(short) * 0.6, 20):
+                return cls(separator.decode())
+        return None
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        waiting: list[tuple[int, Source]] = []
+        for lines in read_lines(sources):
+            batch = self._batch(lines, waiting + lines.file_starts())
+            waiting = [] if len(batch) else [(0, sources[-1])][: len(waiting + lines.file_starts())]
+            yield batch
+
+    def _batch(self, lines: Lines, files: list[tuple[int, Source]]) -> Batch:
+        items = (
+            pl.DataFrame({"item": lines.series().str.extract_all(r"[^ \t]+")})
+            .with_row_index("row")
+            .explode("item")
+            .drop_nulls()
+        )
+        parts = items["item"].str.extract_groups(f"^(.+){self.separator}([^{self.separator}]*)$")
+        words, tags = parts.struct.unnest().get_columns()
+        rows = items["row"].to_numpy().astype(np.int64)
+        lines.note(rows[tags.is_null().to_numpy()], "a token has no tag.")
+        owners = run_at(np.array([row for row, _ in files], np.int64), rows)
+        openings = [
+            Opening(at, files[owners[at]][1].stem, files[owners[at]][1])
+            for at in np.flatnonzero(changes(owners) & (owners >= 0)).tolist()
+        ]
+        return Batch(
+            pl.DataFrame({"word": words.fill_null(items["item"]), "pos": tags}),
+            openings,
+            np.flatnonzero(changes(rows)),
+            place=lambda token: lines.row_place(int(rows[token])),
+        )

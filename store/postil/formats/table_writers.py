@@ -1,0 +1,81 @@
+"""Writing a row a token as CSV, xlsx, Parquet or an ordinary SQLite database."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from postil.formats import spreadsheet
+from postil.formats.writer import Export, Holds, Writer
+from postil.storage.layers import is_hidden
+
+_ROWS = Holds.ATTRIBUTES | Holds.NUMBERS
+
+
+def _write_parquet(export: Export, path: Path) -> None:
+    schema = {"document": pl.String, "sid": pl.Int64, "tid": pl.Int64}
+    schema |= dict.fromkeys(export.attributes, pl.String)
+    failures: list[Exception] = []
+
+    def tables(*_: object) -> Iterator[pl.DataFrame]:
+        # Polars would turn our own errors, such as Cancel, into its own.
+        try:
+            yield from export.tables()
+        except Exception as error:
+            failures.append(error)
+
+    register_io_source(tables, schema=schema).sink_parquet(path)
+    for failure in failures:
+        raise failure
+
+
+def _write_sqlite(export: Export, path: Path) -> None:
+    """Plain sqlite3, because the table's columns are the corpus's, and no model's."""
+    names: list[str] = []
+    for name in export.attributes:
+        while name.lower() in ("position", "document", "sid", "tid", *map(str.lower, names)):
+            name += "_"
+        names.append(name)
+    columns = "".join(', "{}" TEXT'.format(name.replace('"', '""')) for name in names)
+    try:
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute(
+                "CREATE TABLE tokens (position INTEGER PRIMARY KEY, document TEXT, "
+                f"sid INTEGER, tid INTEGER{columns})"
+            )
+            db.execute("CREATE TABLE metadata (document TEXT, key TEXT, value TEXT)")
+            insert, position = f"INSERT INTO tokens VALUES (?, ?, ?, ?{', ?' * len(names)})", 0
+            for batch, table in export.batches_with_tables():
+                cells = (column.to_list() for column in table)
+                db.executemany(
+                    insert, zip(range(position, position + len(table)), *cells, strict=True)
+                )
+                position += len(table)
+                db.executemany(
+                    "INSERT INTO metadata VALUES (?, ?, ?)",
+                    [
+                        (o.name, k, v)
+                        for o in batch.openings
+                        for k, v in o.metadata.items()
+                        if not is_hidden(k)
+                    ],
+                )
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from error
+
+
+CSV = Writer(
+    "CSV", (".csv",), lambda export, path: spreadsheet.write_csv(export.tables(), path), _ROWS
+)
+XLSX = Writer(
+    "Spreadsheet",
+    (".xlsx",),
+    lambda export, path: spreadsheet.write_xlsx(export.tables(), export.length, path),
+    _ROWS,
+)
+PARQUET = Writer("Parquet", (".parquet",), _write_parquet, _ROWS)
+SQLITE = Writer("SQLite database", (".sqlite", ".db"), _write_sqlite, _ROWS | Holds.METADATA)

@@ -1,0 +1,1 @@
+"""Verticals, as Corpus Workbench and Sketch Engine read them."""

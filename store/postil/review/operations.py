@@ -1,0 +1,99 @@
+"""The few steps that every change is made of. Each can be stored, and each has an inverse."""
+
+from __future__ import annotations
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.storage.packing import compress, decompress, pack, unpack
+from postil.storage.passage import Passage, from_chunks, to_chunks
+
+
+@dataclass(frozen=True, eq=False)
+class SetNumbers:
+    """Other lexicon ids for some tokens, or other numbers for some sentences."""
+
+    layer: str
+    indexes: Ints
+    old: Ints
+    new: Ints
+
+    def inverse(self) -> SetNumbers:
+        return SetNumbers(self.layer, self.indexes, self.new, self.old)
+
+
+@dataclass(frozen=True, eq=False)
+class SetMarks:
+    layer: str
+    positions: Ints
+    old: list[str]
+    new: list[str]
+
+    def inverse(self) -> SetMarks:
+        return SetMarks(self.layer, self.positions, self.new, self.old)
+
+
+@dataclass(frozen=True, eq=False)
+class Replace:
+    """Other tokens in place of some runs, which are in order and apart."""
+
+    starts: Ints
+    old: list[Passage]
+    new: list[Passage]
+
+    def inverse(self) -> Replace:
+        growth = [len(new) - len(old) for old, new in zip(self.old, self.new, strict=True)]
+        return Replace(self.starts + np.cumsum([0, *growth[:-1]]), self.new, self.old)
+
+
+@dataclass(frozen=True, eq=False)
+class SetDocuments:
+    """Documents' rows by id: a dict of some fields, or None where there is no such document."""
+
+    ids: list[int]
+    old: list[dict[str, Any] | None]
+    new: list[dict[str, Any] | None]
+
+    def inverse(self) -> SetDocuments:
+        return SetDocuments(self.ids, self.new, self.old)
+
+
+Operation: TypeAlias = SetNumbers | SetMarks | Replace | SetDocuments
+_KINDS = {kind.__name__: kind for kind in (SetNumbers, SetMarks, Replace, SetDocuments)}
+
+
+def stored(value: Any) -> bytes:
+    """As compressed JSON. Nothing is ever pickled: a corpus is only data."""
+    return compress(json.dumps(value, default=_spelled, ensure_ascii=False).encode())
+
+
+def restored(blob: bytes) -> Any:
+    return json.loads(decompress(blob), object_hook=_revived)
+
+
+def _spelled(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return {"\0bytes": base64.b64encode(value).decode()}
+    if isinstance(value, np.ndarray):
+        return {"\0numbers": pack(value)}
+    if isinstance(value, Passage):
+        return {"\0passage": list(to_chunks(value))}
+    return {"\0step": [type(value).__name__, vars(value)]}
+
+
+def _revived(fields: dict[str, Any]) -> Any:
+    match fields:
+        case {"\0bytes": text}:
+            return base64.b64decode(text)
+        case {"\0numbers": blob}:
+            return unpack(blob).astype(np.int64)
+        case {"\0passage": chunks}:
+            return from_chunks(chunks)
+        case {"\0step": [kind, values]}:
+            return _KINDS[kind](**values)
+    return fields

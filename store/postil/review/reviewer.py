@@ -1,0 +1,184 @@
+"""The edits that users make. Each is one transaction, stored with its time and its author."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Protocol, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints
+from postil.errors import StaleError
+from postil.query.spans import Spans
+from postil.review import history, patches, states, structure
+from postil.review.editor import Editor, checked
+from postil.review.transaction import Transaction
+from postil.storage.snapshot import Snapshot
+from postil.wording import counted, quoted
+
+
+class Located(Protocol):
+    """Hits."""
+
+    snapshot: Snapshot
+
+    def edited_positions(self) -> Ints: ...
+
+
+Where: TypeAlias = int | Iterable[int] | Located
+
+
+class Reviewer:
+    """`seen` is the snapshot that positions refer to. If the corpus has changed, nothing is done."""
+
+    def __init__(
+        self,
+        begin: Callable[[], AbstractContextManager[Transaction]],
+        author: str | None,
+        seen: Snapshot | None = None,
+    ) -> None:
+        self._begin = begin
+        self._author = author or history.default_author()
+        self._seen = seen
+
+    @contextmanager
+    def change(self, describe: Callable[[], str], where: object = None) -> Iterator[Editor]:
+        with self._begin() as transaction:
+            for seen in (self._seen, getattr(where, "snapshot", None)):
+                if seen is not None and seen.revision != transaction.before.revision:
+                    raise StaleError
+            editor = Editor(transaction)
+            yield editor
+            if transaction.applied:
+                history.record(transaction, self._author, describe(), editor.steps)
+
+    def set(self, where: Where, values: Mapping[str, str]) -> int:
+        """Returns how many values changed. In hits, the `@` token is meant, or else every token."""
+        positions, changed = positions_of(where), 0
+        said = ", ".join(f"{name} to {quoted(value)}" for name, value in values.items())
+        with self.change(lambda: f"Set {said} on {_what(editor)}", where) as editor:
+            for name, value in values.items():
+                changed += editor.set(positions, name, value)
+        return changed
+
+    def reshape(self, action: str, position: int, length: int = 1, text: str = "") -> None:
+        with self.change(lambda: f"{action.capitalize()} at {_what(editor)}") as editor:
+            structure.reshape(editor, [structure.Reshape(action, int(position), int(length), text)])
+
+    def note(self, position: int, text: str, sentence: bool = False) -> None:
+        """An empty text takes the note away."""
+        with self.change(
+            lambda: f"{'Note on' if text else 'Remove the note on'} {_what(editor)}"
+        ) as editor:
+            at = checked(editor.snapshot, np.array([position]))
+            if sentence:
+                at, _ = editor.snapshot.sentence_spans(editor.snapshot.sentences_at(at))
+            editor.annotate(at, states.SENTENCE_NOTE if sentence else states.NOTE, text)
+
+    def exclude(self, spans: Spans, on: bool = True) -> None:
+        with self.change(
+            lambda: f"{'Leave out' if on else 'Bring back'} {counted(count, 'token')}"
+        ) as editor:
+            count = editor.flag(spans, states.EXCLUDED, on)
+
+    def mark_reviewed(self, spans: Spans, on: bool = True) -> None:
+        """The whole of every sentence that the spans touch."""
+        with self.change(
+            lambda: f"Mark {counted(count, 'token')} as {'' if on else 'not '}reviewed"
+        ) as editor:
+            snapshot = editor.snapshot
+            spans = spans & Spans.of([(0, len(snapshot))])
+            starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
+            _, ends = snapshot.sentence_spans(snapshot.sentences_at(spans.ends - 1))
+            count = editor.flag(Spans.covering(starts, ends), states.REVIEWED, on)
+
+    def accept(self, findings: pl.DataFrame) -> None:
+        """Do what some rows of `findings()` suggest."""
+        with self.change(lambda: f"Accept {_findings(findings)}") as editor:
+            _check_words(editor.snapshot, findings)
+            for (attribute,), rows in findings.filter(action="set").group_by(
+                "attribute", maintain_order=True
+            ):
+                editor.set(
+                    rows["position"].to_numpy(), str(attribute), rows["suggestion"].to_list()
+                )
+            left_out = findings.filter(action="leave out").select(
+                "position", end=pl.col("position") + pl.col("length")
+            )
+            editor.flag(Spans.of(left_out.rows()), states.EXCLUDED, True)
+            reshaped = findings.filter(pl.col("action").is_in(structure.ACTIONS))
+            if requests := [
+                structure.Reshape(action, position, 1, text if "token" in action else "")
+                for action, position, text in reshaped.select(
+                    "action", "position", "suggestion"
+                ).rows()
+            ]:
+                structure.reshape(editor, requests)
+
+    def dismiss(self, findings: pl.DataFrame) -> None:
+        with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
+            _check_words(editor.snapshot, findings)
+            for (kind,), rows in findings.group_by("kind", maintain_order=True):
+                positions = rows["position"].to_numpy()
+                known = editor.snapshot.texts(states.DISMISSED, positions)
+                kinds = [",".join(sorted({*text.split(","), str(kind)} - {""})) for text in known]
+                editor.annotate(positions, states.DISMISSED, kinds)
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:
+            editor.rename(name, new_name)
+
+    def describe(self, name: str, values: Mapping[str, str]) -> None:
+        with self.change(lambda: f"Set {', '.join(values)} of {quoted(name)}") as editor:
+            if values:
+                editor.describe(editor.snapshot.documents.index(name), values)
+
+    def remove(self, names: Sequence[str]) -> None:
+        what = quoted(names[0]) if len(names) == 1 else counted(len(names), "document")
+        with self.change(lambda: f"Remove {what}") as editor:
+            editor.remove(sorted({editor.snapshot.documents.index(name) for name in names}))
+
+    def apply_patch(self, path: Path) -> patches.PatchReport:
+        table = patches.read_patch(path)
+        authors = ", ".join(table["author"].unique(maintain_order=True)[:3])
+        with self.change(lambda: f"Apply {path.name}, by {authors}") as editor:
+            return patches.apply_patch(editor, table)
+
+    def step(self, back: bool) -> str:
+        with self._begin() as transaction:
+            return history.step(transaction, back)
+
+
+def positions_of(where: Where) -> Ints:
+    if isinstance(where, int | np.integer):
+        return np.array([where], np.int64)
+    if hasattr(where, "edited_positions"):
+        return where.edited_positions()  # type: ignore[no-any-return]
+    return np.fromiter(where, np.int64)
+
+
+def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:
+    """Findings made before a split or merge would now point at other tokens."""
+    positions = findings["position"].to_numpy()
+    if len(positions) and (
+        positions.max() >= len(snapshot)
+        or snapshot.texts("word", positions) != findings["word"].to_list()
+    ):
+        raise StaleError
+
+
+def _what(editor: Editor) -> str:
+    edits = max(editor.steps, key=lambda step: len(step["word"]))
+    if len(edits["word"]) > 1:
+        return counted(len(edits["word"]), "token")
+    return (
+        f"{quoted(edits['word'][0])} ({edits['document'][0]} {edits['sid'][0]}:{edits['tid'][0]})"
+    )
+
+
+def _findings(findings: pl.DataFrame) -> str:
+    groups = findings["group"].unique()
+    return counted(len(findings), "finding") + (f": {groups[0]}" if len(groups) == 1 else "")

@@ -1,0 +1,109 @@
+"""What reviewing has left on a token.
+
+Each is kept as a hidden attribute, so it moves with its token through splits and merges, and
+costs nothing in the blocks that have none.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.query.spans import Spans
+from postil.storage.passage import Passage
+from postil.storage.snapshot import Snapshot
+from postil.wording import quoted
+
+# `#was pos` holds "=" and the imported tag, on tokens whose tag now differs from it.
+WAS = "#was "
+# The words that a split or merged token was made from, or what was done to its sentence.
+RESHAPED = "#reshaped"
+NOTE = "#note"
+SENTENCE_NOTE = "#sentence note"
+REVIEWED = "#reviewed"
+EXCLUDED = "#excluded"
+# The kinds of finding that were dismissed here, with commas between them.
+DISMISSED = "#dismissed"
+YES = "1"
+
+REVIEW_ATTRIBUTES = (RESHAPED, NOTE, SENTENCE_NOTE, REVIEWED, EXCLUDED, DISMISSED)
+
+
+@dataclass(frozen=True, slots=True)
+class TokenState:
+    was: tuple[tuple[str, str], ...] = ()
+    reshaped: bool = False
+    notes: tuple[str, ...] = ()
+    excluded: bool = False
+    history: str = ""
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self.was) or self.reshaped
+
+    def description(self) -> list[str]:
+        lines = [
+            f"Corrected: {name} was {quoted(old) if old else 'empty'}" for name, old in self.was
+        ]
+        lines += [self.history] * self.reshaped + [f"Note: {note}" for note in self.notes]
+        return lines + ["Left out of searches and counts"] * self.excluded
+
+
+UNTOUCHED = TokenState()
+
+
+def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
+    """For a few positions."""
+    shown = (RESHAPED, NOTE, SENTENCE_NOTE, EXCLUDED)
+    names = [name for name in snapshot.columns if name in shown or name.startswith(WAS)]
+    states = [UNTOUCHED] * len(positions)
+    if not names:
+        return states
+    for at, cells in enumerate(zip(*(snapshot.texts(n, positions) for n in names), strict=True)):
+        if any(cells):
+            values = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
+            states[at] = TokenState(
+                tuple((n.removeprefix(WAS), v[1:]) for n, v in values.items() if n.startswith(WAS)),
+                RESHAPED in values,
+                tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
+                EXCLUDED in values,
+                values.get(RESHAPED, ""),
+            )
+    return states
+
+
+def flagged(snapshot: Snapshot, attribute: str) -> Spans:
+    """The tokens that are excluded, or those that are reviewed."""
+    if attribute not in snapshot.columns or not snapshot.lexicons[attribute].counts()[1:].any():
+        return Spans.of([])
+    column = snapshot.columns[attribute]
+
+    def find() -> Spans:
+        edges = np.flatnonzero(np.diff(column.whole() != 0, prepend=False, append=False))
+        return Spans(edges[0::2], edges[1::2])
+
+    return column.derived.get("spans", find)
+
+
+def without_excluded(snapshot: Snapshot, scope: Spans | None) -> Spans | None:
+    excluded = flagged(snapshot, EXCLUDED)
+    if not len(excluded):
+        return scope
+    included = excluded.complement(len(snapshot))
+    return included if scope is None else scope & included
+
+
+def uncorrected(snapshot: Snapshot, passage: Passage) -> Passage:
+    """With the values that it was imported with, and nothing that reviewing has left."""
+    columns = {
+        name: ids
+        for name, ids in passage.columns.items()
+        if name not in REVIEW_ATTRIBUTES and not name.startswith(WAS)
+    }
+    for name, marks in passage.columns.items():
+        if name.startswith(WAS) and (attribute := name.removeprefix(WAS)):
+            values = snapshot.lexicons[attribute].values()
+            old = snapshot.lexicons[name].values().str.slice(1)
+            ids = old.replace_strict(values, np.arange(len(values)), default=0).to_numpy()
+            columns[attribute] = np.where(marks > 0, ids[marks], passage.ids(attribute))
+    return replace(passage, columns=columns)

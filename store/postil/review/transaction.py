@@ -1,0 +1,108 @@
+"""Applying operations to the file, inside one write transaction."""
+
+from itertools import count
+from typing import Any
+
+import peewee as pw
+
+from postil.arrays import Ints
+from postil.review.operations import Operation, Replace, SetDocuments, SetMarks, SetNumbers
+from postil.storage import document_writer, layers, values_writer
+from postil.storage.models import Document, Metadata, rows
+from postil.storage.snapshot import Snapshot
+from postil.storage.token_writer import Splice, TokenWriter
+
+
+class Transaction:
+    def __init__(self, db: pw.Database, before: Snapshot) -> None:
+        self.db = db
+        self.before = before
+        self.tokens = TokenWriter(db, before)
+        self.applied: list[Operation] = []
+        self._snapshot: Snapshot | None = before
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The corpus with everything that has been applied so far."""
+        if self._snapshot is None:
+            self.tokens.save()
+            self._snapshot = Snapshot.inside(self.db)
+            self.pass_on(self._snapshot)
+        return self._snapshot
+
+    def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:
+        if not len(indexes):
+            return
+        old = values_writer.replace_numbers(self.db, layer, indexes, new)
+        if layer.startswith(layers.IDS):
+            lexicon = self.tokens.lexicon(layer.removeprefix(layers.IDS))
+            lexicon.count(old, -1)
+            lexicon.count(new, +1)
+        self._record(SetNumbers(layer, indexes, old, new))
+
+    def apply(self, *operations: Operation) -> None:
+        """Operations that move tokens are given together with those that keep documents in step."""
+        snapshot = self.snapshot if any(isinstance(each, Replace) for each in operations) else None
+        for operation in operations:
+            match operation:
+                case SetNumbers(layer, indexes, _, new):
+                    self.set_numbers(layer, indexes, new)
+                    continue
+                case SetMarks(layer, positions, before, after):
+                    values_writer.replace_marks(self.db, layer, positions, before, after)
+                case Replace(starts, olds, news):
+                    assert snapshot is not None
+                    runs = zip(starts.tolist(), olds, news, strict=True)
+                    self.tokens.splice(snapshot, [Splice(at, at + len(a), b) for at, a, b in runs])
+                case SetDocuments(ids, _, described):
+                    for id, fields in zip(ids, described, strict=True):
+                        self._set_document(id, fields)
+            self._record(operation)
+
+    def replay(self, operations: list[Operation]) -> None:
+        """Stored operations. Each Replace has its SetDocuments beside it, before or after."""
+        waiting: list[Operation] = []
+        for operation in operations:
+            waiting.append(operation)
+            moves = isinstance(operation, Replace) or (
+                isinstance(operation, SetDocuments) and _changes_sizes(operation)
+            )
+            if not moves or len(waiting) == 2:
+                self.apply(*waiting)
+                waiting = []
+
+    def pass_on(self, after: Snapshot) -> None:
+        """Let a later snapshot have what is already in memory and still true."""
+        moved = any(isinstance(operation, Replace) for operation in self.applied)
+        changes: dict[str, list[tuple[Ints, Ints]]] = {}
+        for operation in self.applied:
+            if isinstance(operation, SetNumbers):
+                changes.setdefault(operation.layer, []).append((operation.indexes, operation.new))
+        after.inherit(self.before, None if moved else changes)
+
+    def _record(self, operation: Operation) -> None:
+        self.applied.append(operation)
+        self._snapshot = None
+
+    def _set_document(self, id: int, fields: dict[str, Any] | None) -> None:
+        db, this = self.db, Document.id == id
+        if fields is None:
+            Metadata.delete().where(Metadata.document == id).execute(db)
+            Document.delete().where(this).execute(db)
+            return
+        own = {key: value for key, value in fields.items() if key != "metadata"}
+        if "name" in own:
+            # A document imported since may have taken the name.
+            names = (f"{own['name']} ({n})" if n > 1 else own["name"] for n in count(1))
+            taken = Document.select(Document.id).where(~this)
+            own["name"] = next(n for n in names if not rows(db, taken.where(Document.name == n)))
+        if "source" in own:
+            Document.insert(id=id, **own).execute(db)
+        elif own:
+            Document.update(**own).where(this).execute(db)
+        if "metadata" in fields:
+            document_writer.describe(db, [(id, fields["metadata"])])
+
+
+def _changes_sizes(operation: SetDocuments) -> bool:
+    return any(fields is None or "tokens" in fields for fields in operation.new)

@@ -1,0 +1,69 @@
+"""Changing values inside blocks without moving any token, in a write transaction."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import peewee as pw
+
+from postil.arrays import Ints, bounds_of
+from postil.storage import layers
+from postil.storage.models import Block, Chunk, put_rows, rows
+from postil.storage.packing import Texts, compress, decompress, pack, unpack
+
+_FIELDS = (Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts)
+
+
+def _blocks(
+    db: pw.Database, positions: Ints, of_sentences: bool = False
+) -> Iterator[tuple[int, int, slice, Ints]]:
+    """For each block that holds some sorted positions: its id, size, their slice and offsets."""
+    size = Block.sentences if of_sentences else Block.tokens
+    table = np.array(rows(db, Block.select(Block.id, size).order_by(Block.start))).reshape(-1, 2)
+    bounds = bounds_of(table[:, 1])
+    cuts = positions.searchsorted(bounds)
+    for at in np.flatnonzero(np.diff(cuts)).tolist():
+        part = slice(cuts[at], cuts[at + 1])
+        yield int(table[at, 0]), int(table[at, 1]), part, positions[part] - bounds[at]
+
+
+def _fetch(db: pw.Database, block: int, layer: str) -> tuple[bytes, bytes] | None:
+    query = Chunk.select(Chunk.numbers, Chunk.texts).where(
+        (Chunk.layer == layer) & (Chunk.block == block)
+    )
+    return next(iter(rows(db, query)), None)
+
+
+def replace_numbers(db: pw.Database, layer: str, indexes: Ints, numbers: Ints) -> Ints:
+    """Put numbers at some sorted indexes of a layer. Returns those that were there."""
+    before = np.empty(len(indexes), np.uint32)
+    for block, size, part, offsets in _blocks(db, indexes, layer == layers.SIDS):
+        stored = np.zeros(size, np.uint32)
+        if blobs := _fetch(db, block, layer):
+            unpack(blobs[0], stored)
+        before[part] = stored[offsets]
+        stored[offsets] = numbers[part]
+        if stored.any() or not layer.startswith(layers.IDS):
+            put_rows(db, _FIELDS, [(block, layer, pack(stored), None)])
+        else:
+            Chunk.delete().where((Chunk.layer == layer) & (Chunk.block == block)).execute(db)
+    return before
+
+
+def replace_marks(
+    db: pw.Database, layer: str, positions: Ints, old: list[str], new: list[str]
+) -> None:
+    """Give other texts to the marks at some sorted positions that have the `old` ones."""
+    for block, _, part, offsets in _blocks(db, positions):
+        blobs = _fetch(db, block, layers.MARKS + layer)
+        assert blobs is not None
+        places, texts = (
+            np.cumsum(unpack(blobs[0]), dtype=np.int64),
+            Texts(decompress(blobs[1])).to_list(),
+        )
+        for first, before, after in zip(
+            places.searchsorted(offsets).tolist(), old[part], new[part], strict=True
+        ):
+            texts[texts.index(before, first)] = after
+        put_rows(
+            db, _FIELDS, [(block, layers.MARKS + layer, blobs[0], compress(Texts.of(texts).data))]
+        )
