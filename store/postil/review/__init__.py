@@ -1,0 +1,1 @@
+"""Finding mistakes, correcting them, and taking corrections back."""
