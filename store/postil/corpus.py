@@ -167,6 +167,8 @@ class Corpus:
         columns: Sequence[str] | None = None,
         corrections: Mapping[tuple[str, ...], tuple[str, ...]] | None = None,
         encoding: str | None = None,
+        tagger: str | None = None,
+        repair: bool = True,
         strict: bool = True,
         progress: Progress | None = None,
     ) -> ImportReport:
@@ -174,14 +176,17 @@ class Corpus:
 
         A refusal is then raised as InputError, or with `strict=False` only listed in the report.
         """
+        from postil.formats.raw.annotating import Annotator
         from postil.formats.reader import Options
         from postil.transfer.importer import import_files
 
+        progress = progress or Progress()
+        annotator = Annotator(tagger and str(tagger), repair, progress)
         columns = columns.split(",") if isinstance(columns, str) else columns
-        options = Options(format, tuple(columns) if columns else None, encoding, corrections or {})
+        options = Options(format, tuple(columns) if columns else None, encoding, corrections or {}, annotator)
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         with self._writing() as (db, snapshot):
-            report = import_files(db, snapshot, listed, options, progress or Progress())
+            report = import_files(db, snapshot, listed, options, progress)
         if strict:
             report.raise_failures()
         return report
@@ -235,6 +240,33 @@ class Corpus:
         from postil.query.warming import warm
 
         warm(self.snapshot(), progress or Progress())
+
+    def tag_document(self, name: str, tagger: str | None = None, progress: Progress | None = None) -> None:
+        """Fill in a document's empty lemmas and tags."""
+        from postil.formats.raw.annotating import Annotator
+        from postil.transfer.retagging import tag_document
+
+        with self.reviewer().change(lambda: f"Tag “{name}”") as editor:
+            annotator = Annotator(tagger, progress=progress or Progress())
+            tag_document(editor, editor.snapshot.documents.index(name), annotator)
+
+    def original_text(self, name: str) -> str | None:
+        """What a reconstructed document was made from; None for any other."""
+        from postil.transfer.retagging import original_text
+
+        snapshot = self.snapshot()
+        return original_text(snapshot, snapshot.documents.index(name))
+
+    def reread_document(
+        self, name: str, repair: bool = False, tagger: str | None = None, progress: Progress | None = None
+    ) -> None:
+        """Make a reconstructed document again from its original text, without repair or with."""
+        from postil.formats.raw.annotating import Annotator
+        from postil.transfer.retagging import reread_document
+
+        with self.reviewer().change(lambda: f"Read “{name}” again with{'' if repair else 'out'} repair") as editor:
+            annotator = Annotator(tagger, repair, progress or Progress())
+            reread_document(editor, editor.snapshot.documents.index(name), annotator)
 
     def findings(
         self, limit: int | None = None, *, scope: Scope = None, progress: Progress | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -73,11 +73,27 @@ class Hits:
         return self.matches.targets
 
     def edited_positions(self) -> Ints:
-        """What a correction of these hits applies to: their `@` tokens, or else all their tokens."""
+        """What a correction applies to: their `@` tokens, or else all their tokens."""
         if self.targets is not None:
             return self.targets[self.targets >= 0]
         order = np.argsort(self.starts, kind="stable")
         return Spans.covering(self.starts[order], self.ends[order]).positions()
+
+    def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
+        """What a correction would change: document, sid, tid, word, attribute, old, new."""
+        catalogue, positions, tables = Catalogue.of(self.snapshot), self.edited_positions(), []
+        for name, value in values.items():
+            old = catalogue.field(name).texts(positions)
+            at = positions[(old != value).to_numpy()]
+            tables.append(
+                address_table(self.snapshot, at).with_columns(
+                    word=catalogue.field("word").texts(at),
+                    attribute=pl.lit(catalogue.field_name(name)),
+                    old=old.filter(old != value),
+                    new=pl.lit(value),
+                )
+            )
+        return pl.concat(tables)
 
     def sort(self, *keys: str, attribute: str = "word", ignore_case: bool = True) -> Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""

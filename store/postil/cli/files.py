@@ -16,12 +16,16 @@ from postil.cli.console import corpus_argument, json_option, print_json, progres
 @click.option("--format", help="Read the files in this format, instead of recognising it.")
 @click.option("--columns", help="What the columns are, in order, such as word,pos,lemma.")
 @click.option("--encoding", help="The files' encoding, such as cp1251.")
+@click.option("--tagger", help="For raw text: an installed spaCy pipeline, its folder, or none.")
+@click.option("--no-repair", is_flag=True, help="Leave shattered text as it is.")
 def import_(
     path: Path,
     paths: tuple[str, ...],
     format: str | None,
     columns: str | None,
     encoding: str | None,
+    tagger: str | None,
+    no_repair: bool,
 ) -> None:
     """Add files and folders to a corpus, creating it if needed."""
     with postil.corpus.filling(path) as corpus, progress_bar("Importing") as progress:
@@ -30,6 +34,8 @@ def import_(
             format=format,
             columns=columns,
             encoding=encoding,
+            tagger=tagger,
+            repair=not no_repair,
             strict=False,
             progress=progress,
         )
@@ -60,9 +66,10 @@ def info(path: Path, as_json: bool) -> None:
 @corpus_argument
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--document", "documents", multiple=True, help="Only this one. May be repeated.")
-def export(path: Path, out: Path, documents: tuple[str, ...]) -> None:
+@click.option("--as-imported", is_flag=True, help="Without any of the corrections.")
+def export(path: Path, out: Path, documents: tuple[str, ...], as_imported: bool) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
     with postil.open(path) as corpus, progress_bar("Exporting") as progress:
         if lost := corpus.export_losses(out, documents or None):
             click.echo(lost, err=True)
-        corpus.export(out, documents or None, warn=False, progress=progress)
+        corpus.export(out, documents or None, as_imported=as_imported, warn=False, progress=progress)

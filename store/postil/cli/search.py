@@ -16,6 +16,7 @@ from postil.cli.console import corpus_argument, json_option, print_table, scope_
 @json_option
 @scope_option
 @click.option("--all-forms", is_flag=True, help="Find every form of each plain word.")
+@click.option("--include-excluded", is_flag=True, help="Search text that was left out, too.")
 @click.option("--sort", help="Up to three places, such as R1,R2 or L1:pos.")
 @click.option("--sample", type=click.IntRange(0), help="Keep this many hits, chosen at random.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Which random choice.")
@@ -31,6 +32,7 @@ def search(
     as_json: bool,
     scope: str | None,
     all_forms: bool,
+    include_excluded: bool,
     sort: str | None,
     sample: int | None,
     seed: int,
@@ -41,7 +43,7 @@ def search(
 ) -> None:
     """Find a word, a phrase or a CQL query."""
     with postil.open(path) as corpus:
-        hits = corpus.search(query, strategy, scope=scope, all_forms=all_forms)
+        hits = corpus.search(query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded)
         if sample is not None:
             hits = hits.sample(sample, seed)
         if count:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Protocol, Self
 
 from postil.formats.batch import Batch
+from postil.formats.raw.annotating import Annotator
 from postil.formats.source import Source
 
 
@@ -29,6 +30,7 @@ class Options:
     columns: tuple[str, ...] | None = None
     encoding: str | None = None
     corrections: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
+    annotator: Annotator = field(default_factory=Annotator)
     guesses: dict[object, Guess] = field(default_factory=dict)
 
 

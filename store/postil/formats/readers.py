@@ -5,6 +5,7 @@ from postil.formats.conllu.reader import ConlluReader
 from postil.formats.flattened import FlattenedReader
 from postil.formats.inline import InlineReader
 from postil.formats.packages import ZIP_MAGIC
+from postil.formats.raw.readers import DocxReader, PdfReader, TextReader
 from postil.formats.reader import Options, Reader
 from postil.formats.sheets import ParquetReader, WorkbookReader
 from postil.formats.source import Source
@@ -13,7 +14,7 @@ from postil.formats.tei import TeiReader
 from postil.formats.vertical.reader import VerticalReader
 
 # Each from the format with the surest signs to the one with the least.
-_BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader)
+_BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader, DocxReader, PdfReader)
 _TEXT: tuple[type[Reader], ...] = (
     ConlluReader,
     TeiReader,
@@ -22,6 +23,7 @@ _TEXT: tuple[type[Reader], ...] = (
     TableReader,
     InlineReader,
     ColumnsReader,
+    TextReader,
 )
 READERS = _BINARY + _TEXT
 
@@ -40,7 +42,7 @@ def recognise(source: Source, options: Options) -> Reader | None:
         return reader
     if options.format:
         raise source.error(1, f"this is not in the format {options.format}")
-    raise source.error(1, "this is in no format that Postil knows. If it has columns, name them")
+    raise source.error(1, "this is in no format that Postil knows. Name its columns, or import it as text")
 
 
 def _first(kinds: tuple[type[Reader], ...], source: Source, options: Options) -> Reader | None:

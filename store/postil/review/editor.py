@@ -37,7 +37,7 @@ class Editor:
         return self.transaction.snapshot
 
     def set(self, positions: Ints, attribute: str, values: str | Sequence[str]) -> int:
-        """Correct an attribute, to one value or to one for each position. Returns how many changed."""
+        """Correct an attribute, to one value or to one a position. Returns how many changed."""
         snapshot = self.snapshot
         name = Catalogue.of(snapshot).field_name(attribute)
         if name not in snapshot.attributes:
@@ -197,7 +197,7 @@ class Editor:
         forbidden = "\0" if layers.is_hidden(attribute) else "[\0\t\r\n]"
         if new.str.contains(forbidden).any() or (new.str.len_chars() > MAX_VALUE_CHARACTERS).any():
             raise PostilError(
-                f"A value cannot hold a tab or a line break, or pass {MAX_VALUE_CHARACTERS:,} characters."
+                f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most."
             )
         positions, firsts = np.unique(positions, return_index=True)
         new = new.gather(firsts * (not isinstance(values, str)))

@@ -58,7 +58,7 @@ def write_patch(snapshot: Snapshot, path: Path) -> int:
 
 
 def read_patch(path: Path) -> pl.DataFrame:
-    schema = {
+    schema: dict[str, Any] = {
         **history.EDIT_SCHEMA,
         "imported_as": pl.String,
         "step": pl.Int64,
@@ -119,13 +119,14 @@ def _set(
     for row, value in zip(
         edits.filter(~(done | free)).iter_rows(named=True), here.filter(~(done | free)), strict=True
     ):
+        change = f"{quoted(row['old'])} to {quoted(row['new'])}"
         what = f"{attribute.lstrip('#')} is {quoted(value)} here"
         report.conflicts.append(
-            f"{_address(row)}: {what}; {row['author']} changed {quoted(row['old'])} to {quoted(row['new'])}"
+            f"{_address(row)}: {what}; {row['author']} changed {change}"
         )
-    change = editor.annotate if attribute in _ANNOTATIONS else editor.set
+    edit = editor.annotate if attribute in _ANNOTATIONS else editor.set
     try:
-        report.applied += change(
+        report.applied += edit(
             positions[free.to_numpy()], attribute, edits["new"].filter(free).to_list()
         )
     except PostilError as error:
@@ -137,7 +138,7 @@ def _reshape(editor: Editor, edits: pl.DataFrame, positions: Ints, report: Patch
         snapshot, action = editor.snapshot, row["action"]
         if position < 0:
             report.conflicts.append(
-                f"{_address(row)}: {action}: the tokens there have changed, perhaps in this very way"
+                f"{_address(row)}: {action}: the tokens have changed, perhaps in this very way"
             )
             continue
         starts_sentence = snapshot.sentence_span(snapshot.sentence_of(position))[0] == position

@@ -54,7 +54,7 @@ def split_token(
 
 
 def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
-    """The merged token has the tag, and the place in the tree, of the one that governed the rest."""
+    """The merged token has the tag and the head of the one that governed the rest."""
     touched = [each for each in sentence.ranges if set(each.words) & set(words)]
     if any(set(each.words) - set(words) and set(words) - set(each.words) for each in touched):
         raise PostilError("These tokens lie partly in a contraction. Merge all of it, or none.")

@@ -32,7 +32,7 @@ Where: TypeAlias = int | Iterable[int] | Located
 
 
 class Reviewer:
-    """`seen` is the snapshot that positions refer to. If the corpus has changed, nothing is done."""
+    """Positions refer to the snapshot `seen`. If the corpus has changed, nothing is done."""
 
     def __init__(
         self,
@@ -121,10 +121,10 @@ class Reviewer:
     def dismiss(self, findings: pl.DataFrame) -> None:
         with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
-            for (kind,), rows in findings.group_by("kind", maintain_order=True):
+            for (doubt,), rows in findings.group_by("attribute", maintain_order=True):
                 positions = rows["position"].to_numpy()
                 known = editor.snapshot.texts(states.DISMISSED, positions)
-                kinds = [",".join(sorted({*text.split(","), str(kind)} - {""})) for text in known]
+                kinds = [",".join(sorted({*text.split(","), str(doubt)} - {""})) for text in known]
                 editor.annotate(positions, states.DISMISSED, kinds)
 
     def rename(self, name: str, new_name: str) -> None:
@@ -156,7 +156,7 @@ def positions_of(where: Where) -> Ints:
     if isinstance(where, int | np.integer):
         return np.array([where], np.int64)
     if hasattr(where, "edited_positions"):
-        return where.edited_positions()  # type: ignore[no-any-return]
+        return where.edited_positions()
     return np.fromiter(where, np.int64)
 
 

@@ -22,7 +22,7 @@ NOTE = "#note"
 SENTENCE_NOTE = "#sentence note"
 REVIEWED = "#reviewed"
 EXCLUDED = "#excluded"
-# The kinds of finding that were dismissed here, with commas between them.
+# What the findings that were dismissed here had doubted (`pos`, say), with commas between.
 DISMISSED = "#dismissed"
 YES = "1"
 

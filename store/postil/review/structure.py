@@ -63,7 +63,7 @@ def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
                 start + sum(map(len, news)) - sum(map(len, olds)) + len(old) - len(news[-1])
             )
     for request in requests:
-        touched = np.arange(request.position, request.position + request.length)
+        touched: Ints = np.arange(request.position, request.position + request.length)
         if request.action == MERGE_SENTENCES:
             touched, _ = snapshot.sentence_spans(snapshot.sentences_at(touched))
         old_text = fingerprint(snapshot, touched)

@@ -28,3 +28,6 @@ TAGS_BEFORE, TAGS_AFTER = "tags before", "tags after"
 
 # Hidden metadata of a document: its source's columns in order, and the tags that enclosed it.
 COLUMNS, WRAPPERS, ELEMENT = "#columns", "#wrappers", "#element"
+
+# A mark on the first token of a reconstructed document: the text as it came.
+ORIGINAL = "original"

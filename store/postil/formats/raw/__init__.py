@@ -1,0 +1,1 @@
+"""Text that has no annotation yet: plain text, PDF and docx."""

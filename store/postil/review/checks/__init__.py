@@ -1,0 +1,1 @@
+"""One module a kind of fault. Each has `check(evidence)`, which yields tables of findings."""

@@ -1,0 +1,42 @@
+"""Reference lists, which skew every count."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import bounds_of
+from postil.review.evidence import Evidence, findings, numbers
+
+_HEADINGS = "(?i)references|bibliography|bibliographie|literaturverzeichnis|références|referencias|bibliografía"
+_SIGNS = r"[0-9].*|\p{L}\.?|[.,:;\[\]()]|(?i)pp|vol|doi|et|al"
+_SAMPLE = 60
+
+
+def check(e: Evidence) -> Iterator[pl.DataFrame]:
+    cited = e.where(e.matching("(?i)cited"))
+    two_words = cited[e.matching("(?i)works|literature")[e.word_at(cited - 1)]] - 1
+    at = np.sort(np.append(e.where(e.matching(_HEADINGS)), two_words.clip(0)))
+    documents = e.snapshot.documents
+    owners = documents.at(at)
+    starts, ends = documents.token_bounds[owners], documents.token_bounds[owners + 1]
+    # The word is a heading if it comes late, and names, years and initials follow it.
+    following = e.word_at(at[:, None] + np.arange(1, _SAMPLE + 1))
+    dense = e.matching(_SIGNS)[following].mean(axis=1) > 0.3
+    plausible = dense & (at - starts > 0.4 * (ends - starts)) & (ends - at > _SAMPLE // 2)
+    _, firsts = np.unique(owners[plausible], return_index=True)
+    which = np.flatnonzero(plausible)[firsts]
+    which = which[e.few(at[which])]
+    lengths = (ends - at)[which]
+    share = numbers(100 * lengths // (ends - starts)[which])
+    yield findings(
+        "reference list",
+        at[which],
+        attribute="text",
+        action="leave out",
+        suggestion="leave out to the document's end",
+        reason="a references heading, with " + numbers(lengths) + " tokens from here on (" + share + "% of the document)",
+        group="reference lists",
+        score=0.88,
+        length=lengths,
+    )

@@ -1,0 +1,94 @@
+"""Sentence breaks that should not be there, and ones that are missing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints
+from postil.review.evidence import Evidence, findings, in_quotes, numbers
+from postil.review.structure import MERGE_SENTENCES, SPLIT_SENTENCE
+from postil.text.tagsets import word_class
+
+# Abbreviations that something always follows.
+_LEADING = "(?i)vol|no|nr|pp|fig|figs|eq|eqs|ch|sec|cf|vs|mr|mrs|ms|dr|prof|st|e\\.g|i\\.e"
+_ENDINGS = r"""[.!?…:;"'”’»)\]。！？؟]+"""
+_HEADINGS = "(?i)abstract|keywords|introduction|references|acknowledge?ments?"
+_LONG = 100
+
+
+def check(e: Evidence) -> Iterator[pl.DataFrame]:
+    stop, leading = e.matching(r"\."), e.matching(_LEADING)
+    yield from _false_breaks(e, stop, leading)
+    yield from _missed_breaks(e, stop, leading)
+
+
+def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
+    starts: Ints = e.sentences[~e.opens_document[e.sentences]].astype(np.int64)
+    last, before, first = e.words[starts - 1], e.word_at(starts - 2), e.words[starts]
+    # "No." often ends a sentence, so it needs a number after it.
+    is_number = e.matching("[0-9].*")[first]
+    abbreviated = stop[last] & leading[before] & (is_number | ~e.matching("(?i)no|st")[before])
+    abbreviated |= e.matching(rf"(?:{_LEADING})\.")[last] & is_number
+    classes = np.array([word_class(tag) in ("ADP", "DET", "CCONJ", "SCONJ") for tag in e.tag_values])
+    unended = e.is_alphabetic[last]
+    dangling = (unended & classes[e.tags[starts - 1]]) | e.matching("[,(\\[-]")[last]
+    # Without a full stop, a break is odd only where nearly every other sentence has one.
+    unusual = unended & ~dangling & (np.mean(unended) < 0.15 if len(starts) else False)
+    for wanted, why, score in (
+        (abbreviated, "the full stop before it belongs to an abbreviation", 0.93),
+        (dangling, "the sentence before it stops on a word or mark that needs more", 0.7),
+        (unusual, "the sentence before it has no full stop; it may be a heading, or cut short", 0.35),
+    ):
+        positions = starts[wanted][e.few(starts[wanted])]
+        ending = e.texts(positions - 2) + " " + e.texts(positions - 1)
+        yield findings(
+            "false sentence break",
+            positions,
+            attribute="sentence",
+            action=MERGE_SENTENCES,
+            suggestion="join to the sentence before",
+            reason=f"{why}: " + in_quotes(ending),
+            group="break after " + in_quotes(ending.str.to_lowercase()) if wanted is abbreviated else why,
+            score=score,
+        )
+
+
+def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
+    after = e.where(stop) + 1
+    after = after[~e.opens_sentence[after] & (after > 1)]
+    before = e.words[after - 2]
+    after = after[e.matching(r"\p{L}{4,}")[before] & ~leading[before] & e.matching(r"\p{Lu}\p{Ll}*")[e.words[after]]]
+    after = after[e.few(after)]
+    yield findings(
+        "missed sentence break",
+        after,
+        attribute="sentence",
+        action=SPLIT_SENTENCE,
+        suggestion="start a sentence here",
+        reason="a capital follows the full stop in " + in_quotes(e.texts(after - 2) + " . " + e.texts(after)),
+        group="a full stop and a capital inside a sentence",
+        score=0.68,
+    )
+    lengths = np.diff(e.sentences, append=len(e))
+    usual = float(np.median(lengths))
+    long = np.flatnonzero(lengths > max(_LONG, 4 * usual))
+    long = long[e.few(e.sentences[long])]
+    starts, ends = e.sentences[long].astype(np.int64), e.sentences[long] + lengths[long]
+    # The place to suggest is the first heading inside, or else the first full stop.
+    places = starts.copy()
+    for candidates in (e.where(stop) + 1, e.where(e.matching(_HEADINGS))):
+        found = np.append(candidates, len(e))[candidates.searchsorted(starts + 5)]
+        places = np.where(found < ends - 5, found, places)
+    for known in (True, False):
+        which = (places > starts) == known
+        yield findings(
+            "missed sentence break",
+            places[which],
+            attribute="sentence",
+            action=SPLIT_SENTENCE if known else "",
+            suggestion="start a sentence here" if known else "",
+            reason="this sentence has " + numbers(lengths[long][which]) + f" tokens, where {usual:.0f} is usual",
+            group="a very long sentence",
+            score=0.6 if known else 0.4,
+        )

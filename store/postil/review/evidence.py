@@ -1,0 +1,112 @@
+"""What every check is given, and the one way in which it reports."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Floats, Ints
+from postil.progress import Progress
+from postil.query.catalogue import DOCUMENT
+from postil.query.context import Context
+from postil.query.spans import Spans
+from postil.storage.regions import SENTENCE
+from postil.storage.snapshot import Snapshot
+
+# No reviewer gets further than this through one kind of finding before checking again.
+MOST_OF_A_KIND = 20_000
+SCHEMA = pl.Schema(
+    {
+        "position": pl.Int64,
+        "kind": pl.String,
+        "attribute": pl.String,
+        "suggestion": pl.String,
+        "reason": pl.String,
+        "score": pl.Float64,
+        "action": pl.String,
+        "length": pl.Int64,
+        "group": pl.String,
+    }
+)
+
+Texts: TypeAlias = str | pl.Series | Sequence[str]
+
+
+class Evidence:
+    """The corpus as arrays of ids. `*_values` turn an id into its text."""
+
+    def __init__(self, snapshot: Snapshot, scope: Spans | None, progress: Progress) -> None:
+        self.snapshot, self.scope, self.progress = snapshot, scope, progress
+        self.words, self.lemmas, self.tags = (snapshot.columns[n].whole() for n in ("word", "lemma", "pos"))
+        self.word_values, self.lemma_values, self.tag_values = (
+            snapshot.lexicons[n].values() for n in ("word", "lemma", "pos")
+        )
+        self.word_counts = snapshot.lexicons["word"].counts()
+        self.sentences = snapshot.sentence_starts.whole()
+        context = Context(snapshot, progress)
+        # Each has a place for the end of the corpus too.
+        self.opens_sentence, self.opens_document = context.breaks(SENTENCE), context.breaks(DOCUMENT)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def matching(self, pattern: str) -> Bools:
+        """For each word id, whether the whole word matches."""
+        return self.word_values.str.contains(f"^(?:{pattern})$").to_numpy()
+
+    def where(self, wanted: Bools) -> Ints:
+        """The positions of the words whose ids are wanted."""
+        if not self.word_counts[wanted].any():
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(wanted.take(self.words))
+
+    def word_at(self, positions: Ints) -> Ints:
+        return self.words.take(positions, mode="clip")
+
+    def texts(self, positions: Ints) -> pl.Series:
+        return self.word_values.gather(self.word_at(positions))
+
+    @cached_property
+    def is_alphabetic(self) -> Bools:
+        return self.matching(r"\p{L}[\p{L}\p{M}]*")
+
+    def few(self, positions: Ints, scores: Floats | None = None) -> Ints:
+        """Which of some findings are in the scope, and among the best of their kind."""
+        kept = np.arange(len(positions))
+        if self.scope is not None:
+            kept = kept[self.scope.holds(positions)]
+        if scores is not None and len(kept) > MOST_OF_A_KIND:
+            kept = np.sort(kept[np.argsort(-scores[kept], kind="stable")[:MOST_OF_A_KIND]])
+        return kept[:MOST_OF_A_KIND]
+
+
+def findings(
+    kind: str,
+    positions: Ints,
+    *,
+    attribute: str,
+    action: str,
+    suggestion: Texts,
+    reason: Texts,
+    group: Texts,
+    score: float | Floats,
+    length: int | Ints = 1,
+) -> pl.DataFrame:
+    """`action` says what accepting does; it is empty where there is nothing to suggest."""
+    given = (positions, kind, attribute, suggestion, reason, score, action, length, group)
+    columns = []
+    for (name, dtype), value in zip(SCHEMA.items(), given, strict=True):
+        is_one = isinstance(value, str | int | float)
+        column = pl.repeat(value, len(positions), eager=True) if is_one else pl.Series(value)
+        columns.append(column.cast(dtype).alias(name))
+    return pl.DataFrame(columns)
+
+
+def in_quotes(texts: pl.Series) -> pl.Series:
+    return "“" + texts.str.slice(0, 40) + "”"
+
+
+def numbers(values: Ints) -> pl.Series:
+    return pl.Series(values).cast(pl.String)

@@ -1,0 +1,88 @@
+"""Running every check, and ranking what they find."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from postil import parallel
+from postil.progress import Progress
+from postil.query.spans import Spans
+from postil.query.tables import address_table
+from postil.review import states
+from postil.review.checks import (
+    back_matter,
+    damaged_characters,
+    glued_tokens,
+    lemmas,
+    page_numbers,
+    phrases,
+    running_heads,
+    sentence_breaks,
+    shapes,
+    unlikely_tags,
+)
+from postil.review.evidence import SCHEMA, Evidence
+from postil.storage.snapshot import Snapshot
+
+Check = Callable[[Evidence], Iterable[pl.DataFrame]]
+
+# The slowest first, so that two cores finish together.
+CHECKS: tuple[Check, ...] = (
+    unlikely_tags.check,
+    phrases.check,
+    running_heads.check,
+    glued_tokens.check,
+    lemmas.check,
+    shapes.check,
+    sentence_breaks.check,
+    page_numbers.check,
+    damaged_characters.check,
+    back_matter.check,
+)
+
+
+def find(snapshot: Snapshot, scope: Spans | None, progress: Progress) -> pl.DataFrame:
+    """The statistics are the whole corpus's. Only the findings are limited to the scope."""
+    scope = states.without_excluded(snapshot, scope)
+    if len(reviewed := states.flagged(snapshot, states.REVIEWED)):
+        unreviewed = reviewed.complement(len(snapshot))
+        scope = unreviewed if scope is None else scope & unreviewed
+    tables = [pl.DataFrame(schema=SCHEMA)]
+    if len(snapshot):
+        evidence = Evidence(snapshot, scope, progress)
+        finished: list[Check] = []
+
+        def run(check: Check) -> list[pl.DataFrame]:
+            progress.report(len(finished), len(CHECKS))
+            found = list(check(evidence))
+            finished.append(check)
+            return found
+
+        tables += [table for found in parallel.each(run, CHECKS) for table in found]
+    table = still_open(snapshot, pl.concat(tables))
+    table = table.sort("score", "position", descending=[True, False], maintain_order=True)
+    # Where two checks doubt the same thing, the surer one speaks.
+    table = table.unique(["position", "attribute"], keep="first", maintain_order=True)
+    positions = table["position"].to_numpy()
+    words = pl.Series("word", snapshot.texts("word", positions), pl.String)
+    return table.hstack(address_table(snapshot, positions)).with_columns(words)
+
+
+def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
+    """Without the findings that have been dismissed, corrected or left out."""
+    positions = table["position"].to_numpy()
+
+    def hidden(attribute: str) -> pl.Series:
+        return pl.Series(snapshot.texts(attribute, positions), dtype=pl.String)
+
+    table = table.with_columns(
+        _dismissed=hidden(states.DISMISSED).str.split(","),
+        _settled=(hidden(states.EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
+    )
+    settled = pl.col("_settled")
+    for name in snapshot.attributes:
+        if states.WAS + name in snapshot.columns:
+            settled |= (pl.col("attribute") == name) & (pl.col("action") == "set") & (hidden(states.WAS + name) != "")
+    # A dismissal answers every check that has the same doubt.
+    dismissed = pl.col("_dismissed").list.contains(pl.col("attribute"))
+    return table.filter(~settled & ~dismissed).drop("_dismissed", "_settled")

@@ -1,0 +1,29 @@
+"""A list of English words, from symspellpy. It is loaded when first asked."""
+
+from functools import cache
+from importlib.resources import files
+
+# The commonest words of the language, which make up a fifth or more of any English text.
+FUNCTION_WORDS = frozenset(
+    "the of and to in is was that for it with as on be by this are not or from at have has an "
+    "you he she they we his her which but were had been their its will would there".split()
+)
+
+
+@cache
+def _words() -> frozenset[str]:
+    listed = files("symspellpy").joinpath("frequency_dictionary_en_82_765.txt")
+    return frozenset(listed.read_text(encoding="utf-8-sig").split()[::2])
+
+
+def is_english_word(word: str) -> bool:
+    return word.lower() in _words()
+
+
+def is_english(text: str) -> bool:
+    """Judged from its middle. A text too short to judge counts as English if it is in ASCII."""
+    middle = max(len(text) // 2 - 10_000, 0)
+    words = [word.strip(".,;:") for word in text[middle : middle + 20_000].lower().split()]
+    if len(words) < 25:
+        return text.isascii() or any(word in FUNCTION_WORDS for word in words)
+    return sum(word in FUNCTION_WORDS for word in words) > 0.09 * len(words)

@@ -1,0 +1,86 @@
+"""From lines as they were typeset to paragraphs as they were written."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from postil.text.english import is_english_word
+
+# A PDF reader's mark for a hyphen at which it joined two lines.
+SOFT_HYPHEN = "\ufffe"
+PAGE_BREAK = "\f"
+
+# Lines that are usually this long were wrapped; shorter ones are verse or lists.
+_WRAPPED = (45, 130)
+_BROKEN_WORD = re.compile(rf"(?<!\w)(\w+)(?:{SOFT_HYPHEN}|[-‐\xad][ \t]*\n(\f?)[ \t]*)([^\W\d_]+)")
+_ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’»)\]]*$""")
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+
+
+def join_broken_words(text: str) -> str:
+    """Join words that a hyphen carries over a line end. The hyphen goes only if it was the
+    typesetter's, which the text's other uses of the word decide."""
+    broken = [found for found in _BROKEN_WORD.finditer(text) if _is_in_prose(text, found)]
+    if not broken:
+        return text.replace(SOFT_HYPHEN, "-")
+    words = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
+
+    def verdict(found: re.Match[str]) -> bool | None:
+        """Whether the hyphen belongs to the word."""
+        first, second = found[1].lower(), found[3].lower()
+        if words[f"{first}-{second}"] or words[first + second]:
+            return words[f"{first}-{second}"] >= words[first + second]
+        if found[3][0].isupper() or first[-1].isdigit():
+            return True
+        both_words = is_english_word(first) and is_english_word(second)
+        return None if is_english_word(first + second) == both_words else both_words
+
+    verdicts = {found.start(): verdict(found) for found in broken}
+    # Where nothing tells, do as this text mostly does: some are never hyphenated to fit.
+    usually_kept = sum(v is True for v in verdicts.values()) > sum(v is False for v in verdicts.values())
+
+    def joined(found: re.Match[str]) -> str:
+        if found.start() not in verdicts:
+            return found[0]
+        kept = usually_kept if verdicts[found.start()] is None else verdicts[found.start()]
+        return found[1] + "-" * (bool(kept) and "\xad" not in found[0]) + found[3] + (found[2] or "")
+
+    return _BROKEN_WORD.sub(joined, text).replace(SOFT_HYPHEN, "-")
+
+
+def _is_in_prose(text: str, found: re.Match[str]) -> bool:
+    line_start = text.rfind("\n", max(found.start() - 30, 0), found.start())
+    return SOFT_HYPHEN in found[0] or line_start < 0
+
+
+def paragraphs(text: str) -> list[str]:
+    """Each with single spaces, and a line break only where the author made one, as in verse."""
+    lines = [line.rstrip() for line in text.replace(PAGE_BREAK, "").split("\n")]
+    lengths = [len(line) * (2 if _UNSPACED.match(line[-1]) else 1) for line in lines if line]
+    if not lengths:
+        return []
+    width = float(np.percentile(lengths, 90))
+    is_wrapped = _WRAPPED[0] <= width <= _WRAPPED[1]
+    has_gaps = len(lines) - len(lengths) > len(lengths) / 30
+    found: list[list[str]] = [[]]
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if not line:
+            found.append([])
+            continue
+        found[-1].append(" ".join(line.split()))
+        if not following:
+            continue
+        ends = bool(_ENDS_SENTENCE.search(line[-6:]))
+        is_unspaced = bool(_UNSPACED.match(line[-1]))
+        is_full = len(line) * (1 + is_unspaced) + len(following.split(None, 1)[0]) >= 0.85 * width
+        indented = following[0].isspace() and not line[0].isspace()
+        if len(line) > _WRAPPED[1] and len(following) > 2 and (ends or not is_wrapped):
+            found.append([])
+        elif is_wrapped and ((is_full and not (indented and ends)) or (following.lstrip()[0].islower() and not ends)):
+            found[-1].append("" if is_unspaced else " ")
+        elif width > _WRAPPED[1] or (is_wrapped and not has_gaps and (ends or indented)):
+            found.append([])
+        else:
+            found[-1].append("\n")
+    return ["".join(parts) for parts in found if parts]

@@ -1,0 +1,98 @@
+"""Splitting and tagging text with a spaCy pipeline, into arrays and not token objects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, bounds_of
+from postil.storage import layers
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+# spaCy's memory grows with the length of a text, so a longer paragraph goes in pieces.
+LONGEST_PIECE = 10_000
+_CHARACTERS_AT_ONCE = 60_000
+_COLUMNS = {"word": "ORTH", "lemma": "LEMMA", "pos": "POS", "xpos": "TAG", "deprel": "DEP"}
+_NUMBERS = ["HEAD", "SENT_START", "SPACY", "IDX", "LENGTH"]
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Whole sentences. `pieces` are the offsets at which the texts or documents given start."""
+
+    tokens: pl.DataFrame
+    sentences: Ints
+    pieces: Ints
+
+
+def pieces_of(paragraph: str) -> Iterator[str]:
+    """Cut after a sentence if possible, else at a space. Each piece keeps the space after it."""
+    start = 0
+    while len(paragraph) - start > LONGEST_PIECE:
+        window = paragraph[start : start + LONGEST_PIECE]
+        stops = [found.end() for found in re.finditer(r"""[.!?]["'”’]?\s|[。！？]""", window)]
+        cut = stops[-1] if stops else max(window.rfind(" "), window.rfind("\n")) + 1 or LONGEST_PIECE
+        yield window[:cut]
+        start += cut
+    yield paragraph[start:] + " "
+
+
+def tag_texts(nlp: Language, texts: Iterable[str]) -> Iterator[Tagged]:
+    """A line break in a text is tagged as a space, and kept as the spacing of the token before."""
+    group: list[str] = []
+    size = 0
+    for text in texts:
+        group.append(text)
+        if (size := size + len(text)) >= _CHARACTERS_AT_ONCE:
+            yield _tagged(nlp, list(nlp.pipe(each.replace("\n", " ") for each in group)), group)
+            group, size = [], 0
+    if group:
+        yield _tagged(nlp, list(nlp.pipe(each.replace("\n", " ") for each in group)), group)
+
+
+def tag_tokens(nlp: Language, words: list[str], spaces: list[bool], sentences: Ints) -> Iterator[Tagged]:
+    """Tag tokens that are already split, keeping them and their sentences as they are."""
+    from spacy.tokens import Doc
+
+    starts = np.zeros(len(words), bool)
+    starts[sentences] = True
+    cuts = np.unique(np.append(sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words)))
+    docs = (
+        Doc(nlp.vocab, [w or " " for w in words[a:b]], spaces[a:b], sent_starts=starts[a:b].tolist())
+        for a, b in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True)
+    )
+    while group := list(islice(docs, 40)):
+        yield _tagged(nlp, list(nlp.pipe(group)), None)
+
+
+def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
+    table = np.concatenate([doc.to_array([*_COLUMNS.values(), *_NUMBERS]) for doc in docs])
+    heads, opens, spaced, offsets, lengths = table[:, len(_COLUMNS) :].astype(np.int64).T
+    pieces = bounds_of([len(doc) for doc in docs])
+    opens = opens == 1
+    opens[pieces[:-1]] = True
+    sentences = np.flatnonzero(opens)
+    columns = []
+    for at, name in enumerate(_COLUMNS):
+        keys, ids = np.unique(table[:, at], return_inverse=True)
+        if keys.any():
+            values = pl.Series(name, [nlp.vocab.strings[key] for key in keys.tolist()], pl.String)
+            columns.append(values.replace("ROOT", "root").gather(ids) if name == "deprel" else values.gather(ids))
+    if any(column.name == "deprel" for column in columns):
+        numbers = np.arange(1, len(table) + 1) - np.repeat(sentences, np.diff(sentences, append=len(table)))
+        columns.insert(-1, pl.Series("head", np.where(heads == 0, 0, numbers + heads)).cast(pl.String))
+    if texts is not None:
+        characters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+        ends = offsets + lengths + np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(pieces))
+        gaps = spaced + spaced * (characters.take(ends, mode="clip") == ord("\n"))
+        columns.append(pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN]).gather(gaps))
+    return Tagged(pl.DataFrame(columns), sentences, pieces[:-1])
