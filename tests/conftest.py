@@ -5,9 +5,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import postil
+from postil.text.taggers import default_tagger
 from tests.corpora import TABLES, rows_of, shared, table_of
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+MODEL = default_tagger()
 
 settings.register_profile(
     "seeded",
@@ -71,3 +73,18 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
     monkeypatch.setattr("postil.transfer.outgoing.BATCH_TOKENS", 23)
     monkeypatch.setattr("postil.storage.lexicon_writer._SLOTS", 16)
+
+
+@pytest.fixture(autouse=True)
+def no_default_tagger(monkeypatch, tmp_path):
+    """Tests name their tagger, and never see the user's own models."""
+    monkeypatch.delenv("POSTIL_TAGGER", raising=False)
+    monkeypatch.setattr("postil.text.taggers.models_folder", lambda: tmp_path / "Models")
+    monkeypatch.setattr("postil.text.taggers.find_spec", lambda name: None)
+
+
+@pytest.fixture
+def tagger():
+    if MODEL is None:
+        pytest.skip("the English spaCy model is not installed; set POSTIL_TAGGER to its folder")
+    return MODEL

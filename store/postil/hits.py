@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from postil.analysis import collocations
+from postil.analysis.counted import Counted, Options
+from postil.analysis.distribution import distribution
 from postil.arrays import Ints
 from postil.errors import QueryError
 from postil.progress import Progress
@@ -76,8 +80,28 @@ class Hits:
         """What a correction applies to: their `@` tokens, or else all their tokens."""
         if self.targets is not None:
             return self.targets[self.targets >= 0]
+        return self.spans().positions()
+
+    def spans(self) -> Spans:
+        """The tokens that the hits cover."""
         order = np.argsort(self.starts, kind="stable")
-        return Spans.covering(self.starts[order], self.ends[order]).positions()
+        return Spans.covering(self.starts[order], self.ends[order])
+
+    def collocates(
+        self,
+        attribute: str = "word",
+        left: int = 5,
+        right: int = 5,
+        min_count: int = 1,
+        **options: Any,
+    ) -> pl.DataFrame:
+        """The words near the hits, by logDice. Options are as for `Corpus.frequencies`."""
+        counted = Counted(self.snapshot, self.scope, Options(attribute, **options))
+        return collocations.collocates(counted, self.matches, left, right, min_count).table
+
+    def distribution(self, key: str = "document") -> pl.DataFrame:
+        """The hits over a metadata field, as counts and as rates."""
+        return distribution(Counted(self.snapshot, self.scope, Options()), self.matches, key).table
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""

@@ -78,3 +78,26 @@ def test_every_command_and_option_is_in_the_manual():
         assert f"postil {name}" in manual
         for parameter in command.params:
             assert all(option in manual for option in parameter.opts if option.startswith("--"))
+
+
+def test_counting_and_correcting(new_corpus, write):
+    path = new_corpus(write("t.pos", TABLE)).path
+
+    def first(*arguments):
+        return json.loads(run(arguments[0], path, *arguments[1:], "--json").stdout.split("\n")[0])
+
+    assert first("freq", "-a", "pos", "--dispersion")["documents"] == 2
+    assert first("ngrams", "-n", "3")["ngram"] == "big dogs bark"
+    assert first("collocates", "bark")["word"] == "big"
+    assert first("keywords", "--scope", "a")["word"] == "big"
+    assert first("distribution", "dogs")["count"] == first("overview")["documents"] - 1 == 1
+    assert first("profile", "dogs")["value"] == "dogs"
+    assert (
+        "a\t1\t2\tdogs\tpos\tN\tNOUN"
+        in run("edit", path, "dogs", "--set", "pos=NOUN", "--dry-run").stdout
+    )
+    assert run("history", path, "--json").stdout == ""
+    assert run("edit", path, "dogs", "--set", "pos=NOUN").stdout == "Changed 2 values.\n"
+    assert run("edit", path, "dogs", "--set", "gloss=x").exit_code == 1
+    assert run("undo", path).exit_code == 0 and first("history")["undone"]
+    assert run("redo", path).exit_code == 0 and run("check", path).exit_code == 0

@@ -46,8 +46,8 @@ def test_a_bad_file_among_good_ones_leaves_no_trace(corpus, write, tmp_path, sma
 
 
 def test_refusals_are_raised_after_the_good_files_are_in(corpus, write):
-    with pytest.raises(postil.InputError, match="empty"):
-        corpus.import_files([write("empty.pos", ""), write("one.pos", ONE)])
+    with pytest.raises(postil.InputError, match="line 2"):
+        corpus.import_files([write("bad.pos", HEADER + "x\n"), write("one.pos", ONE)])
     assert names(corpus) == ["one"]
 
 

@@ -1,7 +1,7 @@
 """A document cut into paragraphs, which are read from the corpus a page at a time."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Document:
     title: str
     bounds: Ints
     by_sentence: bool
-    tags: list[str] = field(default_factory=list)
+    tags: list[str]
+    is_reconstructed: bool
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -99,12 +100,15 @@ def open_document(
     """The document at a position, with the pages that showing it will need at once."""
     documents = snapshot.documents
     index = documents.of(position)
-    title = documents.metadata_of(index).get("title") or documents.names[index]
+    metadata = documents.metadata_of(index)
+    title = metadata.get("title") or documents.names[index]
     bounds = paragraph_bounds(snapshot, index, by_sentence)
     start, end = documents.span(index)
     tags = Counter(snapshot.texts("pos", np.arange(start, min(end, start + 3000))))
     common = [tag for tag, _ in tags.most_common() if tag]
-    document = Document(snapshot, index, title, bounds, by_sentence, common)
+    document = Document(
+        snapshot, index, title, bounds, by_sentence, common, "reconstructed" in metadata
+    )
     here, last = (
         document.paragraph_at(position) // PAGE_PARAGRAPHS,
         (len(document) - 1) // PAGE_PARAGRAPHS,

@@ -28,6 +28,7 @@ from postil_gui.widgets.deferred import Deferred
 
 if TYPE_CHECKING:
     from postil_gui.reading.arcs import ArcsView
+    from postil_gui.reading.original import OriginalView
 
 SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
 DEFAULT_SIZE = 12
@@ -62,6 +63,12 @@ class ReadingPane(QWidget):
             "colour": switch("Colour", self._restyle, "Colour words by their tags"),
             "arcs": switch("Arcs", self._restyle, "Draw the selected sentence's dependencies"),
         }
+        self.show_original = switch(
+            "Original", self._show_original, "This text was reconstructed. See it as it came."
+        )
+        self.show_original.hide()
+        self.original = Deferred(self._make_original)
+        self.original.hide()
         self.arcs = Deferred(self._make_arcs)
         self.legend = Legend()
         self._turners = [
@@ -73,6 +80,7 @@ class ReadingPane(QWidget):
         top = row(
             *self._turners,
             self.title,
+            self.show_original,
             None,
             self._match_buttons,
             *self.switches.values(),
@@ -81,7 +89,9 @@ class ReadingPane(QWidget):
             margins=(4, 4, 8, 4),
         )
         top.setObjectName("page")
-        stack(self, top, self.view, self.legend, self.arcs).setStretch(1, 1)
+        stack(
+            self, top, row(self.view, self.original, margins=(0, 0, 0, 0)), self.legend, self.arcs
+        ).setStretch(1, 1)
         self.setFocusProxy(self.view)
         for name, wanted in {name: settings.get(name, False) for name in self.switches}.items():
             self.switches[name].setChecked(wanted)
@@ -146,6 +156,19 @@ class ReadingPane(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
             self.resize_text(1 if event.angleDelta().y() > 0 else -1)
+
+    def _make_original(self) -> OriginalView:
+        from postil_gui.reading.original import OriginalView
+
+        return OriginalView(self._session.tasks)
+
+    def _show_original(self) -> None:
+        document = self.view.document
+        reconstructed = document is not None and document.is_reconstructed
+        self.show_original.setVisible(reconstructed)
+        self.original.setVisible(reconstructed and self.show_original.isChecked())
+        if document and reconstructed and self.show_original.isChecked():
+            self.original.content.show_at(document, self.view.selection[0])
 
     def _make_arcs(self) -> ArcsView:
         from postil_gui.reading.arcs import ArcsView
@@ -216,6 +239,7 @@ class ReadingPane(QWidget):
         self.view.show_selection(start, end)
         if reveal:
             self.view.reveal(start)
+        self._show_original()
         self._show_matches()
 
     def _matches(self) -> tuple[Ints, Ints | None] | None:

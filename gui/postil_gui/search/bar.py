@@ -32,7 +32,7 @@ class SearchBar(QWidget):
         self.box = SearchBox(session)
         self.all_forms = QCheckBox("All forms")
         self.all_forms.setToolTip("Find every form of a word: ran finds runs")
-        self.scope = ScopeChoice(session)
+        self.scope = ScopeChoice(session, None)
         self._builder = button("Build a query (Ctrl+B)", self.open_builder, "form")
         history = button("Recent and saved searches", self.offer_history, "history")
         # The window places this under the bar.
@@ -92,10 +92,20 @@ class SearchBar(QWidget):
             self.scope.resolver(),
         )
 
+        session = self._session
+
         def find(snapshot: Snapshot, progress: Progress) -> Hits:
             from postil.hits import search
 
-            return search(snapshot, text, strategy, spans(snapshot), all_forms, progress)
+            return search(
+                snapshot,
+                text,
+                strategy,
+                spans(snapshot),
+                all_forms,
+                progress,
+                session.include_excluded,
+            )
 
         def remember() -> None:
             # History is a convenience: a corpus that cannot take it is still searched.

@@ -3,78 +3,126 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox
 
-from postil.errors import PostilError
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
+from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
-from postil_gui.widgets.basics import label, named, row, stack
-from postil_gui.widgets.popup import Popup
 
 Resolver = Callable[[Snapshot], Spans | None]
 
-_CORPUS, _SELECTION, _ASK = "corpus", "selection", "ask"
+_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
+_OTHER = "\0other "
 _LISTED_VALUES = 500
 
 
 class ScopeChoice(QComboBox):
+    """With a search's state, its hits are on offer too. `first` names the choice of no scope."""
+
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(minimumContentsLength=15)
-        self.setAccessibleName("Where to search")
+    def __init__(
+        self,
+        session: Session,
+        state: SearchState | None,
+        first: str = "Whole corpus",
+        follows_tree: bool = False,
+        other_corpora: bool = False,
+    ) -> None:
+        super().__init__(minimumContentsLength=18 if other_corpora else 14)
+        self.setAccessibleName("What to compare with" if other_corpora else "Where to look")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._session = session
-        self._corpus: object = None
-        self._chosen = 0
+        self._session, self._state, self._first, self._other_corpora = (
+            session,
+            state,
+            first,
+            other_corpora,
+        )
+        self._corpus = session.current
+        self._chosen = self._default = _SELECTION if follows_tree else _CORPUS
+        self._conditions: list[str] = []
+        self._saved: list[str] = []
         self._list()
         self.activated.connect(self._choose)
         session.snapshot_changed.connect(self._follow_corpus)
+        session.corpora_changed.connect(self._list)
+        session.subcorpora_changed.connect(self._read_saved)
         session.scope_changed.connect(self._follow_tree)
+        self._read_saved()
 
     def resolver(self) -> Resolver:
-        choice, selection = self.currentData(), self._session.place.scope
+        choice, selection = self._chosen, self._session.place.scope
+        hits = self._state.typed_hits() if self._state else None
 
         def resolve(snapshot: Snapshot) -> Spans | None:
             from postil.query import scopes
 
             if choice == _SELECTION:
                 return selection.spans(snapshot) if selection else None
-            return None if choice in (_CORPUS, _ASK) else scopes.resolve(snapshot, choice)
+            if choice == _HITS:
+                return hits(snapshot, Progress()).spans() if hits else Spans.of([])
+            return None if choice.startswith("\0") else scopes.resolve(snapshot, choice)
 
         return resolve
 
-    def use_condition(self, condition: str) -> None:
-        if self.findData(condition) < 0:
-            self.insertItem(2, f"Where {shortened(condition)}", condition)
-        self._choose(self.findData(condition))
+    def other_corpus(self) -> Snapshot | None:
+        corpora = self._session.corpora
+        return next(
+            (c.snapshot for c in corpora if self._chosen == f"{_OTHER}{c.corpus.path}"), None
+        )
+
+    def use(self, condition: str, is_saved: bool = False) -> None:
+        known = self._saved if is_saved else self._conditions
+        known += [condition] * (condition not in known)
+        self._chosen = condition
+        self._list()
+        self.changed.emit()
 
     def _list(self) -> None:
+        session = self._session
+        label = session.place.scope.label or "everything"
+        choices = {_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
+        choices |= {_HITS: "The current hits"} if self._state else {}
+        choices |= {name: name for name in self._saved} | {
+            c: f"Where {c}" for c in self._conditions
+        }
+        for other in session.corpora if self._other_corpora else ():
+            if other is not session.current:
+                choices[f"{_OTHER}{other.corpus.path}"] = f"The corpus {other.name}"
+        self._values = [*choices, _ASK]
+        self._chosen = self._chosen if self._chosen in choices else self._default
         self.clear()
-        self.addItem("Whole corpus", _CORPUS)
-        self.addItem("Tree's selection", _SELECTION)
-        self.addItem("Documents where…", _ASK)
-        self._chosen = 0
+        self.addItems([*(shortened(text, 60) for text in choices.values()), "A subcorpus…"])
+        self.setCurrentIndex(self._values.index(self._chosen))
+
+    def _read_saved(self) -> None:
+        def keep(saved: dict[str, dict[str, str]]) -> None:
+            self._saved = list(saved)
+            self._list()
+
+        if opened := self._session.current:
+            self._session.tasks.read((self, "saved"), lambda _: opened.corpus.subcorpora(), keep)
 
     def _follow_corpus(self) -> None:
         if self._session.current is not self._corpus:
-            self._corpus = self._session.current
+            self._corpus, self._conditions, self._saved = self._session.current, [], []
             self._list()
+            self._read_saved()
 
     def _follow_tree(self) -> None:
-        if self.currentData() == _SELECTION:
+        self._list()
+        if self._chosen == _SELECTION:
             self.changed.emit()
 
     def _choose(self, index: int) -> None:
-        if self.itemData(index) != _ASK:
-            self._chosen = index
-            self.setCurrentIndex(index)
+        if self._values[index] != _ASK:
+            self._chosen = self._values[index]
             self.changed.emit()
             return
-        self.setCurrentIndex(self._chosen)
+        self._list()
         if (snapshot := self._session.snapshot) is None:
             return
 
@@ -87,60 +135,8 @@ class ScopeChoice(QComboBox):
             }
 
         def ask(values: dict[str, list[str]]) -> None:
-            ConditionForm(self, self._session, values).drop()
+            from postil_gui.search.subcorpus_form import SubcorpusForm
+
+            SubcorpusForm(self, self._session, values).drop()
 
         self._session.tasks.read(self, work, ask)
-
-
-class ConditionForm(Popup):
-    """Choosing a key and a value writes a condition, which can then be edited."""
-
-    def __init__(self, choice: ScopeChoice, session: Session, values: dict[str, list[str]]) -> None:
-        super().__init__(choice)
-        self._choice, self._session, self._values = choice, session, values
-        self.key = named(QComboBox(), "Metadata")
-        self.value = named(QComboBox(minimumContentsLength=20, maxVisibleItems=20), "Value")
-        self.value.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.condition = named(QLineEdit(), "Condition")
-        self._problem = label('You can edit this, as in year="19.." & genre!="news"', "muted", True)
-        use = QPushButton("Use", default=True)
-        use.clicked.connect(self.accept)
-        flat = (0, 0, 0, 0)
-        choices: list[QWidget] = [self.key, label("is"), self.value]
-        lines = row(*choices, margins=flat), row(self.condition, use, margins=flat)
-        stack(self, *lines, self._problem, margin=12, spacing=8)
-        self.key.currentTextChanged.connect(self._list_values)
-        self.value.currentTextChanged.connect(self._write)
-        self.key.addItems(list(values))
-
-    def accept(self) -> None:
-        from postil.query import scopes
-
-        snapshot, condition = self._session.snapshot, self.condition.text()
-        if snapshot is None:
-            return
-
-        def use(_: Spans) -> None:
-            self._choice.use_condition(condition)
-            self.close()
-
-        def explain(error: PostilError) -> None:
-            self._problem.setText(str(error))
-
-        self._session.tasks.read(
-            self._choice, lambda _: scopes.resolve(snapshot, condition), use, explain
-        )
-
-    def hideEvent(self, event: object) -> None:
-        self._session.tasks.drop(self._choice)
-
-    def _list_values(self, key: str) -> None:
-        self.value.clear()
-        self.value.addItems(self._values[key])
-
-    def _write(self, value: str) -> None:
-        from postil.query.grammar import quote, spell_name
-
-        self.condition.setText(f"{spell_name(self.key.currentText())}={quote(value)}")

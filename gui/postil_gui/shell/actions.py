@@ -8,10 +8,10 @@ from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from postil_gui.theme import fading_icon
+from postil.review.states import EXCLUDED, REVIEWED
 from postil_gui.widgets.basics import menu_text
 
 if TYPE_CHECKING:
@@ -41,8 +41,9 @@ class Command:
 Entry = Command | QMenu | None
 
 
-def _menus(w: Window) -> dict[str, list[Entry]]:
+def menus(w: Window) -> dict[str, list[Entry]]:
     files, documents, session, reading = w.files, w.documents, w.session, w.reading
+    edits = w.edits
     free, writing, hits = Needs.NOTHING, Needs.WRITING, Needs.HITS
 
     def flip(name: str, text: str, keys: str) -> Command:
@@ -71,13 +72,42 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
                 partial(documents.export, False),
                 "Ctrl+Shift+E",
             ),
+            Command(
+                "export original", "Export as i&mported…", partial(documents.export, True, True)
+            ),
+            Command("save copy", "Save &a copy…", files.ask_save_copy),
             None,
             Command("quit", "&Quit", w.close, "Ctrl+Q", free),
         ],
         "&Edit": [
+            Command("undo", "&Undo", partial(edits.step, True), "Ctrl+Z", writing),
+            Command("redo", "Re&do", partial(edits.step, False), "Ctrl+Shift+Z; Ctrl+Y", writing),
+            None,
             Command("copy", "&Copy", partial(_on_focus, "copy"), "Ctrl+C"),
             Command("select all", "Select &all", partial(_on_focus, "selectAll"), "Ctrl+A"),
             None,
+            Command("correct", "C&orrect…", edits.correct, "Ctrl+R", writing),
+            Command(
+                "correct hits", "Correct every &hit…", edits.correct_hits, "Ctrl+Shift+R", hits
+            ),
+            Command("split token", "&Split the token…", edits.split_token, "Ctrl+P", writing),
+            Command("merge tokens", "&Merge the tokens", edits.merge_tokens, "Ctrl+M", writing),
+            Command(
+                "split sentence",
+                "Start a se&ntence here",
+                partial(edits.reshape_sentence, "split sentence"),
+                "Ctrl+Shift+P",
+                writing,
+            ),
+            Command(
+                "merge sentences",
+                "&Join to the sentence before",
+                partial(edits.reshape_sentence, "merge sentences"),
+                "Ctrl+Shift+M",
+                writing,
+            ),
+            None,
+            Command("describe", "Set m&etadata…", documents.describe, needs=writing),
             Command("rename", "&Rename document…", documents.rename, needs=writing),
             Command("remove", "Remo&ve documents…", documents.remove, needs=writing),
         ],
@@ -187,6 +217,73 @@ def _menus(w: Window) -> dict[str, list[Entry]]:
                 "filter documents", "Filter the &documents", w.tree.name_filter.setFocus, "Ctrl+D"
             ),
         ],
+        "S&tatistics": [
+            Command(
+                "about document",
+                "What is this &document about?",
+                partial(w.show_statistics, "Keywords"),
+                "Ctrl+Shift+K",
+            ),
+            Command(
+                "profile",
+                "&Profile of the selected word",
+                partial(w.show_statistics, "Word profile"),
+                "Ctrl+Shift+W",
+            ),
+            Command(
+                "collocates",
+                "&Collocates of the hits",
+                partial(w.show_statistics, "Collocates"),
+                needs=hits,
+            ),
+            Command(
+                "distribution",
+                "D&istribution of the hits",
+                partial(w.show_statistics, "Distribution"),
+                needs=hits,
+            ),
+        ],
+        "&Review": [
+            Command("note", "&Note on the token…", partial(edits.note, False), "Ctrl+T", writing),
+            Command(
+                "sentence note",
+                "Note on the &sentence…",
+                partial(edits.note, True),
+                "Ctrl+Shift+N",
+                writing,
+            ),
+            Command(
+                "reviewed",
+                "Sentence &reviewed, or not",
+                partial(edits.toggle, REVIEWED),
+                "Ctrl+Return",
+                writing,
+            ),
+            Command(
+                "document reviewed",
+                "&Document reviewed, or not",
+                partial(edits.toggle, REVIEWED, True),
+                "Ctrl+Shift+Return",
+                writing,
+            ),
+            Command(
+                "leave out",
+                "&Leave out, or bring back",
+                partial(edits.toggle, EXCLUDED),
+                "Ctrl+U",
+                writing,
+            ),
+            None,
+            Command("export patch", "&Export the corrections…", edits.export_patch),
+            Command(
+                "apply patch", "&Apply a colleague's corrections…", edits.apply_patch, needs=writing
+            ),
+            Command("author", "&Your name…", edits.set_author, needs=free),
+            None,
+            Command("tag", "&Tag this document", w.tagging.tag_document, needs=writing),
+            Command("model", "Tagging &model…", w.tagging.choose_model, needs=free),
+            Command("reread", "&Import again without repair…", w.tagging.reread, needs=writing),
+        ],
         "&Help": [
             Command(
                 "palette",
@@ -256,62 +353,3 @@ def _choice_menu(
         action.setCheckable(True)
         action.setChecked(name == present)
     return menu
-
-
-class Commands:
-    """Builds the menus, and keeps each action enabled only while it can be used."""
-
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        self._actions: dict[str, tuple[QAction, Needs]] = {}
-        self._listed: list[tuple[str, QAction]] = []
-        for title, entries in _menus(window).items():
-            menu = window.menuBar().addMenu(title)
-            for entry in entries:
-                if entry is None:
-                    menu.addSeparator()
-                elif isinstance(entry, QMenu):
-                    menu.addMenu(entry)
-                    self._listed += [(entry.title(), action) for action in entry.actions()]
-                else:
-                    menu.addAction(action := self._make(entry))
-                    self._listed.append((title, action))
-        session = window.session
-        changes = (session.selection_changed, session.scope_changed, session.filters_changed)
-        for signal in (*changes, window.search.changed, window.reading.switches["arcs"].toggled):
-            signal.connect(self.update)
-        self.update()
-
-    def __getitem__(self, name: str) -> QAction:
-        return self._actions[name][0]
-
-    def listed(self) -> list[tuple[str, QAction]]:
-        """Each action with the title of its menu."""
-        return self._listed
-
-    def update(self, *_: object) -> None:
-        session = self._window.session
-        met = {
-            Needs.NOTHING: True,
-            Needs.CORPUS: session.current is not None,
-            Needs.WRITING: session.current is not None and not session.current.read_only,
-            Needs.ARCS: self._window.reading.arcs.isVisibleTo(self._window.reading),
-            Needs.HITS: self._window.search.result is not None,
-        }
-        special = {"back": session.can_go_back, "forward": session.can_go_forward}
-        for name, (action, needs) in self._actions.items():
-            action.setEnabled(special.get(name, met[needs]))
-
-    def _make(self, command: Command) -> QAction:
-        action = QAction(command.text, self._window)
-        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
-        action.triggered.connect(lambda: command.run())
-        if command.icon:
-            action.setIcon(fading_icon(command.icon))
-            action.setIconVisibleInMenu(False)
-        if command.switch:
-            action.setCheckable(True)
-            action.setChecked(command.switch.isChecked())
-            command.switch.toggled.connect(action.setChecked)
-        self._actions[command.name] = (action, command.needs)
-        return action

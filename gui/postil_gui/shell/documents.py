@@ -21,16 +21,26 @@ class DocumentCommands:
 
     def rename(self) -> None:
         opened = self._session.current
-        for name in self._chosen()[:1]:
-            ask_text(
-                self._window,
-                "Rename document",
-                f"New name for {quoted(name)}:",
-                name,
-                lambda new, name=name: self._session.write(  # type: ignore[misc]
-                    lambda corpus, _: corpus.rename_document(name, new), corpus=opened
-                ),
+
+        def apply(new_name: str) -> None:
+            self._session.write(lambda c, _: c.rename_document(names[0], new_name), corpus=opened)
+
+        if names := self._chosen():
+            question = f"New name for {quoted(names[0])}:"
+            ask_text(self._window, "Rename document", question, names[0], apply)
+
+    def describe(self) -> None:
+        names = self._chosen()
+
+        def apply(text: str) -> None:
+            key, _, value = (part.strip() for part in text.partition("="))
+            self._session.write(lambda corpus, _: corpus.set_metadata(names, {key: value}))
+
+        if names:
+            question = (
+                f"For {counted(len(names), 'document')}, as in genre = letter. No value removes it."
             )
+            ask_text(self._window, "Set metadata", question, "", apply)
 
     def remove(self) -> None:
         names, opened = self._chosen(), self._session.current
@@ -40,7 +50,7 @@ class DocumentCommands:
         confirm(
             self._window,
             f"Remove {what} from {opened.name}?",
-            "The files that were imported are not touched.",
+            "Undo brings it back. The files that were imported are not touched.",
             "Remove",
             lambda: self._session.write(
                 lambda c, _: c.remove_documents(names), None, "Removing", opened

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from postil.corpus import Corpus, filling
 from postil.errors import Cancelled, PostilError
 from postil.progress import Progress
+from postil_gui.settings import Settings
 from postil_gui.shell.library import Library, make_folder
 from postil_gui.shell.notice import Notice
 from postil_gui.state.session import OpenCorpus, Session
@@ -24,7 +25,15 @@ _CORPUS_KIND = ("Postil corpus", ".postil")
 
 
 class Files:
-    def __init__(self, window: QWidget, session: Session, library: Library, notice: Notice) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        library: Library,
+        notice: Notice,
+        settings: Settings,
+    ) -> None:
+        self._settings = settings
         self._window, self._session, self._library, self._notice = window, session, library, notice
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -78,8 +87,12 @@ class Files:
     def _import(self, paths: Sequence[Path], into: OpenCorpus | None, **options: Any) -> None:
         """With no corpus to take them, or only the sample, the files make a new one."""
 
+        tagger = self._settings.get("tagger", "") or None
+
         def work(corpus: Corpus, progress: Progress) -> ImportReport:
-            return corpus.import_files(paths, strict=False, progress=progress, **options)
+            return corpus.import_files(
+                paths, tagger=tagger, strict=False, progress=progress, **options
+            )
 
         if into is not None and not self._library.is_sample(into):
             before = len(into.snapshot)
@@ -120,6 +133,18 @@ class Files:
 
     def ask_new(self) -> None:
         ask_save_path(self._window, "New corpus", "Corpus", [_CORPUS_KIND], self._create)
+
+    def ask_save_copy(self) -> None:
+        if opened := self._session.current:
+            ask_save_path(
+                self._window,
+                "Save a copy",
+                f"{opened.name} copy",
+                [_CORPUS_KIND],
+                lambda path: self._session.tasks.export(
+                    lambda _: opened.corpus.save_copy(path), path
+                ),
+            )
 
     def ask_import(self) -> None:
         ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, self.take)

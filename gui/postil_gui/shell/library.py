@@ -39,6 +39,7 @@ class Library:
 
         def work(_: Progress) -> OpenCorpus:
             corpus = Corpus(path, create)
+            corpus.author = self._settings.get("author", "") or None
             try:
                 return OpenCorpus(corpus, corpus.snapshot(), corpus.read_only, place)
             except BaseException:

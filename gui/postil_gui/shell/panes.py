@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from postil_gui.concordance.pane import ConcordancePane
+    from postil_gui.review.pane import ReviewPane
     from postil_gui.shell.welcome import Welcome
     from postil_gui.shell.window import Window
+    from postil_gui.statistics.pane import StatisticsPane
 
 
 def concordance(window: Window) -> ConcordancePane:
@@ -29,3 +31,15 @@ def welcome(window: Window) -> Welcome:
             "Open the sample": window.library.open_sample,
         }
     )
+
+
+def statistics(window: Window) -> StatisticsPane:
+    from postil_gui.statistics.pane import StatisticsPane
+
+    return StatisticsPane(window.session, window.search)
+
+
+def review(window: Window) -> ReviewPane:
+    from postil_gui.review.pane import ReviewPane
+
+    return ReviewPane(window.session, window.edits.correct)

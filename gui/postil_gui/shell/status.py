@@ -3,9 +3,10 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QStatusBar
 
-from postil.wording import sizes
+from postil.review.states import EXCLUDED
+from postil.wording import counted, sizes
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row
 
@@ -24,6 +25,10 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", session.tasks.cancel_visible, tip="Stop this (Esc)")
         self.work = row(self.activity, self.bar, self.cancel, margins=(0, 0, 4, 0))
         self.addWidget(row(self.summary, margins=(8, 0, 0, 0)), 1)
+        self.excluded = QCheckBox()
+        self.excluded.toggled.connect(session.set_include_excluded)
+        self.excluded.hide()
+        self.addPermanentWidget(self.excluded)
         self.addPermanentWidget(self.work)
         self.setMinimumHeight(self.work.sizeHint().height() + 4)
         self.work.hide()
@@ -32,12 +37,23 @@ class StatusBar(QStatusBar):
         session.tasks.changed.connect(self._show_work)
         session.snapshot_changed.connect(self._show_sizes)
 
+    def say(self, text: str) -> None:
+        self.showMessage(text, 6000)
+
+    def _show_excluded(self, count: int) -> None:
+        self.excluded.setText(f"Search and count the {counted(count, 'token')} left out")
+        self.excluded.setVisible(count > 0)
+
     def _show_sizes(self) -> None:
         opened = self._session.current
         if opened is None:
             self.summary.clear()
             return
         snapshot = opened.snapshot
+        excluded = snapshot.lexicons.get(EXCLUDED)
+        self._session.tasks.read(
+            self, lambda _: int(excluded.counts()[1:].sum()) if excluded else 0, self._show_excluded
+        )
         text = sizes(len(snapshot.documents), snapshot.sentence_count, len(snapshot), "  ·  ")
         self.summary.setText(text + ("  ·  read-only" if opened.read_only else ""))
 

@@ -1,5 +1,7 @@
 """Getting a corpus ready for searches in the background, before the first one is made."""
 
+from importlib import import_module
+
 from PySide6.QtCore import QObject, QTimer
 
 from postil.progress import Progress
@@ -8,6 +10,14 @@ from postil_gui.state.session import Session
 # A larger corpus is warmed only once the user turns to searching: browsing should stay light.
 _ALWAYS = 20_000_000
 _DELAY_MS = 300
+# Loading these on the UI thread, at the first click, would stall it.
+_SOON_WANTED = (
+    "postil.hits",
+    "postil.review.reviewer",
+    "postil_gui.concordance.pane",
+    "postil_gui.review.pane",
+    "postil_gui.statistics.pane",
+)
 
 
 class Warming(QObject):
@@ -26,9 +36,10 @@ class Warming(QObject):
         self._warmed = (id(opened), opened.snapshot.revision)
 
         def work(progress: Progress) -> None:
-            import postil.hits  # noqa: F401
-
             opened.corpus.warm(progress)
+            for module in _SOON_WANTED:
+                progress.check()
+                import_module(module)
 
         self._session.tasks.read(self, work, failed=lambda _: None)
 

@@ -18,15 +18,17 @@ from postil_gui import theme
 from postil_gui.grid.pane import GridPane
 from postil_gui.inspector.pane import InspectorPane
 from postil_gui.reading.pane import ReadingPane
+from postil_gui.review.commands import EditCommands
 from postil_gui.search.bar import SearchBar
 from postil_gui.settings import Settings
 from postil_gui.shell import panes
-from postil_gui.shell.actions import Commands
+from postil_gui.shell.commands import Commands
 from postil_gui.shell.documents import DocumentCommands
 from postil_gui.shell.files import Files
 from postil_gui.shell.library import Library
 from postil_gui.shell.notice import Notice
 from postil_gui.shell.status import StatusBar
+from postil_gui.shell.tagging import TaggingCommands
 from postil_gui.shell.warming import Warming
 from postil_gui.state.rows import RowState
 from postil_gui.state.search import SearchState
@@ -52,11 +54,14 @@ class Window(QMainWindow):
         self.tree = TreePane(session)
         self.reading = ReadingPane(session, self.rows, self.search, settings)
         self.concordance = Deferred(lambda: panes.concordance(self))
+        self.statistics = Deferred(lambda: panes.statistics(self))
+        self.review = Deferred(lambda: panes.review(self))
         self.grid = GridPane(session, self.rows, settings)
         self.inspector = InspectorPane(session)
         self.status = StatusBar(session)
-        self.files = Files(self, session, self.library, self.notice)
+        self.files = Files(self, session, self.library, self.notice, settings)
         self.documents = DocumentCommands(self, session, self.tree.chosen_documents)
+        self.edits, self.tagging = EditCommands(self), TaggingCommands(self)
         self._lay_out()
         self.commands = Commands(self)
         self._add_tools()
@@ -66,7 +71,8 @@ class Window(QMainWindow):
 
         warming = Warming(session)
         self.search_bar.box.focused.connect(warming.warm)
-        self.search.started.connect(lambda: self.tabs.setCurrentWidget(self.concordance))
+        self.search.started.connect(self._show_hits)
+        self.grid.table.row_activated.connect(self.commands["correct"].trigger)
         self.tasks.failed.connect(lambda error: self.notice.say(_sentence(str(error)), bad=True))
         self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
         self.tasks.changed.connect(self._show_welcome)
@@ -94,6 +100,15 @@ class Window(QMainWindow):
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
         self.tabs.currentWidget().setFocus()
+
+    def show_statistics(self, page: str) -> None:
+        self.statistics.content.turn_to(page)
+        self.show_tab(self.tabs.indexOf(self.statistics))
+
+    def _show_hits(self) -> None:
+        """Unless the page in view is itself about the search."""
+        if not (self.statistics.isVisible() and self.statistics.content.is_about_hits):
+            self.tabs.setCurrentWidget(self.concordance)
 
     def focus_search(self) -> None:
         self.search_bar.box.setFocus()
@@ -158,6 +173,12 @@ class Window(QMainWindow):
         self.tabs = named(QTabWidget(), "Views")
         self.tabs.addTab(self.reading, "Read")
         self.tabs.addTab(self.concordance, "Concordance")
+        self.tabs.addTab(self.statistics, "Statistics")
+        self.tabs.addTab(self.review, "Review")
+        # Tables and charts want the room, and have no place in the grid.
+        self.tabs.currentChanged.connect(
+            lambda: self.grid.setVisible(self.tabs.currentWidget() is not self.statistics)
+        )
         centre = _splitter(Qt.Orientation.Vertical, {self.tabs: 3, self.grid: 2})
         across = _splitter(Qt.Orientation.Horizontal, {self.tree: 0, centre: 1, self.inspector: 0})
         self._splitters = {"centre": centre, "across": across}
@@ -178,7 +199,16 @@ class Window(QMainWindow):
         bar.addActions([commands["back"], commands["forward"]])
         bar.addWidget(self.search_bar)
         self.addToolBar(bar)
-        for name, key in (("rename", "F2"), ("remove", "Del"), ("export part", ""), ("close", "")):
+        for name, key in (
+            ("rename", "F2"),
+            ("remove", "Del"),
+            ("about document", ""),
+            ("describe", ""),
+            ("tag", ""),
+            ("document reviewed", ""),
+            ("export part", ""),
+            ("close", ""),
+        ):
             local = QAction(commands[name].text(), self.tree.view)
             local.setShortcut(key)
             local.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -187,7 +217,16 @@ class Window(QMainWindow):
             self.tree.view.addAction(local)
         self.grid.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for view in (self.reading.view, self.grid.table):
-            view.addActions([commands["copy"], commands["find word"]])
+            names: tuple[str, ...] = (
+                "copy",
+                "find word",
+                "profile",
+                "correct",
+                "split token",
+                "merge tokens",
+            )
+            names += ("split sentence", "merge sentences", "note", "reviewed", "leave out")
+            view.addActions([commands[name] for name in names])
 
     def _show_welcome(self) -> None:
         """Not while a corpus is on its way, or the welcome would flash by at every start."""

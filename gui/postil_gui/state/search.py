@@ -26,6 +26,7 @@ class Request:
 
     label: str
     find: Callable[[Snapshot, Progress], Hits]
+    is_link: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,24 @@ class SearchState(QObject):
         self.request: Request | None = None
         self.steps: tuple[Step, ...] = ()
         self.result: Result | None = None
+        # The last search that was typed. Following a link to examples does not replace it.
+        self.typed: tuple[Request, Result] | None = None
         session.snapshot_changed.connect(self._follow_corpus)
+        session.exclusion_changed.connect(self._follow_corpus)
 
     @property
     def current(self) -> Result | None:
         fresh = self.result is not None and self.result.hits.snapshot is self._session.snapshot
         return self.result if fresh else None
+
+    def typed_hits(self) -> Callable[[Snapshot, Progress], Hits] | None:
+        """Gives the hits of the last typed search in corpus order, found again if need be."""
+        if self.typed is None:
+            return None
+        request, result = self.typed
+        return lambda now, progress: (
+            result.ordered if now is result.hits.snapshot else request.find(now, progress)
+        )
 
     def search(self, request: Request, done: Callable[[], object] | None = None) -> None:
         def announce() -> None:
@@ -101,6 +114,7 @@ class SearchState(QObject):
     def clear(self) -> None:
         self._session.tasks.drop(self)
         self.request, self.steps, self.result = None, (), None
+        self.typed = None
         self.changed.emit()
 
     def _follow_corpus(self) -> None:
@@ -139,6 +153,7 @@ class SearchState(QObject):
 
         def show(result: Result) -> None:
             self.request, self.steps, self.result = request, steps, result
+            self.typed = self.typed if request.is_link else (request, result)
             self.changed.emit()
             if done:
                 done()

@@ -41,6 +41,8 @@ class Session(QObject):
     snapshot_changed = Signal()
     scope_changed = Signal()
     filters_changed = Signal()
+    exclusion_changed = Signal()
+    subcorpora_changed = Signal()
     # Carries the pane that made the selection, which need not move to show it.
     selection_changed = Signal(object)
 
@@ -52,6 +54,7 @@ class Session(QObject):
         self._back: list[tuple[OpenCorpus, Place]] = []
         self._forward: list[tuple[OpenCorpus, Place]] = []
         self._last_step: object = None
+        self.include_excluded = False
         tasks.stale.connect(self.refresh)
         # Another program may change a corpus while it is open here.
         watch = QTimer(self, interval=_WATCH_MS)
@@ -131,6 +134,10 @@ class Session(QObject):
         self.go(place, origin, step=step)
         if place.scope.sentences:
             self._follow_with_sentence(snapshot, place.scope, start)
+
+    def set_include_excluded(self, include: bool) -> None:
+        self.include_excluded = include
+        self.exclusion_changed.emit()
 
     def set_scope(self, scope: Scope) -> None:
         self.go(replace(self.place, scope=scope))

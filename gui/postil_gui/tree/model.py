@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QRect, QSiz
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QWidget
 
+from postil.review.states import REVIEWED
 from postil.storage.snapshot import Snapshot
 from postil.text.prose import read_prose
 from postil.wording import counted, sizes
@@ -21,8 +22,8 @@ from postil_gui.widgets.table_parts import LEFT, RIGHT
 _PAGE = 16
 _PREVIEW_TOKENS = 14
 
-# A sentence's number, first words and length.
-Preview = tuple[int, str, int]
+# A sentence's number, first words and length, and whether it has been reviewed.
+Preview = tuple[int, str, int, bool]
 
 
 def _previews(key: tuple[Snapshot, int]) -> list[Preview]:
@@ -32,13 +33,14 @@ def _previews(key: tuple[Snapshot, int]) -> list[Preview]:
     sids = snapshot.sids.take(indexes).tolist()
     # One read serves the page, unless its sentences are long.
     together = read_prose(snapshot, starts[0], min(ends[-1], starts[0] + 2000)).pieces()
+    marks = snapshot.texts(REVIEWED, np.array(starts))
     previews = []
-    for sid, start, end in zip(sids, starts, ends, strict=True):
+    for sid, start, end, mark in zip(sids, starts, ends, marks, strict=True):
         cut = min(end, start + _PREVIEW_TOKENS)
         pieces = together[start - starts[0] : cut - starts[0]]
         if len(pieces) < cut - start:
             pieces = read_prose(snapshot, start, cut).pieces()
-        previews.append((sid, "".join(pieces).rstrip(" "), end - start))
+        previews.append((sid, "".join(pieces).rstrip(" "), end - start, bool(mark)))
     return previews
 
 
@@ -107,11 +109,14 @@ class OutlineModel(QAbstractItemModel):
         documents = node.outline.snapshot.documents
         sentences = int(np.diff(documents.sentence_bounds)[np.asarray(node.members, int)].sum())
         names = [node.label]
+        progress = [f"{100 * node.reviewed // node.tokens}% reviewed"] if node.reviewed else []
         if node.kind is Kind.CORPUS:
             names = [str(node.outline.opened.corpus.path)]
         elif node.kind is Kind.DOCUMENT:
             names.append(documents.names[node.members[0]])
-        return "\n".join([*dict.fromkeys(names), sizes(len(node.members), sentences, node.tokens)])
+        return "\n".join(
+            [*dict.fromkeys(names), sizes(len(node.members), sentences, node.tokens), *progress]
+        )
 
 
 class OutlineRows(QStyledItemDelegate):
@@ -137,19 +142,26 @@ class OutlineRows(QStyledItemDelegate):
             painter.setPen(colour(theme.accent))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         rect.adjust(2, 0, -8, 0)
-        text, count = node.label, node.tokens
+        text, count, done = node.label, node.tokens, node.reviewed == node.tokens > 0
+        if node.reviewed:
+            track = QRect(rect.left() + 21, rect.bottom() - 1, rect.width() - 21, 2)
+            painter.fillRect(track, colour(theme.line))
+            track.setWidth(max(track.width() * node.reviewed // node.tokens, 2))
+            painter.fillRect(track, colour(theme.good))
         painter.setFont(self._small)
         painter.setPen(colour(theme.muted))
         if node.kind in self._icons:
             self._icons[node.kind].paint(painter, rect.left(), rect.center().y() - 7, 16, 16)
             rect.adjust(21, 0, 0, 0)
         elif node.kind is Kind.SENTENCE and (preview := self._model.preview(node)):
-            sid, text, count = preview
+            sid, text, count, done = preview
             painter.drawText(rect, LEFT, str(sid))
             rect.adjust(painter.fontMetrics().horizontalAdvance(str(sid).zfill(2)) + 7, 0, 0, 0)
         if count:
-            painter.drawText(rect, RIGHT, f"{count:,}")
-            rect.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(f"{count:,}") - 8, 0)
+            note = f"✓ {count:,}" if done else f"{count:,}"
+            painter.setPen(colour(theme.good if done else theme.muted))
+            painter.drawText(rect, RIGHT, note)
+            rect.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(note) - 8, 0)
         here = node in self.here and node.kind is not Kind.CORPUS
         painter.setFont(self._bold if here or node.kind is Kind.CORPUS else self._view.font())
         painter.setPen(colour(theme.accent if here else theme.text))

@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from postil.arrays import Ints
+from postil.query.spans import Spans
+from postil.review.states import REVIEWED, flagged
 from postil.storage.snapshot import Snapshot
 from postil.wording import natural, shortened
 from postil_gui.state.session import OpenCorpus
@@ -37,6 +39,7 @@ class Outline:
     documents: Ints
     groups: list[tuple[str, Ints]] | None
     keys: list[str]
+    reviewed: Spans
 
 
 def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:
@@ -56,7 +59,7 @@ def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: 
         )
     elif group_by in keys:
         groups = _groups(documents.metadata[group_by], shown)
-    return Outline(opened, snapshot, titles, shown, groups, keys)
+    return Outline(opened, snapshot, titles, shown, groups, keys, flagged(snapshot, REVIEWED))
 
 
 def _groups(values: list[str], shown: Ints) -> list[tuple[str, Ints]]:
@@ -91,6 +94,18 @@ class Node:
             np.asarray(self.members, int),
         )
         return 0 if self.holds_sentences else int((bounds[members + 1] - bounds[members]).sum())
+
+    @cached_property
+    def reviewed(self) -> int:
+        """How many of its tokens have been."""
+        if self.holds_sentences or not len(self.outline.reviewed):
+            return 0
+        bounds, members = (
+            self.outline.snapshot.documents.token_bounds,
+            np.asarray(self.members, int),
+        )
+        before = self.outline.reviewed.before
+        return int((before(bounds[members + 1]) - before(bounds[members])).sum())
 
     @cached_property
     def children(self) -> list[Node]:

@@ -13,7 +13,12 @@ def show(dialog: QDialog) -> None:
 
 
 def ask_text(
-    parent: QWidget, title: str, question: str, text: str, answered: Callable[[str], object]
+    parent: QWidget,
+    title: str,
+    question: str,
+    text: str,
+    answered: Callable[[str], object],
+    may_be_empty: bool = False,
 ) -> None:
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
@@ -22,7 +27,9 @@ def ask_text(
     dialog.resize(440, dialog.sizeHint().height())
     for each in dialog.findChildren(QLabel):
         each.setTextFormat(Qt.TextFormat.PlainText)
-    dialog.textValueSelected.connect(lambda answer: answer.strip() and answered(answer.strip(" ")))
+    dialog.textValueSelected.connect(
+        lambda answer: (may_be_empty or answer.strip()) and answered(answer.strip(" "))
+    )
     show(dialog)
 
 

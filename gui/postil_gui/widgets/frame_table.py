@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,6 +54,8 @@ class FrameTable(VirtualTable):
         self.frame = frame
         self._headings = []
         for name, dtype in frame.schema.items() if frame is not None else ():
+            if dtype.is_nested():
+                continue
             title, explanation = (titles or {}).get(name, (name, ""))
             self._headings.append(Heading(name, title, dtype.is_numeric(), explanation))
         self.header.show_sorted(None)
@@ -73,15 +75,18 @@ class FrameTable(VirtualTable):
             self.header.show_sorted((heading.name, heading.numeric != again))
             self._arrange()
 
-    def export(self, snapshot: Snapshot, name: str) -> None:
-        if (frame := self.shown) is None:
-            return
+    def export(
+        self, snapshot: Snapshot, name: str, make: Callable[[], pl.DataFrame] | None = None
+    ) -> None:
+        """Every row, in the order shown; or whatever `make` gives."""
+        shown = self.shown
 
         def write(path: Path) -> None:
             def work(_: Progress) -> None:
                 from postil.transfer.exporter import export_table
 
-                export_table(snapshot, [frame], len(frame), path)
+                if (frame := make() if make else shown) is not None:
+                    export_table(snapshot, [frame], len(frame), path)
 
             self._tasks.export(work, path)
 
@@ -108,8 +113,10 @@ class FrameTable(VirtualTable):
         self._tasks.read(self, work, self._show, label="Sorting")
 
     def _show(self, table: pl.DataFrame | None) -> None:
+        names = [heading.name for heading in self._headings]
+
         def load(first: int, last: int) -> Sequence[Sequence[Any]]:
-            rows = table.slice(first, last - first).rows() if table is not None else []
+            rows = table.slice(first, last - first)[:, names].rows() if table is not None else []
             return [
                 [c or "" if isinstance(c, str | None) else Number(c) for c in row] for row in rows
             ]
@@ -119,8 +126,8 @@ class FrameTable(VirtualTable):
         first = load(0, 40)
         metrics = self.fontMetrics()
         for column, heading in enumerate(self._headings):
-            texts = [heading.title + " ↓  ", *(str(row[column])[:60] for row in first)]
-            least = 70 if heading.numeric else 170
+            texts = [heading.title + " ↓", *(str(row[column])[:60] for row in first)]
+            least = 56 if heading.numeric else 110
             self.setColumnWidth(
                 column, max(least, *(metrics.horizontalAdvance(t) + 22 for t in texts))
             )

@@ -29,6 +29,7 @@ def print_table(table: "pl.DataFrame", as_json: bool, header: bool = True) -> No
         text = table.write_ndjson()
     else:
         # A corpus is somebody else's text: its control characters must not reach the terminal.
+        table = table.select(~pl.selectors.nested())
         text = table.with_columns(pl.col(pl.String).str.replace_all(r"\p{Cc}", " ")).write_csv(
             separator="\t", quote_style="never", include_header=header, float_precision=3
         )

@@ -72,4 +72,6 @@ def export(path: Path, out: Path, documents: tuple[str, ...], as_imported: bool)
     with postil.open(path) as corpus, progress_bar("Exporting") as progress:
         if lost := corpus.export_losses(out, documents or None):
             click.echo(lost, err=True)
-        corpus.export(out, documents or None, as_imported=as_imported, warn=False, progress=progress)
+        corpus.export(
+            out, documents or None, as_imported=as_imported, warn=False, progress=progress
+        )

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from postil.cli import files, review, search
+from postil.cli import files, review, search, statistics
 from postil.errors import PostilError
 
 
@@ -26,5 +26,7 @@ def main() -> None:
     """Read, search and review token-annotated corpora. For the window, run postil-app."""
 
 
-for command in (files.import_, files.info, files.export, search.search, review.check, review.edit, review.undo, review.redo, review.history, review.patch, review.tag):
-    main.add_command(command)
+for module in (files, search, statistics, review):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

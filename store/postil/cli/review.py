@@ -33,12 +33,19 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 @click.command()
 @corpus_argument
 @click.argument("query")
-@click.option("--set", "values", multiple=True, required=True, callback=_pairs, help="Such as pos=NOUN.")
+@click.option(
+    "--set", "values", multiple=True, required=True, callback=_pairs, help="Such as pos=NOUN."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @scope_option
 @author_option
 def edit(
-    path: Path, query: str, values: dict[str, str], dry_run: bool, scope: str | None, author: str | None
+    path: Path,
+    query: str,
+    values: dict[str, str],
+    dry_run: bool,
+    scope: str | None,
+    author: str | None,
 ) -> None:
     """Correct every hit of a query: its @ token, or else all its tokens."""
     with postil.open(path) as corpus:

@@ -43,7 +43,9 @@ def search(
 ) -> None:
     """Find a word, a phrase or a CQL query."""
     with postil.open(path) as corpus:
-        hits = corpus.search(query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded)
+        hits = corpus.search(
+            query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded
+        )
         if sample is not None:
             hits = hits.sample(sample, seed)
         if count:

@@ -42,7 +42,9 @@ def recognise(source: Source, options: Options) -> Reader | None:
         return reader
     if options.format:
         raise source.error(1, f"this is not in the format {options.format}")
-    raise source.error(1, "this is in no format that Postil knows. Name its columns, or import it as text")
+    raise source.error(
+        1, "this is in no format that Postil knows. Name its columns, or import it as text"
+    )
 
 
 def _first(kinds: tuple[type[Reader], ...], source: Source, options: Options) -> Reader | None:

@@ -6,16 +6,35 @@ from postil.progress import Progress
 from postil.query import tree
 from postil.query.catalogue import DOCUMENT
 from postil.query.context import Context
-from postil.query.grammar import parse_condition
+from postil.query.executor import execute
+from postil.query.grammar import looks_like_cql, parse, parse_condition
+from postil.query.plain import parse_plain
 from postil.query.spans import Spans
+from postil.storage.entries import SUBCORPORA, read_entries
 from postil.storage.snapshot import Snapshot
 
 
 def resolve(snapshot: Snapshot, scope: str | Iterable[str]) -> Spans:
-    """`scope` is a document's name, several names, or a condition such as `genre="news"`."""
+    """A document's name or several; a subcorpus's name; or a condition such as `genre="news"`."""
     documents = snapshot.documents
-    if isinstance(scope, str) and "=" in scope and scope not in documents.by_name:
-        region = tree.Region(DOCUMENT, parse_condition(scope))
-        return Context(snapshot, Progress()).outermost(region)
+    if isinstance(scope, str) and scope not in documents.by_name:
+        if definition := read_entries(snapshot.reading, SUBCORPORA).get(scope):
+            return subcorpus(snapshot, **definition)
+        if "=" in scope:
+            return subcorpus(snapshot, where=scope)
     names = [scope] if isinstance(scope, str) else scope
     return Spans.of({documents.span(documents.index(name)) for name in names})
+
+
+def subcorpus(snapshot: Snapshot, where: str = "", query: str = "", unit: str = DOCUMENT) -> Spans:
+    """The documents that meet a condition; or the documents, or other units, that hold a hit."""
+    context = Context(snapshot, Progress())
+    spans = context.outermost(
+        tree.Region(DOCUMENT, parse_condition(where) if where else tree.ANYTHING)
+    )
+    if not query:
+        return spans
+    parsed = parse(query) if looks_like_cql(query) else parse_plain(snapshot, query)
+    starts = execute(snapshot, parsed, scope=spans).starts
+    units = context.outermost(tree.Region(unit))
+    return units.pick(starts.searchsorted(units.starts) < starts.searchsorted(units.ends))

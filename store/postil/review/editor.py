@@ -102,22 +102,20 @@ class Editor:
         id = int(documents.ids[index])
         self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))
 
-    def describe(self, index: int, values: Mapping[str, str]) -> None:
+    def describe(self, indexes: list[int], values: Mapping[str, str]) -> None:
         documents = self.snapshot.documents
-        if any(layers.is_hidden(key) or not key for key in values):
+        if any(layers.is_hidden(key) or not key or "\0" in key + values[key] for key in values):
             raise PostilError("A metadata key cannot be empty, or start with #.")
-        before = {key: documents.metadata_of(index).get(key, "") for key in values}
-        starts = np.full(len(values), documents.token_bounds[index])
-        self.log(
-            "describe",
-            starts,
-            attribute=list(values),
-            old=list(before.values()),
-            new=list(values.values()),
-        )
-        id = int(documents.ids[index])
+        known = {key: documents.metadata.get(key) or [""] * len(documents) for key in values}
+        for key, value in values.items():
+            old = [known[key][at] for at in indexes]
+            self.log("describe", documents.token_bounds[indexes], attribute=key, old=old, new=value)
         self.transaction.apply(
-            SetDocuments([id], [{"metadata": before}], [{"metadata": dict(values)}])
+            SetDocuments(
+                documents.ids[indexes].tolist(),
+                [{"metadata": {key: known[key][at] for key in values}} for at in indexes],
+                [{"metadata": dict(values)}] * len(indexes),
+            )
         )
 
     def remove(self, indexes: list[int]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -39,7 +39,9 @@ class Evidence:
 
     def __init__(self, snapshot: Snapshot, scope: Spans | None, progress: Progress) -> None:
         self.snapshot, self.scope, self.progress = snapshot, scope, progress
-        self.words, self.lemmas, self.tags = (snapshot.columns[n].whole() for n in ("word", "lemma", "pos"))
+        self.words, self.lemmas, self.tags = (
+            snapshot.columns[n].whole() for n in ("word", "lemma", "pos")
+        )
         self.word_values, self.lemma_values, self.tag_values = (
             snapshot.lexicons[n].values() for n in ("word", "lemma", "pos")
         )
@@ -47,7 +49,10 @@ class Evidence:
         self.sentences = snapshot.sentence_starts.whole()
         context = Context(snapshot, progress)
         # Each has a place for the end of the corpus too.
-        self.opens_sentence, self.opens_document = context.breaks(SENTENCE), context.breaks(DOCUMENT)
+        self.opens_sentence, self.opens_document = (
+            context.breaks(SENTENCE),
+            context.breaks(DOCUMENT),
+        )
 
     def __len__(self) -> int:
         return len(self.words)
@@ -95,11 +100,24 @@ def findings(
     length: int | Ints = 1,
 ) -> pl.DataFrame:
     """`action` says what accepting does; it is empty where there is nothing to suggest."""
-    given = (positions, kind, attribute, suggestion, reason, score, action, length, group)
+    given: tuple[Any, ...] = (
+        positions,
+        kind,
+        attribute,
+        suggestion,
+        reason,
+        score,
+        action,
+        length,
+        group,
+    )
     columns = []
     for (name, dtype), value in zip(SCHEMA.items(), given, strict=True):
-        is_one = isinstance(value, str | int | float)
-        column = pl.repeat(value, len(positions), eager=True) if is_one else pl.Series(value)
+        column = (
+            pl.repeat(value, len(positions), eager=True)
+            if isinstance(value, str | int | float)
+            else pl.Series(value)
+        )
         columns.append(column.cast(dtype).alias(name))
     return pl.DataFrame(columns)
 

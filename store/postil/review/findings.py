@@ -22,6 +22,7 @@ from postil.review.checks import (
     unlikely_tags,
 )
 from postil.review.evidence import SCHEMA, Evidence
+from postil.review.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.storage.snapshot import Snapshot
 
 Check = Callable[[Evidence], Iterable[pl.DataFrame]]
@@ -79,10 +80,19 @@ def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
         _dismissed=hidden(states.DISMISSED).str.split(","),
         _settled=(hidden(states.EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
     )
-    settled = pl.col("_settled")
+    opens = snapshot.sentence_starts.take(snapshot.sentences_at(positions)) == positions
+    settled = pl.col("_settled") | (
+        pl.col("action") == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
+    )
+    if "word" in table:
+        settled |= pl.col("word") != hidden("word")
     for name in snapshot.attributes:
         if states.WAS + name in snapshot.columns:
-            settled |= (pl.col("attribute") == name) & (pl.col("action") == "set") & (hidden(states.WAS + name) != "")
+            settled |= (
+                (pl.col("attribute") == name)
+                & (pl.col("action") == "set")
+                & (hidden(states.WAS + name) != "")
+            )
     # A dismissal answers every check that has the same doubt.
     dismissed = pl.col("_dismissed").list.contains(pl.col("attribute"))
     return table.filter(~settled & ~dismissed).drop("_dismissed", "_settled")

@@ -121,9 +121,7 @@ def _set(
     ):
         change = f"{quoted(row['old'])} to {quoted(row['new'])}"
         what = f"{attribute.lstrip('#')} is {quoted(value)} here"
-        report.conflicts.append(
-            f"{_address(row)}: {what}; {row['author']} changed {change}"
-        )
+        report.conflicts.append(f"{_address(row)}: {what}; {row['author']} changed {change}")
     edit = editor.annotate if attribute in _ANNOTATIONS else editor.set
     try:
         report.applied += edit(

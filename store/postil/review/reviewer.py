@@ -102,9 +102,14 @@ class Reviewer:
             for (attribute,), rows in findings.filter(action="set").group_by(
                 "attribute", maintain_order=True
             ):
-                editor.set(
-                    rows["position"].to_numpy(), str(attribute), rows["suggestion"].to_list()
-                )
+                positions, values = rows["position"].to_numpy(), rows["suggestion"]
+                if attribute == "word":
+                    # A lemma that only copies a damaged word is damaged in the same way.
+                    copied = rows["word"] == pl.Series(editor.snapshot.texts("lemma", positions))
+                    editor.set(
+                        positions[copied.to_numpy()], "lemma", values.filter(copied).to_list()
+                    )
+                editor.set(positions, str(attribute), values.to_list())
             left_out = findings.filter(action="leave out").select(
                 "position", end=pl.col("position") + pl.col("length")
             )
@@ -131,14 +136,14 @@ class Reviewer:
         with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:
             editor.rename(name, new_name)
 
-    def describe(self, name: str, values: Mapping[str, str]) -> None:
-        with self.change(lambda: f"Set {', '.join(values)} of {quoted(name)}") as editor:
-            if values:
-                editor.describe(editor.snapshot.documents.index(name), values)
+    def describe(self, names: Sequence[str], values: Mapping[str, str]) -> None:
+        with self.change(lambda: f"Set {', '.join(values)} of {_documents(names)}") as editor:
+            indexes = [editor.snapshot.documents.index(name) for name in names]
+            if values and indexes:
+                editor.describe(indexes, values)
 
     def remove(self, names: Sequence[str]) -> None:
-        what = quoted(names[0]) if len(names) == 1 else counted(len(names), "document")
-        with self.change(lambda: f"Remove {what}") as editor:
+        with self.change(lambda: f"Remove {_documents(names)}") as editor:
             editor.remove(sorted({editor.snapshot.documents.index(name) for name in names}))
 
     def apply_patch(self, path: Path) -> patches.PatchReport:
@@ -157,7 +162,7 @@ def positions_of(where: Where) -> Ints:
         return np.array([where], np.int64)
     if hasattr(where, "edited_positions"):
         return where.edited_positions()
-    return np.fromiter(where, np.int64)
+    return where if isinstance(where, np.ndarray) else np.fromiter(where, np.int64)
 
 
 def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:
@@ -177,6 +182,10 @@ def _what(editor: Editor) -> str:
     return (
         f"{quoted(edits['word'][0])} ({edits['document'][0]} {edits['sid'][0]}:{edits['tid'][0]})"
     )
+
+
+def _documents(names: Sequence[str]) -> str:
+    return quoted(names[0]) if len(names) == 1 else counted(len(names), "document")
 
 
 def _findings(findings: pl.DataFrame) -> str:

@@ -3,10 +3,18 @@
 import json
 from typing import Any
 
+from postil.storage.blocks import Reading
 from postil.storage.database import Database
 from postil.storage.models import Entry, put_rows, rows
 
 STOP_WORDS = "stop words"
+SUBCORPORA = "subcorpus"
+
+
+def read_entries(reading: Reading, kind: str) -> dict[str, Any]:
+    query = Entry.select(Entry.name, Entry.value).where(Entry.kind == kind).order_by(Entry.name)
+    with reading() as db:
+        return {name: json.loads(value) for name, value in rows(db, query)}
 
 
 class Entries:
@@ -17,9 +25,7 @@ class Entries:
         self._kind = kind
 
     def all(self) -> dict[str, Any]:
-        query = Entry.select(Entry.name, Entry.value).where(Entry.kind == self._kind)
-        with self._database.read() as db:
-            return {name: json.loads(value) for name, value in rows(db, query.order_by(Entry.name))}
+        return read_entries(self._database.read, self._kind)
 
     def put(self, name: str, value: Any) -> None:
         with self._database.write(revise=False) as db:

@@ -28,7 +28,9 @@ def download_english(folder: Path, progress: Progress, url: str = URL) -> Path:
             return unpacked.rename(folder / ENGLISH)
     except (OSError, HTTPException, zipfile.BadZipFile) as error:
         cause = getattr(error, "reason", None) or error
-        raise PostilError(f"The model could not be downloaded ({cause}). Nothing was changed.") from error
+        raise PostilError(
+            f"The model could not be downloaded ({cause}). Nothing was changed."
+        ) from error
 
 
 def _fetch(url: str, path: Path, progress: Progress) -> None:
@@ -43,7 +45,9 @@ def _fetch(url: str, path: Path, progress: Progress) -> None:
 
 def _unpack(archive: Path, folder: Path) -> None:
     with zipfile.ZipFile(archive) as package:
-        configs = [PurePosixPath(name) for name in package.namelist() if name.endswith("/config.cfg")]
+        configs = [
+            PurePosixPath(name) for name in package.namelist() if name.endswith("/config.cfg")
+        ]
         if not configs or sum(entry.file_size for entry in package.infolist()) > _MAX_BYTES:
             raise OSError("what came is not the model")
         root = configs[0].parent

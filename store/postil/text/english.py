@@ -27,3 +27,14 @@ def is_english(text: str) -> bool:
     if len(words) < 25:
         return text.isascii() or any(word in FUNCTION_WORDS for word in words)
     return sum(word in FUNCTION_WORDS for word in words) > 0.09 * len(words)
+
+
+STOP_WORDS = FUNCTION_WORDS | frozenset(
+    """a about above after again against all also am among any because before being below between
+    both can could did do does doing done down during each either few further having here hers
+    herself him himself how however i if into itself just may me might more most must my myself
+    neither no nor now off once one only other our ours ourselves out over own same shall she should
+    so some such than theirs them themselves then these those though through thus too under until up
+    upon us very what when where whether while who whom whose why within without yet your yours
+    yourself yourselves 's ’s n't n’t 'd 'll 'm 're 've""".split()
+)

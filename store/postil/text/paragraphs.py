@@ -38,13 +38,16 @@ def join_broken_words(text: str) -> str:
 
     verdicts = {found.start(): verdict(found) for found in broken}
     # Where nothing tells, do as this text mostly does: some are never hyphenated to fit.
-    usually_kept = sum(v is True for v in verdicts.values()) > sum(v is False for v in verdicts.values())
+    tally = Counter(verdicts.values())
+    usually_kept = tally[True] > max(tally[False], 2)
 
     def joined(found: re.Match[str]) -> str:
         if found.start() not in verdicts:
             return found[0]
         kept = usually_kept if verdicts[found.start()] is None else verdicts[found.start()]
-        return found[1] + "-" * (bool(kept) and "\xad" not in found[0]) + found[3] + (found[2] or "")
+        return (
+            found[1] + "-" * (bool(kept) and "\xad" not in found[0]) + found[3] + (found[2] or "")
+        )
 
     return _BROKEN_WORD.sub(joined, text).replace(SOFT_HYPHEN, "-")
 
@@ -77,7 +80,9 @@ def paragraphs(text: str) -> list[str]:
         indented = following[0].isspace() and not line[0].isspace()
         if len(line) > _WRAPPED[1] and len(following) > 2 and (ends or not is_wrapped):
             found.append([])
-        elif is_wrapped and ((is_full and not (indented and ends)) or (following.lstrip()[0].islower() and not ends)):
+        elif is_wrapped and (
+            (is_full and not (indented and ends)) or (following.lstrip()[0].islower() and not ends)
+        ):
             found[-1].append("" if is_unspaced else " ")
         elif width > _WRAPPED[1] or (is_wrapped and not has_gaps and (ends or indented)):
             found.append([])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +36,7 @@ def english_tagger() -> str | None:
     for folder in (FOLDER / "models" / ENGLISH, models_folder() / ENGLISH):
         if folder.is_dir():
             return str(folder)
-    return ENGLISH if importlib.util.find_spec(ENGLISH) else None
+    return ENGLISH if find_spec(ENGLISH) else None
 
 
 def default_tagger() -> str | None:

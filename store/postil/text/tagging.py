@@ -40,7 +40,9 @@ def pieces_of(paragraph: str) -> Iterator[str]:
     while len(paragraph) - start > LONGEST_PIECE:
         window = paragraph[start : start + LONGEST_PIECE]
         stops = [found.end() for found in re.finditer(r"""[.!?]["'”’]?\s|[。！？]""", window)]
-        cut = stops[-1] if stops else max(window.rfind(" "), window.rfind("\n")) + 1 or LONGEST_PIECE
+        cut = (
+            stops[-1] if stops else max(window.rfind(" "), window.rfind("\n")) + 1 or LONGEST_PIECE
+        )
         yield window[:cut]
         start += cut
     yield paragraph[start:] + " "
@@ -59,15 +61,23 @@ def tag_texts(nlp: Language, texts: Iterable[str]) -> Iterator[Tagged]:
         yield _tagged(nlp, list(nlp.pipe(each.replace("\n", " ") for each in group)), group)
 
 
-def tag_tokens(nlp: Language, words: list[str], spaces: list[bool], sentences: Ints) -> Iterator[Tagged]:
+def tag_tokens(
+    nlp: Language, words: list[str], spaces: list[bool], sentences: Ints
+) -> Iterator[Tagged]:
     """Tag tokens that are already split, keeping them and their sentences as they are."""
     from spacy.tokens import Doc
 
     starts = np.zeros(len(words), bool)
     starts[sentences] = True
-    cuts = np.unique(np.append(sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words)))
+    cuts = np.unique(
+        np.append(
+            sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words)
+        )
+    )
     docs = (
-        Doc(nlp.vocab, [w or " " for w in words[a:b]], spaces[a:b], sent_starts=starts[a:b].tolist())
+        Doc(
+            nlp.vocab, [w or " " for w in words[a:b]], spaces[a:b], sent_starts=starts[a:b].tolist()
+        )
         for a, b in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True)
     )
     while group := list(islice(docs, 40)):
@@ -86,13 +96,27 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
         keys, ids = np.unique(table[:, at], return_inverse=True)
         if keys.any():
             values = pl.Series(name, [nlp.vocab.strings[key] for key in keys.tolist()], pl.String)
-            columns.append(values.replace("ROOT", "root").gather(ids) if name == "deprel" else values.gather(ids))
+            columns.append(
+                values.replace("ROOT", "root").gather(ids)
+                if name == "deprel"
+                else values.gather(ids)
+            )
     if any(column.name == "deprel" for column in columns):
-        numbers = np.arange(1, len(table) + 1) - np.repeat(sentences, np.diff(sentences, append=len(table)))
-        columns.insert(-1, pl.Series("head", np.where(heads == 0, 0, numbers + heads)).cast(pl.String))
+        numbers = np.arange(1, len(table) + 1) - np.repeat(
+            sentences, np.diff(sentences, append=len(table))
+        )
+        columns.insert(
+            -1, pl.Series("head", np.where(heads == 0, 0, numbers + heads)).cast(pl.String)
+        )
     if texts is not None:
         characters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-        ends = offsets + lengths + np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(pieces))
+        ends = (
+            offsets
+            + lengths
+            + np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(pieces))
+        )
         gaps = spaced + spaced * (characters.take(ends, mode="clip") == ord("\n"))
-        columns.append(pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN]).gather(gaps))
+        columns.append(
+            pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN]).gather(gaps)
+        )
     return Tagged(pl.DataFrame(columns), sentences, pieces[:-1])

@@ -45,6 +45,7 @@ def export_table(
     """Write results, such as a concordance, as CSV or xlsx."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise PostilError(f"{path.name}: the name must end in .csv or .xlsx.")
+    tables = (table.select(~pl.selectors.nested()) for table in tables)
     with replacing(path, snapshot) as temporary:
         if path.suffix.lower() == ".csv":
             spreadsheet.write_csv(tables, temporary)

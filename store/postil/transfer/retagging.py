@@ -8,7 +8,6 @@ import polars as pl
 from postil.errors import PostilError
 from postil.formats.batch import Opening
 from postil.formats.raw.annotating import RECONSTRUCTED, TAGGER, Annotator
-from postil.review import states
 from postil.review.editor import Editor
 from postil.storage import layers
 from postil.storage.passage import Marks, Passage
@@ -34,10 +33,16 @@ def tag_document(editor: Editor, index: int, annotator: Annotator) -> None:
     notes: list[str] = []
     nlp = annotator.pipeline(str(prose), notes.append)
     if not taggers.name_of(nlp):
-        english = "This document does not seem to be English." if "English" in "".join(notes) else "No tagging model was found."
+        english = (
+            "This document does not seem to be English."
+            if "English" in "".join(notes)
+            else "No tagging model was found."
+        )
         raise PostilError(f"{english} {taggers.HOW_TO_GET_ONE}")
     frames: list[pl.DataFrame] = []
-    for tagged in tag_tokens(nlp, snapshot.texts("word", positions), (prose.gaps > 0).tolist(), prose.sentences):
+    for tagged in tag_tokens(
+        nlp, snapshot.texts("word", positions), (prose.gaps > 0).tolist(), prose.sentences
+    ):
         frames.append(tagged.tokens)
         annotator.progress.report(sum(map(len, frames)), end - start)
     tokens = pl.concat(frames, how="diagonal").drop("word")
@@ -49,10 +54,13 @@ def tag_document(editor: Editor, index: int, annotator: Annotator) -> None:
         tids = snapshot.tids.between(start, end).astype(np.int64)
         own = np.where(heads > 0, tids[firsts + heads - 1], np.where(tids[firsts] > 0, 0, tids))
         tokens = tokens.with_columns(head=pl.Series(own).cast(pl.String))
-    empty = {column.name: np.array(snapshot.texts(column.name, positions), object) == "" for column in tokens}
+    empty = {
+        column.name: np.array(snapshot.texts(column.name, positions), object) == ""
+        for column in tokens
+    }
     if not any(wanted.any() for wanted in empty.values()):
         raise PostilError(f"{quoted(snapshot.documents.names[index])} is already fully tagged.")
-    editor.describe(index, {TAGGER: taggers.name_of(nlp)})
+    editor.describe([index], {TAGGER: taggers.name_of(nlp)})
     for column in tokens:
         editor.put(column.name, positions[empty[column.name]], column.filter(empty[column.name]))
 
@@ -66,12 +74,14 @@ def reread_document(editor: Editor, index: int, annotator: Annotator) -> None:
     for batch, share in annotator.batches(original, Opening(0, name), lambda _: None):
         annotator.progress.report(share, 1)
         metadata |= next((dict(opening.metadata) for opening in batch.openings), {})
-        columns = {c.name: editor.transaction.tokens.lexicon(c.name).encode(c) for c in batch.tokens}
+        columns = {
+            c.name: editor.transaction.tokens.lexicon(c.name).encode(c) for c in batch.tokens
+        }
         numbers = sids.count(len(batch.sentences), np.zeros(0, int))
         tids = Counter().count(len(batch), batch.sentences)
         parts.append(Passage(tids, columns, batch.sentences, numbers, batch.marks))
     new = Passage.join(parts)
     new = replace(new, marks=new.marks | {layers.ORIGINAL: Marks.of([(0, original)])})
     old = snapshot.passage(start, end)
-    editor.describe(index, metadata)
+    editor.describe([index], metadata)
     editor.replace([start], [old], [new])

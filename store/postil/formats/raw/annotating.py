@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from postil.arrays import Ints, bounds_of, distinct
+from postil.arrays import Ints, bounds_of
 from postil.formats.batch import Batch, Opening
 from postil.progress import Progress
 from postil.storage import layers, regions
@@ -41,28 +41,42 @@ class Annotator:
         """The default model is English, and is not let loose on another language unasked."""
         name = self.tagger or taggers.default_tagger()
         if name is None:
-            note(f"No tagging model was found, so lemmas and tags are empty. {taggers.HOW_TO_GET_ONE}")
+            note(f"No tagging model was found, so it has no tags. {taggers.HOW_TO_GET_ONE}")
         nlp = self._load(name or taggers.NONE)
-        if name and not self.tagger and nlp.lang == "en" and taggers.name_of(nlp) and not is_english(text):
-            note(f"It does not seem to be English, so it was split but not tagged. {taggers.HOW_TO_GET_ONE}")
+        if (
+            name
+            and not self.tagger
+            and nlp.lang == "en"
+            and taggers.name_of(nlp)
+            and not is_english(text)
+        ):
+            note(f"It does not seem to be English, so it has no tags. {taggers.HOW_TO_GET_ONE}")
             return self._load(taggers.NONE)
         return nlp
 
     def batches(
-        self, original: str, opening: Opening, note: Callable[[str], object], is_typeset: bool = True
+        self,
+        original: str,
+        opening: Opening,
+        note: Callable[[str], object],
+        is_typeset: bool = True,
     ) -> Iterator[tuple[Batch, float]]:
-        """Each with the share of the text that is done. Unless `is_typeset`, lines are as written."""
+        """Each with the share that is done. Unless `is_typeset`, lines are as written."""
         text = join_broken_words(original) if is_typeset else original
         # Only white space changes from here on, so pages are placed by counting what is not.
         pages = bounds_of([len("".join(page.split())) for page in text.split(PAGE_BREAK)])
         text, metadata, marks = text.replace(PAGE_BREAK, ""), {}, {}
         if self.repair and (repaired := repair(text, self.progress)).share:
-            text, metadata[RECONSTRUCTED] = repaired.text, f"{max(repaired.share, 0.01):.0%} of the text"
+            text, metadata[RECONSTRUCTED] = (
+                repaired.text,
+                f"{max(repaired.share, 0.01):.0%} of the text",
+            )
             marks[layers.ORIGINAL] = Marks.of([(0, original)])
             note("Its text was shattered, so its words were reconstructed. The original is kept.")
             if repaired.doubtful:
+                example = shortened(repaired.doubtful[0], 24)
                 runs = counted(len(repaired.doubtful), "long run")
-                note(f"{runs} of digits may be table cells that fused, such as {shortened(repaired.doubtful[0], 24)}.")
+                note(f"{runs} of digits may be table cells that fused, such as {example}")
         found = paragraphs(text) if is_typeset else _as_written(text)
         if not found:
             return
@@ -77,11 +91,18 @@ class Annotator:
             self.progress.check()
             length, count = len(tagged.tokens), len(tagged.pieces)
             edges = np.append(tagged.pieces, length)
-            inside = paragraph_bounds[slice(*paragraph_bounds.searchsorted([done, done + count + 1]))] - done
+            inside = (
+                paragraph_bounds[slice(*paragraph_bounds.searchsorted([done, done + count + 1]))]
+                - done
+            )
             opens, closes = edges[inside[inside < count]], edges[inside[inside > 0]] - 1
             marks[regions.OPENS + regions.PARAGRAPH] = Marks.of([(at, "") for at in opens.tolist()])
-            marks[regions.CLOSES + regions.PARAGRAPH] = Marks.of([(at, "") for at in closes.tolist()])
-            ends = letters + np.cumsum(tagged.tokens["word"].str.len_chars().to_numpy(), dtype=np.int64)
+            marks[regions.CLOSES + regions.PARAGRAPH] = Marks.of(
+                [(at, "") for at in closes.tolist()]
+            )
+            ends = letters + np.cumsum(
+                tagged.tokens["word"].str.len_chars().to_numpy(), dtype=np.int64
+            )
             marks |= page_starts.marks(ends)
             done, letters = done + count, int(ends[-1])
             yield Batch(tagged.tokens, openings, tagged.sentences, marks=marks), letters / pages[-1]
@@ -94,7 +115,9 @@ class Annotator:
 
 
 def _as_written(text: str) -> list[str]:
-    found = ([" ".join(line.split()) for line in part.split("\n")] for part in re.split(r"\n\s*\n", text))
+    found = (
+        [" ".join(line.split()) for line in part.split("\n")] for part in re.split(r"\n\s*\n", text)
+    )
     return [paragraph for lines in found if (paragraph := "\n".join(filter(None, lines)))]
 
 

@@ -40,12 +40,16 @@ def pdf_text(source: Source, progress: Progress) -> str:
             for page in document:
                 progress.check()
                 text = page.get_textpage()
-                pages.append(text.get_text_range().replace("\r\n", "\n").replace("\x02", SOFT_HYPHEN))
+                pages.append(
+                    text.get_text_range().replace("\r\n", "\n").replace("\x02", SOFT_HYPHEN)
+                )
                 text.close()
                 page.close()
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower() or "security" in str(error).lower():
-            raise source.error(None, "this PDF is encrypted. Save a copy without its password") from error
+            raise source.error(
+                None, "this PDF is encrypted. Save a copy without its password"
+            ) from error
         raise source.error(None, "this PDF is broken, or was cut short") from error
     empty = sum(not page.strip() for page in pages)
     if empty == len(pages):
@@ -60,15 +64,23 @@ def docx_text(source: Source) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(source.whole())) as package:
             parts = [DOCX_PART, "word/footnotes.xml", "word/endnotes.xml"]
-            roots = [ElementTree.fromstring(package.read(p)) for p in parts if p in package.namelist()]
+            roots = [
+                ElementTree.fromstring(package.read(p)) for p in parts if p in package.namelist()
+            ]
         rendered = roots[0].find(f".//{_W}lastRenderedPageBreak") is not None
         return "".join(piece for root in roots for piece in _docx_pieces(root, rendered))
-    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, RecursionError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ElementTree.ParseError,
+        RecursionError,
+        RuntimeError,
+    ) as error:
         raise source.error(None, "this Word file is broken, or was cut short") from error
 
 
 def _docx_pieces(element: ElementTree.Element, rendered: bool) -> list[str]:
-    """Where Word has noted its own page breaks, those include the ones that the author asked for."""
+    """Where Word has noted its own page breaks, those include the author's."""
     name = element.tag.removeprefix(_W)
     if name in ("del", "moveFrom", "pPr", "rPr", _FALLBACK):
         return []

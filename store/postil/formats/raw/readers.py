@@ -46,8 +46,9 @@ class TextReader(_RawReader):
             lines = [line for line in source.first_lines(5000) if line.strip()]
             tabular = sum("\t" in line.strip() for line in lines) > 0.8 * len(lines)
             tabular |= len(lines) > 2 and any(
-                len(counts := {line.count(mark) for line in lines}) == 1 and min(counts) > 0 and
-                all(f"{mark} " not in line for line in lines)
+                len(counts := {line.count(mark) for line in lines}) == 1
+                and min(counts) > 0
+                and all(f"{mark} " not in line for line in lines)
                 for mark in ",;"
             )
             binary = len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) > 20
@@ -65,7 +66,9 @@ class PdfReader(_RawReader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        return cls(options.annotator) if source.raw_head[:1024].lstrip().startswith(b"%PDF-") else None
+        return (
+            cls(options.annotator) if source.raw_head[:1024].lstrip().startswith(b"%PDF-") else None
+        )
 
     def text(self, source: Source) -> str:
         return extraction.pdf_text(source, self.annotator.progress)

@@ -12,7 +12,7 @@ from postil.formats.writer import Export, Holds, Writer, refuse_line_breaks, wri
 from postil.storage import layers, regions
 from postil.storage.passage import Marks
 
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_ESCAPES = {"&": "&amp;", "<": "&lt;"}
 
 
 def write(export: Export, path: Path) -> None:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.arrays import bounds_of
 from postil.review.evidence import Evidence, findings, numbers
 
-_HEADINGS = "(?i)references|bibliography|bibliographie|literaturverzeichnis|références|referencias|bibliografía"
+_HEADINGS = "(?i)r[eé]f[eé]rences|referencias|bibliogra(phy|phie|f[ií]a)|literaturverzeichnis"
 _SIGNS = r"[0-9].*|\p{L}\.?|[.,:;\[\]()]|(?i)pp|vol|doi|et|al"
 _SAMPLE = 60
 
@@ -35,7 +34,11 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         attribute="text",
         action="leave out",
         suggestion="leave out to the document's end",
-        reason="a references heading, with " + numbers(lengths) + " tokens from here on (" + share + "% of the document)",
+        reason="a references heading, with "
+        + numbers(lengths)
+        + " tokens from here on ("
+        + share
+        + "% of the document)",
         group="reference lists",
         score=0.88,
         length=lengths,

@@ -12,7 +12,11 @@ from postil.text.damage import SUSPECT, Mend, mend
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     suspects = np.flatnonzero(e.word_values.str.contains(SUSPECT).to_numpy() & (e.word_counts > 0))
     lost = e.word_values.gather(suspects).str.contains("\ufffd").any()
-    known = e.word_values.filter(e.is_alphabetic).gather(np.argsort(-e.word_counts[e.is_alphabetic])) if lost else None
+    known = (
+        e.word_values.filter(e.is_alphabetic).gather(np.argsort(-e.word_counts[e.is_alphabetic]))
+        if lost
+        else None
+    )
     mends: dict[int, Mend] = {}
     for id, word in zip(suspects.tolist(), e.word_values.gather(suspects), strict=True):
         e.progress.check()

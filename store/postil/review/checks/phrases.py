@@ -23,7 +23,11 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     table = pl.DataFrame(dict(zip(phrase, (e.words[at + n] for n in (-1, 0, 1)), strict=True)))
     table = table.with_columns(position=at, tag=e.tags[at])
     pairs = table.group_by(*phrase, "tag").len().filter(pl.len().over(phrase) > 1)
-    usual = pairs.sort("len", "tag").unique(phrase, keep="last").rename({"tag": "better", "len": "most"})
+    usual = (
+        pairs.sort("len", "tag")
+        .unique(phrase, keep="last")
+        .rename({"tag": "better", "len": "most"})
+    )
     rarer = pairs.join(usual, on=phrase).filter(pl.col("len") < pl.col("most"))
     table = table.join(rarer, on=[*phrase, "tag"], maintain_order="left")
     scores = (0.62 * table["most"] / (table["most"] + table["len"] + 1)).to_numpy()
@@ -32,7 +36,15 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     before, word, after = (e.word_values.gather(table[name]) for name in phrase)
     tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
     words = in_quotes(before + " " + word + " " + after)
-    counts = better + " " + numbers(table["most"].to_numpy()) + " times and " + tag + " " + numbers(table["len"].to_numpy())
+    counts = (
+        better
+        + " "
+        + numbers(table["most"].to_numpy())
+        + " times and "
+        + tag
+        + " "
+        + numbers(table["len"].to_numpy())
+    )
     yield findings(
         "same phrase, two tags",
         table["position"].to_numpy(),

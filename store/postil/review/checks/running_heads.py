@@ -30,7 +30,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         for places in _recurring(e, words, start):
             if not taken[places].any() and len(rows) < MOST_OF_A_KIND:
                 rows += _described(e, words, places, start, taken)
-    positions, lengths, reasons, groups, scores = map(np.array, zip(*rows, strict=True)) if rows else [np.zeros(0, int)] * 5
+    positions, lengths, reasons, groups, scores = (
+        map(np.array, zip(*rows, strict=True)) if rows else [np.zeros(0, int)] * 5
+    )
     kept = e.few(positions)
     yield findings(
         "running head",

@@ -30,7 +30,9 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     is_number = e.matching("[0-9].*")[first]
     abbreviated = stop[last] & leading[before] & (is_number | ~e.matching("(?i)no|st")[before])
     abbreviated |= e.matching(rf"(?:{_LEADING})\.")[last] & is_number
-    classes = np.array([word_class(tag) in ("ADP", "DET", "CCONJ", "SCONJ") for tag in e.tag_values])
+    classes = np.array(
+        [word_class(tag) in ("ADP", "DET", "CCONJ", "SCONJ") for tag in e.tag_values]
+    )
     unended = e.is_alphabetic[last]
     dangling = (unended & classes[e.tags[starts - 1]]) | e.matching("[,(\\[-]")[last]
     # Without a full stop, a break is odd only where nearly every other sentence has one.
@@ -38,7 +40,11 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     for wanted, why, score in (
         (abbreviated, "the full stop before it belongs to an abbreviation", 0.93),
         (dangling, "the sentence before it stops on a word or mark that needs more", 0.7),
-        (unusual, "the sentence before it has no full stop; it may be a heading, or cut short", 0.35),
+        (
+            unusual,
+            "the sentence before it has no full stop; it may be a heading, or cut short",
+            0.35,
+        ),
     ):
         positions = starts[wanted][e.few(starts[wanted])]
         ending = e.texts(positions - 2) + " " + e.texts(positions - 1)
@@ -49,7 +55,9 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
             action=MERGE_SENTENCES,
             suggestion="join to the sentence before",
             reason=f"{why}: " + in_quotes(ending),
-            group="break after " + in_quotes(ending.str.to_lowercase()) if wanted is abbreviated else why,
+            group="break after " + in_quotes(ending.str.to_lowercase())
+            if wanted is abbreviated
+            else why,
             score=score,
         )
 
@@ -58,7 +66,11 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
     after = e.where(stop) + 1
     after = after[~e.opens_sentence[after] & (after > 1)]
     before = e.words[after - 2]
-    after = after[e.matching(r"\p{L}{4,}")[before] & ~leading[before] & e.matching(r"\p{Lu}\p{Ll}*")[e.words[after]]]
+    after = after[
+        e.matching(r"\p{L}{4,}")[before]
+        & ~leading[before]
+        & e.matching(r"\p{Lu}\p{Ll}*")[e.words[after]]
+    ]
     after = after[e.few(after)]
     yield findings(
         "missed sentence break",
@@ -66,7 +78,8 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
         attribute="sentence",
         action=SPLIT_SENTENCE,
         suggestion="start a sentence here",
-        reason="a capital follows the full stop in " + in_quotes(e.texts(after - 2) + " . " + e.texts(after)),
+        reason="a capital follows the full stop in "
+        + in_quotes(e.texts(after - 2) + " . " + e.texts(after)),
         group="a full stop and a capital inside a sentence",
         score=0.68,
     )
@@ -88,7 +101,9 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
             attribute="sentence",
             action=SPLIT_SENTENCE if known else "",
             suggestion="start a sentence here" if known else "",
-            reason="this sentence has " + numbers(lengths[long][which]) + f" tokens, where {usual:.0f} is usual",
+            reason="this sentence has "
+            + numbers(lengths[long][which])
+            + f" tokens, where {usual:.0f} is usual",
             group="a very long sentence",
             score=0.6 if known else 0.4,
         )

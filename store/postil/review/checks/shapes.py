@@ -1,6 +1,7 @@
 """Tags that contradict what a token looks like.
 
-No tag set is assumed: a tag counts as one for punctuation if the corpus uses it mostly for that.
+In a tag set that Postil does not know, a tag counts as one for punctuation if the corpus
+uses it mostly for that.
 """
 
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ import polars as pl
 
 from postil.arrays import Bools
 from postil.review.evidence import Evidence, findings, in_quotes, numbers
+from postil.text.tagsets import word_class
 
 _MARKS = r"""[.,;:!?()\[\]{}"“”«»…。，、؟،]+"""
 # Signs that are never read as a word, unlike & + % or @.
@@ -18,47 +20,67 @@ _DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
-    size = len(e.tag_values)
     uses = np.maximum(e.snapshot.lexicons["pos"].counts(), 1)
-    signs = e.where(e.matching(r"[^\p{L}\p{N}]+"))
-    for_signs = np.bincount(e.tags[signs], minlength=size) / uses > 0.6
-    digits = e.where(e.matching(_DIGITS))
-    for_numbers = np.bincount(e.tags[digits], minlength=size) / uses > 0.3
-    marks = e.matching(_MARKS)
-    yield from _against(e, "punctuation", marks, for_signs, 0.99, strict=True)
-    yield from _against(e, "a symbol", e.matching(_SYMBOLS), for_signs, 0.8)
-    yield from _against(e, "a number", e.matching(_DIGITS), for_numbers, 0.6)
-    for_marks = np.bincount(e.tags[signs[marks[e.words[signs]]]], minlength=size) / uses > 0.5
-    yield from _against(e, "a word", e.matching(r"\p{L}{3,}"), ~for_marks, 0.97)
+    classes = np.array([word_class(tag) for tag in e.tag_values])
+
+    def tags_for(pattern: str, share: float, *known: str) -> Bools:
+        counts = np.bincount(e.tags[e.where(e.matching(pattern))], minlength=len(uses))
+        return np.where(classes == "", counts / uses > share, np.isin(classes, known))
+
+    for_signs = tags_for(r"[^\p{L}\p{N}]+", 0.6, "PUNCT", "SYM")
+    for_marks = tags_for(_MARKS, 0.5, "PUNCT")
+    for_symbols = classes == "SYM" if "SYM" in classes else for_signs
+    yield from _against(e, "punctuation", _MARKS, for_signs, for_marks, 0.99)
+    yield from _against(e, "a symbol", _SYMBOLS, for_signs, for_symbols, 0.8)
+    for_numbers = tags_for(_DIGITS, 0.3, "NUM")
+    yield from _against(e, "a number", _DIGITS, for_numbers | (classes == "X"), for_numbers, 0.6)
+    for_words = ~for_signs & (classes != "X")
+    yield from _against(e, "a word", r"\p{L}{3,}", ~for_marks, for_words, 0.97)
 
 
 def _against(
-    e: Evidence, what: str, shaped: Bools, fitting: Bools, score: float, strict: bool = False
+    e: Evidence, what: str, pattern: str, fitting: Bools, suggested: Bools, score: float
 ) -> Iterator[pl.DataFrame]:
-    """If `strict`, even a fitting tag is doubted where the same token nearly always has another."""
+    """A mark is doubted even with a fitting tag, if it nearly always has another."""
+    shaped, strict = e.matching(pattern), pattern == _MARKS
     e.progress.check()
     positions = e.where(shaped)
     tags = e.tags[positions]
     wrong = ~fitting[tags] & (tags > 0)
-    usable = fitting & (np.arange(len(fitting)) > 0)
+    usable = suggested & (np.arange(len(fitting)) > 0)
     if not (wrong.any() or strict) or not usable.any():
         return
     concerned = np.zeros(len(shaped), bool)
     concerned[e.words[positions if strict else positions[wrong]]] = True
     positions = positions[concerned[e.words[positions]] & (tags > 0)]
-    table = pl.DataFrame({"position": positions, "word": e.words[positions], "tag": e.tags[positions]})
+    table = pl.DataFrame(
+        {"position": positions, "word": e.words[positions], "tag": e.tags[positions]}
+    )
     pairs = table.group_by("word", "tag").len().with_columns(uses=pl.col("len").sum().over("word"))
-    usual = pairs.filter(usable[pairs["tag"].to_numpy()]).sort("len", "tag").unique("word", keep="last")
+    usual = (
+        pairs.filter(usable[pairs["tag"].to_numpy()]).sort("len", "tag").unique("word", keep="last")
+    )
     general = int(np.argmax(np.bincount(tags, minlength=len(usable)) * usable + usable))
     pairs = pairs.join(usual.select("word", better="tag", agreeing="len"), on="word", how="left")
     pairs = pairs.with_columns(pl.col("better").fill_null(general), pl.col("agreeing").fill_null(0))
     outvoted = (pl.col("agreeing") > 0.8 * pl.col("uses")) & (pl.col("tag") != pl.col("better"))
     pairs = pairs.with_columns(fits=fitting[pairs["tag"].to_numpy()])
-    table = table.join(pairs.filter(~pl.col("fits") | (outvoted & strict)), on=["word", "tag"], maintain_order="left")
+    table = table.join(
+        pairs.filter(~pl.col("fits") | (outvoted & strict)),
+        on=["word", "tag"],
+        maintain_order="left",
+    )
     table = table[e.few(table["position"].to_numpy())]
     tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
     agreeing = table["agreeing"].to_numpy()
-    known = better + " in " + numbers(agreeing) + " of " + numbers(table["uses"].to_numpy() - 1) + " other uses"
+    known = (
+        better
+        + " in "
+        + numbers(agreeing)
+        + " of "
+        + numbers(table["uses"].to_numpy() - 1)
+        + " other uses"
+    )
     evidence = known.zip_with(pl.Series(agreeing > 0), "such tokens are mostly " + better)
     yield findings(
         "tag against shape",

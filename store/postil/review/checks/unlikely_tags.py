@@ -10,20 +10,34 @@ from postil.review.tag_model import TaggedText, doubtful_tags
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
-    text = TaggedText(e.words, e.tags, e.lemmas, e.word_values, e.tag_values, e.lemma_values, e.sentences)
+    text = TaggedText(
+        e.words, e.tags, e.lemmas, e.word_values, e.tag_values, e.lemma_values, e.sentences
+    )
     # For a part of the corpus, more must be found to leave enough.
     limit = MOST_OF_A_KIND * (1 if e.scope is None else min(len(e) // max(len(e.scope), 1), 20))
     doubts = doubtful_tags(text, limit, e.progress)
     kept = e.few(doubts.positions)
     positions = doubts.positions[kept]
-    tags, better = e.tag_values.gather(e.tags[positions]), e.tag_values.gather(doubts.suggestions[kept])
+    tags, better = (
+        e.tag_values.gather(e.tags[positions]),
+        e.tag_values.gather(doubts.suggestions[kept]),
+    )
     uses, agreeing = doubts.word_uses[kept], doubts.word_agreeing[kept]
     places, alike = doubts.context_uses[kept], doubts.context_agreeing[kept]
     by_word = better + " in " + numbers(agreeing) + " of " + numbers(uses) + " other uses"
-    by_context = better + " in " + numbers(alike) + " of " + numbers(places) + " places between the same tags"
+    by_context = (
+        better
+        + " in "
+        + numbers(alike)
+        + " of "
+        + numbers(places)
+        + " places between the same tags"
+    )
     by_form = "words of its shape and ending, beside such words, tend to be " + better
     word_speaks = (agreeing > 0) & (agreeing * np.maximum(places, 1) * 2 >= alike * uses)
-    evidence = by_word.zip_with(pl.Series(word_speaks), by_context.zip_with(pl.Series(alike > 0), by_form))
+    evidence = by_word.zip_with(
+        pl.Series(word_speaks), by_context.zip_with(pl.Series(alike > 0), by_form)
+    )
     yield findings(
         "unlikely tag",
         positions,

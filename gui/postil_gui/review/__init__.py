@@ -1,0 +1,1 @@
+"""Correcting, and the queue of likely mistakes."""

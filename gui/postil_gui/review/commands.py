@@ -1,0 +1,226 @@
+"""The user's requests to change the selection: corrections, splits, notes and marks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from PySide6.QtWidgets import QFileDialog
+
+from postil.arrays import Ints, expand
+from postil.corpus import Corpus
+from postil.errors import PostilError, StaleError
+from postil.progress import Progress
+from postil.query.spans import Spans
+from postil.review import states
+from postil.storage.snapshot import Snapshot
+from postil.wording import counted
+from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
+
+if TYPE_CHECKING:
+    from postil.review.patches import PatchReport
+    from postil.review.reviewer import Reviewer
+    from postil_gui.shell.window import Window
+
+T = TypeVar("T")
+
+
+class EditCommands:
+    def __init__(self, window: Window) -> None:
+        self._window, self._session = window, window.session
+
+    def change(
+        self,
+        snapshot: Snapshot,
+        edit: Callable[[Reviewer], T],
+        done: Callable[[T], object] | None = None,
+    ) -> None:
+        """Make an edit whose positions are those of `snapshot`."""
+
+        def work(corpus: Corpus, _: Progress) -> T:
+            try:
+                return edit(corpus.reviewer(snapshot))
+            except StaleError:
+                raise PostilError(
+                    "The corpus changed meanwhile, so nothing was done. Try again."
+                ) from None
+
+        self._session.write(work, done)
+
+    def step(self, back: bool) -> None:
+        self._session.write(
+            lambda corpus, _: corpus.reviewer().step(back),
+            lambda what: self._window.status.say(f"{'Undone' if back else 'Redone'}: {what}"),
+            "Undoing" if back else "Redoing",
+        )
+
+    def correct(self) -> None:
+        """One token gets a form with all its attributes; several get a preview."""
+        grid, rows = self._window.grid, self._window.rows.current
+        ranges = grid.table.selected_ranges() if grid.table.hasFocus() else []
+        if rows and sum(map(len, ranges)) > 1:
+            starts, ends = np.array([[part.start, part.stop] for part in ranges]).T
+            self._correct(lambda: np.sort(rows.positions(expand(starts, ends))))
+        elif found := self._selected():
+            self._correct(lambda: np.arange(*found[1:]))
+
+    def correct_hits(self) -> None:
+        if result := self._window.search.current:
+            self._correct(result.ordered.edited_positions, always_preview=True)
+
+    def split_token(self) -> None:
+        self._ask(
+            "word",
+            "Split token",
+            "Put a space wherever it should be split:",
+            lambda reviewer, start, _, text: reviewer.reshape("split token", start, text=text),
+        )
+
+    def merge_tokens(self) -> None:
+        """One selected token is merged with the next."""
+        if found := self._selected():
+            snapshot, start, end = found
+            length = max(end - start, 2)
+            self.change(
+                snapshot,
+                lambda r: r.reshape("merge tokens", start, length),
+                lambda _: self._session.select(start, start + 1),
+            )
+
+    def reshape_sentence(self, action: str) -> None:
+        if found := self._selected():
+            self.change(found[0], lambda reviewer: reviewer.reshape(action, found[1]))
+
+    def note(self, sentence: bool) -> None:
+        self._ask(
+            states.SENTENCE_NOTE if sentence else states.NOTE,
+            "Note",
+            f"Note on this {'sentence' if sentence else 'token'} (empty for none):",
+            lambda reviewer, start, _, text: reviewer.note(start, text, sentence),
+        )
+
+    def toggle(self, attribute: str, whole_documents: bool = False) -> None:
+        """Mark the selection as reviewed or left out; or unmark it, if all of it is marked."""
+        snapshot, selection = self._session.snapshot, self._session.selection
+        if not snapshot or selection is None or not (whole_documents or self._selected()):
+            return
+        documents = snapshot.documents
+        chosen = [
+            documents.span(documents.index(name)) for name in self._window.tree.chosen_documents()
+        ]
+        spans = Spans.of(chosen if whole_documents else [selection])
+
+        def edit(reviewer: Reviewer) -> None:
+            on = len(spans & states.flagged(snapshot, attribute)) < len(spans)
+            (reviewer.exclude if attribute == states.EXCLUDED else reviewer.mark_reviewed)(
+                spans, on
+            )
+
+        self.change(snapshot, edit)
+
+    def export_patch(self) -> None:
+        if opened := self._session.current:
+            ask_save_path(
+                self._window,
+                "Export corrections",
+                opened.name,
+                [("Postil patch", ".jsonl")],
+                lambda path: self._session.tasks.export(
+                    lambda _: opened.corpus.export_patch(path), path
+                ),
+            )
+
+    def apply_patch(self) -> None:
+        def tell(report: PatchReport) -> None:
+            self._window.notice.say(str(report), report.conflicts, bad=bool(report.conflicts))
+
+        def apply(paths: list[Path]) -> None:
+            self._session.write(lambda corpus, _: corpus.apply_patch(paths[0]), tell, "Applying")
+
+        ask_paths(
+            self._window,
+            "Apply a colleague's corrections",
+            QFileDialog.FileMode.ExistingFile,
+            apply,
+        )
+
+    def set_author(self) -> None:
+        def keep(name: str) -> None:
+            self._window.settings.put("author", name)
+            for opened in self._session.corpora:
+                opened.corpus.author = name
+
+        ask_text(
+            self._window,
+            "Your name",
+            "The name to record with your changes:",
+            self._window.settings.get("author", ""),
+            keep,
+        )
+
+    def _selected(self) -> tuple[Snapshot, int, int] | None:
+        snapshot, (start, end) = self._session.snapshot, self._session.selection or (0, 0)
+        if snapshot and end > start:
+            return snapshot, start, end
+        self._window.status.say("Select a word first.")
+        return None
+
+    def _ask(
+        self,
+        attribute: str,
+        title: str,
+        question: str,
+        edit: Callable[[Reviewer, int, int, str], Any],
+    ) -> None:
+        if (found := self._selected()) is None:
+            return
+        snapshot, start, end = found
+
+        def present(_: Progress) -> str:
+            of_sentence = attribute == states.SENTENCE_NOTE
+            at = snapshot.sentence_span(snapshot.sentence_of(start))[0] if of_sentence else start
+            return snapshot.texts(attribute, np.array([at]))[0]
+
+        def answered(text: str) -> None:
+            self.change(snapshot, lambda reviewer: edit(reviewer, start, end, text))
+
+        self._session.tasks.read(
+            self,
+            present,
+            lambda text: ask_text(self._window, title, question, text, answered, True),
+        )
+
+    def _correct(self, where: Callable[[], Ints], always_preview: bool = False) -> None:
+        snapshot, column = self._session.snapshot, self._window.grid.current_column()
+        if not snapshot:
+            return
+        first = (
+            column
+            if self._window.grid.table.hasFocus() and column in snapshot.attributes
+            else "pos"
+        )
+
+        def prepare(_: Progress) -> Any:
+            from postil_gui.review.correction import prepare_correction
+
+            return prepare_correction(snapshot, where())
+
+        def ask(correction: Any) -> None:
+            from postil_gui.review.correction import BulkDialog, TokenDialog
+
+            def apply(positions: Ints, values: dict[str, str]) -> None:
+                def tell(changed: int) -> None:
+                    self._window.status.say(
+                        f"Corrected {counted(changed, 'value')}. Ctrl+Z undoes it."
+                    )
+
+                self.change(snapshot, lambda reviewer: reviewer.set(positions, values), tell)
+
+            if len(correction.positions) == 1 and not always_preview:
+                show(TokenDialog(self._window, correction, str(first), apply))
+            elif len(correction.positions):
+                show(BulkDialog(self._window, self._session.tasks, correction, str(first), apply))
+
+        self._session.tasks.read(self, prepare, ask, label="Preparing")

@@ -1,0 +1,47 @@
+"""Tokens shown in their context, as a column of a table."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
+
+from postil.arrays import Ints, bounds_of, expand
+from postil.storage.snapshot import Snapshot
+from postil_gui.concordance.lines import HIT, Address, LineCells, Words
+from postil_gui.widgets.basics import visible
+from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.table_parts import Cells
+
+
+def in_context(
+    snapshot: Snapshot, positions: Ints, lengths: Ints | int = 1
+) -> list[tuple[Address, Words]]:
+    documents = snapshot.documents
+    owners, ends = documents.at(positions), positions + np.minimum(lengths, 12)
+    lows = np.maximum(positions - 4, documents.token_bounds[owners])
+    highs = np.minimum(ends + 9, documents.token_bounds[owners + 1])
+    words = [visible(word) for word in snapshot.texts("word", expand(lows, highs))]
+    bounds = bounds_of(highs - lows).tolist()
+    sids = snapshot.sids.take(snapshot.sentences_at(positions)).tolist()
+    return [
+        (
+            Address(documents.names[owners[at]], sids[at]),
+            Words(
+                words[bounds[at] : bounds[at + 1]],
+                dict.fromkeys(range(positions[at] - lows[at], ends[at] - lows[at]), HIT),
+            ),
+        )
+        for at in range(len(positions))
+    ]
+
+
+class ContextCells(LineCells):
+    def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
+        painting = LineCells if isinstance(cell, Address | Words) else Cells
+        painting.paint_cell(self, painter, rect, heading, cell)
+
+    def ink(self, heading: Heading, cell: Any) -> str:
+        return {"suggestion": self.theme.good, "reason": self.theme.muted}.get(
+            heading.name, self.theme.text
+        )

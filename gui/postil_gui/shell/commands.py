@@ -1,0 +1,73 @@
+"""The menu bar, built from the table of commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from postil_gui.shell.actions import Command, Needs, menus
+from postil_gui.theme import fading_icon
+
+if TYPE_CHECKING:
+    from postil_gui.shell.window import Window
+
+
+class Commands:
+    """Builds the menus, and keeps each action enabled only while it can be used."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._actions: dict[str, tuple[QAction, Needs]] = {}
+        self._listed: list[tuple[str, QAction]] = []
+        for title, entries in menus(window).items():
+            menu = window.menuBar().addMenu(title)
+            for entry in entries:
+                if entry is None:
+                    menu.addSeparator()
+                elif isinstance(entry, QMenu):
+                    menu.addMenu(entry)
+                    self._listed += [(entry.title(), action) for action in entry.actions()]
+                else:
+                    menu.addAction(action := self._make(entry))
+                    self._listed.append((title, action))
+        session = window.session
+        changes = (session.selection_changed, session.scope_changed, session.filters_changed)
+        for signal in (*changes, window.search.changed, window.reading.switches["arcs"].toggled):
+            signal.connect(self.update)
+        self.update()
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name][0]
+
+    def listed(self) -> list[tuple[str, QAction]]:
+        """Each action with the title of its menu."""
+        return self._listed
+
+    def update(self, *_: object) -> None:
+        session = self._window.session
+        met = {
+            Needs.NOTHING: True,
+            Needs.CORPUS: session.current is not None,
+            Needs.WRITING: session.current is not None and not session.current.read_only,
+            Needs.ARCS: self._window.reading.arcs.isVisibleTo(self._window.reading),
+            Needs.HITS: self._window.search.result is not None,
+        }
+        special = {"back": session.can_go_back, "forward": session.can_go_forward}
+        for name, (action, needs) in self._actions.items():
+            action.setEnabled(special.get(name, met[needs]))
+
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.text, self._window)
+        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
+        action.triggered.connect(lambda: command.run())
+        if command.icon:
+            action.setIcon(fading_icon(command.icon))
+            action.setIconVisibleInMenu(False)
+        if command.switch:
+            action.setCheckable(True)
+            action.setChecked(command.switch.isChecked())
+            command.switch.toggled.connect(action.setChecked)
+        self._actions[command.name] = (action, command.needs)
+        return action

@@ -1,0 +1,99 @@
+"""The choices that every analysis shares: where, what to count, and what to leave out."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QInputDialog, QWidget
+
+from postil.analysis.counted import Options, stop_list
+from postil.progress import Progress
+from postil.query.catalogue import Catalogue
+from postil.query.completion import common_values
+from postil_gui.search.scope import ScopeChoice
+from postil_gui.state.search import SearchState
+from postil_gui.state.session import Session
+from postil_gui.widgets.basics import button, named
+from postil_gui.widgets.dialogs import show
+
+
+class OptionsBar(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session, state: SearchState) -> None:
+        super().__init__()
+        self._session = session
+        self.scope = ScopeChoice(session, state, follows_tree=True)
+        self.attribute = named(QComboBox(), "What to count")
+        self.attribute.addItem("word")
+        self.tag = named(QComboBox(maxVisibleItems=20), "Only this tag")
+        self.tag.addItem("any tag", "")
+        self.ignore_case, self.no_punctuation = (
+            QCheckBox("Ignore case"),
+            QCheckBox("No punctuation"),
+        )
+        self.no_stop_words = QCheckBox("No stop words")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 4, 8, 0)
+        for box in (self.scope, self.attribute, self.tag):
+            layout.addWidget(box)
+        for check in (self.ignore_case, self.no_punctuation, self.no_stop_words):
+            check.setChecked(True)
+            check.toggled.connect(self.changed)
+            layout.addWidget(check)
+        layout.addWidget(button("List…", self._edit_stop_words, tip="See or change the stop words"))
+        layout.addStretch(1)
+        for signal in (self.scope.changed, self.attribute.activated, self.tag.activated):
+            signal.connect(self.changed)
+        session.snapshot_changed.connect(self._list)
+        self._list()
+
+    def options(self) -> Options:
+        snapshot, attribute = self._session.snapshot, self.attribute.currentText()
+        return Options(
+            attribute if snapshot is not None and attribute in snapshot.attributes else "word",
+            (self.tag.currentData(),) if self.tag.currentData() else (),
+            self.ignore_case.isChecked() and attribute in ("word", "lemma"),
+            not self.no_punctuation.isChecked(),
+            self.no_stop_words.isChecked(),
+        )
+
+    def _list(self) -> None:
+        if (snapshot := self._session.snapshot) is None:
+            return
+
+        def work(_: Progress) -> list[str]:
+            return sorted(
+                tag for tag, _ in common_values(Catalogue.of(snapshot).field("pos"), "", 300)
+            )
+
+        def fill(tags: list[str]) -> None:
+            attribute, tag = self.attribute.currentText(), self.tag.currentData()
+            self.attribute.clear()
+            self.attribute.addItems(snapshot.attributes)
+            self.attribute.setCurrentText(attribute)
+            self.tag.clear()
+            for each in ["", *tags]:
+                self.tag.addItem(each or "any tag", each)
+            self.tag.setCurrentIndex(max(self.tag.findData(tag), 0))
+            if tag and tag not in tags:
+                self.changed.emit()
+
+        self._session.tasks.read(self, work, fill)
+
+    def _edit_stop_words(self) -> None:
+        if (snapshot := self._session.snapshot) is None:
+            return
+
+        def keep(text: str) -> None:
+            self._session.write(
+                lambda corpus, _: corpus.set_stop_words(text.split()), lambda _: self.changed.emit()
+            )
+
+        def ask(words: list[str]) -> None:
+            dialog = QInputDialog(self)
+            dialog.setWindowTitle("Stop words")
+            dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
+            dialog.setLabelText("The words that this corpus leaves out, one a line:")
+            dialog.setTextValue("\n".join(words))
+            dialog.textValueSelected.connect(keep)
+            show(dialog)
+
+        self._session.tasks.read("stop words", lambda _: stop_list(snapshot), ask)

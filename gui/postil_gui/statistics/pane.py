@@ -1,0 +1,243 @@
+"""The statistics pane: a table and its chart, in which every row leads to its examples."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QSplitter, QStackedWidget, QWidget
+
+from postil.analysis.counted import Analysis, Counted
+from postil.errors import PostilError
+from postil.hits import Hits
+from postil.progress import Progress
+from postil.review.states import without_excluded
+from postil.storage.snapshot import Snapshot
+from postil_gui.state.search import Request, SearchState
+from postil_gui.state.session import Session
+from postil_gui.statistics.charts import MAX_BARS, Chart
+from postil_gui.statistics.columns import TITLES
+from postil_gui.statistics.options import OptionsBar
+from postil_gui.statistics.pages import PAGES, CollocatesPage, Page, ProfilePage
+from postil_gui.statistics.profile_view import ProfileView
+from postil_gui.widgets.basics import ElidedLabel, button, named, row, stack, switch
+from postil_gui.widgets.frame_table import FrameTable
+from postil_gui.widgets.pictures import save_picture
+
+Outcome = tuple[Counted, Analysis, str]
+
+
+class StatisticsPane(QWidget):
+    def __init__(self, session: Session, state: SearchState) -> None:
+        super().__init__()
+        self._session, self._state = session, state
+        self._outcome: Outcome | None = None
+        self._again: Callable[[Snapshot, Progress], Outcome] | None = None
+        self._outdated = True
+        self.pages = [kind(session, state) for kind in PAGES]
+        self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
+        for number, page in enumerate(self.pages):
+            self.page_buttons.addButton(switch(page.title, lambda: None), number)
+            self._controls.addWidget(page.controls)
+        self.page_buttons.button(0).setChecked(True)
+        self.options = OptionsBar(session, state)
+        self.table, self.chart, self.profile = (
+            FrameTable(session.tasks, "Statistics"),
+            Chart(),
+            ProfileView(),
+        )
+        self.row_filter = named(
+            QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True), "Filter rows"
+        )
+        self.row_filter.setFixedWidth(130)
+        self.summary = ElidedLabel("muted")
+        self._split = QSplitter(handleWidth=1)
+        self._split.addWidget(self.table)
+        self._split.addWidget(self.chart)
+        self._split.setSizes([5500, 4500])
+        tools = [
+            button("Save chart…", self.save_chart),
+            button("Export as CSV or xlsx", self.export, "export"),
+        ]
+        stack(
+            self,
+            row(*self.page_buttons.buttons(), None, margins=(6, 4, 8, 0)),
+            self.options,
+            row(self._controls, self.row_filter, margins=(8, 6, 8, 6)),
+            self._split,
+            self.profile,
+            row(self.summary, None, *tools, margins=(10, 2, 8, 2)),
+        ).setStretch(3, 1)
+        self.layout().setStretchFactor(self.profile, 1)  # type: ignore[union-attr]
+        self.profile.hide()
+        self.setFocusProxy(self.table)
+
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._run)
+        changes = (
+            self.options.changed,
+            session.snapshot_changed,
+            session.exclusion_changed,
+            self.page_buttons.idClicked,
+        )
+        for signal in (*changes, *(page.changed for page in self.pages)):
+            signal.connect(self.refresh)
+        state.changed.connect(lambda: self.refresh() if self.is_about_hits else None)
+        self.row_filter.textChanged.connect(self.table.keep_containing)
+        self.table.shown_changed.connect(self._draw)
+        self.table.opened.connect(self._open)
+        self.profile.opened.connect(self._open)
+        self.chart.bar_clicked.connect(self.table.row_activated.emit)
+        self.chart.word_clicked.connect(self._expand)
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.page_buttons.checkedId()]
+
+    @property
+    def is_about_hits(self) -> bool:
+        """Not for hits that one of its rows opened: the page should be there to come back to."""
+        request = self._state.request
+        return self.page.title in ("Collocates", "Distribution") and not (
+            request and request.is_link
+        )
+
+    def turn_to(self, title: str) -> None:
+        self.page_buttons.button([page.title for page in self.pages].index(title)).click()
+
+    def refresh(self) -> None:
+        self._outdated = True
+        self._soon.start()
+
+    def export(self) -> None:
+        if self._outcome:
+            self.table.export(self._outcome[0].snapshot, self.page.title.lower())
+
+    def save_chart(self) -> None:
+        if self._outcome:
+            name, snapshot = self.page.title.lower(), self._outcome[0].snapshot
+            save_picture(
+                self, self._session.tasks, snapshot, name, self.chart.size(), self.chart.paint_on
+            )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._soon.start()
+
+    def _run(self) -> None:
+        snapshot = self._session.snapshot
+        if snapshot is None or not (self._outdated and self.isVisible()):
+            return
+        self._outdated = False
+        self._controls.setCurrentWidget(self.page.controls)
+        work, options, scope = (
+            self.page.work(),
+            self.options.options(),
+            self.options.scope.resolver(),
+        )
+        include = self._session.include_excluded
+
+        def analyse(snapshot: Snapshot, progress: Progress) -> Outcome:
+            chosen = scope(snapshot)
+            counted = Counted(
+                snapshot,
+                chosen if include else without_excluded(snapshot, chosen),
+                options,
+                progress,
+            )
+            analysis, about = work(counted)
+            gone = len(snapshot if chosen is None else chosen) - len(counted.scope)
+            left_out = ["punctuation"] * (not options.punctuation) + ["stop words"] * bool(
+                options.stop_words
+            )
+            left_out += ["other tags"] * bool(options.tags) + [f"{gone:,} excluded tokens"] * bool(
+                gone
+            )
+            return (
+                counted,
+                analysis,
+                about + (f".  Left out: {', '.join(left_out)}." if left_out else ""),
+            )
+
+        def fail(error: PostilError) -> None:
+            self.table.empty_text = str(error)
+            self._show(None)
+
+        self._again, self.table.empty_text = analyse, "Nothing is left to count with these choices."
+        self._session.tasks.read(self, lambda p: analyse(snapshot, p), self._show, fail, "Counting")
+
+    def _show(self, outcome: Outcome | None) -> None:
+        self._outcome = outcome
+        table = outcome[1].table if outcome else None
+        is_profile = table is not None and isinstance(self.page, ProfilePage)
+        self._split.setVisible(not is_profile)
+        self.profile.setVisible(is_profile)
+        self.chart.setVisible(table is not None and len(table) > 0)
+        self.summary.setText(outcome[2] if outcome else "")
+        if table is not None and is_profile:
+            self.profile.show_profile(table)
+        self.table.show_frame(table, TITLES)
+
+    def _draw(self) -> None:
+        table, page = self.table.shown, self.page
+        if table is None or self._outcome is None or page.measure not in table:
+            return
+        name, order = table.columns[0], self.table.header.sorted
+        measure = (
+            order[0]
+            if order and table[order[0]].dtype.is_numeric() and order[0] != name
+            else page.measure
+        )
+        top = table.head(MAX_BARS)
+        if table[name].dtype.is_numeric():
+            self.chart.show_histogram(
+                table[name].to_list(),
+                table["count"].to_list(),
+                "tokens in the sentence",
+                "sentences",
+            )
+        elif (
+            isinstance(page, CollocatesPage) and page.look.currentIndex() == 0 and self._state.typed
+        ):
+            self.chart.show_network(
+                self._state.typed[0].label.lower(), top.select(name, "log_dice").rows(), fresh=True
+            )
+        else:
+            titles = (TITLES.get(column, (column,))[0] for column in (name, measure))
+            self.chart.show_bars(top[name].to_list(), top[measure].to_list(), *titles)
+
+    def _expand(self, word: str) -> None:
+        if self._outcome is None or not isinstance(self.page, CollocatesPage):
+            return
+        before, around = self._outcome[0], self.page.around()
+
+        def work(progress: Progress) -> list[Any]:
+            counted = replace(before, progress=progress)
+            return (
+                around(counted, counted.uses(word))
+                .table.head(10)
+                .select(counted.name, "log_dice")
+                .rows()
+            )
+
+        def add(found: list[Any]) -> None:
+            if word in self.chart.places:
+                self.chart.show_network(word, found, fresh=False)
+
+        self._session.tasks.read("expand", work, add, label="Counting")
+
+    def _open(self, cells: dict[str, Any]) -> None:
+        outcome, again = self._outcome, self._again
+        if outcome is None or again is None:
+            return
+
+        def find(snapshot: Snapshot, progress: Progress) -> Hits:
+            counted, analysis, _ = (
+                outcome if outcome[0].snapshot is snapshot else again(snapshot, progress)
+            )
+            return Hits(snapshot, analysis.examples(cells), counted.within)
+
+        what = cells.get("value", next(iter(cells.values())))
+        self._state.search(
+            Request(f"{cells.get('section', self.page.title.lower())}: {what}", find, is_link=True)
+        )

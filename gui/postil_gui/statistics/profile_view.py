@@ -1,0 +1,51 @@
+"""A word's profile as one page of short lists, in which each count is a link."""
+
+import html
+
+import polars as pl
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtWidgets import QTextBrowser
+
+from postil.wording import shortened
+from postil_gui.theme import colours
+from postil_gui.widgets.basics import visible
+
+_ACROSS = 4
+_LINES = 8
+
+
+class ProfileView(QTextBrowser):
+    opened = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Word profile")
+        self.setFrameShape(QTextBrowser.Shape.NoFrame)
+        self._rows: list[dict[str, object]] = []
+        self.anchorClicked.connect(self._open)
+
+    def show_profile(self, table: pl.DataFrame) -> None:
+        theme, self._rows = colours(self), table.to_dicts()
+        lists = []
+        for (title,), rows in table.with_row_index().group_by("section", maintain_order=True):
+            lines = "".join(
+                f"<tr><td>{html.escape(shortened(visible(value), 22))}</td><td align=right>"
+                f"<a href='#{at}' style='color:{theme.accent}'>{count:,}</a></td></tr>"
+                for at, _, value, count in rows.head(_LINES).rows()
+            )
+            heading = f"<b style='color:{theme.muted}'>{str(title).capitalize()}</b>"
+            lists.append(
+                f"<td width='{100 // _ACROSS}%'>{heading}"
+                f"<table width='100%' cellpadding=1>{lines}</table></td>"
+            )
+        grid = (
+            f"<tr>{''.join(lists[at : at + _ACROSS])}</tr>" for at in range(0, len(lists), _ACROSS)
+        )
+        self.setHtml(
+            f"<table width='100%' cellpadding=12>{''.join(grid)}</table>"
+            if lists
+            else "It does not occur here."
+        )
+
+    def _open(self, url: QUrl) -> None:
+        self.opened.emit(self._rows[int(url.fragment())])

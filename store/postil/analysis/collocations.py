@@ -1,0 +1,59 @@
+"""The words that keep company with some hits."""
+
+import numpy as np
+import polars as pl
+
+from postil.analysis import measures
+from postil.analysis.counted import Analysis, Counted
+from postil.errors import QueryError
+from postil.query.concordance import limits_of
+from postil.query.counting import tally
+from postil.query.executor import Matches
+from postil.query.spans import Spans
+
+MAX_WINDOW = 100
+
+
+def collocates(
+    counted: Counted, matches: Matches, left: int, right: int, min_count: int = 1
+) -> Analysis:
+    """A token in the windows of two hits is counted once."""
+    if not (0 <= left <= MAX_WINDOW and 0 <= right <= MAX_WINDOW):
+        raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
+    windows = _windows(counted, matches, left, right)
+    joint = tally(counted.field.take(counted.kept(windows.positions())), len(counted.values))
+    ids = np.flatnonzero(joint >= max(min_count, 1))
+    seen, overall, inside, size = (
+        joint[ids],
+        counted.counts()[ids],
+        len(windows),
+        len(counted.scope),
+    )
+    expected = measures.ratio(overall * float(inside), size)
+    table = pl.DataFrame(
+        {
+            counted.name: counted.values.gather(ids),
+            "count": seen,
+            "log_dice": measures.log_dice(seen, len(matches.starts), overall),
+            "mi": measures.mutual_information(seen, expected),
+            "mi3": measures.mutual_information(seen, expected, power=3),
+            "t": measures.t_score(seen, expected),
+            "log_likelihood": measures.log_likelihood(seen, inside, overall - seen, size - inside),
+            "log_ratio": measures.log_ratio(seen, inside, overall - seen, size - inside),
+            "expected": expected,
+            "frequency": overall,
+        }
+    )
+    table = table.sort("log_dice", descending=True, maintain_order=True)
+    return Analysis(table, lambda row: counted.uses(row[counted.name], windows))
+
+
+def _windows(counted: Counted, matches: Matches, left: int, right: int) -> Spans:
+    counted.snapshot.sentence_starts.whole()
+    lows, highs = limits_of(counted.snapshot, matches, sentence=True)
+    starts = np.concatenate([np.maximum(matches.starts - left, lows), matches.ends])
+    ends = np.concatenate([matches.starts, np.minimum(matches.ends + right, highs)])
+    # What ranges cover together does not depend on which start goes with which end.
+    filled = starts < ends
+    windows = Spans.covering(np.sort(starts[filled]), np.sort(ends[filled]))
+    return windows if counted.within is None else windows & counted.within

@@ -1,0 +1,62 @@
+"""Frequency lists, and how evenly each item is spread over the documents."""
+
+import numpy as np
+import polars as pl
+
+from postil.analysis import measures
+from postil.analysis.counted import Analysis, Counted
+from postil.arrays import Floats, Ints, changes
+from postil.query.counting import commonest_first
+
+
+def frequencies(counted: Counted, dispersion: bool = False) -> Analysis:
+    """Rates are per million tokens of the scope, whatever is left out of the list."""
+    counts = counted.counts()
+    ids = commonest_first(counts)
+    found = counts.take(ids)
+    columns = {
+        counted.name: counted.values.gather(ids),
+        "count": pl.Series(found),
+        "per_million": pl.Series(found * (1e6 / max(len(counted.scope), 1))),
+    }
+    if dispersion:
+        columns |= {
+            name: pl.Series(column[ids]) for name, column in _dispersion(counted, counts).items()
+        }
+    return Analysis(pl.DataFrame(columns), lambda row: counted.uses(row[counted.name]))
+
+
+def _dispersion(counted: Counted, counts: Ints) -> dict[str, Ints | Floats]:
+    documents = counted.snapshot.documents
+    sizes = np.diff(counted.scope.before(documents.token_bounds))
+    shares, parts = measures.ratio(sizes, sizes.sum()), int(np.count_nonzero(sizes))
+    present, apart, rates, squares = np.zeros((4, len(counts)))
+    for positions in counted.pieces():
+        owners = np.repeat(
+            np.arange(len(sizes)),
+            np.diff(positions.searchsorted(documents.token_bounds.astype(positions.dtype))),
+        )
+        keys = counted.field.take(positions).astype(np.int64) << 32 | owners
+        keys.sort()
+        firsts = np.flatnonzero(changes(keys))
+        ids, owners, here = (
+            keys[firsts] >> 32,
+            keys[firsts] & 0xFFFFFFFF,
+            np.diff(firsts, append=len(keys)),
+        )
+        rate, share = here / sizes[owners], shares[owners]
+        # A document that lacks the item differs by its whole share. All are first taken to lack it.
+        terms = (None, np.abs(here / counts[ids] - share) - share, rate, rate**2)
+        for total, weights in zip((present, apart, rates, squares), terms, strict=True):
+            total += np.bincount(ids, weights, len(counts))
+    dp = np.maximum((1 + apart) / 2, 0)
+    mean = measures.ratio(rates, parts)
+    deviation = np.sqrt(np.maximum(measures.ratio(squares, parts) - mean**2, 0))
+    return {
+        "documents": present.astype(np.int64),
+        "dp": dp,
+        "dp_norm": measures.ratio(dp, 1 - shares[sizes > 0].min(initial=1)),
+        "juilland_d": np.maximum(
+            1 - measures.ratio(deviation, mean * np.sqrt(max(parts - 1, 0))), 0
+        ),
+    }

@@ -1,0 +1,138 @@
+"""The statistics of a corpus.
+
+Every method takes `scope`, and as further options `tags`, `ignore_case`, `punctuation`,
+`stop_words` and `include_excluded`. By default nothing is left out, and values are as stored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from postil.corpus.base import BaseCorpus, Scope, spans_of
+from postil.errors import PostilError
+from postil.progress import Progress
+from postil.review.states import without_excluded
+from postil.storage.entries import STOP_WORDS, SUBCORPORA, Entries
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from postil.analysis.counted import Counted
+
+
+class Counting(BaseCorpus):
+    def frequencies(
+        self, attribute: str = "word", *, dispersion: bool = False, **options: Any
+    ) -> pl.DataFrame:
+        """Most frequent first. `dispersion` adds documents, dp, dp_norm and juilland_d."""
+        from postil.analysis.frequencies import frequencies
+
+        return frequencies(self.counted(attribute, **options), dispersion).table
+
+    def ngrams(
+        self,
+        n: int = 2,
+        min_count: int = 1,
+        attribute: str = "word",
+        *,
+        around: str = "",
+        open_slot: int | None = None,
+        pattern: str = "",
+        **options: Any,
+    ) -> pl.DataFrame:
+        """Within sentences. With a `pattern` such as `ADJ* NOUN+`, its matches are counted."""
+        from postil.analysis import ngrams
+
+        counted = self.counted(attribute, **options)
+        if pattern:
+            return ngrams.by_pattern(counted, pattern, min_count).table
+        return ngrams.ngrams(counted, n, min_count, around, open_slot).table
+
+    def keywords(
+        self,
+        scope: Scope = None,
+        reference: Scope | Counting = None,
+        attribute: str = "word",
+        *,
+        min_count: int = 1,
+        **options: Any,
+    ) -> pl.DataFrame:
+        """Against another scope, another corpus, or by default the rest of this one."""
+        from postil.analysis.keywords import keywords
+
+        focus = self.counted(attribute, scope=scope, **options)
+        if isinstance(reference, Counting):
+            other = reference.counted(attribute, **options)
+        elif reference is not None:
+            other = self.counted(attribute, scope=reference, **options)
+        elif scope is None:
+            raise PostilError("Keywords compare two things: give a scope, or a reference.")
+        else:
+            other = self.counted(
+                attribute, scope=focus.scope.complement(len(focus.snapshot)), **options
+            )
+        return keywords(focus, other, min_count).table
+
+    def overview(self, attribute: str = "word", **options: Any) -> dict[str, Any]:
+        """Totals, with tables under `tags`, `sentence_lengths` and `by_document`."""
+        from postil.analysis import overview
+        from postil.analysis.frequencies import frequencies
+
+        counted = self.counted(attribute, **options)
+        return overview.totals(counted) | {
+            "tags": frequencies(counted.by("pos")).table,
+            "sentence_lengths": overview.sentence_lengths(counted).table,
+            "by_document": overview.documents(counted).table,
+        }
+
+    def profile(self, lemma: str, **options: Any) -> pl.DataFrame:
+        """section, value, count: a lemma's forms, tags, documents and typical partners."""
+        from postil.analysis.profile import profile
+
+        return profile(self.counted("word", **options), lemma).table
+
+    def counted(
+        self,
+        attribute: str = "word",
+        scope: Scope = None,
+        include_excluded: bool = False,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Counted:
+        from postil.analysis.counted import Counted, Options
+
+        snapshot = self.snapshot()
+        spans = spans_of(snapshot, scope)
+        spans = spans if include_excluded else without_excluded(snapshot, spans)
+        return Counted(snapshot, spans, Options(attribute, **options), progress or Progress())
+
+    def subcorpora(self) -> dict[str, dict[str, str]]:
+        return Entries(self._database, SUBCORPORA).all()
+
+    def save_subcorpus(
+        self, name: str, where: str = "", query: str = "", unit: str = "doc"
+    ) -> None:
+        """The documents whose metadata meets `where`; or those, or the `unit`s, that hold a hit.
+
+        The definition is kept, so it follows the corpus as that changes. The name is then a scope.
+        """
+        from postil.query.scopes import subcorpus
+
+        snapshot = self.snapshot()
+        if not name.strip() or name in snapshot.documents.by_name:
+            raise PostilError("A subcorpus needs a name that no document has.")
+        subcorpus(snapshot, where, query, unit)
+        Entries(self._database, SUBCORPORA).put(
+            name, {"where": where, "query": query, "unit": unit}
+        )
+
+    def remove_subcorpus(self, name: str) -> None:
+        Entries(self._database, SUBCORPORA).remove(name)
+
+    def set_stop_words(self, words: Iterable[str]) -> None:
+        """The list that `stop_words=True` means in this corpus."""
+        entries = Entries(self._database, STOP_WORDS)
+        entries.put("own", sorted(set(words)))
+        for name in entries.all().keys() - {"own"}:
+            entries.remove(name)

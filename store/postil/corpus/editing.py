@@ -1,0 +1,166 @@
+"""Correcting and reviewing a corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from postil.corpus.base import BaseCorpus, Scope, StrPath, spans_of
+from postil.progress import Progress
+from postil.query.spans import Spans
+from postil.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from postil.review.patches import PatchReport
+    from postil.review.reviewer import Reviewer, Where
+    from postil.review.transaction import Transaction
+
+
+class Editing(BaseCorpus):
+    def tag_document(
+        self, name: str, tagger: str | None = None, progress: Progress | None = None
+    ) -> None:
+        """Fill in a document's empty lemmas and tags."""
+        from postil.formats.raw.annotating import Annotator
+        from postil.transfer.retagging import tag_document
+
+        with self.reviewer().change(lambda: f"Tag “{name}”") as editor:
+            annotator = Annotator(tagger, progress=progress or Progress())
+            tag_document(editor, editor.snapshot.documents.index(name), annotator)
+
+    def original_text(self, name: str) -> str | None:
+        """What a reconstructed document was made from; None for any other."""
+        from postil.transfer.retagging import original_text
+
+        snapshot = self.snapshot()
+        return original_text(snapshot, snapshot.documents.index(name))
+
+    def reread_document(
+        self,
+        name: str,
+        repair: bool = False,
+        tagger: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Make a reconstructed document again from its original text, without repair or with."""
+        from postil.formats.raw.annotating import Annotator
+        from postil.transfer.retagging import reread_document
+
+        with self.reviewer().change(
+            lambda: f"Read “{name}” again with{'' if repair else 'out'} repair"
+        ) as editor:
+            annotator = Annotator(tagger, repair, progress or Progress())
+            reread_document(editor, editor.snapshot.documents.index(name), annotator)
+
+    def findings(
+        self, limit: int | None = None, *, scope: Scope = None, progress: Progress | None = None
+    ) -> pl.DataFrame:
+        """Likely annotation faults, best first. Nothing is changed."""
+        from postil.review.findings import find
+
+        snapshot = self.snapshot()
+        return find(snapshot, spans_of(snapshot, scope), progress or Progress())[:limit]
+
+    def accept(self, findings: pl.DataFrame) -> None:
+        """Do what these rows of `findings()` suggest."""
+        self.reviewer().accept(findings)
+
+    def dismiss(self, findings: pl.DataFrame) -> None:
+        self.reviewer().dismiss(findings)
+
+    def edit(self, where: Where | str, /, **values: str) -> int:
+        """Correct a position, several, or a query's hits: `edit('"issn"', pos="NOUN")`."""
+        return self.reviewer().set(self.search(where) if isinstance(where, str) else where, values)
+
+    def split_token(self, position: int, parts: Sequence[str]) -> None:
+        text = parts if isinstance(parts, str) else " ".join(parts)
+        self.reviewer().reshape("split token", position, text=text)
+
+    def merge_tokens(self, start: int, end: int, word: str = "") -> None:
+        self.reviewer().reshape("merge tokens", start, end - start, word)
+
+    def split_sentence(self, position: int) -> None:
+        """Start a new sentence at a token."""
+        self.reviewer().reshape("split sentence", position)
+
+    def merge_sentences(self, position: int) -> None:
+        """Join the sentence that holds a token to the one before it."""
+        self.reviewer().reshape("merge sentences", position)
+
+    def note(self, position: int, text: str, sentence: bool = False) -> None:
+        self.reviewer().note(position, text, sentence)
+
+    def notes(self) -> pl.DataFrame:
+        from postil.review.notes import note_table
+
+        return note_table(self.snapshot())
+
+    def exclude(self, start: int, end: int, on: bool = True) -> None:
+        """Leave a stretch out of searches and counts, or bring it back."""
+        self.reviewer().exclude(Spans.of([(start, end)]), on)
+
+    def mark_reviewed(self, start: int, end: int, on: bool = True) -> None:
+        self.reviewer().mark_reviewed(Spans.of([(start, end)]), on)
+
+    def rename_document(self, name: str, new_name: str) -> None:
+        self.reviewer().rename(name, new_name)
+
+    def set_metadata(self, documents: str | Iterable[str], values: Mapping[str, object]) -> None:
+        """Describe documents. An empty value removes its key."""
+        names = [documents] if isinstance(documents, str) else list(documents)
+        self.reviewer().describe(names, {key: str(value) for key, value in values.items()})
+
+    def remove_documents(self, names: str | Iterable[str]) -> None:
+        self.reviewer().remove([names] if isinstance(names, str) else list(names))
+
+    def undo(self) -> str:
+        """Take back the last change. Returns its description."""
+        return self.reviewer().step(back=True)
+
+    def redo(self) -> str:
+        return self.reviewer().step(back=False)
+
+    def history(self, edits: bool = False) -> pl.DataFrame:
+        """A row a change; or, with `edits`, a row for each edit that is in force."""
+        from postil.review import history
+
+        return (history.edit_table if edits else history.changes)(self.snapshot())
+
+    def export_patch(self, path: StrPath) -> int:
+        """Write the corrections for a colleague's copy. Returns how many edits it holds."""
+        from postil.review.patches import write_patch
+        from postil.transfer.output import replacing
+
+        snapshot = self.snapshot()
+        with replacing(Path(path), snapshot) as temporary:
+            return write_patch(snapshot, temporary)
+
+    def apply_patch(self, path: StrPath) -> PatchReport:
+        return self.reviewer().apply_patch(Path(path))
+
+    def reviewer(self, seen: Snapshot | None = None) -> Reviewer:
+        """The edits above. Given a snapshot, it refuses them if the corpus has changed since."""
+        from postil.review.reviewer import Reviewer
+
+        return Reviewer(self._transaction, self.author, seen)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Transaction]:
+        from postil.review.transaction import Transaction
+
+        with self._writing() as (db, before):
+            transaction = Transaction(db, before)
+            yield transaction
+            if transaction.applied:
+                transaction.tokens.save()
+            else:
+                db.execute_sql("ROLLBACK")
+        with self._lock:
+            after = Snapshot.of(self._database)
+            if transaction.applied and after.revision == before.revision + 1:
+                transaction.pass_on(after)
+                self._snapshot = after

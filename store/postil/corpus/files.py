@@ -1,0 +1,119 @@
+"""Importing into a corpus, and exporting it."""
+
+from __future__ import annotations
+
+import logging
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from postil.corpus.base import Scope, StrPath, some_spans, spans_of
+from postil.corpus.editing import Editing
+from postil.errors import PostilError
+from postil.progress import Progress
+from postil.query.spans import Spans
+from postil.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from postil.transfer.report import ImportReport
+
+
+class Files(Editing):
+    def import_files(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        format: str | None = None,
+        columns: Sequence[str] | None = None,
+        corrections: Mapping[tuple[str, ...], tuple[str, ...]] | None = None,
+        encoding: str | None = None,
+        tagger: str | None = None,
+        repair: bool = True,
+        strict: bool = True,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Add files and folders. The good files are imported even if others are refused.
+
+        A refusal is then raised as InputError, or with `strict=False` only listed in the report.
+        """
+        from postil.formats.raw.annotating import Annotator
+        from postil.formats.reader import Options
+        from postil.transfer.importer import import_files
+
+        progress = progress or Progress()
+        annotator = Annotator(tagger and str(tagger), repair, progress)
+        columns = columns.split(",") if isinstance(columns, str) else columns
+        options = Options(
+            format, tuple(columns) if columns else None, encoding, corrections or {}, annotator
+        )
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        with self._writing() as (db, snapshot):
+            report = import_files(db, snapshot, listed, options, progress)
+        if strict:
+            report.raise_failures()
+        return report
+
+    def export(
+        self,
+        path: StrPath,
+        scope: Scope = None,
+        *,
+        as_imported: bool = False,
+        warn: bool = True,
+        progress: Progress | None = None,
+    ) -> None:
+        """Write the corpus, or some documents, in the format that the extension names.
+
+        What the format cannot hold is logged as a warning first.
+        """
+        from postil.transfer.exporter import export
+
+        if lost := warn and self.export_losses(path, scope):
+            logging.getLogger("postil").warning(lost)
+        snapshot = self.snapshot()
+        if as_imported:
+            with self._as_imported(spans_of(snapshot, scope)) as (original, spans):
+                export(original, spans, Path(path), progress or Progress())
+        else:
+            export(snapshot, some_spans(snapshot, scope), Path(path), progress or Progress())
+
+    def export_losses(self, path: StrPath, scope: Scope = None) -> str:
+        """What exporting to this file would leave out, as a sentence; empty if nothing."""
+        from postil.transfer.exporter import losses
+
+        snapshot = self.snapshot()
+        return losses(snapshot, some_spans(snapshot, scope), Path(path))
+
+    def save_copy(self, path: StrPath) -> None:
+        """A whole, consistent copy, even while other programs use this one."""
+        from postil.transfer.output import replacing
+
+        if Path(path).exists() and Path(path).samefile(self.path):
+            raise PostilError("A copy needs another name than the corpus has.")
+        with replacing(Path(path), self.snapshot(), is_corpus=True) as temporary:
+            self._database.copy_to(temporary)
+
+    @contextmanager
+    def _as_imported(self, scope: Spans | None) -> Iterator[tuple[Snapshot, Spans]]:
+        """A passing copy with every change undone, and the scope's documents in it."""
+        documents = self.snapshot().documents
+        wanted = documents.ids
+        if scope is not None:
+            wanted = wanted[np.diff(scope.before(documents.token_bounds)) > 0]
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_copy(Path(folder, "copy.postil"))
+            with Editing(Path(folder, "copy.postil")) as copy:
+                changes = len(copy.history().filter(undone=False))
+                with copy._transaction() as transaction:
+                    from postil.review import history
+
+                    for _ in range(changes):
+                        history.step(transaction, back=True)
+                original = copy.snapshot().documents
+                kept = np.isin(original.ids, wanted) | (scope is None)
+                yield copy.snapshot(), Spans.between(original.token_bounds).pick(kept)

@@ -1,0 +1,164 @@
+import math
+import random
+from collections import Counter
+
+import pytest
+
+from postil.analysis import collocations, measures, ngrams, overview
+from postil.analysis.distribution import distribution
+from postil.analysis.frequencies import frequencies
+from postil.analysis.keywords import keywords
+from postil.analysis.profile import profile
+from postil.query.spans import Spans
+from tests.corpora import shared
+
+
+def test_published_values():
+    assert measures.log_likelihood(10, 10, 3, 31767) == pytest.approx(
+        167.23, abs=0.005
+    )  # Dunning 1993
+    expected = 1105 * 44 / 15_000_000
+    assert measures.mutual_information(8, expected) == pytest.approx(
+        11.27, abs=0.005
+    )  # Church and Hanks 1990
+    expected = 15828 * 4675 / 14_307_668
+    assert measures.t_score(8, expected) == pytest.approx(
+        0.999932, abs=1e-6
+    )  # Manning and Schütze 1999
+    assert 2 ** (measures.log_dice(7, 15334, 120) - 14) == pytest.approx(
+        0.000905914, abs=1e-9
+    )  # UCS
+    assert measures.log_ratio(15, 168_329, 3, 19_720_567 - 168_329) == pytest.approx(
+        9.182, abs=5e-4
+    )  # CQPweb
+    assert measures.simple_maths(35, 112_289_811, 263, 1_559_717_242) == pytest.approx(
+        1.1224, abs=5e-5
+    )  # Kilgarriff 2009
+
+
+def test_published_dispersions(corpus_of):
+    def spread(sizes, counts):
+        parts = {
+            f"d{n}": " ".join("x" * c + "o" * (s - c))
+            for n, (s, c) in enumerate(zip(sizes, counts, strict=True))
+        }
+        return corpus_of(**parts).frequencies(dispersion=True).filter(word="x").row(0, named=True)
+
+    assert spread([10] * 5, [0, 4, 3, 2, 1])["juilland_d"] == pytest.approx(
+        0.6464, abs=5e-5
+    )  # Carroll 1970
+    found = spread([9, 10, 10, 10, 11], [2] * 5)  # Gries 2020
+    assert (round(found["dp"], 3), round(found["dp_norm"], 3), found["documents"]) == (
+        0.02,
+        0.024,
+        5,
+    )
+
+
+def random_corpus(corpus_of, rng, documents=3):
+    words = [
+        "the/DET",
+        "The/DET",
+        "of/ADP",
+        "dog/NOUN",
+        "dogs/NOUN/dog",
+        "bit/VERB",
+        "big/ADJ",
+        "./PUNCT",
+        "dog/VERB",
+    ]
+    return corpus_of(
+        **{
+            f"d{d}": "\n".join(
+                " ".join(rng.choices(words, k=rng.randint(1, 25))) for _ in range(12)
+            )
+            for d in range(documents)
+        }
+    )
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_every_count_is_the_number_of_its_examples_and_no_number_is_nan(corpus_of, seed):
+    rng = random.Random(seed)
+    corpus = random_corpus(corpus_of, rng, documents=1 + seed % 3)
+    corpus.exclude(20, 20 + seed)
+    scope = [None, "d0", Spans.of([]), Spans.of([(3, 70), (75, 99)]), None][seed % 5]
+    options = {
+        "attribute": rng.choice(["word", "lemma", "pos"]),
+        "tags": rng.choice([(), (), ("NOUN", "DET")]),
+        **{name: rng.random() < 0.5 for name in ("ignore_case", "punctuation", "stop_words")},
+    }
+    counted, hits = (
+        corpus.counted(scope=scope, **options),
+        corpus.search('"big"+', scope=scope).matches,
+    )
+    for analysis in (
+        frequencies(counted, dispersion=True),
+        ngrams.ngrams(counted, 2),
+        ngrams.ngrams(counted, 4, around="dog", open_slot=1),
+        ngrams.by_pattern(counted, "ADJ* NOUN{1,2}"),
+        collocations.collocates(counted, hits, 3, 2),
+        keywords(counted, corpus.counted(scope=Spans.of([(0, seed)]), **options)),
+        distribution(counted, hits, "document"),
+        overview.documents(counted),
+        overview.sentence_lengths(counted),
+        profile(counted, "dogs"),
+    ):
+        for row in analysis.table.head(8).iter_rows(named=True):
+            assert len(analysis.examples(row).starts) == row["count"], row
+            assert all(math.isfinite(cell) for cell in row.values() if isinstance(cell, float))
+
+
+@pytest.mark.parametrize("bits", [64, 9])
+def test_ngrams_agree_with_counting_by_hand_even_when_keys_overflow(corpus_of, monkeypatch, bits):
+    monkeypatch.setattr("postil.analysis.ngrams._KEY_BITS", bits)
+    monkeypatch.setattr("postil.analysis.ngrams._PIECE", 50)
+    corpus = random_corpus(corpus_of, random.Random(1))
+    sentences = corpus.tokens().group_by("document", "sid").agg("word")["word"].to_list()
+    for n, least in ((3, 2), (8, 1)):
+        counts = Counter(
+            " ".join(s[at : at + n]) for s in sentences for at in range(len(s) - n + 1)
+        )
+        assert dict(corpus.ngrams(n, min_count=least)[:, :2].rows()) == {
+            k: c for k, c in counts.items() if c >= least
+        }
+
+
+def test_mattr_agrees_with_its_definition(corpus_of, monkeypatch):
+    monkeypatch.setattr("postil.analysis.overview.MATTR_WINDOW", 7)
+    corpus = random_corpus(corpus_of, random.Random(2))
+    for name, mattr in corpus.overview()["by_document"].select("document", "mattr").rows():
+        words = corpus.tokens().filter(document=name)["word"].to_list()
+        windows = [len(set(words[at : at + 7])) / 7 for at in range(len(words) - 6)]
+        assert mattr == pytest.approx(sum(windows) / len(windows))
+
+
+def test_collocates_by_hand(corpus_of):
+    corpus = corpus_of(d="a x b x c\nb x b\nb b b b")
+    row = corpus.search("x").collocates(left=1, right=1).filter(word="b").row(0, named=True)
+    assert (row["count"], row["frequency"], row["expected"]) == (3, 7, pytest.approx(7 * 5 / 12))
+    assert row["log_dice"] == pytest.approx(14 + math.log2(6 / 10))
+
+
+def test_subcorpora_and_other_corpora(corpus_of):
+    corpus = corpus_of(a="fog fog sea\nsun", b="sun sun sea")
+    corpus.set_metadata("b", {"genre": "log"})
+    corpus.save_subcorpus("logs", where='genre="log"')
+    corpus.save_subcorpus("foggy", query="fog", unit="s")
+    assert corpus.frequencies(scope="foggy")[:, :2].rows() == [("fog", 2), ("sea", 1)]
+    assert corpus.keywords("foggy", "logs")["word"].to_list() == ["fog", "sea", "sun"]
+    assert corpus.keywords(reference=corpus_of(c="moon sun"))["word"][-1] == "moon"
+    assert corpus.search("sun").distribution("genre").rows() == [
+        ("", 1, 250_000, 4),
+        ("log", 2, pytest.approx(666_666.67), 3),
+    ]
+    assert corpus.frequencies(scope=corpus.search('"sea" []'))["count"].sum() == 2
+
+
+def test_a_profile_uses_dependencies_where_there_are_any(new_corpus):
+    corpus = new_corpus(shared("data/conllu/en_ewt-ud-dev.conllu"))
+    objects = corpus.profile("take").filter(section="objects")
+    assert objects[0, "value"] == "care"
+    assert objects[0, "count"] == len(
+        corpus.search('[lemma="care" & deprel="obj" & head.lemma="take"]')
+    )

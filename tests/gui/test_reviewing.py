@@ -1,0 +1,154 @@
+import pytest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from tests.corpora import shared, texts
+
+TEXT = {
+    "d": "\n".join(
+        ["the/DET fog/NOUN lifts/VERB ./PUNCT"] * 12
+        + ["see/VERB fog[1/NOUN ./NOUN", "it/PRON went/VERB ./ADJ"]
+    )
+}
+
+
+@pytest.fixture
+def corpus(corpus_of):
+    return corpus_of(**TEXT)
+
+
+@pytest.fixture
+def ui(launch, corpus):
+    return launch(corpus)
+
+
+def push(ui, text):
+    ui.click(next(b for b in ui.dialog().findChildren(QPushButton) if b.text().startswith(text)))
+
+
+def test_correcting_by_keyboard_with_completion_and_undo(ui):
+    ui.click_word(1)
+    ui.press("Ctrl+R")
+    ui.type("pro")
+    ui.type("p")
+    ui.press("Return")
+    assert ui.rows()[1][5] == "PROPN"
+    assert "pos was “NOUN”" in ui.window.inspector.toPlainText()
+    ui.press("Ctrl+Z")
+    assert ui.rows()[1][5] == "NOUN"
+
+
+def test_every_hit_is_corrected_but_the_unticked(ui, corpus):
+    ui.search("lifts")
+    ui.press("Ctrl+Shift+R")
+    ui.type("X")
+    ui.click_cell(ui.dialog().table, 0, 0)
+    push(ui, "Correct 11 tokens")
+    assert corpus.search('[pos="X"]').starts.tolist() == list(range(6, 48, 4))
+
+
+def test_splits_merges_notes_and_marks(ui, corpus):
+    ui.click_word(1)
+    ui.press("Ctrl+P")
+    ui.type("f og")
+    ui.press("Return")
+    assert ui.column(3)[:3] == ["the", "f", "og"]
+    ui.press("Ctrl+M", "Ctrl+Shift+P", "Ctrl+T")
+    ui.type("why?")
+    ui.press("Return", "Ctrl+Return", "Ctrl+U")
+    assert corpus.notes().select("sid", "tid", "word", "note").rows() == [(2, 1, "fog", "why?")]
+    assert ui.window.tree.model.roots[0].reviewed == 3
+    ui.search("fog")
+    assert ui.window.concordance.content.count.text() == "11 hits"
+    ui.window.status.excluded.click()
+    ui.settle()
+    assert ui.window.concordance.content.count.text() == "12 hits"
+
+
+def test_the_queue_is_worked_with_single_keys(ui, corpus):
+    ui.press("Ctrl+4")
+    pane = ui.window.review.content
+    pane.queue.show_kind("glued token")
+    ui.click_cell(pane.queue, 0)
+    ui.type("a")
+    assert texts(corpus.search('"fog" "\\[" "1"')) == ["fog [ 1"]
+    pane.queue.show_kind("")
+    ui.click_cell(pane.queue, 0)
+    assert "PUNCT in 12 of 13 other uses" in pane.explanation.text()
+    ui.type("d")
+    ui.type("g")
+    assert len(corpus.search('[word="\\." & pos!="PUNCT"]')) == 1
+    assert corpus.findings().filter(word=".").is_empty()
+    ui.click(pane.view_buttons.button(2))
+    assert [row[1][:7] for row in ui.rows(pane.table)] == ["Accept ", "Dismiss", "Accept "]
+
+
+def test_guessed_columns_are_shown_before_importing(launch, write):
+    ui = launch(write("t.txt", "Dogs\tNNS\tdog\nbark\tVBP\tbark\n"))
+    assert [box.currentText() for box in ui.dialog().names] == ["word", "pos", "lemma"]
+    ui.dialog().names[2].setCurrentText("stem")
+    push(ui, "Import")
+    assert ui.rows()[0][3:] == ["Dogs", "", "NNS", "dog"]
+
+
+def test_arcs_are_drawn_and_saved_and_features_filter(launch, tmp_path):
+    ui = launch(shared("data/conllu/fr_pud-ud-test.conllu"))
+    ui.press("Ctrl+Shift+A")
+    for name, start in (("arcs.svg", b"<?xml"), ("arcs.png", b"\x89PNG")):
+        ui.command("save arcs")
+        ui.answer_file(tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    assert ">nsubj<" in (tmp_path / "arcs.svg").read_text()
+    ui.window.grid.toggle_derived("head.lemma")
+    ui.window.grid.header.boxes["head.lemma"].change(text="partie")
+    ui.settle()
+    assert ui.column(3)[:2] == ["la", "grande"]
+
+
+def test_a_lossy_export_asks_first(launch, tmp_path):
+    ui = launch()
+    ui.command("export")
+    ui.answer_file(tmp_path / "out.pos")
+    assert "metadata" in ui.dialog().text() and not (tmp_path / "out.pos").exists()
+    push(ui, "Export")
+    assert (tmp_path / "out.pos").exists()
+
+
+def test_raw_text_says_how_to_get_tags_and_shows_its_original(launch):
+    ui = launch(shared("papers/telkomnika-18878.txt"))
+    assert "Tagging model" in ui.window.notice.details.toPlainText()
+    ui.click(ui.window.reading.show_original)
+    assert (
+        ui.window.reading.original.content.toPlainText().replace("\u200b", "").startswith("T·E·L·K")
+    )
+    ui.command("tag")
+    assert ui.window.notice.offer.text() == "Tagging model…"
+
+
+def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
+    ui = launch()
+    ui.search("the")
+    ui.press("Ctrl+3")
+    pane = ui.window.statistics.content
+    for number, page in enumerate(pane.pages):
+        ui.press("Ctrl+3")
+        ui.click(pane.page_buttons.button(number))
+        first = pane.table.shown.row(0, named=True)
+        assert "Left out: punctuation, stop words" in pane.summary.text()
+        pane.table.row_activated.emit(0)
+        ui.settle()
+        assert ui.window.concordance.isVisible(), page.title
+        assert ui.window.concordance.content.lines.rows.total == first["count"] > 0
+    ui.command("collocates")
+    words = len(pane.chart.places)
+    pane.pages[3].least.setValue(1)
+    ui.settle()
+    pane.chart.word_clicked.emit(list(pane.chart.places)[1])
+    ui.settle()
+    assert len(pane.chart.places) > words > 3
+    pane.save_chart()
+    ui.answer_file(tmp_path / "network.svg")
+    assert f">{list(pane.chart.places)[1]}<" in (tmp_path / "network.svg").read_text()
+    ui.click_node(0, 1)
+    ui.command("about document")
+    assert "fog" in ui.column(0, pane.table)[:2]
+    assert QApplication.activeModalWidget() is None
