@@ -105,6 +105,11 @@ class Window(QMainWindow):
         self.statistics.content.turn_to(page)
         self.show_tab(self.tabs.indexOf(self.statistics))
 
+    def _make_room(self) -> None:
+        """Tables and charts want the space, and are about no one token."""
+        for pane in (self.grid, self.inspector):
+            pane.setVisible(self.tabs.currentWidget() is not self.statistics)
+
     def _show_hits(self) -> None:
         """Unless the page in view is itself about the search."""
         if not (self.statistics.isVisible() and self.statistics.content.is_about_hits):
@@ -175,10 +180,7 @@ class Window(QMainWindow):
         self.tabs.addTab(self.concordance, "Concordance")
         self.tabs.addTab(self.statistics, "Statistics")
         self.tabs.addTab(self.review, "Review")
-        # Tables and charts want the room, and have no place in the grid.
-        self.tabs.currentChanged.connect(
-            lambda: self.grid.setVisible(self.tabs.currentWidget() is not self.statistics)
-        )
+        self.tabs.currentChanged.connect(self._make_room)
         centre = _splitter(Qt.Orientation.Vertical, {self.tabs: 3, self.grid: 2})
         across = _splitter(Qt.Orientation.Horizontal, {self.tree: 0, centre: 1, self.inspector: 0})
         self._splitters = {"centre": centre, "across": across}

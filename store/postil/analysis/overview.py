@@ -61,11 +61,11 @@ def documents(counted: Counted) -> Analysis:
     table = pl.DataFrame(
         {
             "document": pl.Series(index.names, dtype=pl.String),
+            "tokens": tokens,
+            "sentences": np.diff(_sentences(counted).starts.searchsorted(bounds)),
             "count": sizes,
             "types": types,
             "mattr": measures.ratio(windows, width * (sizes - width + 1)),
-            "tokens": tokens,
-            "sentences": np.diff(_sentences(counted).starts.searchsorted(bounds)),
         }
     )
     described = [

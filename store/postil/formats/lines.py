@@ -109,6 +109,10 @@ class Lines:
         starts = zip(rows.tolist(), self.parts, strict=False)
         return [(row, part.source) for row, part in starts if part.opens_file]
 
+    def check_no_nul(self) -> None:
+        if (offset := self.data.find(b"\0")) >= 0:
+            raise self.error(offset, "it holds a NUL character, so the text is damaged")
+
     def check_encoding(self) -> None:
         try:
             self.data.decode()
@@ -143,8 +147,7 @@ def read_lines(
     else:
         found = [_pool(sources, pieces, skip)]
     for lines in found:
-        if (offset := lines.data.find(b"\0")) >= 0:
-            raise lines.error(offset, "it holds a NUL character, so the text is damaged")
+        lines.check_no_nul()
         if lines.data:
             yield lines
 

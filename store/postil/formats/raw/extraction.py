@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from xml.etree import ElementTree
 
-from postil.formats.lines import read_lines
+from postil.formats.lines import Lines, Part
 from postil.formats.source import Source
 from postil.progress import Progress
 from postil.text.paragraphs import PAGE_BREAK, SOFT_HYPHEN
@@ -19,16 +19,10 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0e-\x1f\ud800-\udfff]")
 
 
 def plain_text(source: Source) -> str:
-    pieces = []
-    for lines in read_lines([source], cut=_anywhere):
-        lines.check_encoding()
-        pieces.append(lines.data.decode())
-    return "".join(pieces)
-
-
-def _anywhere(data: bytes) -> int:
-    """After a line, or else a word: raw text may be one line of any length."""
-    return data.rfind(b"\n") + 1 or data.rfind(b" ") + 1
+    lines = Lines(b"".join(source.pieces()), [Part(0, source, 1, True)])
+    lines.check_encoding()
+    lines.check_no_nul()
+    return lines.data.decode()
 
 
 def pdf_text(source: Source, progress: Progress) -> str:

@@ -40,6 +40,7 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         + share
         + "% of the document)",
         group="reference lists",
-        score=0.88,
+        # First in the queue: leaving these out clears away many other findings.
+        score=1.0,
         length=lengths,
     )
