@@ -1,42 +1,59 @@
 """The `postil-app` command."""
 
+from __future__ import annotations
+
 import argparse
 import gc
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication
+from postil_gui import system_libraries
 
-from postil_gui.settings import Settings
-from postil_gui.shell.window import Window
-from postil_gui.theme import icon
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from postil_gui.shell.window import Window
 
 
 def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
+    # Starting makes many objects and no garbage, so looking for some would only delay it.
+    gc.disable()
+    from PySide6.QtWidgets import QApplication
+
+    from postil_gui.settings import Settings
+    from postil_gui.shell.window import Window
+    from postil_gui.theme import icon
+
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Postil")
+    app.setDesktopFileName("postil")
     app.setStyle("Fusion")
     app.setWindowIcon(icon("postil"))
     # The UI thread asks for Python's lock hundreds of times a frame, and a worker may keep it
     # for this long each time.
     sys.setswitchinterval(0.0002)
     window = Window(Settings())
+    if sys.platform == "darwin":
+        from postil_gui.shell.file_open import FileOpenEvents
+
+        app.installEventFilter(FileOpenEvents(window))
     window.start(paths)
     window.show()
     # What exists by now lives as long as the app, and scanning it again would stall the window.
     gc.freeze()
+    gc.enable()
     return app, window
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("postil-app", description="Open the Postil window.")
-    parser.add_argument(
-        "paths",
-        metavar="PATH",
-        nargs="*",
-        type=Path,
-        help="a corpus, or files and folders to import",
-    )
-    app, window = open_window(parser.parse_args().paths)
+    what = "a corpus, or files and folders to import"
+    parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=what)
+    paths = parser.parse_args().paths
+    if sys.platform == "linux" and (message := system_libraries.missing()):
+        system_libraries.tell(message)
+        return 1
+    app, window = open_window(paths)
     sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
     return app.exec()

@@ -8,7 +8,19 @@ from pathlib import Path
 
 from tests.benchmarks.harness import Workload
 
-PARTS = ("importing", "searching", "generated", "window")
+PARTS = (
+    "importing",
+    "searching",
+    "generated",
+    "formats",
+    "counting",
+    "reviewing",
+    "raw_text",
+    "repair",
+    "surface",
+    "shapes",
+    "window",
+)
 
 
 def main():

@@ -1,13 +1,12 @@
 """The generated corpus in its several forms, a stopwatch, and the printing of results."""
 
+import resource
 import statistics
 import subprocess
 import sys
 import time
 from functools import cached_property
 from pathlib import Path
-
-import polars as pl
 
 import postil
 
@@ -51,11 +50,16 @@ class Workload:
         return imported(self.folder / "one.postil", self.table)
 
     def frame(self):
+        # Not at the top: the timed window uses this module, and must not start with Polars loaded.
+        import polars as pl
+
         return pl.read_csv(self.table, separator="\t", quote_char=None, infer_schema=False)
 
     @property
     def vertical(self):
         def make(path):
+            import polars as pl
+
             text = pl.col("id").ne_missing(pl.col("id").shift())
             sentence = text | pl.col("sid").ne_missing(pl.col("sid").shift())
             lines = pl.concat_str(
@@ -115,3 +119,10 @@ def compared(task, ours, theirs, target=None):
     wanted = verdict(f"{target}x", ratio >= target) if target else ""
     line(task, duration(ours), duration(theirs), f"{ratio:.1f}x", wanted)
     return ratio
+
+
+def megabytes():
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

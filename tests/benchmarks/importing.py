@@ -1,6 +1,7 @@
 """Import time and size on disk."""
 
 import subprocess
+import sys
 
 from tests.benchmarks.harness import COMMAND, compared, heading, imported, line, median, verdict
 from tests.benchmarks.peers import peer
@@ -30,3 +31,6 @@ def run(workload):
         f"{size / ours:.1f}x",
         wanted,
     )
+    code = "import sys; from tests.benchmarks import harness as h; h.imported(h.Path(sys.argv[1]), sys.argv[2]); print(h.megabytes())"
+    peak = float(subprocess.check_output([sys.executable, "-c", code, path, table]))
+    line("Peak memory", f"{peak:,.0f} MB", "", "", verdict("1,500 MB at 100M", peak <= 1500))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -78,7 +79,8 @@ def run(workload):
         ours, empty = (statistics.median(times) for times in zip(*pairs, strict=True))
         measured = f"{duration(ours)}, {ours / empty:.1f}x an empty window"
         line("Start to first painted page", measured, verdict("3x", ours <= 3 * empty))
-        paths = [workload.corpus, one_document(workload), workload.table, workload.files]
+        copy = shutil.copy(workload.corpus, workload.folder / "edited.postil")
+        paths = [copy, one_document(workload), workload.table, workload.files]
         command = [sys.executable, "-m", "tests.benchmarks.window_session", *paths]
         output = subprocess.check_output(command, env=environment(home), text=True)
     for what, value, limit, unit in map(json.loads, output.splitlines()):

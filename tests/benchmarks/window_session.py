@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import statistics
 import sys
 import time
@@ -14,19 +13,13 @@ from PySide6.QtCore import QEventLoop, QTimer
 from postil.query.filters import Mode
 from postil_gui.app import open_window
 from postil_gui.pages import Pages
+from tests.benchmarks.harness import megabytes
 
 rng = random.Random(0)
 
 
 def say(what, value, limit=None, unit="ms"):
     print(json.dumps([what, value, limit, unit]), flush=True)
-
-
-def megabytes():
-    status = Path("/proc/self/status")
-    if status.exists():
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 class Sitting:
@@ -107,15 +100,22 @@ def main(corpus, long, table, files):
     with sitting.stalls("warming up in the background"):
         sitting.settle(0.6)
     grid = window.grid.table
+    is_huge = grid.rows.total >= 100_000_000
     sitting.frames("scroll the grid", grid, lambda: grid.bar.setValue(grid.bar.value() + 3))
     sitting.frames(
         "jump in the grid", grid, lambda: grid.bar.setValue(rng.randrange(grid.bar.maximum()))
     )
     browse(sitting, "short document")
-    with sitting.stalls("selecting tokens anywhere, and Select All"):
+    with sitting.stalls("selecting anywhere, the last row in the largest type, Select All"):
         for _ in range(10):
             grid.choose_row(rng.randrange(grid.rows.total))
             sitting.settle()
+        window.reading.resize_text(99)
+        grid.choose_row(grid.rows.total - 1)
+        sitting.settle()
+        assert window.reading.view.token_box(grid.rows.total - 1) is not None
+        window.reading.resize_text(0)
+        sitting.settle()
         grid.selectAll()
     tree = window.tree.view
     tree.expandRecursively(tree.model().index(0, 0, tree.model().index(0, 0)), 0)
@@ -125,9 +125,9 @@ def main(corpus, long, table, files):
     sitting.frames(
         "jump in the tree", tree, lambda: rows.setValue(rng.randrange(rows.maximum() + 1))
     )
-    say("Memory after browsing", megabytes(), None, "MB")
+    say("Memory after browsing", megabytes(), 400 if is_huge else None, "MB")
 
-    window.focus_search()
+    window.search_bar.box.focused.emit()
     sitting.settle(0.1)
     boxes = window.grid.header.boxes
     filters = [
@@ -148,7 +148,11 @@ def main(corpus, long, table, files):
                 )
             )
             sitting.to_rows(grid, lambda: window.session.set_filters(()))
-        say(f"Filter to first rows, slowest of {len(times)} kinds", max(times), 100)
+        say(
+            f"Filter to first rows, slowest of {len(times)} kinds",
+            max(times),
+            None if is_huge else 100,
+        )
         say("Sort the whole grid by word", sitting.to_rows(grid, lambda: window.grid.sort_by(3)))
         sitting.to_rows(grid, lambda: window.rows.sort(None))
 
@@ -161,7 +165,7 @@ def main(corpus, long, table, files):
         times = [
             sitting.to_rows(lines, lambda q=q: window.search_bar.search_for(q)) for q in searches
         ]
-        say(f"Search to first lines, slowest of {len(times)}", max(times), 100)
+        say(f"Search to first lines, slowest of {len(times)}", max(times), None if is_huge else 100)
         say(
             "Sort the hits of `the`",
             sitting.to_rows(lines, lambda: lines.header.sectionClicked.emit(3)),
@@ -174,7 +178,39 @@ def main(corpus, long, table, files):
         lines,
         lambda: lines.bar.setValue(rng.randrange(lines.bar.maximum())),
     )
-    say("Memory after searching", megabytes(), None, "MB")
+    say("Memory after searching", megabytes(), 3000 if is_huge else None, "MB")
+
+    window.search.clear()
+    with sitting.stalls("statistics"):
+        window.show_tab(2)
+        pane = window.statistics.content
+        sitting.settle()
+        window.search_bar.search_for("network")
+        sitting.settle()
+        for page in pane.pages[::-1]:
+            say(
+                f"Statistics: {page.title}",
+                sitting.to_rows(pane.table, lambda page=page: window.show_statistics(page.title)),
+            )
+    window.search.clear()
+    window.show_tab(0)
+    with sitting.stalls("correcting"):
+        times = []
+        for _ in range(9):
+            at = rng.randrange(grid.rows.total)
+            window.session.select(at, at + 1)
+            sitting.settle(0.1)
+            times.append(
+                sitting.to_rows(
+                    grid, lambda at=at: window.session.write(lambda c, _: c.edit(at, pos="INTJ"))
+                )
+            )
+        say("One correction, stored and shown", statistics.median(times), None if is_huge else 50)
+    with sitting.stalls("checking"):
+        start = time.perf_counter()
+        window.show_tab(3)
+        sitting.wait(lambda: window.review.content.queue.rows.total)
+        say("Fill the review queue", (time.perf_counter() - start) * 1000)
 
     window.close_corpus()
     window.show_tab(0)
@@ -191,5 +227,29 @@ def main(corpus, long, table, files):
     window.close()
 
 
+def glance(corpus):
+    """A short tour of any corpus. It prints the longest stall, in seconds."""
+    _app, window = open_window([Path(corpus)])
+    sitting = Sitting(window)
+    grid = window.grid.table
+    sitting.wait(lambda: grid.rows.total and window.reading.view.flow)
+    sitting.settle(0.05)
+    sitting.stall = 0
+    for step in (
+        lambda: window.reading.resize_text(99),
+        lambda: grid.choose_row(grid.rows.total - 1),
+        grid.selectAll,
+        lambda: window.reading.resize_text(0),
+        lambda: window.tree.name_filter.setText("d"),
+        lambda: window.grid.header.boxes["word"].change(text="e"),
+        lambda: window.grid.sort_by(3),
+        lambda: window.search_bar.search_for("the*"),
+    ):
+        step()
+        sitting.settle(0.4)
+    print(sitting.stall)
+    window.close()
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (glance if len(sys.argv) == 2 else main)(*sys.argv[1:])

@@ -1,5 +1,8 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -139,3 +142,62 @@ def test_an_export_never_replaces_a_source_or_leaves_half_a_file(new_corpus, wri
         corpus.export(old)
     assert old.read_text() == "earlier export"
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_corpus_with_programs_in_it_is_refused(corpus):
+    execute(corpus.path, "CREATE TRIGGER t AFTER INSERT ON change BEGIN DELETE FROM chunk; END")
+    with pytest.raises(postil.CorpusError, match="triggers"):
+        postil.open(corpus.path)
+
+
+def test_a_corpus_replaced_while_open_is_not_shown_as_current(corpus_of):
+    corpus, other = corpus_of(d="a"), corpus_of(e="b c")
+    other.path.replace(corpus.path)
+    with pytest.raises(postil.CorpusError, match="replaced"):
+        len(corpus)
+
+
+def test_a_saved_copy_has_the_history_too(corpus_of, tmp_path):
+    corpus = corpus_of(d="a b")
+    corpus.edit(0, word="z")
+    corpus.save_copy(tmp_path / "copy.postil")
+    with postil.open(tmp_path / "copy.postil") as copy:
+        copy.undo()
+        assert (copy.tokens()["word"][0], corpus.tokens()["word"][0]) == ("a", "z")
+
+
+def test_damage_anywhere_gives_a_plain_message_or_does_no_harm(corpus_of, tmp_path):
+    corpus = corpus_of(d="a b c\nd e", e="f g")
+    corpus.edit(0, pos="N")
+    whole, refused = corpus.path.read_bytes(), 0
+    for start in range(0, len(whole), 2048):
+        for content in (whole[:start] + bytes(2048) + whole[start + 2048 :], whole[:start]):
+            (tmp_path / "damaged.postil").write_bytes(content)
+            try:
+                with postil.open(tmp_path / "damaged.postil") as damaged:
+                    assert damaged.tokens().equals(corpus.tokens())
+            except postil.CorpusError:
+                refused += 1
+    assert refused > 30
+
+
+def test_a_read_only_corpus_is_read_and_not_changed():
+    """As another user, because the superuser may write anything."""
+    code = """
+import os, sys, postil, postil.hits, postil.review.reviewer, postil_resources
+path = sys.argv[1] + "/c.postil"
+with postil.open(path, create=True) as corpus:
+    corpus.import_files(postil_resources.SAMPLE)
+    corpus.search("a"), corpus.edit(1, pos="N")
+os.chmod(path, 0o444), os.chmod(sys.argv[1], 0o755)
+os.getuid() or os.setuid(65534)
+corpus = postil.open(path)
+print(corpus.read_only, len(corpus.search("postil")))
+try:
+    corpus.edit(0, pos="N")
+except postil.CorpusError as error:
+    print(error)
+"""
+    with tempfile.TemporaryDirectory() as folder:
+        output = subprocess.check_output([sys.executable, "-c", code, folder], text=True)
+    assert output == "True 1\nc.postil: the file is read-only.\n"

@@ -1,6 +1,7 @@
 """Connections and transactions on one corpus file."""
 
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import peewee as pw
-from zstandard import ZstdError
 
 from postil.errors import CorpusError
 from postil.storage import schema
@@ -78,6 +78,11 @@ class Database:
         version = db.pragma("user_version")
         if version > schema.FORMAT_VERSION:
             raise self.error("it was saved by a newer Postil. Update Postil to open it")
+        # A corpus is only data. Triggers and views are programs, and Postil writes none.
+        if db.execute_sql(
+            "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
+        ).fetchall():
+            raise self.error("another program has added triggers or views to it, which are not run")
         if version < schema.FORMAT_VERSION:
             with db.atomic("IMMEDIATE"):
                 schema.upgrade(db)
@@ -91,6 +96,7 @@ class Database:
 
     def revision(self) -> int:
         with self._lock, self._explained():
+            self._check_place()
             return int(self._open_reader().execute_sql(self._revision_sql).fetchall()[0][0])
 
     @contextmanager
@@ -107,8 +113,7 @@ class Database:
         """
         with self._write_lock, self._explained():
             self._open_reader()
-            if not self.path.exists() or not os.path.samestat(self.identity, self.path.stat()):
-                raise self.error("the file was moved, deleted or replaced while it was open")
+            self._check_place()
             db = self._connection("rw")
             db.connect()
             db.pragma("cache_size", SPILL_PAGES)
@@ -132,6 +137,15 @@ class Database:
         with self._lock:
             self._reader.close()
 
+    def _check_place(self) -> None:
+        """An open file can still be read once it has gone, but it is then no longer the corpus."""
+        try:
+            is_there = os.path.samestat(self.identity, self.path.stat())
+        except OSError:
+            is_there = False
+        if not is_there:
+            raise self.error("the file was moved, deleted or replaced while it was open")
+
     def _open_reader(self) -> pw.SqliteDatabase:
         if self._reader.is_closed():
             raise self.error("the corpus is closed")
@@ -142,13 +156,15 @@ class Database:
         """Tell the disk's and the file's faults apart from bugs."""
         try:
             yield
-        except ZstdError as error:
-            raise self.error(_CAUSES["SQLITE_CORRUPT"]) from error
         except (pw.DatabaseError, sqlite3.DatabaseError) as error:
             original: BaseException = error
             while hasattr(original, "orig"):
                 original = original.orig
             name = getattr(original, "sqlite_errorname", "")
+            if re.match(
+                "no such (table|column)|Could not decode|malformed|unsupported file", str(error)
+            ):
+                name = "SQLITE_CORRUPT"
             for prefix, cause in _CAUSES.items():
                 if name.startswith(prefix):
                     raise self.error(cause) from error
