@@ -32,7 +32,7 @@ analysis = Analysis(
 unused = re.compile(
     r"Qt/translations|Qt6(Qml|Quick|Pdf|Network|VirtualKeyboard|EglFS|EglFs)|plugins/(tls|networkinformation"
     r"|egldeviceintegrations|generic|platformthemes/libqgtk3)|libq(eglfs|linuxfb|vnc|vkkhr|minimal|pdf|webp|tiff)"
-    r"|libgtk-3|libgdk|libcairo|libpango|libatk|libatspi|libepoxy|/tests/|\.(pyx|pxd|cpp|hh|cu|pyi)$"
+    r"|libgtk-3|libgdk|libcairo|libpango|libatk|libatspi|libepoxy|/tests/|\.(pyx|pxd|cpp|hh|pyi)$"
 )
 analysis.binaries = [each for each in analysis.binaries if not unused.search(each[0].replace("\\", "/"))]
 analysis.datas = [each for each in analysis.datas if not unused.search(each[0].replace("\\", "/"))]
