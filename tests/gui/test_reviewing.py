@@ -152,3 +152,81 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
     ui.command("about document")
     assert "fog" in ui.column(0, pane.table)[:2]
     assert QApplication.activeModalWidget() is None
+
+
+@pytest.fixture
+def queue(ui):
+    ui.press("Ctrl+4")
+    return ui.window.review.content.queue
+
+
+def test_clicking_the_review_tab_gives_the_keys_to_the_queue(ui):
+    ui.click_node(0, 0)
+    bar = ui.window.tabs.tabBar()
+    ui.click(bar, bar.tabRect(3).center())
+    queue = ui.window.review.content.queue
+    assert ui.focus() is queue and queue.current_row == 0
+    assert ["ADJ", "PUNCT"] in [row[2:4] for row in ui.rows(queue)]
+
+
+def test_fast_keys_do_what_slow_keys_do(ui, queue):
+    keys = "a" * (len(queue.shown) - 1) + "d"
+
+    def outcome():
+        return ui.rows(count=99)[48:], len(queue.shown)
+
+    for key in keys:
+        ui.type(key)
+    slowly = outcome()
+    ui.press(*["Ctrl+Z"] * len(keys))
+    ui.press("Home")
+    assert outcome() != slowly and len(queue.shown) == len(keys) > 2
+    ui.type(keys)
+    assert outcome() == slowly
+
+
+def test_undo_returns_to_the_finding(ui, queue):
+    first = queue.finding
+    ui.type("d")
+    ui.press("Ctrl+Z")
+    assert queue.finding == first
+
+
+def test_a_new_check_keeps_the_place_in_the_queue(ui, queue):
+    ui.press("Down")
+    queue.check()
+    ui.settle()
+    assert queue.current_row == 1
+
+
+def test_an_emptied_kind_does_not_say_that_all_is_well(ui, queue):
+    queue.show_kind("glued token")
+    ui.type("d")
+    assert queue.empty_text.startswith("None of this kind")
+
+
+def test_editing_a_finding_starts_at_its_attribute(launch, write):
+    rows = [f"d\t{n}\t1\tis\t{'is' if n == 9 else 'be'}\tAUX" for n in range(1, 30)]
+    ui = launch(write("d.pos", "\n".join(["id\tsid\ttid\ttoken\tlemma\tpos", *rows])))
+    ui.press("Ctrl+4")
+    ui.type("e")
+    assert ui.focus().accessibleName() == "lemma"
+
+
+def test_a_refusal_goes_with_the_next_change(ui):
+    ui.click_word(1)
+    ui.press("Ctrl+P", "Return")
+    assert ui.window.notice.isVisible()
+    ui.press("Ctrl+M")
+    assert not ui.window.notice.isVisible()
+
+
+def test_left_out_tokens_are_in_no_rate_and_their_switch_goes_with_the_corpus(ui):
+    ui.click_word(1)
+    ui.press("Ctrl+U")
+    ui.search("lifts")
+    pane = ui.window.concordance.content
+    ui.click(pane.view_buttons.button(2))
+    assert ui.column(2, pane.strips) == [f"{12e6 / 53:,.2f}"]
+    ui.press("Ctrl+W")
+    assert not ui.window.status.excluded.isVisible()

@@ -11,6 +11,7 @@ from PySide6.QtCore import QLineF, QRect, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from postil.arrays import Ints
+from postil.query.spans import Spans
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour
 from postil_gui.widgets.frame_table import Number
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _HEADINGS = [
     Heading("document", "document"),
     Heading("hits", "hits", True),
-    Heading("rate", "per million", True, "Hits per million tokens of the document"),
+    Heading("rate", "per million", True, "Hits per million tokens searched in the document"),
     Heading("strip", "from the document's start to its end"),
 ]
 _STEPS = 1000
@@ -83,7 +84,9 @@ class StripTable(VirtualTable):
                 ticks = (
                     np.flatnonzero(np.bincount((own - start) * _STEPS // (end - start))) / _STEPS
                 )
-                rate = Number(len(own) * 1e6 / (end - start))
+                searched = Spans.of([(start, end)])
+                size = len(searched if hits.scope is None else searched & hits.scope)
+                rate = Number(len(own) * 1e6 / max(size, 1))
                 rows.append((documents.names[index], Number(len(own)), rate, Strip(ticks.tolist())))
             return rows
 

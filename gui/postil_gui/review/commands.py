@@ -47,6 +47,7 @@ class EditCommands:
                     "The corpus changed meanwhile, so nothing was done. Try again."
                 ) from None
 
+        self._window.notice.withdraw_refusal()
         self._session.write(work, done)
 
     def step(self, back: bool) -> None:
@@ -56,7 +57,7 @@ class EditCommands:
             "Undoing" if back else "Redoing",
         )
 
-    def correct(self) -> None:
+    def correct(self, attribute: str = "pos") -> None:
         """One token gets a form with all its attributes; several get a preview."""
         grid, rows = self._window.grid, self._window.rows.current
         ranges = grid.table.selected_ranges() if grid.table.hasFocus() else []
@@ -64,7 +65,7 @@ class EditCommands:
             starts, ends = np.array([[part.start, part.stop] for part in ranges]).T
             self._correct(lambda: np.sort(rows.positions(expand(starts, ends))))
         elif found := self._selected():
-            self._correct(lambda: np.arange(*found[1:]))
+            self._correct(lambda: np.arange(*found[1:]), attribute)
 
     def correct_hits(self) -> None:
         if result := self._window.search.current:
@@ -192,13 +193,17 @@ class EditCommands:
             lambda text: ask_text(self._window, title, question, text, answered, True),
         )
 
-    def _correct(self, where: Callable[[], Ints], always_preview: bool = False) -> None:
+    def _correct(
+        self, where: Callable[[], Ints], attribute: str = "pos", always_preview: bool = False
+    ) -> None:
         snapshot, column = self._session.snapshot, self._window.grid.current_column()
         if not snapshot:
             return
         first = (
             column
             if self._window.grid.table.hasFocus() and column in snapshot.attributes
+            else attribute
+            if attribute in snapshot.attributes
             else "pos"
         )
 

@@ -18,7 +18,7 @@ from postil_gui.widgets.frame_table import FrameTable
 
 
 class ReviewPane(QWidget):
-    def __init__(self, session: Session, correct: Callable[[], object]) -> None:
+    def __init__(self, session: Session, correct: Callable[[str], object]) -> None:
         super().__init__()
         self._session = session
         self._change: int | None = None
@@ -38,7 +38,7 @@ class ReviewPane(QWidget):
         self.decisions = {
             "accept": button("Accept (A)", lambda: queue.decide(True, False)),
             "group": button("Accept group (G)", lambda: queue.decide(True, True)),
-            "edit": button("Edit (E)", correct),
+            "edit": button("Edit (E)", queue.edit_wanted.emit),
             "dismiss": button("Dismiss (D)", lambda: queue.decide(False, False)),
             "dismiss group": button("Dismiss group (X)", lambda: queue.decide(False, True)),
         }
@@ -64,7 +64,7 @@ class ReviewPane(QWidget):
         self.kinds.activated.connect(self._choose_kind)
         self.table.opened.connect(self._open)
         queue.changed.connect(self._show_finding)
-        queue.edit_wanted.connect(correct)
+        queue.edit_wanted.connect(lambda: correct((queue.finding or {}).get("attribute", "pos")))
         session.snapshot_changed.connect(self._refresh)
         session.scope_changed.connect(self._refresh)
 
@@ -152,6 +152,7 @@ class ReviewPane(QWidget):
             self.decisions["group"].setText(f"Accept group of {len(group):,} (G)")
             self.explanation.setText(f"{finding['kind'].capitalize()}: {finding['reason']}.")
         else:
+            self.decisions["group"].setText("Accept group (G)")
             self.explanation.setText(
                 "Nothing is changed until you accept it, and Ctrl+Z takes anything back."
             )

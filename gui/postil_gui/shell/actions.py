@@ -68,7 +68,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command("export", "&Export corpus…", partial(documents.export, True), "Ctrl+E"),
             Command(
                 "export part",
-                "Export the &tree's selection…",
+                "Export the tree's se&lection…",
                 partial(documents.export, False),
                 "Ctrl+Shift+E",
             ),
@@ -86,7 +86,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command("copy", "&Copy", partial(_on_focus, "copy"), "Ctrl+C"),
             Command("select all", "Select &all", partial(_on_focus, "selectAll"), "Ctrl+A"),
             None,
-            Command("correct", "C&orrect…", edits.correct, "Ctrl+R", writing),
+            Command("correct", "C&orrect…", lambda: edits.correct(), "Ctrl+R", writing),
             Command(
                 "correct hits", "Correct every &hit…", edits.correct_hits, "Ctrl+Shift+R", hits
             ),
@@ -113,13 +113,11 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         ],
         "&View": [
             *(
-                Command(
-                    f"tab {at}", f"&{w.tabs.tabText(at)}", partial(w.show_tab, at), f"Ctrl+{at + 1}"
-                )
-                for at in range(w.tabs.count())
+                Command(f"tab {at}", text, partial(w.show_tab, at), f"Ctrl+{at + 1}")
+                for at, text in enumerate(("&Read", "&Concordance", "&Statistics", "Revie&w"))
             ),
             None,
-            flip("lines", "A &sentence a line", "Ctrl+Shift+L"),
+            flip("lines", "A s&entence a line", "Ctrl+Shift+L"),
             flip("interlinear", "&Interlinear", "Ctrl+Shift+T"),
             flip("arcs", "Dependency &arcs", "Ctrl+Shift+A"),
             Command(
@@ -220,7 +218,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         "S&tatistics": [
             Command(
                 "about document",
-                "What is this &document about?",
+                "What is this document &about?",
                 partial(w.show_statistics, "Keywords"),
                 "Ctrl+Shift+K",
             ),
@@ -244,7 +242,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             ),
         ],
         "&Review": [
-            Command("note", "&Note on the token…", partial(edits.note, False), "Ctrl+T", writing),
+            Command("note", "Note on the to&ken…", partial(edits.note, False), "Ctrl+T", writing),
             Command(
                 "sentence note",
                 "Note on the &sentence…",

@@ -29,6 +29,7 @@ class Notice(QFrame):
         self._details = Deferred(_details_box)
         self.offer = QPushButton()
         self._offered: Callable[[], object] | None = None
+        self._is_refusal = False
         self.offer.clicked.connect(self._accept)
         top = QHBoxLayout()
         top.addWidget(self.headline, 1)
@@ -50,6 +51,7 @@ class Notice(QFrame):
         bad: bool = False,
         offer: tuple[str, Callable[[], object]] | None = None,
     ) -> None:
+        self._is_refusal = False
         self.headline.setText(headline)
         more = [f"… and {len(details) - _MAX_LINES:,} more"] if len(details) > _MAX_LINES else []
         self.details.setPlainText("\n".join([*details[:_MAX_LINES], *more]))
@@ -62,6 +64,15 @@ class Notice(QFrame):
         self._offered = offer[1] if offer else None
         mark_invalid(self, bad)
         self.show()
+
+    def refuse(self, reason: str) -> None:
+        self.say(reason, bad=True)
+        self._is_refusal = True
+
+    def withdraw_refusal(self) -> None:
+        """Left in view, it would seem to be about the next change."""
+        if self._is_refusal:
+            self.hide()
 
     def _accept(self) -> None:
         self.hide()

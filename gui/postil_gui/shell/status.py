@@ -30,6 +30,7 @@ class StatusBar(QStatusBar):
         self.excluded.hide()
         self.addPermanentWidget(self.excluded)
         self.addPermanentWidget(self.work)
+        self.setContentsMargins(0, 0, 8, 0)
         self.setMinimumHeight(self.work.sizeHint().height() + 4)
         self.work.hide()
         self._tick = QTimer(self, interval=80)
@@ -48,6 +49,8 @@ class StatusBar(QStatusBar):
         opened = self._session.current
         if opened is None:
             self.summary.clear()
+            self._session.tasks.drop(self)
+            self.excluded.hide()
             return
         snapshot = opened.snapshot
         excluded = snapshot.lexicons.get(EXCLUDED)

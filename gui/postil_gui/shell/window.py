@@ -73,7 +73,7 @@ class Window(QMainWindow):
         self.search_bar.box.focused.connect(warming.warm)
         self.search.started.connect(self._show_hits)
         self.grid.table.row_activated.connect(self.commands["correct"].trigger)
-        self.tasks.failed.connect(lambda error: self.notice.say(_sentence(str(error)), bad=True))
+        self.tasks.failed.connect(lambda error: self.notice.refuse(_sentence(str(error))))
         self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
         self.tasks.changed.connect(self._show_welcome)
         self.tasks.crashed.connect(self.report_crash)
@@ -121,9 +121,13 @@ class Window(QMainWindow):
 
     def cycle_focus(self, step: int) -> None:
         ring = [self.search_bar, self.tree, self.tabs.currentWidget(), self.grid, self.inspector]
+        ring = [pane for pane in ring if pane.isVisible()]
         focus = QApplication.focusWidget()
         inside = [focus is not None and pane.isAncestorOf(focus) for pane in ring]
-        ring[(inside.index(True) + step) % len(ring) if any(inside) else 2].setFocus()
+        if any(inside):
+            ring[(inside.index(True) + step) % len(ring)].setFocus()
+        elif self.tabs.isVisible():
+            self.tabs.currentWidget().setFocus()
 
     def close_corpus(self) -> None:
         if self.session.current:
@@ -181,6 +185,8 @@ class Window(QMainWindow):
         self.tabs.addTab(self.statistics, "Statistics")
         self.tabs.addTab(self.review, "Review")
         self.tabs.currentChanged.connect(self._make_room)
+        # Else the keys that the new tab names would still go to the tree.
+        self.tabs.tabBarClicked.connect(lambda at: self.show_tab(at) if at >= 0 else None)
         centre = _splitter(Qt.Orientation.Vertical, {self.tabs: 3, self.grid: 2})
         across = _splitter(Qt.Orientation.Horizontal, {self.tree: 0, centre: 1, self.inspector: 0})
         self._splitters = {"centre": centre, "across": across}
