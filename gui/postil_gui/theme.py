@@ -182,7 +182,8 @@ def _style_sheet(c: Colours) -> str:
     QFrame#notice {{ background: {c.base}; border: 0; border-left: 4px solid {c.good};
         border-bottom: 1px solid {c.line}; }}
     QFrame#notice[invalid="true"] {{ border-left-color: {c.error}; }}
-    QFrame#popup {{ border: 1px solid {c.line}; background: {c.window}; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+    QFrame#popup {{ border: 1px solid #7d8696; background: {c.window}; }}
     QWidget#page {{ background: {c.base}; }}
     QLabel#muted {{ color: {c.muted}; }}
     QLabel#error {{ color: {c.error}; }}

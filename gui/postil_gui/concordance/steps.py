@@ -72,6 +72,9 @@ class NarrowForm(StepForm):
     def __init__(self, anchor: QWidget, state: SearchState) -> None:
         super().__init__(anchor, state)
         self.text = named(QLineEdit(placeholderText="a word, a phrase or a query"), "Word")
+        self.text.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance(self.text.placeholderText()) + 24
+        )
         self.presence = named(QComboBox(), "With or without")
         self.presence.addItems(["with", "without"])
         self.left = named(QSpinBox(value=5, maximum=1000), "Tokens before")

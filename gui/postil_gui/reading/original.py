@@ -16,7 +16,7 @@ class OriginalView(QPlainTextEdit):
         super().__init__(readOnly=True)
         self.setAccessibleName("The original text")
         self.setToolTip(f"The text as it came. {_LINE_END} stands for the end of a line.")
-        self.setFixedWidth(280)
+        self.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self._tasks = tasks
 
     def show_at(self, document: Document, position: int) -> None:

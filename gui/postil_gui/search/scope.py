@@ -32,7 +32,7 @@ class ScopeChoice(QComboBox):
         follows_tree: bool = False,
         other_corpora: bool = False,
     ) -> None:
-        super().__init__(minimumContentsLength=18 if other_corpora else 14)
+        super().__init__(minimumContentsLength=18 if state else 14)
         self.setAccessibleName("What to compare with" if other_corpora else "Where to look")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._session, self._state, self._first, self._other_corpora = (
@@ -97,6 +97,7 @@ class ScopeChoice(QComboBox):
         self.clear()
         self.addItems([*(shortened(text, 60) for text in choices.values()), "A subcorpus…"])
         self.setCurrentIndex(self._values.index(self._chosen))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
 
     def _read_saved(self) -> None:
         def keep(saved: dict[str, dict[str, str]]) -> None:

@@ -50,6 +50,7 @@ class ColumnsDialog(QDialog):
         table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         table.setTabKeyNavigation(False)
         table.horizontalHeader().setDefaultSectionSize(122)
+        table.horizontalHeader().setStretchLastSection(True)
         self.names: list[QComboBox] = []
         for column, name in enumerate(guess.columns):
             box = named(QComboBox(editable=True), f"Name of column {column + 1}")

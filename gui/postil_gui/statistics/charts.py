@@ -55,7 +55,7 @@ class Chart(QWidget):
             item.getAxis("left").setTicks(
                 [
                     [
-                        (at, shortened(visible(name), 22) or "(none)")
+                        (at, shortened(visible(name), 30) or "(none)")
                         for at, name in enumerate(names)
                     ],
                     [],

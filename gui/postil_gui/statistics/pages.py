@@ -250,10 +250,15 @@ class ProfilePage(Page):
         return [self.lemma]
 
     def work(self) -> Work:
-        typed, (position, _) = self.lemma.text().strip(), self.session.selection or (0, 0)
+        typed, (start, end) = self.lemma.text().strip(), self.session.selection or (0, 0)
+        find = self.state.typed_hits()
 
         def run(counted: Counted) -> tuple[Analysis, str]:
-            at = np.arange(position, min(position + 1, len(counted.snapshot)))
+            at = np.arange(start, min(end, start + 1, len(counted.snapshot)))
+            if not typed and not len(at) and find is not None:
+                at = find(counted.snapshot, counted.progress).matches.starts[:1].astype(np.int64)
+            if not typed and not len(at):
+                raise PostilError("Type a word above, or select one in the text.")
             lemma = (
                 typed
                 or "".join(counted.snapshot.texts("lemma", at))

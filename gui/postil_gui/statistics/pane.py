@@ -55,11 +55,9 @@ class StatisticsPane(QWidget):
         self._split = QSplitter(handleWidth=1)
         self._split.addWidget(self.table)
         self._split.addWidget(self.chart)
-        self._split.setSizes([5500, 4500])
-        tools = [
-            button("Save chart…", self.save_chart),
-            button("Export as CSV or xlsx", self.export, "export"),
-        ]
+        self._split.setSizes([6000, 4000])
+        self.chart_button = button("Save chart…", self.save_chart)
+        self._export = button("Export as CSV or xlsx", self.export, "export")
         stack(
             self,
             row(*self.page_buttons.buttons(), None, margins=(6, 4, 8, 0)),
@@ -67,7 +65,7 @@ class StatisticsPane(QWidget):
             row(self._controls, self.row_filter, margins=(8, 6, 8, 6)),
             self._split,
             self.profile,
-            row(self.summary, None, *tools, margins=(10, 2, 8, 2)),
+            row(self.summary, None, self.chart_button, self._export, margins=(10, 2, 8, 2)),
         ).setStretch(3, 1)
         self.layout().setStretchFactor(self.profile, 1)  # type: ignore[union-attr]
         self.profile.hide()
@@ -173,6 +171,9 @@ class StatisticsPane(QWidget):
         self._split.setVisible(not is_profile)
         self.profile.setVisible(is_profile)
         self.chart.setVisible(table is not None and len(table) > 0)
+        self.chart_button.setEnabled(not (self.chart.isHidden() or is_profile))
+        self._export.setEnabled(table is not None)
+        self.row_filter.setEnabled(not is_profile)
         self.summary.setText(outcome[2] if outcome else "")
         if table is not None and is_profile:
             self.profile.show_profile(table)

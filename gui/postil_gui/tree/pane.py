@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeView, QWidget
 
 from postil.progress import Progress
@@ -44,6 +44,7 @@ class TreePane(QWidget):
         self.name_filter.returnPressed.connect(self.view.setFocus)
         self.grouping.activated.connect(self._rebuild)
         self.view.selectionModel().selectionChanged.connect(self._choose)
+        self.view.clicked.connect(self._choose_filtered)
         self.view.expanded.connect(lambda: None if self._quiet else self._follow(self))
         self.model.pages.arrived.connect(self.view.viewport().update)
         session.corpora_changed.connect(self._rebuild)
@@ -108,6 +109,11 @@ class TreePane(QWidget):
             self.grouping.addItem(f"Grouped by {key.strip('()')}", key)
         self.grouping.setCurrentIndex(max(self.grouping.findData(chosen), 0))
 
+    def _choose_filtered(self, index: QModelIndex) -> None:
+        """The corpus's row is often selected already, so a click on it changes no selection."""
+        if _is_filtered(self.model.node(index)):
+            self._choose()
+
     def _choose(self) -> None:
         nodes = [self.model.node(index) for index in self.view.selectedIndexes()]
         if self._quiet or not nodes:
@@ -120,7 +126,7 @@ class TreePane(QWidget):
         nodes = [node for node in nodes if node.outline is focus.outline]
 
         def work(_: Progress) -> tuple[Scope, Selection | None]:
-            if focus.kind is Kind.CORPUS:
+            if focus.kind is Kind.CORPUS and not _is_filtered(focus):
                 return Scope(), opened.place.selection
             if not focus.holds_sentences:
                 return _scope(nodes), Selection(int(snapshot.documents.ids[focus.members[0]]))
@@ -196,10 +202,15 @@ def _path(node: Node) -> tuple[object, ...]:
     return (node.outline.opened,) if node.parent is None else (*_path(node.parent), node.label)
 
 
+def _is_filtered(node: Node) -> bool:
+    """A corpus's row counts only the documents that the filter shows, and stands for those."""
+    return node.kind is Kind.CORPUS and 0 < len(node.members) < len(node.outline.snapshot.documents)
+
+
 def _scope(nodes: list[Node]) -> Scope:
     snapshot = nodes[0].outline.snapshot
     documents = snapshot.documents
-    if any(node.kind is Kind.CORPUS for node in nodes):
+    if any(node.kind is Kind.CORPUS and not _is_filtered(node) for node in nodes):
         return Scope()
     if len(nodes) == 1 and nodes[0].kind is Kind.SENTENCE:
         return Scope.of_sentence(snapshot, nodes[0].members[0])
@@ -215,5 +226,6 @@ def _scope(nodes: list[Node]) -> Scope:
         else:
             ids.update(documents.ids[np.asarray(node.members)].tolist())
     parts = [counted(len(c), noun) for c, noun in ((ids, "document"), (sentences, "sentence")) if c]
-    label = nodes[0].label if len(nodes) == 1 else " and ".join(parts)
+    is_named = len(nodes) == 1 and nodes[0].kind is not Kind.CORPUS
+    label = nodes[0].label if is_named else " and ".join(parts)
     return Scope(label, tuple(sorted(ids)), tuple(sentences))
