@@ -19,6 +19,10 @@ class CorpusError(PostilError):
     """The corpus file cannot be opened, read or changed."""
 
 
+class BusyError(CorpusError):
+    """Another program is writing to the corpus. It will pass."""
+
+
 class StaleError(CorpusError):
     """A result was used after the corpus that it came from had changed."""
 

@@ -2,11 +2,12 @@ import threading
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QTreeView
 
 import postil
 from postil_gui import theme
+from postil_gui.shell.file_open import FileOpenEvents
 from tests.corpora import HEADER, rows_of, table_of
 
 
@@ -151,3 +152,35 @@ def test_inputs_have_accessible_names(launch):
     window = launch().window
     for kind in (QLineEdit, QComboBox, QTreeView):
         assert all(widget.accessibleName() for widget in window.findChildren(kind))
+
+
+def test_a_corpus_deleted_while_open_is_reported_once(launch, corpus_of):
+    corpus = corpus_of(a="x y")
+    ui = launch(corpus)
+    told = []
+    ui.window.tasks.failed.connect(told.append)
+    corpus.path.unlink()
+    for _ in range(3):
+        ui.window.session.refresh(quietly=True)
+        ui.settle()
+    assert len(told) == 1
+    assert "moved, deleted or replaced" in ui.window.notice.headline.text()
+
+
+def test_the_manual_opens_with_every_page(launch):
+    ui = launch()
+    ui.press("F1")
+    manual, pages = ui.dialog(), set()
+    for row in range(manual.contents.count()):
+        manual.contents.setCurrentRow(row)
+        pages.add(manual.page.toPlainText())
+    assert len(pages) == manual.contents.count()
+    assert min(map(len, pages)) > 500
+
+
+def test_the_systems_file_open_event_opens_a_corpus(launch, corpus_of):
+    corpus = corpus_of(a="x y z")
+    ui = launch()
+    assert FileOpenEvents(ui.window).eventFilter(ui.window, QFileOpenEvent(str(corpus.path)))
+    ui.settle()
+    assert ui.window.grid.table.rows.total == 3

@@ -297,6 +297,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
                 "Ctrl+/",
                 free,
             ),
+            Command("manual", "&Manual", partial(_help, w, "manual"), "F1", free),
             Command("about", "&About Postil", partial(_help, w, "about"), needs=free),
         ],
     }
@@ -307,6 +308,8 @@ def _help(window: Window, name: str) -> None:
 
     if name == "about":
         help.show_about(window)
+    elif name == "manual":
+        help.show_manual(window)
     else:
         show = help.show_palette if name == "palette" else help.show_shortcuts
         show(window, window.commands.listed())

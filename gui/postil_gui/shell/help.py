@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from postil_gui.shell.manual import Manual
 from postil_gui.theme import icon
 from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.dialogs import show
@@ -97,6 +98,13 @@ def show_palette(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
 def show_shortcuts(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
     rows = [_row(menu, action) for menu, action in actions if action.shortcuts()]
     show(CommandList(parent, "Keyboard shortcuts", rows + [(keys, None) for keys in _PANE_KEYS]))
+
+
+def show_manual(parent: QWidget) -> None:
+    """Beside the window, which stays in use."""
+    manual = parent.findChild(Manual) or Manual(parent)
+    manual.show()
+    manual.raise_()
 
 
 def show_about(parent: QWidget) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from postil.corpus import Corpus
-from postil.errors import PostilError
+from postil.errors import BusyError, PostilError
 from postil.progress import Progress
 from postil.query.filters import ColumnFilter
 from postil.storage.snapshot import Snapshot
@@ -27,6 +27,8 @@ class OpenCorpus:
     snapshot: Snapshot
     read_only: bool
     place: Place
+    # What was last said to be wrong with the file, so that it is not said again and again.
+    fault: str = ""
 
     @property
     def name(self) -> str:
@@ -174,8 +176,14 @@ class Session(QObject):
                 ("refresh", opened),
                 lambda _: opened.corpus.snapshot(),
                 lambda snapshot: self._adopt(opened, snapshot),
-                (lambda _: None) if quietly else None,
+                lambda error: tell(opened, error),
             )
+
+        def tell(opened: OpenCorpus, error: PostilError) -> None:
+            is_news = opened.fault != str(error) and not isinstance(error, BusyError)
+            opened.fault = str(error)
+            if opened in self.corpora and (is_news or not quietly):
+                self.tasks.failed.emit(error)
 
         for opened in self.corpora:
             check(opened)

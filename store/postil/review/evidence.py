@@ -128,3 +128,8 @@ def in_quotes(texts: pl.Series) -> pl.Series:
 
 def numbers(values: Ints) -> pl.Series:
     return pl.Series(values).cast(pl.String)
+
+
+def in_other_uses(agreeing: Ints, uses: Ints) -> pl.Series:
+    several = " in " + numbers(agreeing) + " of " + numbers(uses) + " other uses"
+    return several.replace(" in 1 of 1 other uses", " in its one other use")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import peewee as pw
 
-from postil.errors import CorpusError
+from postil.errors import BusyError, CorpusError
 from postil.storage import schema
 from postil.storage.models import State
 
@@ -91,13 +91,16 @@ class Database:
     def read_only(self) -> bool:
         return not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
 
-    def error(self, cause: str) -> CorpusError:
-        return CorpusError(f"{self.path.name}: {cause}.")
+    def error(self, cause: str, kind: type[CorpusError] = CorpusError) -> CorpusError:
+        return kind(f"{self.path.name}: {cause}.")
 
     def revision(self) -> int:
         with self._lock, self._explained():
             self._check_place()
-            return int(self._open_reader().execute_sql(self._revision_sql).fetchall()[0][0])
+            match self._open_reader().execute_sql(self._revision_sql).fetchall():
+                case [(int(revision),)]:
+                    return revision
+            raise self.error(_CAUSES["SQLITE_CORRUPT"])
 
     @contextmanager
     def read(self) -> Iterator[pw.SqliteDatabase]:
@@ -167,5 +170,6 @@ class Database:
                 name = "SQLITE_CORRUPT"
             for prefix, cause in _CAUSES.items():
                 if name.startswith(prefix):
-                    raise self.error(cause) from error
+                    kind = BusyError if prefix == "SQLITE_BUSY" else CorpusError
+                    raise self.error(cause, kind) from error
             raise

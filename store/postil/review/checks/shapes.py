@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools
-from postil.review.evidence import Evidence, findings, in_quotes, numbers
+from postil.review.evidence import Evidence, findings, in_other_uses, in_quotes
 from postil.text.tagsets import word_class
 
 _MARKS = r"""[.,;:!?()\[\]{}"“”«»…。，、؟،]+"""
@@ -73,14 +73,7 @@ def _against(
     table = table[e.few(table["position"].to_numpy())]
     tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
     agreeing = table["agreeing"].to_numpy()
-    known = (
-        better
-        + " in "
-        + numbers(agreeing)
-        + " of "
-        + numbers(table["uses"].to_numpy() - 1)
-        + " other uses"
-    )
+    known = better + in_other_uses(agreeing, table["uses"].to_numpy() - 1)
     evidence = known.zip_with(pl.Series(agreeing > 0), "such tokens are mostly " + better)
     yield findings(
         "tag against shape",

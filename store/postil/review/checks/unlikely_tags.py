@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
-from postil.review.evidence import MOST_OF_A_KIND, Evidence, findings, in_quotes, numbers
+from postil.review.evidence import (
+    MOST_OF_A_KIND,
+    Evidence,
+    findings,
+    in_other_uses,
+    in_quotes,
+    numbers,
+)
 from postil.review.tag_model import TaggedText, doubtful_tags
 
 
@@ -24,7 +30,7 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     )
     uses, agreeing = doubts.word_uses[kept], doubts.word_agreeing[kept]
     places, alike = doubts.context_uses[kept], doubts.context_agreeing[kept]
-    by_word = better + " in " + numbers(agreeing) + " of " + numbers(uses) + " other uses"
+    by_word = better + in_other_uses(agreeing, uses)
     by_context = (
         better
         + " in "
@@ -33,10 +39,12 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         + numbers(places)
         + " places between the same tags"
     )
-    by_form = "words of its shape and ending, beside such words, tend to be " + better
-    word_speaks = (agreeing > 0) & (agreeing * np.maximum(places, 1) * 2 >= alike * uses)
+    by_form = "its shape, its ending and its neighbours together suggest " + better
+    # A count is given as the reason only if it does speak for the suggestion.
+    word_speaks = (agreeing > 0) & (agreeing * 3 >= uses)
+    context_speaks = (alike > 1) & (alike * 3 >= places)
     evidence = by_word.zip_with(
-        pl.Series(word_speaks), by_context.zip_with(pl.Series(alike > 0), by_form)
+        pl.Series(word_speaks), by_context.zip_with(pl.Series(context_speaks), by_form)
     )
     yield findings(
         "unlikely tag",
