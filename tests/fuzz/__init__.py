@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzers, run by hand. They need `uv pip install atheris`."""

@@ -1,0 +1,39 @@
+"""What the fuzzers share: running libFuzzer, and telling each kind of failure once."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import mkdtemp
+
+import atheris
+
+
+def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[str]) -> None:
+    """A run goes on after a failure, because a start costs more than a hundred inputs.
+
+    The seeds and the failing inputs are left in a temporary folder: libFuzzer ends the process.
+    """
+    folder = Path(mkdtemp(prefix="postil-fuzz-"))
+    inputs = folder / "inputs"
+    inputs.mkdir()
+    for number, seed in enumerate(seeds):
+        (inputs / str(number)).write_bytes(seed.encode())
+    seen: set[tuple[type, str, int | None]] = set()
+
+    def one(data: bytes) -> None:
+        try:
+            test(data, folder)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in Polars is not an Exception.
+            frames = traceback.extract_tb(error.__traceback__)
+            last = [frame for frame in frames if "site-packages" not in frame.filename][-1]
+            if (kind := (type(error), last.filename, last.lineno)) not in seen:
+                seen.add(kind)
+                saved = folder / f"failure-{len(seen)}"
+                saved.write_bytes(data)
+                print(f"FAILED {saved} {last.filename}:{last.lineno} {error!r:.300}", flush=True)
+
+    atheris.Setup([sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *flags], one)
+    atheris.Fuzz()

@@ -1,0 +1,49 @@
+"""python -m tests.fuzz.queries -max_total_time=20
+
+A query must be refused with a message, or give hits that lie in the corpus.
+"""
+
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import atheris
+
+from tests.fuzz.harness import fuzz
+from tests.fuzz.samples import SAMPLES
+
+with atheris.instrument_imports(include=["postil"]):
+    import postil
+    from postil.corpus import Corpus
+    from postil.errors import PostilError
+
+QUERIES = (
+    "the caf*",
+    '[pos="DET"]? [pos="NOUN" & lemma!="c.t"%c]{1,3} "run"',
+    '("Dogs" | "We") []* [!(pos="PUNCT" | word="[a-z]+")] within <s/>',
+    '<s n="1"/> containing [deprel="dep"] within <doc year="19.*"/>',
+    "<s> a:[] []+ b:[] </s> :: a.pos = b.pos",
+)
+
+
+@cache
+def _corpus(folder: Path) -> Corpus:
+    corpus = postil.open(folder / "c.postil", create=True)
+    for name in ("vertical", "conllu"):
+        (folder / name).write_bytes(SAMPLES[name].encode())
+        corpus.import_files([folder / name])
+    return corpus
+
+
+def search(data: bytes, folder: Path) -> None:
+    corpus = _corpus(folder)
+    with suppress(PostilError):
+        strategy = "longest" if len(data) % 2 else "standard"
+        hits = corpus.search(data.decode(errors="ignore"), strategy=strategy)
+        assert len(hits) == len(hits.starts)
+        assert ((hits.starts >= 0) & (hits.starts < hits.ends) & (hits.ends <= len(corpus))).all()
+
+
+if __name__ == "__main__":
+    fuzz(search, QUERIES, sys.argv[1:])
