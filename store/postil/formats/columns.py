@@ -1,5 +1,6 @@
 """A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and their kin."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ from postil.formats.reader import Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
 
+# However short a file is, prose does not end every line in an entity's label.
+_SPAN_LAST = re.compile(r"[ ,;](O|[BIESLU]-[A-Z]+) ?$")
+
 
 @dataclass(frozen=True)
 class ColumnsReader:
@@ -27,7 +31,10 @@ class ColumnsReader:
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        shape = _shape(_filled(source.first_lines(3000)), options)
+        lines = _filled(source.first_lines(3000))
+        if not lines and source.head.startswith(b"-DOCSTART-") and len(source.head) < 3000:
+            return cls(Dialect("\t" if b"\t" in source.head else " "), ("word", "pos"), 0)
+        shape = _shape(lines, options)
         if shape is None:
             return None
         separator, width = shape
@@ -50,6 +57,7 @@ class ColumnsReader:
         skip = 0
         if guess.has_header and sample(12)[:1] == guess.rows[:1]:
             skip = 1 + next(at for at, line in enumerate(source.first_lines()) if _filled([line]))
+            source.note("Its first row was taken for a header.")
         return cls(dialect, names or guessing.tell(source, options, guess), skip)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
@@ -97,6 +105,7 @@ def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
         )
         width, count = Counter(map(len, rows)).most_common(1)[0]
         sure = separator == "\t" or len(lines) >= 5 or options.columns or options.format
+        sure = sure or all(_SPAN_LAST.search(line) for line in lines)
         if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
             return separator, width
     return ("\t", 1) if options.columns and len(options.columns) == 1 else None

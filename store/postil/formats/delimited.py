@@ -153,7 +153,9 @@ def uses_quotes(head: bytes, separator: str, width: int) -> bool:
     for line in islice(_lines_with_quotes(head), 50):
         cells = line.split(mark)
         opening = [cell for cell in cells if cell.startswith(b'"')]
-        if len(cells) < width or any(cells[width:]):
+        # Empty cells past the last column are padding, unless a quoted comma pushed them there.
+        pushed = len(cells) > width and separator in ",;" and _quoted_width(line, mark) == width
+        if len(cells) < width or any(cells[width:]) or pushed:
             evidence |= bool(opening)
         elif not all(_WELL_QUOTED.fullmatch(cell) for cell in opening):
             # Unless this is where a cell in the last column starts, to go on over more lines.
@@ -162,6 +164,10 @@ def uses_quotes(head: bytes, separator: str, width: int) -> bool:
         else:
             evidence |= any(b'"' in cell[1:-1] or b"," in cell for cell in opening)
     return evidence
+
+
+def _quoted_width(line: bytes, separator: bytes) -> int:
+    return _WELL_QUOTED.sub(b"", line).count(separator) + 1
 
 
 def _lines_with_quotes(head: bytes) -> Iterator[bytes]:

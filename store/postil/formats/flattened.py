@@ -30,8 +30,8 @@ class FlattenedReader:
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        start = source.head[:4096].lstrip(b"\n").rstrip(b"\n")
-        if b"\n" in start or b"\t" in start:
+        start = source.head[:4096].lstrip(b"\n").partition(b"\n")[0]
+        if b"\t" in start:
             return None
         cells = start.decode(errors="replace").split(" ")
         for width in range(3, min(MAX_COLUMNS, len(cells) // 2) + 1):

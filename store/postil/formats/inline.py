@@ -24,6 +24,8 @@ class InlineReader:
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         items = source.head[:3000].split()[:150]
+        if 2 * sum(b"://" in item for item in items) > len(items):
+            return None
         for separator in b"_", b"/":
             tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
             # Paths and addresses have the separators too, but do not end in a few short tags.

@@ -10,12 +10,11 @@ import polars as pl
 
 from postil.arrays import Bools, Ints, bounds_of
 from postil.formats.batch import Batch, Opening, numbered
-from postil.formats.contractions import surfaces
+from postil.formats.contractions import RangeRows
 from postil.formats.headers import DOCUMENT, SID, SKIPPED, STRUCTURE, TID, UNNAMED, key
 from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
 from postil.storage.layers import CONLLU_BEFORE, GLUED, SPACE, SPACED
-from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, SENTENCE, spell
 from postil.wording import quoted
@@ -51,10 +50,11 @@ class Assembler:
         self._unnamed = 0
         self._last: dict[str, Any] = {}
         self._ends = SentenceEnds()
+        self._ranges = RangeRows()
 
     def batch(self, rows: Rows) -> Batch:
         rows, after_gaps, opens = self._without_filler(rows)
-        rows, marks = _without_ranges(rows)
+        rows, marks = self._without_ranges(rows)
         if len(rows.frame) < len(opens):
             after_gaps = opens = np.zeros(len(rows.frame), bool)
         frame = rows.frame
@@ -64,6 +64,7 @@ class Assembler:
         opens[:1] |= self._new_file
         starts = opens.copy()
         sids = tids = None
+        breaks = after_gaps
         labelled = SID in frame and self._has_labels(frame[SID])
         if labelled:
             starts |= self._changes(frame[SID])
@@ -73,14 +74,10 @@ class Assembler:
         if TID in frame:
             tids = _numbers(rows, TID)
             starts |= self._restarts(tids)
-            self._has_gaps |= SID not in frame and bool((starts & ~opens).any())
+            breaks = breaks | (starts & ~opens)
+        if SID not in frame and len(frame):
+            starts |= after_gaps | self._unmarked_starts(rows, breaks)
         openings = self._openings(rows, np.flatnonzero(opens))
-        if SID not in frame:
-            starts |= after_gaps
-            if not self._has_gaps and len(frame):
-                starts |= self._ends.starts(frame)
-                for _, source in rows.files:
-                    source.note(SentenceEnds.NOTE)
         sentences = np.flatnonzero(starts)
         if labelled:
             labels = frame[SID].gather(sentences).fill_null("")
@@ -92,6 +89,35 @@ class Assembler:
             )
         sids = None if sids is None else sids[sentences]
         return Batch(_attributes(frame), openings, sentences, sids, tids, marks, rows.place)
+
+    def _unmarked_starts(self, rows: Rows, breaks: Bools) -> Bools:
+        """Sentences found from punctuation, in those files that mark none themselves."""
+        files = [(row, source) for row, source in rows.files if row < len(breaks)]
+        if self._new_file and self._source and not rows.files:
+            files = [(0, self._source)]
+        firsts = np.array([row for row, _ in files], np.int64)
+        inner = breaks.copy()
+        inner[firsts] = False
+        # The first of these is for the file that the last piece left open.
+        bounds = np.concatenate([[0], firsts, [len(breaks)]])
+        marked = np.diff(np.flatnonzero(inner).searchsorted(bounds)) > 0
+        marked[0] |= self._has_gaps
+        self._has_gaps = bool(marked[-1])
+        for at in np.flatnonzero(~marked[1:]).tolist():
+            files[at][1].note(SentenceEnds.NOTE)
+        unmarked: Bools = np.repeat(~marked, np.diff(bounds))
+        return unmarked & self._ends.starts(rows.frame) if unmarked.any() else unmarked
+
+    def _without_ranges(self, rows: Rows) -> tuple[Rows, dict[str, Marks]]:
+        frame = rows.frame
+        if TID not in frame or "deprel" not in frame:
+            return rows, {}
+        is_range = self._ranges.find(frame[TID], frame["word"])
+        if is_range is None:
+            return rows, {}
+        rows = rows.keep(~is_range)
+        surface, marks = self._ranges.hand_over(len(rows.frame))
+        return replace(rows, frame=rows.frame.with_columns(surface)), {CONLLU_BEFORE: marks}
 
     def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
         """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
@@ -110,7 +136,6 @@ class Assembler:
         gaps[0] |= self._after_gap
         opens[0] |= self._after_docstart
         self._after_gap, self._after_docstart = bool(gaps[-1]), bool(opens[-1])
-        self._has_gaps |= bool(gaps[1:-1].any())
         return rows.keep(~dropped), gaps[:-1], opens[:-1]
 
     def _has_labels(self, cells: pl.Series) -> bool:
@@ -123,7 +148,8 @@ class Assembler:
     def _filler(self, frame: pl.DataFrame) -> Bools:
         """Empty rows, and the header again where tables were joined end to end."""
         filler = pl.lit(False)
-        if all(column.has_nulls() for column in frame):
+        # A line of spaces leaves them in the first cell.
+        if all(column.has_nulls() for column in frame.get_columns()[frame.width > 1 :]):
             filler = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
         if self._header and frame[:, -1].eq_missing(self._header[-1] or None).any():
             cells = enumerate(self._header)
@@ -166,27 +192,6 @@ class Assembler:
         return openings
 
 
-def _without_ranges(rows: Rows) -> tuple[Rows, dict[str, Marks]]:
-    """udpipe gives a contraction a row of its own, numbered as in CoNLL-U: `3-4`."""
-    frame = rows.frame
-    if (
-        TID not in frame
-        or "deprel" not in frame
-        or not frame[TID].str.contains("-", literal=True).any()
-    ):
-        return rows, {}
-    is_range = frame[TID].str.contains(r"^\d+-\d+$").fill_null(False).to_numpy()
-    ranges = frame.filter(is_range)
-    offsets = np.flatnonzero(is_range) - np.arange(len(ranges))
-    rows = rows.keep(~is_range)
-    inside = offsets < len(rows.frame)
-    ranges, offsets = ranges.filter(inside), offsets[inside]
-    lines = ranges[TID] + "\t" + ranges["word"].fill_null("_") + "\t_" * 8
-    surface = surfaces(len(rows.frame), offsets, ranges[TID], ranges["word"])
-    marks = {CONLLU_BEFORE: Marks(offsets, Texts.of_series(lines))}
-    return replace(rows, frame=rows.frame.with_columns(surface)), marks
-
-
 def _numbers(rows: Rows, name: str) -> Ints:
     cells = rows.frame[name]
     numbers = cells.cast(pl.UInt32, strict=False)
@@ -211,8 +216,14 @@ def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
             # spaCy writes the space itself, BookNLP a letter for it, and others a truth value.
             none = column.fill_null("").str.to_lowercase().is_in(["", "false", "no", "0"])
             columns.append(pl.Series(SPACE, [SPACED, GLUED]).gather(none.cast(pl.UInt8)))
-        elif column.name.startswith(SKIPPED):
+        elif column.name.startswith(SKIPPED) or (
+            # A separator at the end of each line makes a column of nothing.
+            not column.count() and re.fullmatch(r"column\d+", column.name)
+        ):
             continue
+        elif column.name == "head" and column.str.ends_with(".0").any():
+            # pandas writes whole numbers so in a column that has an empty cell.
+            columns.append(column.str.replace(r"^(\d+)\.0$", "$1"))
         elif not column.name.startswith(UNNAMED):
             columns.append(column)
         elif column.name != f"{UNNAMED}1" and column.count():

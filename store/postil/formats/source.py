@@ -99,6 +99,8 @@ class Source:
     def encoding(self) -> str:
         if self._given_encoding:
             return self._given_encoding
+        if not self.raw_head:
+            return "utf-8"
         sample = self.raw_head if self.is_small else _whole_characters(self.raw_head)
         found = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
         if found and not found.startswith("utf"):

@@ -12,17 +12,18 @@ from postil.arrays import Ints, distinct, run_at
 from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.conllu.layout import STANDARD, Layout, attribute_name, lay_out
 from postil.formats.conllu.oddities import note_oddities
+from postil.formats.conllu.paragraphs import with_paragraphs
 from postil.formats.contractions import range_ends, surfaces
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
 from postil.formats.source import Source
-from postil.storage import layers, regions
-from postil.storage.packing import Texts
+from postil.storage import layers
 from postil.storage.passage import Marks
 
 _FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*+([^\n]*)")
 _DECLARATION = re.compile(rb"\s*#\s*global\.columns\s*=([^\n]*)")
 _CONLLU_COMMENT = re.compile(rb"^#\s*(sent_id|text|newdoc)\b", re.MULTILINE)
+_SURE_COMMENT = re.compile(rb"^# (sent_id|newdoc id) = ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,35 +46,42 @@ class ConlluReader:
             cells = start[1].split(b"\t")
             has_shape = len(cells) == 10 and re.fullmatch(rb"[01](-\d+|\.1)?", cells[0])
             commented = _CONLLU_COMMENT.search(start[0]) and (len(cells) > 1 or not start[1])
-            if not (has_shape or commented or options.format):
+            # Where the tabs were lost, a refusal says more than a corpus of prose would.
+            if not (has_shape or commented or options.format or _SURE_COMMENT.search(start[0])):
                 return None
         if b"\r\n" in source.raw_head[:2000]:
             source.note("Its lines end in CR LF, as on Windows. They are exported with LF.")
         return cls(columns)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        documents = _Documents(self.columns)
+        return with_paragraphs(self._batches(sources))
+
+    def _batches(self, sources: Sequence[Source]) -> Iterator[tuple[Batch, Ints]]:
+        documents, spacing = _Documents(self.columns), _Spacing()
         for lines in read_lines(sources, cut=_after_last_sentence):
             layout = lay_out(lines, self.columns)
             comments = lines.texts(layout.comment_rows).to_series()
             note_oddities(layout, comments)
-            yield self._batch(layout, comments, documents)
+            yield self._batch(layout, comments, documents, spacing)
 
-    def _batch(self, layout: Layout, comments: pl.Series, documents: "_Documents") -> Batch:
-        lines, length = layout.lines, len(layout.tids)
+    def _batch(
+        self, layout: Layout, comments: pl.Series, documents: "_Documents", spacing: "_Spacing"
+    ) -> tuple[Batch, Ints]:
+        """The tokens, and those of them that start a paragraph."""
+        lines = layout.lines
         marks, comment_owners = _marks(layout)
         kept = comment_owners >= 0
         openings = documents.openings(layout, comments.filter(kept), comment_owners[kept])
         paragraphs = comment_owners[kept & comments.str.contains(r"^#\s*newpar\b").to_numpy()]
-        marks |= _paragraphs(distinct(paragraphs), openings, length)
-        return Batch(
-            _attributes(layout),
+        batch = Batch(
+            _attributes(layout, spacing),
             openings,
             layout.sentences,
             tids=layout.tids if "ID" in self.columns else None,
             marks=marks,
             place=lambda token: lines.row_place(int(layout.token_rows[token])),
         )
+        return batch, distinct(paragraphs)
 
 
 def _after_last_sentence(data: bytes) -> int:
@@ -111,17 +119,7 @@ def _marks(layout: Layout) -> tuple[dict[str, Marks], Ints]:
     return marks, np.where(leads, following, -1)[rows.searchsorted(layout.comment_rows)]
 
 
-def _paragraphs(starts: Ints, openings: list[Opening], length: int) -> dict[str, Marks]:
-    stops = distinct(starts, np.array([*(opening.offset for opening in openings), length]))
-    ends = stops[stops.searchsorted(starts, "right")]
-    nothing = Texts(b"\0" * len(starts))
-    return {
-        regions.OPENS + regions.PARAGRAPH: Marks(starts, nothing),
-        regions.CLOSES + regions.PARAGRAPH: Marks(ends - 1, nothing),
-    }
-
-
-def _attributes(layout: Layout) -> pl.DataFrame:
+def _attributes(layout: Layout, spacing: "_Spacing") -> pl.DataFrame:
     tokens, ranges, length = layout.tokens, layout.ranges, len(layout.tids)
     columns = [pl.repeat("", length, eager=True).alias("word")] if "FORM" not in tokens else []
     for column in tokens.drop("ID", strict=False):
@@ -140,15 +138,32 @@ def _attributes(layout: Layout) -> pl.DataFrame:
         glued = _is_glued(tokens).astype(np.uint8)
         if len(ranges):
             glued[range_ends(length, offsets, ranges["ID"]) - 1] |= _is_glued(ranges)
-        # A file that never says where spaces are missing most likely does not know.
-        if glued.any():
-            columns.append(pl.Series(layers.SPACE, [layers.SPACED, layers.GLUED]).gather(glued))
+        columns += spacing.columns(layout, glued)
     return pl.DataFrame(columns)
 
 
 def _is_glued(frame: pl.DataFrame) -> Ints:
     found = frame["MISC"].str.contains("SpaceAfter=No", literal=True).fill_null(False)
     return found.to_numpy().astype(np.uint8)
+
+
+class _Spacing:
+    """A file that never says where spaces are missing most likely does not know."""
+
+    def __init__(self) -> None:
+        self._knows = False
+
+    def columns(self, layout: Layout, glued: Ints) -> list[pl.Series]:
+        firsts = layout.tokens_before[[row for row, _ in layout.lines.file_starts()]]
+        # The first of these is for the file that the last piece left open.
+        bounds = np.concatenate([[0], firsts, [len(glued)]])
+        knows = np.diff(np.flatnonzero(glued).searchsorted(bounds)) > 0
+        knows[0] |= self._knows
+        self._knows = bool(knows[-1])
+        if not knows.any():
+            return []
+        which = glued + np.repeat(knows, np.diff(bounds))
+        return [pl.Series(layers.SPACE, [None, layers.SPACED, layers.GLUED]).gather(which)]
 
 
 class _Documents:

@@ -9,6 +9,7 @@ from postil.formats.batch import Batch, Opening
 from postil.formats.packages import open_package
 from postil.formats.raw import extraction
 from postil.formats.raw.annotating import Annotator
+from postil.formats.raw.tabular import is_tabular
 from postil.formats.reader import Options
 from postil.formats.source import Source
 
@@ -44,15 +45,8 @@ class TextReader(_RawReader):
         """Anything that is not plainly data or markup, which would make nonsense as prose."""
         if not options.format:
             lines = [line for line in source.first_lines(5000) if line.strip()]
-            tabular = sum("\t" in line.strip() for line in lines) > 0.8 * len(lines)
-            tabular |= len(lines) > 2 and any(
-                len(counts := {line.count(mark) for line in lines}) == 1
-                and min(counts) > 0
-                and all(f"{mark} " not in line for line in lines)
-                for mark in ",;"
-            )
             binary = len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) > 20
-            if tabular or binary or _MARKUP.match(source.head):
+            if is_tabular(lines) or binary or _MARKUP.match(source.head):
                 return None
         return cls(options.annotator)
 

@@ -107,9 +107,12 @@ def _document_element(tags: list[str]) -> str | None:
 
 
 def _between_tokens(data: bytes) -> int:
-    """Where no tag lies, or else between a closing tag and an opening one."""
+    """Where no tag lies, or else between a closing tag and an opening one.
+
+    `<g/>` speaks of the token before it, so it must stay in that token's piece.
+    """
     end = data.rfind(b"\n") + 1
-    fallback, later = 0, b""
+    fallback, later, may_be_glued = 0, b"", True
     for _ in range(5000):
         start = data.rfind(b"\n", 0, max(end - 1, 0)) + 1
         line = data[start:end]
@@ -123,7 +126,10 @@ def _between_tokens(data: bytes) -> int:
         ):
             return end
         if line.startswith(b"</") and later.startswith(b"<") and not later.startswith(b"</"):
-            fallback = fallback or end
+            fallback = fallback or (0 if may_be_glued else end)
+        if line.strip() and (not line.startswith(b"<") or b"\t" in line):
+            may_be_glued = False
+        may_be_glued |= line.startswith((b"<g/>", b"<g />"))
         later, end = line, start
     return fallback
 

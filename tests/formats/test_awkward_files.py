@@ -1,0 +1,129 @@
+"""Files that are pooled, cut into pieces, saved carelessly, or like another format."""
+
+import textwrap
+
+import pytest
+
+from postil.text.prose import read_prose
+from tests.corpora import texts
+from tests.fuzz.samples import SAMPLES
+
+
+def prose(corpus):
+    return str(read_prose(corpus.snapshot(), 0, len(corpus)))
+
+
+def conllu_sentence(comments="", misc="_"):
+    return f"{comments}1\ta\ta\tX\t_\t_\t0\troot\t_\t{misc}\n2\t,\t,\tX\t_\t_\t1\tdep\t_\t_\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("pos", lambda text: text.replace("DET\n", "DET\n   \n")),
+        ("treetagger", lambda text: text.replace("\n", "\t\n")),
+        ("conll2003", lambda text: text.replace("\n", " \n")),
+        ("flattened", lambda text: text + "   \n"),
+        ("flattened", lambda text: textwrap.fill(text, 70)),
+        ("csv", lambda text: text.replace(",dep\n", ".0,dep\n")),
+    ],
+)
+def test_careless_saving_changes_nothing(new_corpus, write, name, change):
+    clean = new_corpus(write("a/t", SAMPLES[name])).tokens()
+    assert new_corpus(write("b/t", change(SAMPLES[name]))).tokens().equals(clean)
+
+
+def test_a_quoted_comma_before_an_empty_last_cell(new_corpus, write):
+    corpus = new_corpus(write("t.csv", 'word,pos,ner\nAnn,PROPN,PER\n",",PUNCT,\n'))
+    assert corpus.tokens().select("word", "pos").rows() == [("Ann", "PROPN"), (",", "PUNCT")]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'file,author,year,\nd.pos,"Doe, J",1999,\n',
+        'My texts\n\nfile,author,year\nd.pos,"Doe, J",1999.0\n',
+        "sep=;\nfile;author;year\nd.pos; Doe, J; 1999\n",
+    ],
+)
+def test_metadata_as_people_save_it(new_corpus, write, table):
+    write("f/d.pos", SAMPLES["pos"])
+    corpus = new_corpus(write("f/metadata.csv", table).parent)
+    assert corpus.documents().select("author", "year").rows() == [("Doe, J", "1999")]
+
+
+@pytest.mark.parametrize("first", [".\tPUNCT\t.\n\n", ".\tPUNCT\t.\n"])
+def test_a_neighbours_empty_lines_do_not_end_the_search_for_sentences(new_corpus, write, first):
+    write("f/a", SAMPLES["treetagger"].replace(".\tPUNCT\t.\n", first) + "\n")
+    corpus = new_corpus(write("f/b", SAMPLES["treetagger"]).parent)
+    assert corpus.documents()["sentences"].to_list() == [3, 3]
+
+
+def test_short_and_empty_column_files_are_not_prose(corpus, write, caplog):
+    write("f/a", SAMPLES["conll2003"])
+    write("f/b", "-DOCSTART- -X- -X- O\n\n")
+    write("f/c", "")
+    corpus.import_files([write("f/d", "Dogs NOUN B-NP O\nrun VERB B-VP O\n").parent])
+    assert corpus.documents().select("document", "tokens").rows() == [("a", 14), ("d", 2)]
+    assert "decoded" not in caplog.text
+
+
+def test_a_guessed_header_is_told(corpus, write):
+    report = corpus.import_files([write("t", "Wortform\tWortart\tGrund\n" + SAMPLES["treetagger"])])
+    assert (report.tokens, "taken for a header" in str(report)) == (14, True)
+
+
+def test_conllu_is_the_same_alone_and_beside_a_file_that_knows_its_spacing(new_corpus, write):
+    write("f/a", conllu_sentence(misc="SpaceAfter=No"))
+    alone = write("f/b", conllu_sentence())
+    assert new_corpus(alone.parent).import_files([alone]).tokens == 0
+
+
+def test_conllu_paragraphs_and_spacing_run_over_pieces(new_corpus, write, small_pieces):
+    paragraph = conllu_sentence("# newpar\n", "SpaceAfter=No") + conllu_sentence() * 19
+    corpus = new_corpus(write("t", paragraph * 2 + conllu_sentence("# newdoc\n")))
+    hits = corpus.search("<p/>")
+    assert (hits.starts.tolist(), hits.ends.tolist()) == ([0, 40], [40, 80])
+    assert prose(corpus).count("a,") == 2
+
+
+@pytest.mark.parametrize("between", ["</s>\n<g/>\n<s>\n", "</s>\n<s>\n<g/>\n"])
+def test_glue_at_the_edge_of_a_piece(new_corpus, write, small_pieces, between):
+    corpus = new_corpus(write("t", "<s>\n" + f"a\tX\n{between}b\tX\n</s>\n<s>\n" * 60 + "</s>\n"))
+    assert prose(corpus).split() == ["ab"] * 60
+
+
+def test_range_rows_at_the_edge_of_a_piece(new_corpus, write, tmp_path, small_pieces):
+    rows = (f"{n},1-2,du,,\n{n},1,de,0,root\n{n},2,le,1,det\n" for n in range(1, 61))
+    corpus = new_corpus(write("t", "sentence_id,token_id,token,head,dep_rel\n" + "".join(rows)))
+    assert prose(corpus).split() == ["du"] * 60
+    corpus.export(tmp_path / "out.conllu", warn=False)
+    assert (tmp_path / "out.conllu").read_text().count("1-2\tdu\t") == 60
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (SAMPLES["conllu"].replace("\t", "    "), "with tabs between them"),
+        ("a,b,c\n" + 'x,1,2\n"y, z",3,4\n' * 3, "no format"),
+        ("a,b\n" + "x,1\n" * 6 + "y,3,4\n", "no format"),
+        ("id sid tid token pos\nd 1 1 New York PROPN\nd 1 2 a DET\n", "no format"),
+        ("The    DT   the\ndogs   NNS  dog\nbark   VBP  bark\n" * 2, "no format"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
+    (failure,) = corpus.import_files([write("t", content)], strict=False).failures
+    assert cause in failure.cause
+
+
+@pytest.mark.parametrize(
+    ("content", "word"),
+    [
+        ("https://a.org/x\nhttps://b.org/about\n", "https://a.org/x"),
+        ("The sun has set,\nThe day is done at last,\nWe sleep,\n", "sleep"),
+    ],
+    ids=range(2),
+)
+def test_prose_is_not_taken_for_annotation(new_corpus, write, content, word):
+    assert word in texts(new_corpus(write("t", content)).search("[]"))
