@@ -1,5 +1,7 @@
 """What the fuzzers share: running libFuzzer, and telling each kind of failure once."""
 
+import random
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
@@ -7,6 +9,23 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import atheris
+
+_PARTS = re.compile(rb"\w+|.", re.DOTALL)
+
+
+def _mutate(data: bytes, limit: int, seed: int) -> bytes:
+    """Few inputs run in a second, so most changes move whole lines or words, and still parse."""
+    rng = random.Random(seed)
+    for _ in range(rng.randint(1, 4)):
+        way = rng.random()
+        if way < 0.25 or not data:
+            data = atheris.Mutate(data, limit)
+            continue
+        parts = data.splitlines(keepends=True) if way < 0.65 else _PARTS.findall(data)
+        at = rng.randrange(len(parts))
+        parts[at : at + rng.choice([0, 1, 1, 2, 9])] = rng.choices(parts, k=rng.randint(0, 2))
+        data = b"".join(parts)
+    return data[:limit]
 
 
 def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[str]) -> None:
@@ -35,5 +54,9 @@ def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[
                 saved.write_bytes(data)
                 print(f"FAILED {saved} {last.filename}:{last.lineno} {error!r:.300}", flush=True)
 
-    atheris.Setup([sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *flags], one)
+    atheris.Setup(
+        [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *flags],
+        one,
+        custom_mutator=_mutate,
+    )
     atheris.Fuzz()
