@@ -122,8 +122,9 @@ def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
     [
         ("https://a.org/x\nhttps://b.org/about\n", "https://a.org/x"),
         ("The sun has set,\nThe day is done at last,\nWe sleep,\n", "sleep"),
+        ("Row row your boat\nGently down the stream\nLife is a dream\n" * 5, "boat"),
     ],
-    ids=range(2),
+    ids=range(3),
 )
 def test_prose_is_not_taken_for_annotation(new_corpus, write, content, word):
     assert word in texts(new_corpus(write("t", content)).search("[]"))

@@ -12,7 +12,7 @@ from postil.formats import guessing
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.lines import Lines, read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Guess, Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
 
@@ -51,7 +51,10 @@ class ColumnsReader:
 
         guess = guessing.settle_columns(source, options, shape, sample)
         names = guessing.named_by(options, source, width)
-        if names is None and not (guessing.has_annotation(guess) or options.format):
+        is_annotated = guessing.has_annotation(guess) and not (
+            separator == " " and _is_verse(guess)
+        )
+        if names is None and not (is_annotated or options.format):
             options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
             return None
         skip = 0
@@ -97,6 +100,15 @@ def _filled(lines: list[str]) -> list[str]:
     return [line for line in lines if line.strip(" \t,;") and not line.startswith("-DOCSTART-")]
 
 
+def _is_verse(guess: Guess) -> bool:
+    """A refrain repeats its words as a column repeats its tags, but they are plain words."""
+    if len(guess.columns) < 3 or {"lemma", "ner", "chunk"} & set(guess.columns):
+        return False
+    rows = guess.rows[:20]
+    plain = sum(cell.isalpha() and cell.islower() for row in rows for cell in row[1:])
+    return plain > 0.8 * len(rows) * (len(guess.columns) - 1)
+
+
 def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
     """The separator that gives nearly every line the same number of cells, and that number."""
     for separator in "\t,; " if lines else "":
@@ -104,7 +116,7 @@ def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
             split_line(x, separator) if separator in ",;" else x.split(separator) for x in lines
         )
         width, count = Counter(map(len, rows)).most_common(1)[0]
-        sure = separator == "\t" or len(lines) >= 5 or options.columns or options.format
+        sure = separator == "\t" or len(lines) >= 5 or bool(options.columns or options.format)
         sure = sure or all(_SPAN_LAST.search(line) for line in lines)
         if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
             return separator, width
