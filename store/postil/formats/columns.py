@@ -1,5 +1,6 @@
 """A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and their kin."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +12,12 @@ from postil.formats import guessing
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.lines import Lines, read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Guess, Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
+
+# However short a file is, prose does not end every line in an entity's label.
+_SPAN_LAST = re.compile(r"[ ,;](O|[BIESLU]-[A-Z]+) ?$")
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,10 @@ class ColumnsReader:
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        shape = _shape(_filled(source.first_lines(3000)), options)
+        lines = _filled(source.first_lines(3000))
+        if not lines and source.head.startswith(b"-DOCSTART-") and len(source.head) < 3000:
+            return cls(Dialect("\t" if b"\t" in source.head else " "), ("word", "pos"), 0)
+        shape = _shape(lines, options)
         if shape is None:
             return None
         separator, width = shape
@@ -44,12 +51,16 @@ class ColumnsReader:
 
         guess = guessing.settle_columns(source, options, shape, sample)
         names = guessing.named_by(options, source, width)
-        if names is None and not (guessing.has_annotation(guess) or options.format):
+        is_annotated = guessing.has_annotation(guess) and not (
+            separator == " " and _is_verse(guess)
+        )
+        if names is None and not (is_annotated or options.format):
             options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
             return None
         skip = 0
         if guess.has_header and sample(12)[:1] == guess.rows[:1]:
             skip = 1 + next(at for at, line in enumerate(source.first_lines()) if _filled([line]))
+            source.note("Its first row was taken for a header.")
         return cls(dialect, names or guessing.tell(source, options, guess), skip)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
@@ -89,6 +100,15 @@ def _filled(lines: list[str]) -> list[str]:
     return [line for line in lines if line.strip(" \t,;") and not line.startswith("-DOCSTART-")]
 
 
+def _is_verse(guess: Guess) -> bool:
+    """A refrain repeats its words as a column repeats its tags, but they are plain words."""
+    if len(guess.columns) < 3 or {"lemma", "ner", "chunk"} & set(guess.columns):
+        return False
+    rows = guess.rows[:20]
+    plain = sum(cell.isalpha() and cell.islower() for row in rows for cell in row[1:])
+    return plain > 0.8 * len(rows) * (len(guess.columns) - 1)
+
+
 def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
     """The separator that gives nearly every line the same number of cells, and that number."""
     for separator in "\t,; " if lines else "":
@@ -96,7 +116,8 @@ def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
             split_line(x, separator) if separator in ",;" else x.split(separator) for x in lines
         )
         width, count = Counter(map(len, rows)).most_common(1)[0]
-        sure = separator == "\t" or len(lines) >= 5 or options.columns or options.format
+        sure = separator == "\t" or len(lines) >= 5 or bool(options.columns or options.format)
+        sure = sure or all(_SPAN_LAST.search(line) for line in lines)
         if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
             return separator, width
     return ("\t", 1) if options.columns and len(options.columns) == 1 else None
