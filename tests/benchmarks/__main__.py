@@ -20,6 +20,7 @@ PARTS = (
     "surface",
     "shapes",
     "window",
+    "growth",
 )
 
 

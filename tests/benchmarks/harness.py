@@ -49,11 +49,13 @@ class Workload:
     def corpus(self):
         return imported(self.folder / "one.postil", self.table)
 
-    def frame(self):
+    def frame(self, rows=None):
         # Not at the top: the timed window uses this module, and must not start with Polars loaded.
         import polars as pl
 
-        return pl.read_csv(self.table, separator="\t", quote_char=None, infer_schema=False)
+        return pl.read_csv(
+            self.table, separator="\t", quote_char=None, infer_schema=False, n_rows=rows
+        )
 
     @property
     def vertical(self):

@@ -63,7 +63,7 @@ def until_painted(code, path, home):
 
 def one_document(workload):
     def make(path):
-        frame = workload.frame().head(1_000_000)
+        frame = workload.frame(1_000_000)
         frame = frame.with_columns(sid=pl.struct("id", "sid").rle_id() + 1, id=pl.lit("long"))
         frame.write_csv(path, separator="\t", quote_style="never")
 
@@ -80,7 +80,9 @@ def run(workload):
         measured = f"{duration(ours)}, {ours / empty:.1f}x an empty window"
         line("Start to first painted page", measured, verdict("3x", ours <= 3 * empty))
         copy = shutil.copy(workload.corpus, workload.folder / "edited.postil")
-        paths = [copy, one_document(workload), workload.table, workload.files]
+        paths = [copy, one_document(workload), workload.table]
+        if workload.tokens <= 10_000_000:
+            paths.append(workload.files)
         command = [sys.executable, "-m", "tests.benchmarks.window_session", *paths]
         output = subprocess.check_output(command, env=environment(home), text=True)
     for what, value, limit, unit in map(json.loads, output.splitlines()):

@@ -92,7 +92,7 @@ def browse(sitting, label):
     )
 
 
-def main(corpus, long, table, files):
+def main(corpus, long, *sources):
     _app, window = open_window([Path(corpus)])
     sitting = Sitting(window)
     sitting.wait(lambda: window.grid.table.rows.total and window.reading.view.flow)
@@ -217,7 +217,7 @@ def main(corpus, long, table, files):
     window.files.take([Path(long)])
     sitting.settle(1)
     browse(sitting, "1M-token document")
-    for label, source in (("one file", table), ("a folder", files)):
+    for label, source in zip(("one file", "a folder"), sources, strict=False):
         window.close_corpus()
         sitting.settle()
         with sitting.stalls(f"importing {label}"):

@@ -57,13 +57,18 @@ class Lexicon:
     def values(self) -> pl.Series:
         def load() -> pl.Series:
             pages = self._fetch(LexiconPage.texts)
-            return Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
+            values = Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
+            if len(values) != len(self):
+                raise damaged()
+            return values
 
         return self.derived.get("values", load)
 
     def counts(self) -> Ints:
         def load() -> Ints:
             pages = [unpack(blob) for _, blob in self._fetch(LexiconPage.counts)]
+            if sum(map(len, pages)) != len(self):
+                raise damaged()
             return np.concatenate(pages, dtype=np.int64)
 
         return self._memo.get("counts", load)
