@@ -125,8 +125,6 @@ def groups(field: Field, matches: Matches, per_token: bool) -> tuple[Ints, pl.Se
             return field.take(matches.targets), field.vocabulary.values
         starts = np.maximum(matches.targets, 0)
         return code_texts(spell(field, starts, matches.targets + 1))
-    lengths = matches.ends - matches.starts
-    longest = int(lengths.max(initial=1))
-    if longest == 1 or not per_token:
+    if not per_token or (matches.ends - matches.starts).max(initial=1) == 1:
         return field.take(matches.starts), field.vocabulary.values
     return code_texts(spell(field, matches.starts, matches.ends))

@@ -15,10 +15,13 @@ _PIECE = 1 << 20
 def tally(ids: Ints, size: int) -> Ints:
     """How often each id occurs."""
 
-    def count(start: int) -> Ints:
-        return np.bincount(ids[start : start + _PIECE], minlength=size)
+    # Each piece's counts are as long as the vocabulary, so the pieces are kept few.
+    step = max(_PIECE, len(ids) // 8)
 
-    return sum(parallel.each(count, range(0, len(ids), _PIECE)), np.zeros(size, np.int64))
+    def count(start: int) -> Ints:
+        return np.bincount(ids[start : start + step], minlength=size)
+
+    return sum(parallel.each(count, range(0, len(ids), step)), np.zeros(size, np.int64))
 
 
 def count_in(field: Field, scope: Spans | None) -> Ints:

@@ -13,13 +13,14 @@ from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import Block, Chunk, rows
-from postil.storage.packing import unpack
+from postil.storage.packing import damaged, unpack
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
 Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
 # Indexes, with the values that were put at them.
 Changes: TypeAlias = list[tuple[Ints, Ints]]
 
+_TAKEN_AT_ONCE = 1 << 20
 CACHED_CHUNKS = 256
 # Blocks are named in a query up to this many; past it, the whole layer is fetched.
 NAMED_BLOCKS = 200
@@ -30,7 +31,10 @@ class Blocks:
 
     def __init__(self, db: pw.Database, reading: Reading) -> None:
         query = Block.select(Block.id, Block.tokens, Block.sentences).order_by(Block.start)
-        table = np.array(rows(db, query), np.int64).reshape(-1, 3)
+        try:
+            table = np.array(rows(db, query), np.int64).reshape(-1, 3)
+        except (TypeError, ValueError):
+            raise damaged() from None
         self.ids: list[int] = table[:, 0].tolist()
         self.token_bounds = bounds_of(table[:, 1])
         self.sentence_bounds = bounds_of(table[:, 2])
@@ -118,7 +122,7 @@ class Column:
 
     def take(self, indexes: Ints) -> Ints:
         if self.loaded or len(indexes) > 16 * CACHED_CHUNKS:
-            return self.whole().take(indexes)
+            return _take(self.whole(), indexes)
         values = np.empty(len(indexes), self._dtype)
         owners = run_at(self._bounds, indexes)
         for block, part in self.parts(distinct(owners).tolist()).items():
@@ -210,3 +214,17 @@ class Column:
         if self._layer == layers.SENTENCES:
             np.cumsum(into, out=into)
             into += int(self._blocks.token_bounds[block])
+
+
+def _take(values: Ints, indexes: Ints) -> Ints:
+    """NumPy first widens all the indexes to 64 bits, so many are taken a piece at a time."""
+    if len(indexes) <= _TAKEN_AT_ONCE:
+        return values.take(indexes)
+    taken = np.empty(indexes.shape, values.dtype)
+
+    def take(start: int) -> None:
+        piece = slice(start, start + _TAKEN_AT_ONCE)
+        taken[piece] = values.take(indexes[piece])
+
+    parallel.each(take, range(0, len(indexes), _TAKEN_AT_ONCE))
+    return taken

@@ -27,7 +27,7 @@ def decompress(blob: bytes) -> bytes:
     try:
         if zstandard.frame_content_size(blob) <= MAX_UNPACKED:
             return zstandard.decompress(blob)
-    except zstandard.ZstdError:
+    except (zstandard.ZstdError, TypeError):
         pass
     raise damaged()
 
@@ -46,6 +46,8 @@ def pack(numbers: Ints) -> bytes:
 
 
 def unpack(blob: bytes, into: Ints | None = None) -> Ints:
+    if not blob:
+        raise damaged()
     data = np.frombuffer(decompress(blob[1:]), np.uint8)
     width = blob[0]
     if not 1 <= width <= 4 or len(data) % width:
