@@ -170,8 +170,8 @@ def test_damage_anywhere_gives_a_plain_message_or_does_no_harm(corpus_of, tmp_pa
     corpus = corpus_of(d="a b c\nd e", e="f g")
     corpus.edit(0, pos="N")
     whole, refused = corpus.path.read_bytes(), 0
-    for start in range(0, len(whole), 2048):
-        for content in (whole[:start] + bytes(2048) + whole[start + 2048 :], whole[:start]):
+    for start in range(0, len(whole), 512):
+        for content in (whole[:start] + bytes(512) + whole[start + 512 :], whole[:start]):
             (tmp_path / "damaged.postil").write_bytes(content)
             try:
                 with postil.open(tmp_path / "damaged.postil") as damaged:

@@ -1,12 +1,15 @@
 """The manual, shown offline."""
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextDocument
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
 from postil_gui.widgets.basics import named
 from postil_resources import MANUAL
 
+_PICTURE_WIDTH = 820
 _PAGES = {
     "getting-started": "Getting started",
     "formats": "Formats",
@@ -18,6 +21,18 @@ _PAGES = {
 }
 
 
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Screenshots are wider than the page, so they are drawn smaller."""
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        picture = QImage(MANUAL / "images" / QUrl(name).fileName())
+        width = round(_PICTURE_WIDTH * self.devicePixelRatio())
+        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(self.devicePixelRatio())
+        return picture
+
+
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -25,7 +40,7 @@ class Manual(QDialog):
         self.contents = named(QListWidget(), "Contents")
         self.contents.addItems(list(_PAGES.values()))
         self.contents.setFixedWidth(150)
-        self.page = named(QTextBrowser(openLinks=False), "Manual")
+        self.page = named(_Page(openLinks=False), "Manual")
         self.page.document().setDocumentMargin(18)
         layout = QHBoxLayout(self)
         layout.addWidget(self.contents)

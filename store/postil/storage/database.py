@@ -19,9 +19,6 @@ BUSY_SECONDS = 10
 # whole for other readers, and for anyone who copies it.
 SPILL_PAGES = 131_072
 
-# Small, and read without checksums. The token data carries its own.
-_INDEX_TABLES = ("state", "source", "document", "metadata", "attribute")
-
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Nothing was changed",
     "SQLITE_IOERR": "the disk is full or failing. Nothing was changed",
@@ -89,9 +86,8 @@ class Database:
         if version < schema.FORMAT_VERSION:
             with db.atomic("IMMEDIATE"):
                 schema.upgrade(db)
-        for table in _INDEX_TABLES:
-            if db.execute_sql(f"PRAGMA quick_check({table})").fetchall() != [("ok",)]:
-                raise self.error(_CAUSES["SQLITE_CORRUPT"])
+        if not schema.looks_whole(db):
+            raise self.error(_CAUSES["SQLITE_CORRUPT"])
 
     @property
     def read_only(self) -> bool:
@@ -171,7 +167,8 @@ class Database:
                 original = original.orig
             name = getattr(original, "sqlite_errorname", "")
             if re.match(
-                "no such (table|column)|Could not decode|malformed|unsupported file", str(error)
+                "no such (table|column|index)|Could not decode|malformed|unsupported file",
+                str(error),
             ):
                 name = "SQLITE_CORRUPT"
             for prefix, cause in _CAUSES.items():

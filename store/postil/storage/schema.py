@@ -33,3 +33,18 @@ def upgrade(db: pw.SqliteDatabase) -> None:
         for migrate in MIGRATIONS[version - 1 :]:
             migrate(db)
     db.pragma("user_version", FORMAT_VERSION)
+
+
+def looks_whole(db: pw.SqliteDatabase) -> bool:
+    """A quick look at what has no checksum: the small tables, and the indexes of the token data.
+
+    A chunk that an index has lost would otherwise read as empty, which a chunk may rightly be.
+    """
+    for table in ("state", "source", "document", "metadata", "attribute"):
+        if db.execute_sql(f"PRAGMA quick_check({table})").fetchall() != [("ok",)]:
+            return False
+    by_layer, by_block = (
+        db.execute_sql(f"SELECT count(block), sum(block) FROM chunk INDEXED BY {index}").fetchall()
+        for index in ("sqlite_autoindex_chunk_1 WHERE typeof(layer) = 'text'", "chunk_block")
+    )
+    return bool(by_layer == by_block)

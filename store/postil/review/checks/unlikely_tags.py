@@ -21,6 +21,8 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     )
     # For a part of the corpus, more must be found to leave enough.
     limit = MOST_OF_A_KIND * (1 if e.scope is None else min(len(e) // max(len(e.scope), 1), 20))
+    # Taggers miss about one token in twenty. A small corpus raises more doubts, nearly all idle.
+    limit = min(limit, max(len(e) // 20, 20))
     doubts = doubtful_tags(text, limit, e.progress)
     kept = e.few(doubts.positions)
     positions = doubts.positions[kept]
