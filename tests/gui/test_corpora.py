@@ -184,3 +184,11 @@ def test_the_systems_file_open_event_opens_a_corpus(launch, corpus_of):
     assert FileOpenEvents(ui.window).eventFilter(ui.window, QFileOpenEvent(str(corpus.path)))
     ui.settle()
     assert ui.window.grid.table.rows.total == 3
+
+
+def test_a_correction_reaches_the_trees_previews(launch, corpus_of):
+    ui = launch(corpus_of(a="one two\nthree"))
+    ui.click_node(0, 0, 0)
+    ui.window.session.write(lambda corpus, _: corpus.edit(1, word="too"))
+    ui.settle()
+    assert ui.window.tree.view.currentIndex().data() == "1  one too"

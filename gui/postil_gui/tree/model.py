@@ -59,6 +59,16 @@ class OutlineModel(QAbstractItemModel):
         ]
         self.endResetModel()
 
+    def refresh(self, outlines: list[Outline]) -> bool:
+        """Take later outlines without laying out the tree again, if they have the same rows."""
+        shown = [root.outline for root in self.roots]
+        if len(shown) != len(outlines) or not all(map(Outline.has_the_rows_of, shown, outlines)):
+            return False
+        for old, new in zip(shown, outlines, strict=True):
+            old.snapshot = new.snapshot
+        self.pages.reset(_previews)
+        return True
+
     def node(self, index: Index) -> Node:
         node: Node = index.internalPointer()
         return node

@@ -29,7 +29,7 @@ class Kind(Enum):
     SENTENCE = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Outline:
     """One corpus's documents, filtered and perhaps grouped. Made off the UI thread."""
 
@@ -40,6 +40,18 @@ class Outline:
     groups: list[tuple[str, Ints]] | None
     keys: list[str]
     reviewed: Spans
+
+    def has_the_rows_of(self, other: Outline) -> bool:
+        """As it has after most corrections."""
+        (ours, our_numbers), (theirs, their_numbers) = self._rows(), other._rows()
+        return ours == theirs and all(map(np.array_equal, our_numbers, their_numbers))
+
+    def _rows(self) -> tuple[object, list[Ints]]:
+        documents, groups = self.snapshot.documents, self.groups or []
+        texts = (self.opened, self.titles, self.keys, [name for name, _ in groups])
+        bounds = [documents.token_bounds, documents.sentence_bounds]
+        marks = [self.reviewed.starts, self.reviewed.ends]
+        return texts, [self.documents, documents.ids, *bounds, *marks, *(m for _, m in groups)]
 
 
 def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:

@@ -71,6 +71,11 @@ class TreePane(QWidget):
         )
 
     def _show_outlines(self, outlines: list[Outline]) -> None:
+        if self.model.refresh(outlines):
+            self.view.viewport().update()
+            self._show_scope()
+            self._follow(self)
+            return
         known = {root.outline.opened for root in self.model.roots}
         opened = [_path(node) for node in self._expanded(self.model.roots)]
         scrolled = self.view.verticalScrollBar().value()
