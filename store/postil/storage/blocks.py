@@ -144,7 +144,7 @@ class Column:
 
     def positions_of(self, value: int, progress: Progress) -> Ints:
         """Where one value occurs. A column that is not in memory is not kept there for this."""
-        if self.loaded:
+        if self.loaded or self._inherited:
             return np.flatnonzero(self.whole() == value)
         found = [np.zeros(0, POSITION)]
         for block, part in self._stream(range(len(self._blocks)), progress):
@@ -153,7 +153,7 @@ class Column:
 
     def counts_at(self, positions: Ints, size: int, progress: Progress) -> Ints:
         """How often each value occurs at some sorted positions, again without keeping any."""
-        if self.loaded:
+        if self.loaded or self._inherited:
             return np.bincount(self.take(positions), minlength=size)
         counts = np.zeros(size, np.int64)
         cuts = positions.searchsorted(self._bounds.astype(positions.dtype))
