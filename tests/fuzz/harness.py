@@ -55,7 +55,7 @@ def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[
                 print(f"FAILED {saved} {last.filename}:{last.lineno} {error!r:.300}", flush=True)
 
     atheris.Setup(
-        [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *flags],
+        [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", "-timeout=10", *flags],
         one,
         custom_mutator=_mutate,
     )

@@ -171,3 +171,8 @@ def test_the_form_writes_queries_in_which_text_stays_text(corpus):
     query = write_query(slots, match_case=False, one_sentence=True)
     assert query == r'[word="\""%c] [word=".*\+.*"%c & pos="X"] []? within s'
     assert texts(corpus.search(query)) == ['" a+b <i>']
+
+
+@pytest.mark.parametrize("sign", ["\\", "\\*", "-", "a\\"])
+def test_a_long_run_of_signs_finds_nothing_and_ends(corpus, sign):
+    assert len(corpus.search(sign * 90)) == 0

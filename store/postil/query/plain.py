@@ -28,7 +28,7 @@ _PLACEHOLDERS = ("", "_", "-PRON-", "<unknown>", "@card@")
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(
-    rf"(?:\\.|\S)*?(?<!\\)[*?]\S*|\\.|[{_UNSPACED}]|\w+(?=n['’]t\b)|can(?=not\b)|[^\W{_UNSPACED}]+|\S",
+    rf"(?:\\.|[^\s\\*?])*+[*?]\S*|\\.|[{_UNSPACED}]|\w+(?=n['’]t\b)|can(?=not\b)|[^\W{_UNSPACED}]+|\S",
     re.IGNORECASE,
 )
 
