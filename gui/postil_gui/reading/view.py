@@ -49,10 +49,6 @@ class TextView(QAbstractScrollArea):
     def document(self) -> Document | None:
         return self.flow.document if self.flow else None
 
-    @property
-    def top_position(self) -> int:
-        return self.flow.document.start + int(self.flow.progress(self._spot)) if self.flow else 0
-
     def show_document(
         self, document: Document | None, ready: dict[int, list[Paragraph]], keep_place: bool = False
     ) -> None:
