@@ -79,6 +79,9 @@ class Tasks(QObject):
         """Write a file of the user's, and say when it is there."""
         self.read(path, work, lambda _: self.exported.emit(path), label=f"Writing {path.name}")
 
+    def is_running(self, channel: object) -> bool:
+        return channel in self._channels
+
     def drop(self, channel: object) -> None:
         if (task := self._channels.pop(channel, None)) is not None:
             task.superseded = True

@@ -155,6 +155,9 @@ def _style_sheet(c: Colours) -> str:
     QToolButton:focus {{ border-color: {c.accent}; }}
     QToolButton::menu-indicator {{ image: none; }}
     QLineEdit QToolButton {{ padding: 0; }}
+    QToolButton#outlined {{ border-color: {c.line}; background: {c.base}; padding: 3px 9px; }}
+    QToolButton#outlined:hover, QToolButton#outlined:focus {{ border-color: {c.accent}; }}
+    QToolButton#outlined:pressed {{ background: {c.selection}; }}
     QToolButton#chip {{ background: {c.selection}; border-radius: 10px; padding: 1px 7px; }}
     QToolButton#chip:hover {{ border-color: {c.accent}; }}
     QCheckBox::indicator, QTreeWidget::indicator {{ width: 13px; height: 13px; border-radius: 3px;

@@ -23,7 +23,7 @@ def test_no_two_entries_of_a_menu_share_a_mnemonic(ui):
 def test_f6_goes_round_the_panes_in_view(ui, tab):
     ui.press(f"Ctrl+{tab}")
     seen = [ui.focus()]
-    for _ in range(3 if tab == "3" else 5):
+    for _ in range({"3": 3, "4": 4}.get(tab, 5)):
         ui.press("F6")
         seen.append(ui.focus())
     assert seen.pop() is seen[0]

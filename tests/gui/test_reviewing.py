@@ -1,6 +1,9 @@
+from itertools import groupby
+
 import pytest
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from postil_gui.theme import colour, colours
 from tests.corpora import shared, texts
 
 TEXT = {
@@ -23,6 +26,13 @@ def ui(launch, corpus):
 
 def push(ui, text):
     ui.click(next(b for b in ui.dialog().findChildren(QPushButton) if b.text().startswith(text)))
+
+
+def show_kind(ui, kind):
+    kinds = ui.window.review.content.kinds
+    kinds.setCurrentIndex(kinds.findData(kind))
+    kinds.activated.emit(kinds.currentIndex())
+    ui.settle()
 
 
 def test_correcting_by_keyboard_with_completion_and_undo(ui):
@@ -67,13 +77,13 @@ def test_splits_merges_notes_and_marks(ui, corpus):
 def test_the_queue_is_worked_with_single_keys(ui, corpus):
     ui.press("Ctrl+4")
     pane = ui.window.review.content
-    pane.queue.show_kind("glued token")
+    show_kind(ui, "glued token")
     ui.click_cell(pane.queue, 0)
     ui.type("a")
     assert texts(corpus.search('"fog" "\\[" "1"')) == ["fog [ 1"]
-    pane.queue.show_kind("")
+    show_kind(ui, "")
     ui.click_cell(pane.queue, 0)
-    assert "PUNCT in 12 of 13 other uses" in pane.explanation.text()
+    assert "PUNCT in 12 of 13 other uses" in pane.desk.explanation.text()
     ui.type("d")
     ui.type("g")
     assert len(corpus.search('[word="\\." & pos!="PUNCT"]')) == 1
@@ -170,17 +180,17 @@ def test_clicking_the_review_tab_gives_the_keys_to_the_queue(ui):
 
 
 def test_fast_keys_do_what_slow_keys_do(ui, queue):
-    keys = "a" * (len(queue.shown) - 1) + "d"
+    keys = "a" * (queue.rows.total - 1) + "d"
 
     def outcome():
-        return ui.rows(count=99)[48:], len(queue.shown)
+        return ui.rows(count=99)[48:], queue.rows.total
 
     for key in keys:
         ui.type(key)
     slowly = outcome()
     ui.press(*["Ctrl+Z"] * len(keys))
     ui.press("Home")
-    assert outcome() != slowly and len(queue.shown) == len(keys) > 2
+    assert outcome() != slowly and queue.rows.total == len(keys) > 2
     ui.type(keys)
     assert outcome() == slowly
 
@@ -194,13 +204,13 @@ def test_undo_returns_to_the_finding(ui, queue):
 
 def test_a_new_check_keeps_the_place_in_the_queue(ui, queue):
     ui.press("Down")
-    queue.check()
+    queue.backlog.check()
     ui.settle()
     assert queue.current_row == 1
 
 
 def test_an_emptied_kind_does_not_say_that_all_is_well(ui, queue):
-    queue.show_kind("glued token")
+    show_kind(ui, "glued token")
     ui.type("d")
     assert queue.empty_text.startswith("None of this kind")
 
@@ -230,3 +240,46 @@ def test_left_out_tokens_are_in_no_rate_and_their_switch_goes_with_the_corpus(ui
     assert ui.column(2, pane.strips) == [f"{12e6 / 53:,.2f}"]
     ui.press("Ctrl+W")
     assert not ui.window.status.excluded.isVisible()
+
+
+def test_a_tag_from_outside_the_tag_set_is_entered_twice(ui):
+    ui.click_word(1)
+    ui.press("Ctrl+R")
+    ui.type("NUON")
+    ui.press("Return")
+    assert "“NUON”" in ui.dialog().warning.text() and ui.rows()[1][5] == "NOUN"
+    ui.press("Return")
+    assert ui.rows()[1][5] == "NUON"
+
+
+def test_a_correction_is_widened_to_every_use_of_the_word(ui, corpus):
+    ui.click_word(1)
+    ui.press("Ctrl+R")
+    ui.type("prop")
+    push(ui, "&Every use")
+    push(ui, "Correct 12 tokens")
+    assert texts(corpus.search('[pos="PROPN"]')) == ["fog"] * 12
+
+
+def test_the_sentence_under_the_queue_follows_it_and_can_be_edited(ui, queue, corpus):
+    text = ui.window.review.content.desk.text
+    show_kind(ui, "glued token")
+    assert text.selection == (49, 50)
+    ui.click(text.viewport(), text.token_box(48).center().toPoint())
+    ui.press("Ctrl+U", "Escape")
+    assert len(corpus.search('"see"')) == 0
+    assert ui.focus() is queue and text.selection == (49, 50)
+    ui.type("e")
+    assert ui.dialog().windowTitle() == "Split token"
+
+
+def test_the_inspectors_bars_are_as_long_as_their_counts(ui):
+    ui.click_word(3)
+    picture = ui.window.inspector.grab().toImage()
+    accent, columns = colour(colours(ui.window).accent).rgb(), range(picture.width())
+    rows = (
+        sum(picture.pixel(x, y) == accent for x in columns[90:-40]) for y in range(picture.height())
+    )
+    lengths = [length for length, run in groupby(rows) if length and len(list(run)) > 2]
+    # Twelve full stops are PUNCT, one is NOUN and one is ADJ.
+    assert 8 < lengths[0] / lengths[1] < 16

@@ -34,6 +34,7 @@ def test_a_search_shows_lines_that_move_the_other_panes(ui):
     ui.click(ui.window.search_bar.all_forms, QPoint(8, 10))
     assert hits(ui) == ["dog", "dog", "dogs"]
     ui.click_cell(pane.lines, 2)
+    ui.press("Ctrl+1")
     assert (ui.window.grid.table.current_row, ui.window.reading.view.selection) == (10, (10, 11))
 
 

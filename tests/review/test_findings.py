@@ -5,6 +5,9 @@ import pytest
 from postil.text.damage import mend
 from tests.corpora import shared
 
+# Before a citation, before a comma, and after a section's number.
+JOINED = (19, 54, 83, 112, 74)
+
 
 def test_tag_findings_differ_from_gold(new_corpus):
     corpus = new_corpus(shared("oracle/ewt-machine-tagged.tsv"))
@@ -26,6 +29,7 @@ def test_every_kind_of_fault_in_the_papers_is_found(papers):
         ("fcis-15817", 24, 2, "token", "two - stage"),
         ("fcis-15817", 2, 1, "sentence", "join to the sentence before"),
         ("fcis-15817", 3, 1, "sentence", "join to the sentence before"),
+        *(("fcis-15817", sid, 1, "sentence", "join to the sentence before") for sid in JOINED),
         ("ajst-12714", 2, 49, "sentence", "start a sentence here"),
         ("ajst-12714", 20, 12, "text", "leave out"),
         ("ajst-12714", 29, 76, "text", "leave out"),
@@ -59,6 +63,33 @@ def test_accepting_and_dismissing_empty_the_queue_and_are_undone(papers):
     assert after.filter(pl.col("group").str.contains("citation")).is_empty()
     papers.undo()
     assert papers.tokens().equals(before)
+
+
+def test_lower_cased_text_has_missed_breaks_too(corpus_of):
+    text = "\n".join(
+        ["however it rains ."] * 3 + ["cats , etc . however dogs . maybe fig . however"]
+    )
+    found = corpus_of(d=text).findings().filter(kind="missed sentence break")
+    assert found.select("sid", "tid").rows() == [(4, 5)]
+
+
+def test_a_break_that_was_decided_is_not_doubted(corpus_of):
+    corpus = corpus_of(d="see vol . 3 .\nIt rained . Then it stopped .\nsee vol .\n3 .")
+    assert corpus.findings().filter(attribute="sentence")["position"].sort().to_list() == [8, 15]
+    corpus.split_sentence(3)
+    corpus.merge_sentences(5)
+    corpus.split_sentence(8)
+    corpus.merge_sentences(8)
+    assert corpus.findings().filter(attribute="sentence")["position"].to_list() == [15]
+
+
+def test_confirming_a_tag_answers_the_doubt(corpus_of):
+    corpus = corpus_of(d="\n".join(["fog/NOUN ./PUNCT"] * 9 + ["fog/NOUN ./X"]))
+    assert corpus.findings()["position"].to_list() == [19]
+    assert corpus.reviewer().set([17, 19], {"pos": "X"}, confirm=True) == 1
+    assert corpus.findings().is_empty()
+    corpus.undo()
+    assert corpus.findings()["position"].to_list() == [19]
 
 
 def test_a_running_head_is_found(corpus_of):

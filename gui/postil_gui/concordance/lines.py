@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QPainter, QTextLayout, QTextLine, QTextOption
 from PySide6.QtWidgets import QWidget
 
 from postil.arrays import bounds_of, expand
@@ -118,7 +118,7 @@ def reads_right_to_left(rows: Sequence[Sequence[Any]]) -> bool:
 class LineCells(Cells):
     def __init__(self, model: PagedModel, view: QWidget) -> None:
         super().__init__(model, view)
-        self._lines: Recent[QTextLayout] = Recent(400)
+        self._lines: Recent[tuple[QTextLayout, QPointF]] = Recent(400)
 
     def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
         if isinstance(cell, Address):
@@ -167,21 +167,28 @@ class LineCells(Cells):
         return layout, starts
 
     def _paint_line(self, painter: QPainter, rect: QRect, cell: Words, column: str) -> None:
-        layout = self._lines.get((cell, self.theme.text))
-        if layout is None:
-            layout, _ = self._layout(cell)
+        placed = self._lines.get(key := (cell, self.theme.text, rect.width()))
+        if placed is None:
+            layout, starts = self._layout(cell)
             layout.beginLayout()
-            layout.createLine().setLineWidth(1e6)
+            (line := layout.createLine()).setLineWidth(1e6)
             layout.endLayout()
-            self._lines.put((cell, self.theme.text), layout)
-        line = layout.lineAt(0)
-        spare = rect.width() - line.naturalTextWidth()
+            token = starts[min(cell.parts)] if column == "context" else 0
+            x = self._indent(line, rect.width(), column, token)
+            placed = layout, QPointF(x, 3 + painter.fontMetrics().ascent() - line.ascent())
+            self._lines.put(key, placed)
+        placed[0].draw(painter, placed[1] + QPointF(rect.topLeft()))
+
+    def _indent(self, line: QTextLine, width: int, column: str, token: int) -> float:
+        """In a column of contexts, the tokens stand one under another."""
+        if column == "context":
+            return float(width * 0.42 - line.cursorToX(token)[0])  # type: ignore[index]
+        spare = width - line.naturalTextWidth()
         if column == "hit" and spare > 0:
             x = spare / 2
         else:
             x = spare - 3 if (column == "left") != self.view.isRightToLeft() else 3
-        top = rect.top() + 3 + painter.fontMetrics().ascent() - line.ascent()
-        layout.draw(painter, QPointF(rect.left() + x - line.naturalTextRect().left(), top))
+        return x - line.naturalTextRect().left()
 
     def _paint_sentence(self, painter: QPainter, rect: QRect, cell: Words) -> None:
         layout, starts = self._layout(cell)

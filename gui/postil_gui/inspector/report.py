@@ -155,10 +155,11 @@ class Report:
     def _bars(self, rows: list[tuple[str, int, str]], total: int) -> None:
         cells = []
         for name, count, link in rows:
-            share = max(round(100 * count / total), 2)
+            # Qt stretches a nested table over its cell, so the bar is the first of two cells.
+            share = min(max(round(100 * count / total), 3), 99)
             bar = (
-                f"<table width='{share}%' cellspacing=0 bgcolor='{self._theme.accent}'>"
-                "<tr><td style='font-size:3px'>&nbsp;</td></tr></table>"
+                "<table width='100%' cellspacing=0 style='font-size:3px'><tr>"
+                f"<td width='{share}%' bgcolor='{self._theme.accent}'></td><td></td></tr></table>"
             )
             cells.append(
                 f"<tr><td width='45%' style='padding:2px 0'>{name}</td>"

@@ -26,13 +26,11 @@ TOP = Spot(0, -MARGIN)
 
 
 class Flow:
-    def __init__(
-        self, document: Document, pages: Pages[list[Paragraph]], style: Style, interlinear: bool
-    ) -> None:
+    def __init__(self, document: Document, pages: Pages[list[Paragraph]], style: Style) -> None:
         self.document = document
         self.style = style
         self._pages = pages
-        self._kind = InterlinearLayout if interlinear else ProseLayout
+        self._kind = InterlinearLayout if style.tiers else ProseLayout
         self._layouts: Recent[Layout] = Recent(160)
         self._gap = style.font.pointSizeF() * (0.45 if document.by_sentence else 1.0)
 

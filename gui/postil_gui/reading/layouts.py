@@ -16,6 +16,11 @@ from postil_gui.widgets.text_runs import coloured, utf16_length
 
 _LEADING = 1.55
 
+# The fields of a paragraph to set under each word. With none, it is set as prose.
+Tiers = tuple[str, ...]
+TAGS: Tiers = ("tags",)
+LEMMAS_AND_TAGS: Tiers = ("lemmas", "tags")
+
 
 @dataclass(frozen=True)
 class Style:
@@ -24,6 +29,7 @@ class Style:
     theme: Colours
     colour_by_tag: bool
     width: float
+    tiers: Tiers
 
     def ink(self, tag: str, state: TokenState) -> str:
         if state.excluded:
@@ -135,15 +141,15 @@ class InterlinearLayout(Layout):
         large, small = QFontMetricsF(style.font), QFontMetricsF(style.small)
         self._rows = [
             [visible(text)[:60] for text in row]
-            for row in (paragraph.words, paragraph.lemmas, paragraph.tags)
+            for row in (paragraph.words, *(getattr(paragraph, name) for name in style.tiers))
         ]
-        self._heights = [large.height(), small.height(), small.height()]
+        self._heights = [large.height(), *[small.height()] * len(style.tiers)]
         self.line_height = round(sum(self._heights) + small.height() * 0.7)
         gap = small.height() * 0.55
         self._cells: list[QRectF] = []
         x = y = 0.0
-        for word, lemma, tag in zip(*self._rows, strict=True):
-            under = max(small.horizontalAdvance(lemma), small.horizontalAdvance(tag))
+        for word, *below in zip(*self._rows, strict=True):
+            under = max(map(small.horizontalAdvance, below))
             width = min(max(large.horizontalAdvance(word), under) + gap, style.width)
             if x and x + width > style.width:
                 x, y = 0, y + self.line_height
@@ -159,7 +165,7 @@ class InterlinearLayout(Layout):
         top = 0.0
         for tier, (texts, height) in enumerate(zip(self._rows, self._heights, strict=True)):
             painter.setFont(self.style.small if tier else self.style.font)
-            by_tag = tier == 2 or (tier == 0 and self.style.colour_by_tag)
+            by_tag = self.style.tiers[tier - 1] == "tags" if tier else self.style.colour_by_tag
             for at in shown:
                 ink = (
                     inks[self.paragraph.tags[at]]

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from postil.arrays import Ints
-from postil.progress import Progress
-from postil.text.prose import read_prose
-from postil_gui.reading.document import Document, Paragraph, open_document
+from postil_gui.reading.document import Paragraph
+from postil_gui.reading.following import FollowingText
+from postil_gui.reading.layouts import LEMMAS_AND_TAGS
 from postil_gui.reading.legend import Legend
-from postil_gui.reading.selecting import SelectableText
 from postil_gui.settings import Settings
 from postil_gui.state.place import Selection
 from postil_gui.state.rows import RowState
@@ -42,12 +41,9 @@ class ReadingPane(QWidget):
         self._session, self._rows, self._search, self._settings = session, rows, search, settings
         size = settings.get("text size", DEFAULT_SIZE)
         self._size = size if size in SIZES else DEFAULT_SIZE
-        self._shown_id: tuple[object, int] | None = None
         self._hits_lead = False
-        self._step = object()
-        self.view = SelectableText(session.tasks)
+        self.view = FollowingText(session)
         self.view.highlighter = self._highlights
-        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.title = ElidedLabel()
         self.title.setFont(scaled(self.font(), 1.05, bold=True))
         self.match_count = label(style="muted")
@@ -98,9 +94,10 @@ class ReadingPane(QWidget):
         self._restyle()
         self._show_matches()
 
-        self.view.selected.connect(self._select)
+        self.view.document_changed.connect(self._show_document)
+        self.view.followed.connect(self._show_original)
+        self.view.followed.connect(self._show_matches)
         session.snapshot_changed.connect(self._show_arcs)
-        session.selection_changed.connect(self._follow)
         rows.changed.connect(lambda: self._matches_changed(hits=False))
         search.changed.connect(lambda: self._matches_changed(hits=True))
 
@@ -132,26 +129,13 @@ class ReadingPane(QWidget):
     def keep_place(self) -> None:
         """If the selection is out of view, make what is in view the place to come back to."""
         document, opened = self.view.document, self._session.current
-        if document and opened and self.view.token_box(self.view.selection[0]) is None:
+        if not document or not opened or self.view.is_behind:
+            return
+        if self.view.token_box(self.view.selection[0]) is None:
             here = self.view.position_at(QPointF(0, self.view.height() / 3)) or document.start
             opened.place = replace(
                 opened.place, selection=Selection.at(document.snapshot, here, here)
             )
-
-    def copy(self) -> None:
-        document, (start, end) = self.view.document, self.view.selection
-        if document is None or start == end:
-            return
-
-        def work(progress: Progress) -> str:
-            inner = document.bounds[(document.bounds > start) & (document.bounds < end)] - start
-            prose = read_prose(document.snapshot, start, end)
-            pieces = prose.pieces()
-            for offset in np.intersect1d(inner, prose.sentences).tolist():
-                pieces[offset - 1] = pieces[offset - 1].rstrip(" \n") + "\n"
-            return "".join(pieces).rstrip(" ")
-
-        self._session.tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
@@ -190,57 +174,16 @@ class ReadingPane(QWidget):
             self._settings.put(name, value)
         self.legend.setVisible(on["colour"])
         self._show_arcs()
-        self.view.set_look(self._size, on["interlinear"], on["colour"])
-        self._follow(self)
+        self.view.set_look(self._size, LEMMAS_AND_TAGS if on["interlinear"] else (), on["colour"])
+        self.view.set_by_sentence(on["lines"] or on["interlinear"])
 
-    def _select(self, start: int, end: int, continuing: bool) -> None:
+    def _show_document(self) -> None:
         document = self.view.document
-        if document and document.snapshot is self._session.snapshot:
-            # A drag or a run of keys is one step for Back, together with the click that began it.
-            self._step = self._step if continuing else object()
-            self._session.select(start, end, self, step=self._step)
-
-    def _follow(self, origin: object) -> None:
-        snapshot, selection = self._session.snapshot, self._session.selection
-        if snapshot is None or selection is None:
-            self._session.tasks.drop(self)
-            self.view.empty_text = "This corpus is empty. Drop files here to add them."
-            self.view.show_document(None, {})
-            self.title.clear()
-            return
-        start, end = selection
-        by_sentence = self.switches["lines"].isChecked() or self.switches["interlinear"].isChecked()
-        shown = self.view.document
-        if (
-            shown is not None
-            and (shown.snapshot, shown.by_sentence) == (snapshot, by_sentence)
-            and shown.start <= start < shown.end
-        ):
-            self._session.tasks.drop(self)
-            self._show_selection(start, end, origin not in (self, self._session))
-            return
-
-        def show(opened: tuple[Document, dict[int, list[Paragraph]]]) -> None:
-            document = opened[0]
-            id = (self._session.current, int(snapshot.documents.ids[document.index]))
-            staying = id == self._shown_id and origin in (self, self._session)
-            visible = self.view.token_box(start) is not None and end > start
-            self._shown_id = id
-            self.view.show_document(*opened, keep_place=staying)
-            self.title.setText(document.title)
+        self.title.setText(document.title if document else "")
+        if document:
             self.legend.show_tags(document.tags)
             self._turners[0].setEnabled(document.index > 0)
-            self._turners[1].setEnabled(document.index < len(snapshot.documents) - 1)
-            self._show_selection(start, end, not staying or visible)
-
-        self._session.tasks.read(self, lambda _: open_document(snapshot, start, by_sentence), show)
-
-    def _show_selection(self, start: int, end: int, reveal: bool) -> None:
-        self.view.show_selection(start, end)
-        if reveal:
-            self.view.reveal(start)
-        self._show_original()
-        self._show_matches()
+            self._turners[1].setEnabled(document.index < len(document.snapshot.documents) - 1)
 
     def _matches(self) -> tuple[Ints, Ints | None] | None:
         """The hits or the filters' matches, whichever were asked for last."""

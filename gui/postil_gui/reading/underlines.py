@@ -1,9 +1,9 @@
-"""The lines drawn under entities, corrections and notes, and through text that is left out."""
+"""The marks on entities, corrections, notes and text that is left out."""
 
 from itertools import groupby
 
-from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from postil_gui.reading.document import Paragraph
 from postil_gui.reading.layouts import Layout
@@ -23,16 +23,25 @@ def underline(painter: QPainter, layout: Layout) -> None:
 
     for first, end, _ in paragraph.entities:
         draw(first, end, theme.muted, 1, Qt.PenStyle.DotLine, 0.9)
-    first = 0
+    first, through = 0, 0.6 / (1 + 0.7 * len(layout.style.tiers))
     for state, run in groupby(paragraph.states):
         end = first + len(list(run))
         if state.excluded:
-            draw(first, end, theme.line, 1, Qt.PenStyle.SolidLine, 0.55)
+            draw(first, end, theme.faded, 1, Qt.PenStyle.SolidLine, through)
         if state.corrected:
             draw(first, end, theme.good, 2, Qt.PenStyle.SolidLine, 0.92)
         if state.notes:
-            draw(first, end, theme.hues[3], 2, Qt.PenStyle.DotLine, 0.04)
+            _flag(painter, layout.boxes(first, end), theme.hues[3])
         first = end
+
+
+def _flag(painter: QPainter, boxes: list[QRectF], ink: str) -> None:
+    """A corner turned down, as spreadsheets mark a comment."""
+    for corner in (box.topRight() for box in boxes):
+        path = QPainterPath(corner)
+        path.lineTo(corner + QPointF(-8, 0))
+        path.lineTo(corner + QPointF(0, 8))
+        painter.fillPath(path, colour(ink))
 
 
 def explanation(paragraph: Paragraph, token: int) -> str:

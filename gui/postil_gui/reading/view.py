@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 from postil_gui.pages import Pages
 from postil_gui.reading.document import Document, Paragraph
 from postil_gui.reading.flow import TOP, Flow, Spot
-from postil_gui.reading.layouts import Layout, Style
+from postil_gui.reading.layouts import Layout, Style, Tiers
 from postil_gui.reading.underlines import explanation, underline
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours, scaled
@@ -40,7 +40,8 @@ class TextView(QAbstractScrollArea):
         self.empty_text = ""
         self._spot = self._bottom = TOP
         self._wanted: int | None = None
-        self._size, self._interlinear, self._colour_by_tag = 12.5, False, False
+        self._size, self._colour_by_tag = 12.5, False
+        self._tiers: Tiers = ()
         self.pages.arrived.connect(self._page_arrived)
         self.verticalScrollBar().valueChanged.connect(self._bar_moved)
         self.verticalScrollBar().actionTriggered.connect(self._bar_stepped)
@@ -57,8 +58,8 @@ class TextView(QAbstractScrollArea):
         self._wanted = None
         self._lay_out(document, progress)
 
-    def set_look(self, size: float, interlinear: bool, colour_by_tag: bool) -> None:
-        self._size, self._interlinear, self._colour_by_tag = size, interlinear, colour_by_tag
+    def set_look(self, size: float, tiers: Tiers, colour_by_tag: bool) -> None:
+        self._size, self._tiers, self._colour_by_tag = size, tiers, colour_by_tag
         self._lay_out_again()
 
     def scroll_by(self, distance: float) -> None:
@@ -148,7 +149,7 @@ class TextView(QAbstractScrollArea):
         self._lay_out_again()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_size"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_tiers"):
             self._lay_out_again()
         elif event.type() == QEvent.Type.Show:
             self._page_arrived()
@@ -186,9 +187,10 @@ class TextView(QAbstractScrollArea):
             font.setPointSizeF(self._size)
             small = scaled(self.font(), max(self._size / 12.5, 0.9) * 0.85)
             room = max(self.viewport().width() - _GUTTER - 20, 60)
-            comfortable = self._size * 4 / 3 * _LINE_EMS * (1.5 if self._interlinear else 1)
-            style = Style(font, small, colours(self), self._colour_by_tag, min(room, comfortable))
-            self.flow = Flow(document, self.pages, style, self._interlinear)
+            comfortable = self._size * 4 / 3 * _LINE_EMS * (1.5 if self._tiers else 1)
+            width = min(room, comfortable)
+            style = Style(font, small, colours(self), self._colour_by_tag, width, self._tiers)
+            self.flow = Flow(document, self.pages, style)
             self._bottom = self.flow.bottom(self.viewport().height())
         self._go(self.flow.spot_at(progress) if self.flow else TOP)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,9 +23,12 @@ from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 if TYPE_CHECKING:
     from postil.review.patches import PatchReport
     from postil.review.reviewer import Reviewer
+    from postil_gui.review.correction import Correction
     from postil_gui.shell.window import Window
 
 T = TypeVar("T")
+# Finds the positions to correct, off the UI thread.
+Where = Callable[[Progress], Ints]
 
 
 class EditCommands:
@@ -61,15 +65,16 @@ class EditCommands:
         """One token gets a form with all its attributes; several get a preview."""
         grid, rows = self._window.grid, self._window.rows.current
         ranges = grid.table.selected_ranges() if grid.table.hasFocus() else []
+        attribute = (grid.table.hasFocus() and grid.current_column()) or attribute
         if rows and sum(map(len, ranges)) > 1:
             starts, ends = np.array([[part.start, part.stop] for part in ranges]).T
-            self._correct(lambda: np.sort(rows.positions(expand(starts, ends))))
+            self._correct(lambda _: np.sort(rows.positions(expand(starts, ends))), attribute)
         elif found := self._selected():
-            self._correct(lambda: np.arange(*found[1:]), attribute)
+            self._correct(lambda _: np.arange(*found[1:]), attribute)
 
     def correct_hits(self) -> None:
         if result := self._window.search.current:
-            self._correct(result.ordered.edited_positions, always_preview=True)
+            self._correct(lambda _: result.ordered.edited_positions(), preview="")
 
     def split_token(self) -> None:
         self._ask(
@@ -194,38 +199,51 @@ class EditCommands:
         )
 
     def _correct(
-        self, where: Callable[[], Ints], attribute: str = "pos", always_preview: bool = False
+        self,
+        where: Where,
+        attribute: str = "pos",
+        preview: str | None = None,
+        confirm: bool = False,
     ) -> None:
-        snapshot, column = self._session.snapshot, self._window.grid.current_column()
+        """With a `preview`, which is the value to start from, even one token gets a preview."""
+        snapshot = self._session.snapshot
         if not snapshot:
             return
-        first = (
-            column
-            if self._window.grid.table.hasFocus() and column in snapshot.attributes
-            else attribute
-            if attribute in snapshot.attributes
-            else "pos"
-        )
+        first = attribute if attribute in snapshot.attributes else "pos"
 
-        def prepare(_: Progress) -> Any:
+        def prepare(progress: Progress) -> Correction:
             from postil_gui.review.correction import prepare_correction
 
-            return prepare_correction(snapshot, where())
+            return prepare_correction(snapshot, where(progress))
 
-        def ask(correction: Any) -> None:
+        def apply(positions: Ints, values: dict[str, str]) -> None:
+            def tell(changed: int) -> None:
+                self._window.status.say(f"Corrected {counted(changed, 'value')}. Ctrl+Z undoes it.")
+
+            self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm), tell)
+
+        def ask(correction: Correction) -> None:
             from postil_gui.review.correction import BulkDialog, TokenDialog
 
-            def apply(positions: Ints, values: dict[str, str]) -> None:
-                def tell(changed: int) -> None:
-                    self._window.status.say(
-                        f"Corrected {counted(changed, 'value')}. Ctrl+Z undoes it."
-                    )
-
-                self.change(snapshot, lambda reviewer: reviewer.set(positions, values), tell)
-
-            if len(correction.positions) == 1 and not always_preview:
-                show(TokenDialog(self._window, correction, str(first), apply))
+            if len(correction.positions) == 1 and preview is None:
+                form = TokenDialog(self._window, correction, first, apply)
+                form.widened.connect(partial(self._correct, self._uses(correction), confirm=True))
+                show(form)
             elif len(correction.positions):
-                show(BulkDialog(self._window, self._session.tasks, correction, str(first), apply))
+                many = BulkDialog(self._window, self._session.tasks, correction, first, apply)
+                many.box.setText(preview or "")
+                many.box.selectAll()
+                show(many)
 
         self._session.tasks.read(self, prepare, ask, label="Preparing")
+
+    def _uses(self, correction: Correction) -> Where:
+        """The token, and those with its word in the documents that the tree has selected."""
+        snapshot, scope = correction.snapshot, self._session.place.scope
+
+        def find(progress: Progress) -> Ints:
+            words = snapshot.columns["word"]
+            alike = words.positions_of(words.at(int(correction.positions[0])), progress)
+            return np.union1d(alike[scope.spans(snapshot).holds(alike)], correction.positions)
+
+        return find

@@ -15,14 +15,16 @@ from postil_gui.widgets.basics import visible
 from postil_gui.widgets.paged_model import Heading
 from postil_gui.widgets.table_parts import Cells
 
+_REACH = 10
+
 
 def in_context(
     snapshot: Snapshot, positions: Ints, lengths: Ints | int = 1
 ) -> list[tuple[Address, Words]]:
     documents = snapshot.documents
     owners, ends = documents.at(positions), positions + np.minimum(lengths, 12)
-    lows = np.maximum(positions - 3, documents.token_bounds[owners])
-    highs = np.minimum(ends + 9, documents.token_bounds[owners + 1])
+    lows = np.maximum(positions - _REACH, documents.token_bounds[owners])
+    highs = np.minimum(ends + _REACH, documents.token_bounds[owners + 1])
     words = [visible(word) for word in snapshot.texts("word", expand(lows, highs))]
     bounds = bounds_of(highs - lows).tolist()
     sids = snapshot.sids.take(snapshot.sentences_at(positions)).tolist()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
     QLineEdit,
-    QPushButton,
     QWidget,
 )
 
@@ -23,7 +22,7 @@ from postil.query.catalogue import Catalogue
 from postil.query.completion import common_values
 from postil.storage.snapshot import Snapshot
 from postil.text.tagsets import UNIVERSAL
-from postil.wording import counted
+from postil.wording import counted, quoted
 from postil_gui.review.context import ContextCells, in_context
 from postil_gui.tasks import Tasks
 from postil_gui.widgets.basics import label, named, row, stack
@@ -33,6 +32,7 @@ from postil_gui.widgets.virtual_table import VirtualTable
 Apply = Callable[[Ints, dict[str, str]], object]
 
 _CLOSED_SET = 500
+_TAG_SETS = {"pos", "xpos", "deprel"}
 _HEADINGS = [
     Heading("tick", ""),
     Heading("place", "document"),
@@ -107,20 +107,40 @@ class ValueBox(QLineEdit):
             super().keyPressEvent(event)
 
 
-def _buttons(dialog: QDialog) -> tuple[QDialogButtonBox, QPushButton]:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    correct = buttons.addButton("Correct", QDialogButtonBox.ButtonRole.AcceptRole)
-    correct.setDefault(True)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    return buttons, correct
-
-
-class TokenDialog(QDialog):
-    def __init__(self, parent: QWidget, correction: Correction, first: str, apply: Apply) -> None:
+class _Form(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Correct")
-        self._correction, self._apply = correction, apply
+        self.setWindowTitle(title)
+        self.warning = label(style="error", wrap=True)
+        self.warning.setVisible(False)
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self._correct = self._buttons.addButton("Correct", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._correct.setDefault(True)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+
+    def _is_meant(self, correction: Correction, values: dict[str, str]) -> bool:
+        """A tag from outside the tag set is more often a slip, so it must be entered twice."""
+        for name in sorted(values.keys() & _TAG_SETS):
+            if values[name] not in ["", *(correction.offers.get(name) or [values[name]])]:
+                text = (
+                    f"No token has the {name} {quoted(values[name])}. Press Enter again to use it."
+                )
+                if self.warning.text() != text:
+                    self.warning.setText(text)
+                    self.warning.show()
+                    return False
+                break
+        return True
+
+
+class TokenDialog(_Form):
+    # The user wants this attribute, and perhaps this value, for every use of the word.
+    widened = Signal(str, str)
+
+    def __init__(self, parent: QWidget, correction: Correction, first: str, apply: Apply) -> None:
+        super().__init__(parent, "Correct")
+        self._correction, self._apply, self._first = correction, apply, first
         form = QFormLayout(fields := QWidget())
         form.setContentsMargins(0, 0, 0, 0)
         self.boxes = {}
@@ -130,25 +150,38 @@ class TokenDialog(QDialog):
             box.setText(correction.values[name])
             box.offer(correction.offers.get(name, []))
             form.addRow(label(name), box)
+        buttons = self._buttons
+        every = buttons.addButton("&Every use of this word…", QDialogButtonBox.ButtonRole.ResetRole)
+        every.setAutoDefault(False)
+        every.clicked.connect(self._widen)
         stack(
             self,
             label(correction.context, "muted", True),
             fields,
-            _buttons(self)[0],
+            self.warning,
+            buttons,
             margin=14,
             spacing=10,
         )
-        self.setMinimumWidth(420)
+        self.setMinimumWidth(460)
         self.boxes[first].setFocus()
         self.boxes[first].selectAll()
 
     def accept(self) -> None:
-        super().accept()
+        if self._is_meant(self._correction, changed := self._changes()):
+            super().accept()
+            if changed:
+                self._apply(self._correction.positions, changed)
+
+    def _changes(self) -> dict[str, str]:
         old = self._correction.values
-        if changed := {
-            name: box.value() for name, box in self.boxes.items() if box.text() != old[name]
-        }:
-            self._apply(self._correction.positions, changed)
+        return {name: box.value() for name, box in self.boxes.items() if box.text() != old[name]}
+
+    def _widen(self) -> None:
+        changed = self._changes()
+        name = self._first if self._first in changed else next(iter(changed), self._first)
+        self.reject()
+        self.widened.emit(name, self.boxes[name].value())
 
 
 class _TickTable(VirtualTable):
@@ -174,12 +207,11 @@ class _Tick:
         return "☑" if self.ticks[self.row] else "☐"
 
 
-class BulkDialog(QDialog):
+class BulkDialog(_Form):
     def __init__(
         self, parent: QWidget, tasks: Tasks, correction: Correction, first: str, apply: Apply
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Correct many tokens")
+        super().__init__(parent, "Correct many tokens")
         self._correction, self._apply = correction, apply
         self._ticks = np.ones(len(correction.positions), bool)
         self.attribute = named(QComboBox(), "Attribute")
@@ -187,14 +219,14 @@ class BulkDialog(QDialog):
         self.attribute.setCurrentText(first)
         self.box = ValueBox("New value")
         self.table = _TickTable(tasks, self._flip)
-        buttons, self._correct = _buttons(self)
         top = row(label("Set"), self.attribute, label("to"), self.box, margins=(0, 0, 0, 0))
         hint = label("Click a box, or press Space, to leave a line as it is.", "muted")
         stack(
             self,
             top,
+            self.warning,
             self.table,
-            row(hint, None, buttons, margins=(0, 0, 0, 0)),
+            row(hint, None, self._buttons, margins=(0, 0, 0, 0)),
             margin=14,
             spacing=10,
         )
@@ -205,12 +237,10 @@ class BulkDialog(QDialog):
         self.box.setFocus()
 
     def accept(self) -> None:
-        if self._correct.isEnabled():
+        values = {self.attribute.currentText(): self.box.value()}
+        if self._correct.isEnabled() and self._is_meant(self._correction, values):
             super().accept()
-            self._apply(
-                self._correction.positions[self._ticks],
-                {self.attribute.currentText(): self.box.value()},
-            )
+            self._apply(self._correction.positions[self._ticks], values)
 
     def _show(self, attribute: str) -> None:
         snapshot, positions = self._correction.snapshot, self._correction.positions

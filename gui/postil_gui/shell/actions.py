@@ -204,7 +204,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
                 needs=hits,
             ),
             None,
-            Command("filter", "&Filter the grid", w.grid.focus_filter, "Ctrl+L"),
+            Command("filter", "&Filter the grid", w.focus_filter, "Ctrl+L"),
             Command(
                 "clear filters",
                 "&Clear the filters",

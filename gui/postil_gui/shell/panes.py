@@ -42,4 +42,6 @@ def statistics(window: Window) -> StatisticsPane:
 def review(window: Window) -> ReviewPane:
     from postil_gui.review.pane import ReviewPane
 
-    return ReviewPane(window.session, window.edits.correct)
+    pane = ReviewPane(window.session, window.edits)
+    pane.desk.text.addActions(window.reading.view.actions())
+    return pane

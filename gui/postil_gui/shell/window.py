@@ -72,6 +72,7 @@ class Window(QMainWindow):
         warming = Warming(session)
         self.search_bar.box.focused.connect(warming.warm)
         self.search.started.connect(self._show_hits)
+        self.inspector.anchorClicked.connect(self._show_grid)
         self.grid.table.row_activated.connect(self.commands["correct"].trigger)
         self.tasks.failed.connect(lambda error: self.notice.refuse(_sentence(str(error))))
         self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
@@ -106,9 +107,10 @@ class Window(QMainWindow):
         self.show_tab(self.tabs.indexOf(self.statistics))
 
     def _make_room(self) -> None:
-        """Tables and charts want the space, and are about no one token."""
-        for pane in (self.grid, self.inspector):
-            pane.setVisible(self.tabs.currentWidget() is not self.statistics)
+        """Statistics are about no one token, and the queue shows its own sentence."""
+        shown = self.tabs.currentWidget()
+        self.inspector.setVisible(shown is not self.statistics)
+        self.grid.setVisible(shown not in (self.statistics, self.review))
 
     def _show_hits(self) -> None:
         """Unless the page in view is itself about the search."""
@@ -118,6 +120,14 @@ class Window(QMainWindow):
     def focus_search(self) -> None:
         self.search_bar.box.setFocus()
         self.search_bar.box.selectAll()
+
+    def focus_filter(self) -> None:
+        self._show_grid()
+        self.grid.focus_filter()
+
+    def _show_grid(self) -> None:
+        if self.grid.isHidden():
+            self.show_tab(0)
 
     def cycle_focus(self, step: int) -> None:
         ring = [self.search_bar, self.tree, self.tabs.currentWidget(), self.grid, self.inspector]

@@ -53,7 +53,7 @@ class Header(QHeaderView):
         painter.setPen(colour(theme.accent if active else theme.muted))
         painter.setFont(scaled(self.font(), 0.95, bold=True))
         box = QRect(rect.left(), 0, rect.width(), self.title_height())
-        alignment = Qt.AlignmentFlag.AlignCenter if heading.name == "hit" else LEFT
+        alignment = Qt.AlignmentFlag.AlignCenter if heading.name in ("hit", "context") else LEFT
         draw_text(painter, box, title, RIGHT if heading.numeric else alignment)
 
 

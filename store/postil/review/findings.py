@@ -84,6 +84,9 @@ def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
     settled = pl.col("_settled") | (
         pl.col("action") == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
     )
+    # A break that a reviewer has put in, or taken away, is not doubted again.
+    decided = hidden(states.RESHAPED).is_in([states.BREAK_PUT, states.BREAK_TAKEN])
+    settled |= pl.col("action").is_in([MERGE_SENTENCES, SPLIT_SENTENCE]) & decided
     if "word" in table:
         settled |= pl.col("word") != hidden("word")
     for name in snapshot.attributes:

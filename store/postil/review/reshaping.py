@@ -117,7 +117,7 @@ def split_sentence(sentence: Sentence, word: Word) -> Sentence:
     # Where tokens are counted through the document, they need no new numbers.
     if sentence.words[0].tid <= 1:
         _renumber(second.words, sentence.words[0].tid - word.tid)
-    word.values.setdefault(states.RESHAPED, "A sentence break was put before this")
+    word.values.setdefault(states.RESHAPED, states.BREAK_PUT)
     for half in (sentence, second):
         _keep_one_tree(half)
     return second
@@ -132,7 +132,7 @@ def merge_sentences(first: Sentence, second: Sentence) -> None:
         [first.words[0], opener], states.SENTENCE_NOTE
     )
     opener.values.pop(states.SENTENCE_NOTE, None)
-    opener.values.setdefault(states.RESHAPED, "A sentence break before this was taken away")
+    opener.values.setdefault(states.RESHAPED, states.BREAK_TAKEN)
     first.words[-1].nodes += second.first_nodes
     first.words += second.words
     first.ranges += second.ranges

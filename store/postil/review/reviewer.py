@@ -55,12 +55,18 @@ class Reviewer:
             if transaction.applied:
                 history.record(transaction, self._author, describe(), editor.steps)
 
-    def set(self, where: Where, values: Mapping[str, str]) -> int:
-        """Returns how many values changed. In hits, the `@` token is meant, or else every token."""
+    def set(self, where: Where, values: Mapping[str, str], confirm: bool = False) -> int:
+        """Returns how many values changed. In hits, the `@` token is meant, or else every token.
+
+        With `confirm`, the tokens that have a value already are no longer doubted for it.
+        """
         positions, changed = positions_of(where), 0
         said = ", ".join(f"{name} to {quoted(value)}" for name, value in values.items())
         with self.change(lambda: f"Set {said} on {_what(editor)}", where) as editor:
             for name, value in values.items():
+                if confirm:
+                    present = pl.Series(editor.snapshot.texts(name, positions), dtype=pl.String)
+                    _dismiss(editor, positions[(present == value).to_numpy()], name)
                 changed += editor.set(positions, name, value)
         return changed
 
@@ -127,10 +133,7 @@ class Reviewer:
         with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
             for (doubt,), rows in findings.group_by("attribute", maintain_order=True):
-                positions = rows["position"].to_numpy()
-                known = editor.snapshot.texts(states.DISMISSED, positions)
-                kinds = [",".join(sorted({*text.split(","), str(doubt)} - {""})) for text in known]
-                editor.annotate(positions, states.DISMISSED, kinds)
+                _dismiss(editor, rows["position"].to_numpy(), str(doubt))
 
     def rename(self, name: str, new_name: str) -> None:
         with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:
@@ -163,6 +166,12 @@ def positions_of(where: Where) -> Ints:
     if hasattr(where, "edited_positions"):
         return where.edited_positions()
     return where if isinstance(where, np.ndarray) else np.fromiter(where, np.int64)
+
+
+def _dismiss(editor: Editor, positions: Ints, doubt: str) -> None:
+    known = pl.Series(editor.snapshot.texts(states.DISMISSED, positions), dtype=pl.String)
+    more = {text: ",".join(sorted({*text.split(","), doubt} - {""})) for text in known.unique()}
+    editor.annotate(positions, states.DISMISSED, known.replace(more).to_list())
 
 
 def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:

@@ -18,6 +18,8 @@ from postil.wording import quoted
 WAS = "#was "
 # The words that a split or merged token was made from, or what was done to its sentence.
 RESHAPED = "#reshaped"
+BREAK_PUT = "A sentence break was put before this"
+BREAK_TAKEN = "A sentence break before this was taken away"
 NOTE = "#note"
 SENTENCE_NOTE = "#sentence note"
 REVIEWED = "#reviewed"

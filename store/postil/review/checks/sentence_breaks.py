@@ -12,7 +12,8 @@ from postil.text.tagsets import word_class
 
 # Abbreviations that something always follows.
 _LEADING = "(?i)vol|no|nr|pp|fig|figs|eq|eqs|ch|sec|cf|vs|mr|mrs|ms|dr|prof|st|e\\.g|i\\.e"
-_ENDINGS = r"""[.!?…:;"'”’»)\]。！？؟]+"""
+_ENDINGS = r"""[.!?…:"'”’»。！？؟]+"""
+_SECTION = r"[0-9]{1,2}(?:\.[0-9]{1,2})*"
 _HEADINGS = "(?i)abstract|keywords|introduction|references|acknowledge?ments?"
 _LONG = 100
 
@@ -35,11 +36,16 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     )
     unended = e.is_alphabetic[last]
     dangling = (unended & classes[e.tags[starts - 1]]) | e.matching("[,(\\[-]")[last]
+    citation = e.matching(r"\[")[first] & ~e.matching(_ENDINGS)[last]
+    continued = (citation | e.matching(r"[,;)\]]")[first]) & ~dangling & ~abbreviated
+    numbered = stop[last] & e.matching(_SECTION)[before] & e.opens_sentence[starts - 2]
     # Without a full stop, a break is odd only where nearly every other sentence has one.
-    unusual = unended & ~dangling & (np.mean(unended) < 0.15 if len(starts) else False)
+    unusual = unended & ~dangling & ~continued & (np.mean(unended) < 0.15 if len(starts) else False)
     for wanted, why, score in (
         (abbreviated, "the full stop before it belongs to an abbreviation", 0.93),
         (dangling, "the sentence before it stops on a word or mark that needs more", 0.7),
+        (continued, "it opens with a comma or bracket that belongs to what comes before", 0.7),
+        (numbered & ~continued, "the sentence before it is only a section's number", 0.7),
         (
             unusual,
             "the sentence before it has no full stop; it may be a heading, or cut short",
@@ -83,6 +89,37 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
         group="a full stop and a capital inside a sentence",
         score=0.68,
     )
+    yield from _before_openers(e, stop, leading)
+    yield from _in_long_sentences(e, stop)
+
+
+def _before_openers(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
+    """Lower-cased text has no capitals to go by, but it has its usual first words."""
+    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
+    lower = e.matching(r"\p{Ll}{2,}")
+    if openings[lower].sum() * 2 < len(e.sentences):
+        return
+    after = e.where(stop) + 1
+    after = after[~e.opens_sentence[after] & (after > 1)]
+    ending = e.matching(r"\p{L}{3,}") & ~leading
+    after = after[ending[e.words[after - 2]] & (lower & (openings >= 3))[e.words[after]]]
+    after = after[e.few(after)]
+    yield findings(
+        "missed sentence break",
+        after,
+        attribute="sentence",
+        action=SPLIT_SENTENCE,
+        suggestion="start a sentence here",
+        reason=in_quotes(e.texts(after))
+        + " follows a full stop, and opens "
+        + numbers(openings[e.words[after]])
+        + " other sentences",
+        group="a full stop and a usual first word inside a sentence",
+        score=0.68,
+    )
+
+
+def _in_long_sentences(e: Evidence, stop: Bools) -> Iterator[pl.DataFrame]:
     lengths = np.diff(e.sentences, append=len(e))
     usual = float(np.median(lengths))
     long = np.flatnonzero(lengths > max(_LONG, 4 * usual))

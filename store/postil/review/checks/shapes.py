@@ -72,9 +72,9 @@ def _against(
     )
     table = table[e.few(table["position"].to_numpy())]
     tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
-    agreeing = table["agreeing"].to_numpy()
-    known = better + in_other_uses(agreeing, table["uses"].to_numpy() - 1)
-    evidence = known.zip_with(pl.Series(agreeing > 0), "such tokens are mostly " + better)
+    agreeing, uses = table["agreeing"].to_numpy(), table["uses"].to_numpy()
+    known = better + in_other_uses(agreeing, uses - 1)
+    evidence = known.zip_with(pl.Series(agreeing * 2 >= uses), "such tokens are mostly " + better)
     yield findings(
         "tag against shape",
         table["position"].to_numpy(),

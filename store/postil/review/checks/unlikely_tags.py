@@ -14,6 +14,8 @@ from postil.review.evidence import (
 )
 from postil.review.tag_model import TaggedText, doubtful_tags
 
+_ENOUGH = 50_000
+
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     text = TaggedText(
@@ -48,6 +50,8 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     evidence = by_word.zip_with(
         pl.Series(word_speaks), by_context.zip_with(pl.Series(context_speaks), by_form)
     )
+    # What a small corpus teaches is unsure, so there the other checks' findings come first.
+    trust = min(len(e) / _ENOUGH, 1) ** 0.25
     yield findings(
         "unlikely tag",
         positions,
@@ -56,5 +60,5 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         suggestion=better,
         reason="tagged " + tags + " here; " + evidence,
         group=in_quotes(e.texts(positions).str.to_lowercase()) + " " + tags + " → " + better,
-        score=doubts.scores[kept],
+        score=doubts.scores[kept] * trust,
     )
