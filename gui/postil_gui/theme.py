@@ -139,6 +139,7 @@ def apply(app: QApplication, theme: Colours) -> None:
 
 
 def _style_sheet(c: Colours) -> str:
+    check = icon_path("check").as_posix().replace("\\", "\\\\").replace('"', '\\"')
     return f"""
     QToolBar {{ border: 0; border-bottom: 1px solid {c.line}; padding: 5px 8px; spacing: 5px; }}
     QStatusBar {{ border-top: 1px solid {c.line}; }}
@@ -163,7 +164,7 @@ def _style_sheet(c: Colours) -> str:
     QCheckBox::indicator, QTreeWidget::indicator {{ width: 13px; height: 13px; border-radius: 3px;
         border: 1px solid #7d8696; background: {c.base}; }}
     QCheckBox::indicator:checked, QTreeWidget::indicator:checked {{ border-color: #3b6fc4;
-        background: #3b6fc4; image: url("{icon_path("check").as_posix()}"); }}
+        background: #3b6fc4; image: url("{check}"); }}
     QTabWidget::pane {{ border: 0; border-top: 1px solid {c.line}; }}
     QTabBar::tab {{ border: 0; border-bottom: 2px solid transparent; padding: 7px 14px;
         color: {c.muted}; }}

@@ -1,9 +1,12 @@
 """Array types, and the few operations on them that NumPy lacks."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from postil import parallel
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -62,3 +65,18 @@ def stable_order(keys: Ints) -> Ints:
     packed |= np.arange(len(keys), dtype=np.uint32)
     packed.sort()
     return packed.astype(np.uint32).view(np.int32)
+
+
+def tally(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
+    """How often each id below `size` occurs in `length` rows, which are asked for in pieces."""
+    # A piece's counts are as long as the vocabulary, so only one for each thread is kept.
+    pieces = parallel.slices(length, max(1 << 19, size))
+
+    def count(thread: int) -> Ints:
+        counts = np.zeros(size, np.int64)
+        for piece in pieces[thread :: parallel.MAX_THREADS]:
+            counts += np.bincount(ids(piece), minlength=size)
+        return counts
+
+    first, *others = parallel.each(count, range(min(len(pieces), parallel.MAX_THREADS) or 1))
+    return sum(others, first)

@@ -150,7 +150,7 @@ class Hits:
     def frequencies(self, attribute: str = "word", ignore_case: bool = False) -> pl.DataFrame:
         """Count the hits by an attribute, by `document` or by metadata; most frequent first."""
         ids, values = self._groups(attribute, ignore_case)
-        counts = counting.tally(ids, len(values))
+        counts = counting.count_ids(ids, len(values))
         return counting.count_table(values, attribute, counts)
 
     def having(self, attribute: str, value: str, ignore_case: bool = False) -> Hits:

@@ -20,6 +20,11 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return list(pool.map(work, items))
 
 
+def slices(length: int, size: int) -> list[slice]:
+    """Pieces to share out. Small ones also stay in the processor's cache, and reuse memory."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
 def ahead(items: Iterable[T]) -> Iterator[T]:
     """The same items, each made in the background while the one before it is in use."""
     remaining = iter(items)

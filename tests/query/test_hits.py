@@ -89,4 +89,7 @@ def test_ordering_agrees_with_numpy(bits, monkeypatch):
     keys = [np.array([rng.getrandbits(bits) for _ in range(999)]) for _ in range(5)]
     assert order_by(keys, 999).tolist() == np.lexsort(keys[::-1]).tolist()
     small = keys[0] % 50
-    assert counting_order(small, np.bincount(small)).tolist() == small.argsort(stable=True).tolist()
+    assert (
+        counting_order(small.__getitem__, np.bincount(small)).tolist()
+        == small.argsort(stable=True).tolist()
+    )

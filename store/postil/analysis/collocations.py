@@ -7,7 +7,7 @@ from postil.analysis import measures
 from postil.analysis.counted import Analysis, Counted
 from postil.errors import QueryError
 from postil.query.concordance import limits_of
-from postil.query.counting import tally
+from postil.query.counting import count_at
 from postil.query.executor import Matches
 from postil.query.spans import Spans
 
@@ -21,7 +21,7 @@ def collocates(
     if not (0 <= left <= MAX_WINDOW and 0 <= right <= MAX_WINDOW):
         raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
     windows = _windows(counted, matches, left, right)
-    joint = tally(counted.field.take(counted.kept(windows.positions())), len(counted.values))
+    joint = count_at(counted.field, counted.kept(windows.positions()))
     ids = np.flatnonzero(joint >= max(min_count, 1))
     seen, overall, inside, size = (
         joint[ids],

@@ -155,7 +155,7 @@ class Counted:
             return counts
         counts = np.zeros(len(self.values), np.int64)
         for positions in self.pieces():
-            counts += counting.tally(self.field.take(positions), len(counts))
+            counts += counting.count_at(self.field, positions)
         return counts
 
     def is_value(self, value: str) -> tree.Condition:

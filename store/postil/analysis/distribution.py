@@ -6,7 +6,7 @@ import polars as pl
 from postil.analysis import measures
 from postil.analysis.counted import Analysis, Counted, Row
 from postil.query.catalogue import Catalogue
-from postil.query.counting import count_in, tally
+from postil.query.counting import count_ids, count_in
 from postil.query.executor import Matches
 
 
@@ -14,7 +14,7 @@ def distribution(counted: Counted, matches: Matches, key: str) -> Analysis:
     """Every value that the scope has is listed, even with no hit."""
     field = Catalogue.of(counted.snapshot).field(key)
     values, owners = field.vocabulary.values, field.take(matches.starts)
-    sizes, counts = count_in(field, counted.within), tally(owners, len(values))
+    sizes, counts = count_in(field, counted.within), count_ids(owners, len(values))
     ids = np.flatnonzero(sizes)
     ids = ids[np.argsort(field.vocabulary.ranks()[ids], kind="stable")]
     name = f"{key}_" if key in ("count", "tokens", "per_million") else key

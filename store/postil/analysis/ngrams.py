@@ -148,7 +148,7 @@ def by_pattern(counted: Counted, pattern: str, min_count: int = 1) -> Analysis:
         )
     found = counted.find(grammar.parse(pattern).pattern)._replace(targets=None)
     ids, values = concordance.groups(counted.field, found, per_token=True)
-    table = counting.count_table(values, "ngram", counting.tally(ids, len(values)))
+    table = counting.count_table(values, "ngram", counting.count_ids(ids, len(values)))
     table = table.filter(pl.col("count") >= min_count).with_columns(
         per_million=pl.col("count") * (1e6 / max(len(counted.scope), 1))
     )

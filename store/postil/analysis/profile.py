@@ -52,7 +52,7 @@ def profile(counted: Counted, lemma: str) -> Analysis:
         )
         ids, values = concordance.groups(field, matches, per_token=True)
         found[title] = (matches, ids, values)
-        table = counting.count_table(values, "value", counting.tally(ids, len(values)))
+        table = counting.count_table(values, "value", counting.count_ids(ids, len(values)))
         tables.append(table.head(LISTED).select(pl.lit(title).alias("section"), pl.all()))
 
     def examples(row: Row) -> Matches:

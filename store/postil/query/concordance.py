@@ -20,6 +20,7 @@ from postil.storage.snapshot import Snapshot
 MAX_DISTANCE = 100
 # Hits that agree in this many tokens count as equal when they are sorted.
 _SORTED_HIT_TOKENS = 24
+_RANKED_AT_ONCE = 1 << 17
 _SPELLED_AT_ONCE = 1 << 22
 
 
@@ -63,27 +64,27 @@ def sort_order(
     snapshot: Snapshot, matches: Matches, keys: Sequence[SortKey], ignore_case: bool
 ) -> Ints:
     catalogue = Catalogue.of(snapshot)
-    starts, ends = matches.starts, matches.ends
-    lows, highs = limits_of(snapshot, matches, sentence=False)
-    # Each is a field, the position to read it at, and whether that is there to be read.
-    places: list[tuple[Field, Ints, Bools]] = []
+    # Each is a field, and how far it lies before the hit's start, after its end, or inside it.
+    places: list[tuple[Field, int, int]] = []
     for key in keys:
+        inside = key.whole_hit and not key.place
+        longest = int((matches.ends - matches.starts).max(initial=1)) if inside else 1
         field = catalogue.field(key.field)
-        if key.place < 0:
-            places.append((field, positions := starts + key.place, positions >= lows))
-        elif key.place > 0:
-            places.append((field, positions := ends + (key.place - 1), positions < highs))
-        else:
-            longest = int((ends - starts).max(initial=1)) if key.whole_hit else 1
-            for offset in range(min(longest, _SORTED_HIT_TOKENS)):
-                places.append((field, positions := starts + offset, positions < ends))
+        places += [(field, key.place, at) for at in range(min(longest, _SORTED_HIT_TOKENS))]
+    count = len(matches.starts)
+    ranks = np.empty((len(places), count), np.uint32)
 
-    def ranks(place: tuple[Field, Ints, Bools]) -> Ints:
-        field, positions, there = place
-        found = field.vocabulary.ranks(ignore_case).take(field.take(positions * there))
-        return np.multiply(found, there, out=found)
+    def rank(rows: slice) -> None:
+        starts, ends = matches.starts[rows], matches.ends[rows]
+        lows, highs = limits_of(snapshot, Matches(starts, ends), sentence=False)
+        for (field, place, offset), found in zip(places, ranks[:, rows], strict=True):
+            positions = ends + (place - 1) if place > 0 else starts + (place + offset)
+            there = positions >= lows if place < 0 else positions < (highs if place else ends)
+            ids = field.take(positions * there)
+            np.multiply(field.vocabulary.ranks(ignore_case).take(ids), there, out=found)
 
-    return order_by(parallel.each(ranks, places), len(starts))
+    parallel.each(rank, parallel.slices(count, _RANKED_AT_ONCE))
+    return order_by(list(ranks), count)
 
 
 def near(snapshot: Snapshot, matches: Matches, others: Matches, left: int, right: int) -> Bools:

@@ -14,7 +14,7 @@ from postil.query import tree
 from postil.query.fields import Field
 
 _SCANNED_AT_ONCE = 1 << 18
-_PIECES_A_TASK = 8
+_PIECES_AT_ONCE = 64
 # Up to this many values are compared one by one, which is quicker than a look-up table.
 _FEW = 3
 
@@ -37,18 +37,19 @@ class Filter(ABC):
     def negated(self) -> "Filter": ...
 
     def positions(self, progress: Progress) -> Ints:
-        def scan(first: int) -> list[Ints]:
-            found = []
-            last = min(first + _SCANNED_AT_ONCE * _PIECES_A_TASK, self.length)
-            for start in range(first, last, _SCANNED_AT_ONCE):
-                progress.check()
-                passed = self.mask(start, min(start + _SCANNED_AT_ONCE, last)).nonzero()[0]
-                found.append(np.add(passed, start, dtype=POSITION, casting="unsafe"))
-            return found
+        def scan(piece: slice) -> Ints:
+            progress.check()
+            passed = self.mask(piece.start, piece.stop).nonzero()[0]
+            passed += piece.start
+            return passed
 
-        tasks = range(0, self.length if self.count else 0, _SCANNED_AT_ONCE * _PIECES_A_TASK)
-        pieces = [piece for found in parallel.each(scan, tasks) for piece in found]
-        return np.concatenate([np.zeros(0, POSITION), *pieces])
+        found, filled = np.empty(self.count, POSITION), 0
+        pieces = parallel.slices(self.length if self.count else 0, _SCANNED_AT_ONCE)
+        for first in range(0, len(pieces), _PIECES_AT_ONCE):
+            for part in parallel.each(scan, pieces[first : first + _PIECES_AT_ONCE]):
+                found[filled : filled + len(part)] = part
+                filled += len(part)
+        return found if filled == len(found) else found[:filled].copy()
 
 
 class Values(Filter):

@@ -3,25 +3,18 @@
 import numpy as np
 import polars as pl
 
-from postil import parallel
-from postil.arrays import Ints
+from postil.arrays import Ints, tally
 from postil.query.fields import Field
 from postil.query.ordering import order_by
 from postil.query.spans import Spans
 
-_PIECE = 1 << 20
+
+def count_ids(ids: Ints, size: int) -> Ints:
+    return tally(ids.__getitem__, len(ids), size)
 
 
-def tally(ids: Ints, size: int) -> Ints:
-    """How often each id occurs."""
-
-    # Each piece's counts are as long as the vocabulary, so the pieces are kept few.
-    step = max(_PIECE, len(ids) // 8)
-
-    def count(start: int) -> Ints:
-        return np.bincount(ids[start : start + step], minlength=size)
-
-    return sum(parallel.each(count, range(0, len(ids), step)), np.zeros(size, np.int64))
+def count_at(field: Field, positions: Ints) -> Ints:
+    return tally(lambda piece: field.take(positions[piece]), len(positions), len(field.vocabulary))
 
 
 def count_in(field: Field, scope: Spans | None) -> Ints:
@@ -29,16 +22,15 @@ def count_in(field: Field, scope: Spans | None) -> Ints:
         return field.counts()
     if len(scope) > field.length // 2:
         return field.counts() - count_in(field, scope.complement(field.length))
-    size = len(field.vocabulary)
 
-    def count(start: int) -> Ints:
-        piece = scope & Spans.of([(start, start + _PIECE)])
+    def ids(rows: slice) -> Ints:
+        first, last = scope.take(np.array([rows.start, rows.stop - 1])).tolist()
+        piece = scope & Spans.of([(first, last + 1)])
         if len(piece.starts) > 500 or len(piece) < 5000:
-            return np.bincount(field.take(piece.positions()), minlength=size)
-        ids = np.concatenate([field.between(*span) for span in piece.pairs()])
-        return np.bincount(ids, minlength=size)
+            return field.take(piece.positions())
+        return np.concatenate([field.between(*span) for span in piece.pairs()])
 
-    return sum(parallel.each(count, range(0, field.length, _PIECE)), np.zeros(size, np.int64))
+    return tally(ids, len(scope), len(field.vocabulary))
 
 
 def commonest_first(counts: Ints) -> Ints:

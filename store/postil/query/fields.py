@@ -6,14 +6,12 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, expand, narrowest, run_at
+from postil.arrays import Ints, expand, narrowest, run_at, tally
 from postil.query.postings import Postings
 from postil.query.vocabulary import Vocabulary
 from postil.storage.blocks import Column
 from postil.storage.lexicon import Lexicon
 from postil.storage.memo import Memo
-
-_COUNTED_AT_ONCE = 1 << 20
 
 
 class Field(ABC):
@@ -41,14 +39,12 @@ class Field(ABC):
 
     def counts(self) -> Ints:
         """How many tokens have each value."""
-        return self._memo.get("counts", lambda: self.count_between(0, self.length))
-
-    def count_between(self, start: int, end: int) -> Ints:
-        counts = np.zeros(len(self.vocabulary), np.int64)
-        for at in range(start, end, _COUNTED_AT_ONCE):
-            found = np.bincount(self.between(at, min(at + _COUNTED_AT_ONCE, end)))
-            counts[: len(found)] += found
-        return counts
+        return self._memo.get(
+            "counts",
+            lambda: tally(
+                lambda at: self.between(at.start, at.stop), self.length, len(self.vocabulary)
+            ),
+        )
 
     def find(self, ids: Ints, count: int) -> Ints | None:
         """The positions of the values in order, or None if a scan would be quicker."""

@@ -1,6 +1,6 @@
 """Sorting by several keys, each an array of small whole numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -37,22 +37,25 @@ def order_by(keys: Sequence[Ints], length: int) -> Ints:
     return np.arange(length) if order is None else order
 
 
-def counting_order(keys: Ints, counts: Ints, progress: Progress | None = None) -> Ints:
+def counting_order(
+    keys: Callable[[slice], Ints], counts: Ints, progress: Progress | None = None
+) -> Ints:
     """The stable order of one key, given how often each of its values occurs.
 
-    It is sorted a piece at a time, and so needs little more memory than the result.
+    The keys are asked for, and sorted, a piece at a time. So it needs little more memory than the
+    result.
     """
-    order = np.empty(len(keys), POSITION)
+    order = np.empty(counts.sum(), POSITION)
     filled = bounds_of(counts)[:-1]
 
     def sort(start: int) -> tuple[Ints, Ints, Ints]:
-        piece = keys[start : start + _PIECE]
+        piece = keys(slice(start, min(start + _PIECE, len(order))))
         local = stable_order(piece)
         ranked = piece.take(local)
         firsts = changes(ranked).nonzero()[0]
         return local + start, ranked.take(firsts), np.diff(firsts, append=len(piece))
 
-    starts = range(0, len(keys), _PIECE)
+    starts = range(0, len(order), _PIECE)
     for first in range(0, len(starts), _PIECES_AT_ONCE):
         if progress:
             progress.report(first, len(starts))

@@ -2,22 +2,38 @@
 
 import numpy as np
 
-from postil.arrays import Ints, bounds_of, expand
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand
 from postil.query.ordering import counting_order
+
+_COPIED_ONE_BY_ONE = 200
 
 
 class Postings:
+    """A position keeps only its low 16 bits. The high ones are kept once for each run of them."""
+
     def __init__(self, column: Ints, counts: Ints) -> None:
         self._bounds = bounds_of(counts)
-        self._positions = counting_order(column, counts)
+        halves = counting_order(column.__getitem__, counts).astype("<i4", copy=False).view("<u2")
+        self._lows, highs = halves[0::2].copy(), halves[1::2]
+        opens = changes(highs)
+        opens[self._bounds[:-1][counts > 0]] = True
+        firsts = opens.nonzero()[0]
+        self._highs = highs[firsts]
+        self._run_bounds = np.append(firsts.astype(POSITION), POSITION(len(highs)))
+        self._first_runs = firsts.searchsorted(self._bounds)
 
     def find(self, ids: Ints) -> Ints:
+        runs = expand(self._first_runs[ids], self._first_runs[ids + 1])
+        lengths = self._run_bounds.take(runs + 1) - self._run_bounds.take(runs)
+        found: Ints = np.left_shift(self._highs.take(runs), 16, dtype=POSITION).repeat(lengths)
         starts, ends = self._bounds[ids], self._bounds[ids + 1]
-        if len(ids) > 200:
-            found = self._positions.take(expand(starts, ends))
+        if len(ids) > _COPIED_ONE_BY_ONE:
+            found |= self._lows.take(expand(starts, ends))
         else:
-            runs = zip(starts.tolist(), ends.tolist(), strict=True)
-            found = np.concatenate([self._positions[:0], *(self._positions[a:b] for a, b in runs)])
+            at = 0
+            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+                found[at : at + end - start] |= self._lows[start:end]
+                at += end - start
         if len(ids) > 1:
             found.sort()
         return found

@@ -78,18 +78,16 @@ def select_rows(
     if not filters and sorting is None:
         return TokenRows(scope)
     from postil.query import tree
-    from postil.query.catalogue import Catalogue
-    from postil.query.executor import execute
+    from postil.query.context import Context
 
-    matches = ordered = None
+    context, matches, ordered = Context(snapshot, progress), None, None
     if filters:
-        query = tree.Query(tree.Token(tree.And(tuple(each.condition() for each in filters))))
-        narrowed = scope if len(scope) < len(snapshot) else None
-        matches = execute(snapshot, query, scope=narrowed, progress=progress).starts
+        passing = context.filter(tree.And(tuple(each.condition() for each in filters)))
+        matches = passing.positions(progress)
+        matches = scope.restrict(matches) if len(scope) < len(snapshot) else matches
     if sorting:
-        field = Catalogue.of(snapshot).field(sorting.column)
-        positions = scope.positions() if matches is None else matches
-        ordered = _sorted(field, positions, sorting.descending, progress)
+        field = context.catalogue.field(sorting.column)
+        ordered = _sorted(TokenRows(scope, matches), field, sorting.descending, progress)
     return TokenRows(scope, matches, ordered)
 
 
@@ -101,29 +99,35 @@ def value_counts(
     progress: Progress,
 ) -> pl.DataFrame:
     """The values that a column has in the filtered rows, commonest first."""
-    from postil.query import counting
     from postil.query.catalogue import Catalogue
+    from postil.query.counting import count_table
 
     field = Catalogue.of(snapshot).field(column)
-    matches = select_rows(snapshot, scope, filters, None, progress).matches
-    if matches is None:
-        counts = counting.count_in(field, scope)
-    else:
-        counts = counting.tally(field.take(matches), len(field.vocabulary))
-    return counting.count_table(field.vocabulary.values, "value", counts)
+    rows = select_rows(snapshot, scope, filters, None, progress)
+    return count_table(field.vocabulary.values, "value", _counts(rows, field))
 
 
-def _sorted(field: Field, positions: Ints, descending: bool, progress: Progress) -> Ints:
+def _counts(rows: TokenRows, field: Field) -> Ints:
+    from postil.query import counting
+
+    if rows.matches is None:
+        return counting.count_in(field, rows.scope)
+    return counting.count_at(field, rows.matches)
+
+
+def _sorted(rows: TokenRows, field: Field, descending: bool, progress: Progress) -> Ints:
     ranks = field.vocabulary.ranks()
     ranks = ranks.max(initial=0) - ranks if descending else ranks
-    keys = np.empty(len(positions), np.uint32)
-    counts = np.zeros(len(ranks) + 1, np.int64)
-    pieces = [slice(start, start + _PIECE) for start in range(0, len(positions), _PIECE)]
-    for piece in pieces:
-        progress.check()
-        keys[piece] = ranks.take(field.take(positions[piece]))
-        counts += np.bincount(keys[piece], minlength=len(counts))
+    counts = np.bincount(ranks, _counts(rows, field)).astype(np.int64)
+    if len(rows) == field.length:
+        return counting_order(
+            lambda at: ranks.take(field.between(at.start, at.stop)), counts, progress
+        )
+
+    def keys(piece: slice) -> Ints:
+        return ranks.take(field.take(rows.positions(np.arange(piece.start, piece.stop))))
+
     order = counting_order(keys, counts, progress)
-    for piece in pieces:
-        order[piece] = positions.take(order[piece])
+    for start in range(0, len(order), _PIECE):
+        order[start : start + _PIECE] = rows.positions(order[start : start + _PIECE])
     return order
