@@ -3,12 +3,11 @@
 import shutil
 import subprocess
 import sys
-from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from symbols import strip_libraries
 
 from postil.progress import Progress
 from postil.text import download, taggers
@@ -27,60 +26,36 @@ def draw_icon() -> None:
     image.save(str(STAGE / "postil.png"))
 
 
-def stage_model() -> Path:
-    """The model that Postil would use here. If there is none, it is downloaded."""
+def stage_model() -> None:
+    """The model that Postil would use here, less the components that it never loads. If there is
+    no model, it is downloaded."""
     tagger = taggers.default_tagger() or str(
         download.download_english(STAGE / "fetched", Progress())
     )
-    folder = taggers.load(tagger).path
-    assert folder is not None
-    return Path(shutil.copytree(folder, STAGE / "models" / taggers.ENGLISH))
-
-
-def dependencies(name: str, found: dict[str, metadata.Distribution]) -> None:
-    for text in metadata.requires(name) or ():
-        wanted = Requirement(text)
-        if wanted.marker is None or wanted.marker.evaluate({"extra": ""}):
-            distribution = metadata.distribution(wanted.name)
-            if found.setdefault(distribution.name.lower(), distribution) is distribution:
-                dependencies(wanted.name, found)
-
-
-def write_notices(model: Path) -> None:
-    found: dict[str, metadata.Distribution] = {}
-    dependencies("postil", found)
-    parts = [(HERE / "notices.txt").read_text(encoding="utf-8")]
-    for _, each in sorted(found.items()):
-        facts = each.metadata
-        kinds = [c.split(" :: ")[-1] for c in facts.get_all("Classifier", []) if "License" in c]
-        licence = facts.get("License-Expression") or facts.get("License") or ", ".join(kinds)
-        files = [f for f in each.files or () if "dist-info" in str(f) and f.suffix != ".py"]
-        texts = [
-            f.read_binary().decode(errors="replace")
-            for f in files
-            if any(word in str(f).upper() for word in ("LICEN", "COPYING", "NOTICE"))
-        ]
-        parts.append("\n\n".join([f"{each.name} {each.version}: {licence}", *texts]))
-    parts += [
-        f"{taggers.ENGLISH}\n\n{f.read_text('utf-8')}" for f in sorted(model.glob("LICENSE*"))
-    ]
-    python = next(Path(sys.base_prefix).glob("**/LICENSE.txt"), None)
-    parts += [f"Python\n\n{python.read_text('utf-8')}"] if python else []
-    (STAGE / "THIRD-PARTY-NOTICES.txt").write_text(f"\n\n{'=' * 80}\n".join(parts), "utf-8")
+    nlp = taggers.load(tagger)
+    assert nlp.path is not None
+    components = {settings.parent.name for settings in nlp.path.glob("*/cfg")}
+    unused = components - set(nlp.component_names)
+    left_out = shutil.ignore_patterns(*unused)
+    shutil.copytree(nlp.path, STAGE / "models" / taggers.ENGLISH, ignore=left_out)
 
 
 def main() -> None:
     shutil.rmtree(STAGE, ignore_errors=True)
     STAGE.mkdir(parents=True)
     draw_icon()
-    write_notices(stage_model())
+    stage_model()
     places = ["--distpath", str(ROOT / "dist"), "--workpath", str(ROOT / "build")]
-    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places]
-    subprocess.run([*command, str(HERE / "postil.spec")], check=True)
-    beside = [STAGE / "THIRD-PARTY-NOTICES.txt", STAGE / "postil.png"]
-    beside += list((HERE / sys.platform).glob("*"))
-    for file in beside:
-        shutil.copy(file, ROOT / "dist" / "Postil")
+    # --clean, because PyInstaller's cache does not notice a changed hook.
+    options = ["--noconfirm", "--clean", "--log-level", "WARN", *places]
+    command = [sys.executable, "-m", "PyInstaller", *options, str(HERE / "postil.spec")]
+    subprocess.run(command, check=True)
+    folder = ROOT / "dist" / "Postil"
+    for file in (STAGE / "THIRD-PARTY-NOTICES.txt", *(HERE / sys.platform).glob("*")):
+        shutil.copy(file, folder)
+    if sys.platform == "linux":
+        shutil.copy(STAGE / "postil.png", folder)
+        strip_libraries(folder)
 
 
 main()

@@ -11,6 +11,19 @@ root = here.parents[1]
 stage = root / "build" / "stage"
 release = version("postil")
 
+sys.path.insert(0, str(here))
+import notices
+
+# Imports that libraries make only if they can, or on paths that Postil never takes.
+excludes = [
+    *("postil.cli", "PIL", "duckdb", "openpyxl", "pygments", "tkinter", "readline"),
+    *("hypothesis", "mypy", "pytest", "_pytest", "setuptools", "_distutils_hack", "pydoc_data"),
+    *("zstandard.backend_cffi", "zstandard._cffi"),
+    *(f"PySide6.Qt{name}" for name in ("DBus", "Designer", "Network", "Test", "UiTools")),
+]
+if sys.platform != "win32":
+    excludes.append("platformdirs.windows")
+
 analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root / name) for name in ("store", "gui", "resources")],
@@ -20,22 +33,32 @@ analysis = Analysis(
         *copy_metadata("postil"),
         (str(root / "docs"), "postil_resources/manual"),
         (str(stage / "models"), "postil_resources/models"),
-        (str(stage / "THIRD-PARTY-NOTICES.txt"), "."),
     ],
-    hiddenimports=[*collect_submodules("postil_gui"), "symspellpy", "spacy_legacy"],
-    excludes=[
-        *("PIL", "duckdb", "hypothesis", "mypy", "openpyxl", "pytest", "_pytest", "tkinter"),
-        *("spacy.tests", "thinc.tests", "srsly.tests", "postil.cli", "pyqtgraph.examples"),
-        *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Sql", "Designer", "DBus")),
-    ],
+    hiddenimports=[*collect_submodules("postil_gui"), "symspellpy"],
+    hookspath=[str(here / "hooks")],
+    excludes=excludes,
 )
+# Postil loads no translation, draws nothing with OpenGL, and asks of a package's metadata only its
+# version and entry points.
 unused = re.compile(
-    r"Qt/translations|Qt6(Qml|Quick|Pdf|Network|VirtualKeyboard|EglFS|EglFs)|plugins/(tls|networkinformation"
-    r"|egldeviceintegrations|generic|platformthemes/libqgtk3)|libq(eglfs|linuxfb|vnc|vkkhr|minimal|pdf|webp|tiff)"
-    r"|libgtk-3|libgdk|libcairo|libpango|libatk|libatspi|libepoxy|/tests/|\.(pyx|pxd|cpp|hh|pyi)$"
+    r"PySide6/(Qt/)?translations/|opengl32sw\.dll|py\.typed$|dist-info/(?!METADATA|entry_points)"
 )
-analysis.binaries = [each for each in analysis.binaries if not unused.search(each[0].replace("\\", "/"))]
-analysis.datas = [each for each in analysis.datas if not unused.search(each[0].replace("\\", "/"))]
+analysis.binaries, analysis.datas = (
+    [each for each in files if not unused.search(Path(each[0]).as_posix())]
+    for files in (analysis.binaries, analysis.datas)
+)
+
+shipped = [*analysis.scripts, *analysis.pure, *analysis.binaries, *analysis.datas]
+licences = stage / "THIRD-PARTY-NOTICES.txt"
+text = notices.compose(
+    [source for _, source, kind in shipped if kind != "SYMLINK"],
+    [source for _, source, kind in analysis.binaries if kind != "SYMLINK"],
+    next((stage / "models").iterdir()),
+)
+licences.write_text(text, "utf-8")
+if sys.platform == "darwin":
+    # Elsewhere build.py puts them beside the program.
+    analysis.datas.append((licences.name, str(licences), "DATA"))
 
 details = None
 if sys.platform == "win32":
