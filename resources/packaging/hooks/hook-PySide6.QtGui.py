@@ -13,8 +13,6 @@ _USED = re.compile(
     | platformthemes/libqxdgdesktopportal
     | wayland-shell-integration/libxdg-shell
     | wayland-decoration-client/
-    # Nothing is drawn with EGL, but Qt draws no title bar on Wayland without this.
-    | wayland-graphics-integration-client/libqt-plugin-wayland-egl
     """,
     re.VERBOSE,
 )
