@@ -138,10 +138,19 @@ def apply(app: QApplication, theme: Colours) -> None:
         app.setStyleSheet(sheet)
 
 
+def _url(icon_name: str) -> str:
+    path = icon_path(icon_name).as_posix().replace("\\", "\\\\").replace('"', '\\"')
+    return f'url("{path}")'
+
+
 def _style_sheet(c: Colours) -> str:
-    check = icon_path("check").as_posix().replace("\\", "\\\\").replace('"', '\\"')
     return f"""
     QToolBar {{ border: 0; border-bottom: 1px solid {c.line}; padding: 5px 8px; spacing: 5px; }}
+    QMenu {{ border: 1px solid #7d8696; background: {c.base}; padding: 3px; }}
+    QMenu::item {{ padding: 4px 18px 4px 14px; border-radius: 4px; }}
+    QMenu::item:selected {{ background: {c.selection}; color: {c.text}; }}
+    QMenu::item:disabled {{ color: #8b929e; }}
+    QMenu::separator {{ height: 1px; background: {c.line}; margin: 3px 6px; }}
     QStatusBar {{ border-top: 1px solid {c.line}; }}
     QStatusBar::item {{ border: 0; }}
     QSplitter::handle {{ background: {c.line}; }}
@@ -164,7 +173,7 @@ def _style_sheet(c: Colours) -> str:
     QCheckBox::indicator, QTreeWidget::indicator {{ width: 13px; height: 13px; border-radius: 3px;
         border: 1px solid #7d8696; background: {c.base}; }}
     QCheckBox::indicator:checked, QTreeWidget::indicator:checked {{ border-color: #3b6fc4;
-        background: #3b6fc4; image: url("{check}"); }}
+        background: #3b6fc4; image: {_url("check")}; }}
     QTabWidget::pane {{ border: 0; border-top: 1px solid {c.line}; }}
     QTabBar::tab {{ border: 0; border-bottom: 2px solid transparent; padding: 7px 14px;
         color: {c.muted}; }}
@@ -186,6 +195,9 @@ def _style_sheet(c: Colours) -> str:
     QFrame#notice {{ background: {c.base}; border: 0; border-left: 4px solid {c.good};
         border-bottom: 1px solid {c.line}; }}
     QFrame#notice[invalid="true"] {{ border-left-color: {c.error}; }}
+    QFileDialog #backButton {{ qproperty-icon: {_url("back")}; }}
+    QFileDialog #forwardButton {{ qproperty-icon: {_url("forward")}; }}
+    QFileDialog #toParentButton {{ qproperty-icon: {_url("up")}; }}
     QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QFrame#popup {{ border: 1px solid #7d8696; background: {c.window}; }}
     QWidget#page {{ background: {c.base}; }}

@@ -56,6 +56,15 @@ def test_every_hit_is_corrected_but_the_unticked(ui, corpus):
     assert corpus.search('[pos="X"]').starts.tolist() == list(range(6, 48, 4))
 
 
+def test_the_selected_concordance_lines_are_corrected(ui, corpus):
+    ui.search("lifts")
+    ui.click_cell(ui.window.concordance.content.lines, 1)
+    ui.press("Shift+Down", "Ctrl+R")
+    ui.type("X")
+    push(ui, "Correct 2 tokens")
+    assert corpus.search('[pos="X"]').starts.tolist() == [6, 10]
+
+
 def test_splits_merges_notes_and_marks(ui, corpus):
     ui.click_word(1)
     ui.press("Ctrl+P")
@@ -143,7 +152,8 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
         ui.press("Ctrl+3")
         ui.click(pane.page_buttons.button(number))
         first = pane.table.shown.row(0, named=True)
-        assert "Left out: punctuation, stop words" in pane.summary.text()
+        says_so = f"Left out: punctuation, {page.stopped}" in pane.summary.text()
+        assert says_so == (page.title != "Distribution")
         pane.table.row_activated.emit(0)
         ui.settle()
         assert ui.window.concordance.isVisible(), page.title
@@ -157,7 +167,8 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
     assert len(pane.chart.places) > words > 3
     pane.save_chart()
     ui.answer_file(tmp_path / "network.svg")
-    assert f">{list(pane.chart.places)[1]}<" in (tmp_path / "network.svg").read_text()
+    picture = (tmp_path / "network.svg").read_text()
+    assert f">{list(pane.chart.places)[1]}<" in picture and ">Collocates<" in picture
     ui.click_node(0, 1)
     ui.command("about document")
     assert "fog" in ui.column(0, pane.table)[:2]

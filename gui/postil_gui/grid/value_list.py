@@ -21,7 +21,6 @@ class ValueList(Popup):
         self.list.setRootIsDecorated(False)
         self.list.setAccessibleName("Values and their counts")
         self.list.setUniformRowHeights(True)
-        self.list.setMinimumSize(340, min(24 * len(counts) + 8, 330))
         is_tag = box.filter.column in ("pos", "xpos")
         for value, count in counts:
             texts = [visible(value) or "(empty)", meaning(value) if is_tag else "", f"{count:,}"]
@@ -30,6 +29,7 @@ class ValueList(Popup):
             item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             item.setForeground(1, self.palette().placeholderText())
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.list.setFixedSize(380, min(max(self.list.sizeHintForRow(0), 1) * len(counts) + 8, 330))
         header = self.list.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(1 if is_tag else 0, QHeaderView.ResizeMode.Stretch)

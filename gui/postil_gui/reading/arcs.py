@@ -63,7 +63,7 @@ class Diagram:
                 small.horizontalAdvance(tag),
                 small.horizontalAdvance(relation),
             )
-            + 18
+            + 24
             for word, tag, relation in zip(tree.words, tree.tags, tree.relations, strict=True)
         ]
         # An arc is drawn one level above the highest that it spans.
@@ -74,7 +74,7 @@ class Diagram:
             low, high = min(at, head), max(at, head)
             self._levels[at] = level = max(over_gaps[low:high]) + 1
             over_gaps[low:high] = [level] * (high - low)
-        self._step = small.height() + 2
+        self._step = small.height() + 5
         top = _MARGIN + self._step * (max(over_gaps) + 0.6)
         total, mirrored = sum(widths) + 2 * _MARGIN, is_right_to_left("".join(tree.words))
         self.cells = [
@@ -175,7 +175,7 @@ class ArcsView(QScrollArea):
             size = diagram.size if diagram else QSize(0, 50)
             sheet.setMinimumSize(size)
             sheet.resize(size.expandedTo(self.viewport().size()))
-            self.setFixedHeight(min(size.height() + 14, 220))
+            self.setFixedHeight(min(size.height() + 14, self.window().height() // 3))
             if diagram:
                 cell = diagram.cells[sheet.selected or 0]
                 self.ensureVisible(round(cell.center().x()), size.height(), 120, 0)

@@ -180,10 +180,10 @@ class ReadingPane(QWidget):
     def _show_document(self) -> None:
         document = self.view.document
         self.title.setText(document.title if document else "")
-        if document:
-            self.legend.show_tags(document.tags)
-            self._turners[0].setEnabled(document.index > 0)
-            self._turners[1].setEnabled(document.index < len(document.snapshot.documents) - 1)
+        self.legend.show_tags(document.tags if document else [])
+        index, count = (document.index, len(document.snapshot.documents)) if document else (0, 0)
+        self._turners[0].setEnabled(index > 0)
+        self._turners[1].setEnabled(index < count - 1)
 
     def _matches(self) -> tuple[Ints, Ints | None] | None:
         """The hits or the filters' matches, whichever were asked for last."""

@@ -21,6 +21,7 @@ from postil.wording import counted
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 
 if TYPE_CHECKING:
+    from postil.hits import Hits
     from postil.review.patches import PatchReport
     from postil.review.reviewer import Reviewer
     from postil_gui.review.correction import Correction
@@ -67,8 +68,9 @@ class EditCommands:
         ranges = grid.table.selected_ranges() if grid.table.hasFocus() else []
         attribute = (grid.table.hasFocus() and grid.current_column()) or attribute
         if rows and sum(map(len, ranges)) > 1:
-            starts, ends = np.array([[part.start, part.stop] for part in ranges]).T
-            self._correct(lambda _: np.sort(rows.positions(expand(starts, ends))), attribute)
+            self._correct(lambda _: np.sort(rows.positions(_numbers(ranges))), attribute)
+        elif hits := self._chosen_hits():
+            self._correct(lambda _: np.sort(hits().edited_positions()), attribute)
         elif found := self._selected():
             self._correct(lambda _: np.arange(*found[1:]), attribute)
 
@@ -166,6 +168,15 @@ class EditCommands:
             keep,
         )
 
+    def _chosen_hits(self) -> Callable[[], Hits] | None:
+        """The concordance's selected lines, if it has the focus and they are several."""
+        pane, result = self._window.concordance, self._window.search.current
+        if result and pane.isVisible() and (lines := pane.content.lines).hasFocus():
+            ranges = lines.selected_ranges()
+            if lines.result is result and sum(map(len, ranges)) > 1:
+                return lambda: result.hits[_numbers(ranges)]
+        return None
+
     def _selected(self) -> tuple[Snapshot, int, int] | None:
         snapshot, (start, end) = self._session.snapshot, self._session.selection or (0, 0)
         if snapshot and end > start:
@@ -247,3 +258,7 @@ class EditCommands:
             return np.union1d(alike[scope.spans(snapshot).holds(alike)], correction.positions)
 
         return find
+
+
+def _numbers(ranges: list[range]) -> Ints:
+    return expand(*np.array([[part.start, part.stop] for part in ranges]).T)

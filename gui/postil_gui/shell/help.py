@@ -27,6 +27,9 @@ _PANE_KEYS = (
     ("Search box", "Take a completion", "Tab"),
     ("Tree", "Rename the document", "F2"),
     ("Tree", "Remove the documents", "Del"),
+    ("Review queue", "Accept the suggestion; for the whole group", "A; G"),
+    ("Review queue", "Dismiss it; the whole group", "D; X"),
+    ("Review queue", "Correct it another way", "E"),
     ("Anywhere", "Cancel the work in progress", "Esc"),
 )
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from postil.wording import shortened
-from postil_gui.theme import colours
+from postil_gui.theme import colour, colours, scaled
 from postil_gui.widgets.basics import stack, visible
 
 MAX_BARS = 20
@@ -117,9 +117,26 @@ class Chart(QWidget):
         self._hit, self._draw = self._nearest_word, self._draw_network
         self._draw()
 
-    def paint_on(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), pg.mkColor(colours(self).base))
-        self.plot.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
+    def picture(self, title: str, caption: str) -> tuple[QSize, Callable[[QPainter], None]]:
+        """The chart under a heading, since a saved picture has no window to explain it."""
+        area, theme, line = self.rect(), colours(self), self.fontMetrics().height()
+        wrapped = Qt.TextFlag.TextWordWrap
+        text = self.fontMetrics().boundingRect(
+            area.adjusted(12, line * 2, -12, 0), wrapped, caption
+        )
+        below = area.translated(0, text.bottom() + 6)
+
+        def paint(painter: QPainter) -> None:
+            painter.fillRect(area | below, colour(theme.base))
+            painter.setPen(colour(theme.muted))
+            painter.setFont(self.font())
+            painter.drawText(text.adjusted(0, 0, 4, 0), wrapped, caption)
+            painter.setPen(colour(theme.text))
+            painter.setFont(scaled(self.font(), 1.2, bold=True))
+            painter.drawText(12, round(line * 1.5), title)
+            self.plot.scene().render(painter, QRectF(below), QRectF(area))
+
+        return (area | below).size(), paint
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

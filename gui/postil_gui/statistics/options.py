@@ -1,7 +1,15 @@
 """The choices that every analysis shares: where, what to count, and what to leave out."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QInputDialog, QWidget
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QInputDialog,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from postil.analysis.counted import Options, stop_list
 from postil.progress import Progress
@@ -45,7 +53,14 @@ class OptionsBar(QWidget):
         session.snapshot_changed.connect(self._list)
         self._list()
 
+    def set_choosing(self, choosing: bool) -> None:
+        """Some analyses take only the scope."""
+        for box in (self.attribute, self.tag, *self.findChildren(QCheckBox)):
+            box.setEnabled(choosing)
+
     def options(self) -> Options:
+        if not self.attribute.isEnabled():
+            return Options()
         snapshot, attribute = self._session.snapshot, self.attribute.currentText()
         return Options(
             attribute if snapshot is not None and attribute in snapshot.attributes else "word",
@@ -95,5 +110,8 @@ class OptionsBar(QWidget):
             dialog.setTextValue("\n".join(words))
             dialog.textValueSelected.connect(keep)
             show(dialog)
+            # Qt selects all of it, and the first key would wipe the list.
+            for box in dialog.findChildren(QPlainTextEdit):
+                box.moveCursor(QTextCursor.MoveOperation.Start)
 
         self._session.tasks.read("stop words", lambda _: stop_list(snapshot), ask)

@@ -33,6 +33,9 @@ class Page(QObject):
     changed = Signal()
     title: str
     measure = "count"
+    chooses_tokens = True
+    # What choosing "No stop words" leaves out.
+    stopped = "stop words"
 
     def __init__(self, session: Session, state: SearchState) -> None:
         super().__init__(session)
@@ -121,6 +124,7 @@ class WordsPage(Page):
 
 class NgramsPage(Page):
     title = "N-grams"
+    stopped = "sequences of stop words alone"
 
     def make_controls(self) -> list[QWidget]:
         self.length = self.number("Length", 2, ngrams.MAX_LENGTH, 3)
@@ -272,6 +276,7 @@ class ProfilePage(Page):
 class DistributionPage(Page):
     title = "Distribution"
     measure = "per_million"
+    chooses_tokens = False
 
     def make_controls(self) -> list[QWidget]:
         self.key = self.choice("Metadata field", ["document"])

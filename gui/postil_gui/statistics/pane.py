@@ -34,7 +34,7 @@ class StatisticsPane(QWidget):
         self._session, self._state = session, state
         self._outcome: Outcome | None = None
         self._again: Callable[[Snapshot, Progress], Outcome] | None = None
-        self._outdated = True
+        self._outdated, self._split_by_user = True, False
         self.pages = [kind(session, state) for kind in PAGES]
         self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
         for number, page in enumerate(self.pages):
@@ -82,6 +82,7 @@ class StatisticsPane(QWidget):
         for signal in (*changes, *(page.changed for page in self.pages)):
             signal.connect(self.refresh)
         state.changed.connect(lambda: self.refresh() if self.is_about_hits else None)
+        self._split.splitterMoved.connect(lambda: setattr(self, "_split_by_user", True))
         self.row_filter.textChanged.connect(self.table.keep_containing)
         self.table.shown_changed.connect(self._draw)
         self.table.opened.connect(self._open)
@@ -115,9 +116,8 @@ class StatisticsPane(QWidget):
     def save_chart(self) -> None:
         if self._outcome:
             name, snapshot = self.page.title.lower(), self._outcome[0].snapshot
-            save_picture(
-                self, self._session.tasks, snapshot, name, self.chart.size(), self.chart.paint_on
-            )
+            size, paint = self.chart.picture(self.page.title, self._outcome[2])
+            save_picture(self, self._session.tasks, snapshot, name, size, paint)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
@@ -128,12 +128,13 @@ class StatisticsPane(QWidget):
             return
         self._outdated = False
         self._controls.setCurrentWidget(self.page.controls)
+        self.options.set_choosing(self.page.chooses_tokens)
         work, options, scope = (
             self.page.work(),
             self.options.options(),
             self.options.scope.resolver(),
         )
-        include = self._session.include_excluded
+        include, stopped = self._session.include_excluded, self.page.stopped
 
         def analyse(snapshot: Snapshot, progress: Progress) -> Outcome:
             chosen = scope(snapshot)
@@ -145,17 +146,15 @@ class StatisticsPane(QWidget):
             )
             analysis, about = work(counted)
             gone = len(snapshot if chosen is None else chosen) - len(counted.scope)
-            left_out = ["punctuation"] * (not options.punctuation) + ["stop words"] * bool(
-                options.stop_words
-            )
-            left_out += ["other tags"] * bool(options.tags) + [f"{gone:,} excluded tokens"] * bool(
-                gone
-            )
-            return (
-                counted,
-                analysis,
-                about + (f".  Left out: {', '.join(left_out)}." if left_out else ""),
-            )
+            left_out = {
+                "punctuation": not options.punctuation,
+                stopped: options.stop_words,
+                "other tags": options.tags,
+                f"{gone:,} excluded tokens": gone,
+            }
+            if names := ", ".join(name for name, is_so in left_out.items() if is_so):
+                about += f".  Left out: {names}."
+            return counted, analysis, about
 
         def fail(error: PostilError) -> None:
             self.table.empty_text = str(error)
@@ -168,8 +167,12 @@ class StatisticsPane(QWidget):
         self._outcome = outcome
         table = outcome[1].table if outcome else None
         is_profile = table is not None and isinstance(self.page, ProfilePage)
+        shown, had_focus = self.profile if is_profile else self.table, self.hasFocus()
         self._split.setVisible(not is_profile)
         self.profile.setVisible(is_profile)
+        self.setFocusProxy(shown)
+        if had_focus:
+            shown.setFocus()
         self.chart.setVisible(table is not None and len(table) > 0)
         self.chart_button.setEnabled(not (self.chart.isHidden() or is_profile))
         self._export.setEnabled(table is not None)
@@ -178,6 +181,14 @@ class StatisticsPane(QWidget):
         if table is not None and is_profile:
             self.profile.show_profile(table)
         self.table.show_frame(table, TITLES)
+        if not self._split_by_user:
+            self._fit_table()
+
+    def _fit_table(self) -> None:
+        """A wide table takes room from its chart before it scrolls sideways."""
+        room = self.width()
+        wanted = min(max(self.table.header.length() + 16, room * 0.55), room * 0.72)
+        self._split.setSizes([round(wanted), round(room - wanted)])
 
     def _draw(self) -> None:
         table, page = self.table.shown, self.page

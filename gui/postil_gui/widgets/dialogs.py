@@ -1,10 +1,13 @@
 """The few questions that must be answered before going on. None of them blocks the event loop."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+
+TABLE_KINDS = (("Spreadsheet", ".xlsx"), ("CSV", ".csv"))
 
 
 def show(dialog: QDialog) -> None:
@@ -43,6 +46,23 @@ def confirm(
     show(box)
 
 
+def _file_dialog(
+    parent: QWidget, title: str, folder: Path | None = None, kinds: str = ""
+) -> QFileDialog:
+    """Qt starts where the last dialog ended, or else in the working folder.
+
+    After a double click that is no folder of the user's choosing, so their documents are shown.
+    """
+    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
+    from_terminal = sys.stdin is not None and sys.stdin.isatty()
+    if folder is None and not from_terminal and dialog.directory() == QDir.current():
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        dialog.setDirectory(documents if QDir(documents).exists() else QDir.homePath())
+    return dialog
+
+
 def ask_paths(
     parent: QWidget,
     title: str,
@@ -51,7 +71,7 @@ def ask_paths(
     kinds: str = "",
     folder: Path | None = None,
 ) -> None:
-    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
+    dialog = _file_dialog(parent, title, folder, kinds)
     dialog.setFileMode(mode)
     dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
     show(dialog)
@@ -66,7 +86,7 @@ def ask_save_path(
 ) -> None:
     """`kinds` pairs a format's name with its extension."""
     extensions = {f"{kind} (*{extension})": extension[1:] for kind, extension in kinds}
-    dialog = QFileDialog(parent, title)
+    dialog = _file_dialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(extensions))
     dialog.setDefaultSuffix(kinds[0][1][1:])
@@ -74,6 +94,3 @@ def ask_save_path(
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(extensions[kind]))
     dialog.fileSelected.connect(lambda file: chosen(Path(file)))
     show(dialog)
-
-
-TABLE_KINDS = (("Spreadsheet", ".xlsx"), ("CSV", ".csv"))
