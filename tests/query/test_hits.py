@@ -5,7 +5,12 @@ import numpy as np
 import openpyxl
 import pytest
 
+from postil.progress import Progress
+from postil.query.filters import ColumnFilter, Mode
 from postil.query.ordering import counting_order, order_by
+from postil.query.postings import Postings
+from postil.query.rows import Sorting, select_rows
+from postil.query.spans import Spans
 from tests.corpora import texts
 
 
@@ -93,3 +98,26 @@ def test_ordering_agrees_with_numpy(bits, monkeypatch):
         counting_order(small.__getitem__, np.bincount(small)).tolist()
         == small.argsort(stable=True).tolist()
     )
+
+
+def test_postings_agree_with_a_scan_beyond_sixteen_bits():
+    rng = np.random.default_rng(0)
+    column = rng.zipf(1.3, 300_000).clip(0, 999).astype(np.uint16)
+    postings = Postings(column, np.bincount(column, minlength=1002))
+    for ids in ([1], [0], [1001], [2, 500, 999], range(3, 900)):
+        expected = np.flatnonzero(np.isin(column, ids))
+        assert np.array_equal(postings.find(np.array(ids)), expected)
+
+
+@pytest.mark.parametrize("ranges", [[(0, 700)], [(3, 90), (200, 650)]])
+@pytest.mark.parametrize("filters", [(), (ColumnFilter("word", "1", Mode.CONTAINS),)])
+@pytest.mark.parametrize("column", ["tid", "word"])
+def test_grid_rows_sort_as_python_does(corpus_of, monkeypatch, ranges, filters, column):
+    for module in ("ordering", "rows"):
+        monkeypatch.setattr(f"postil.query.{module}._PIECE", 64)
+    words = [f"w{number}" for number in np.random.default_rng(0).integers(10, 40, 700)]
+    corpus = corpus_of(d=" ".join(words[:300]) + "\n" + " ".join(words[300:]))
+    values, scope = corpus.tokens()[column].to_list(), Spans.of(ranges)
+    rows = select_rows(corpus.snapshot(), scope, filters, Sorting(column, True), Progress())
+    kept = [at for at in scope.positions().tolist() if not filters or "1" in words[at]]
+    assert rows.ordered.tolist() == sorted(kept, key=values.__getitem__, reverse=True)

@@ -14,7 +14,7 @@ from postil.arrays import Bools, Ints, distinct
 from postil.progress import Progress
 from postil.query import counting, tree
 from postil.query.catalogue import Catalogue
-from postil.query.conditions import Values
+from postil.query.conditions import Filter, Values
 from postil.query.context import Context
 from postil.query.executor import Matches, execute
 from postil.query.fields import Field, MappedField
@@ -117,17 +117,13 @@ class Counted:
             else positions.compress(self.context.filter(condition).test(positions))
         )
 
-    def mask(self, condition: tree.Condition) -> Bools:
-        """For every token of the corpus, whether it is in the scope and meets a condition."""
-        mask = np.zeros(len(self.snapshot), bool)
-        for start in range(0, len(mask), _PIECE):
-            self.progress.check()
-            end = min(start + _PIECE, len(mask))
-            piece = self.scope & Spans.of([(start, end)])
-            if len(piece) == end - start:
-                mask[start:end] = self.context.filter(condition).mask(start, end)
-            elif len(piece):
-                mask[piece.positions()] = self.context.filter(condition).test(piece.positions())
+    def mask(self, passing: Filter, piece: slice) -> Bools:
+        """For a range of tokens, whether each is in the scope and passes."""
+        inside = self.scope & Spans.of([(piece.start, piece.stop)])
+        if len(inside) == piece.stop - piece.start:
+            return passing.mask(piece.start, piece.stop)
+        mask, positions = np.zeros(piece.stop - piece.start, bool), inside.positions()
+        mask[positions - piece.start] = passing.test(positions)
         return mask
 
     def pieces(self) -> Iterator[Ints]:

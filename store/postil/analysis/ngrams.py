@@ -1,17 +1,18 @@
 """Sequences of tokens within sentences: of a fixed length, or of a pattern of tags."""
 
 import re
+from functools import partial, reduce
 
 import numpy as np
 import polars as pl
 
 from postil import parallel
 from postil.analysis.counted import Analysis, Counted, Row
-from postil.arrays import Bools, Ints, changes
+from postil.arrays import Bools, Ints, bounds_of, changes
 from postil.errors import QueryError
 from postil.query import concordance, counting, grammar, tree
 from postil.query.executor import Matches
-from postil.query.ordering import order_by
+from postil.query.ordering import order_by, sort_in_place
 from postil.storage.regions import SENTENCE
 
 SLOT = "*"
@@ -34,8 +35,7 @@ def ngrams(
         raise QueryError(f"the open slot is a number from 0 to {length - 1}")
     offsets = [offset for offset in range(length) if offset != open_slot]
     around = around.lower() if counted.options.ignore_case else around
-    starts = _starts(counted, length, offsets, around)
-    ids, counts = _count(counted, starts, offsets, min_count)
+    ids, counts = _count(counted, _starts(counted, length, offsets, around), offsets, min_count)
     order = order_by([counts.max(initial=0) - counts], len(counts))
     columns = [counted.values.gather(each[order]).alias(str(at)) for at, each in enumerate(ids)]
     spelled = [
@@ -69,16 +69,26 @@ def _has_content(counted: Counted, starts: Ints, offsets: list[int]) -> Bools:
 
 def _starts(counted: Counted, length: int, offsets: list[int], around: str) -> Bools:
     """For each position, whether an n-gram that counts starts there."""
-    allowed = counted.mask(counted.condition(stop_words=False))
-    count = max(len(allowed) - length + 1, 0)
-    going_on = allowed & ~counted.context.breaks(SENTENCE)[:-1]
-    starts = allowed[:count].copy()
-    for offset in range(1, length):
-        starts &= going_on[offset : offset + count]
-    wanted = [tree.Not(counted.stop_words)] * bool(counted.options.stop_words)
-    for condition in [*wanted, counted.is_value(around)] if around else wanted:
-        mask = counted.mask(condition)
-        starts &= np.logical_or.reduce([mask[offset : offset + count] for offset in offsets])
+    opens = counted.context.breaks(SENTENCE)
+    starts = np.empty(max(len(counted.snapshot) - length + 1, 0), bool)
+    every = counted.context.filter(counted.condition(stop_words=False))
+    wanted: list[tree.Condition] = [tree.Not(counted.stop_words)] * bool(counted.options.stop_words)
+    some = list(
+        map(counted.context.filter, [*wanted, counted.is_value(around)] if around else wanted)
+    )
+
+    def mark(piece: slice) -> None:
+        counted.progress.check()
+        reach, count = slice(piece.start, piece.stop + length - 1), piece.stop - piece.start
+        allowed = counted.mask(every, reach)
+        going_on, found = allowed & ~opens[reach], allowed[:count]
+        for offset in range(1, length):
+            found &= going_on[offset : offset + count]
+        for mask in (counted.mask(each, reach) for each in some):
+            found &= reduce(np.logical_or, (mask[offset : offset + count] for offset in offsets))
+        starts[piece] = found
+
+    parallel.each(mark, parallel.slices(len(starts), _PIECE))
     return starts
 
 
@@ -90,45 +100,32 @@ def _count(
     Ids are packed into one number. When the next would not fit, the numbers so far are replaced
     by their ranks, which are few enough; so the count is exact for any vocabulary.
     """
-    bits = max(len(counted.values) - 1, 1).bit_length()
-    pieces = range(0, len(starts), _PIECE)
-    bounds = np.cumsum([0, *(np.count_nonzero(starts[at : at + _PIECE]) for at in pieces)])
-    keys = np.zeros(bounds[-1], np.uint64)
+    bits, field = max(len(counted.values) - 1, 1).bit_length(), counted.field
+    pieces = parallel.slices(len(starts), _PIECE)
+    bounds = bounds_of([int(np.count_nonzero(starts[piece])) for piece in pieces])
+    keys: Ints = np.zeros(bounds[-1], np.uint64)
+
+    def pack(now: list[int], number: int) -> None:
+        counted.progress.check()
+        piece, part = pieces[number], keys[bounds[number] : bounds[number + 1]]
+        chosen = starts[piece].nonzero()[0]
+        ids = field.between(piece.start, min(piece.stop + MAX_LENGTH, field.length))
+        for offset in now:
+            part <<= np.uint64(bits)
+            part |= ids[offset:].take(chosen)
+
     stages: list[tuple[Ints | None, int]] = []
     waiting, used, ranked = list(offsets), 0, None
     while waiting:
         fitting = max((_KEY_BITS - used) // bits, 1)
         now, waiting = waiting[:fitting], waiting[fitting:]
-
-        def pack(number: int, now: list[int] = now, keys: Ints = keys) -> None:
-            counted.progress.check()
-            first = pieces[number]
-            chosen, part = (
-                starts[first : first + _PIECE].nonzero()[0],
-                keys[bounds[number] : bounds[number + 1]],
-            )
-            ids = counted.field.between(
-                first, min(first + _PIECE + MAX_LENGTH, counted.field.length)
-            )
-            for offset in now:
-                part <<= np.uint64(bits)
-                part |= ids[offset:].take(chosen)
-
-        parallel.each(pack, range(len(pieces)))
+        parallel.each(partial(pack, now), range(len(pieces)))
         stages.append((ranked, len(now)))
         if waiting:
             ranked, ranks = np.unique(keys, return_inverse=True)
             keys, used = ranks.astype(np.uint64), len(ranked).bit_length()
     counted.progress.check()
-    keys.sort()
-    # A run of equal keys is long enough if its first equals the one that far on.
-    reach = max(min_count, 1) - 1
-    firsts = np.flatnonzero(
-        changes(keys)[: max(len(keys) - reach, 0)]
-        & (keys[reach:] == keys[: max(len(keys) - reach, 0)])
-    )
-    found = keys[firsts]
-    counts = keys.searchsorted(found, "right") - firsts
+    found, counts = _frequent(keys, min_count)
     ids: list[Ints] = []
     for earlier, count in reversed(stages):
         for _ in range(count):
@@ -136,6 +133,24 @@ def _count(
             found = found >> np.uint64(bits)
         found = found if earlier is None else earlier[found]
     return ids, counts
+
+
+def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
+    """Sorts the keys, and gives those that occur often enough, with their counts."""
+    sort_in_place(keys)
+    reach = max(min_count, 1) - 1
+
+    def runs(piece: slice) -> Ints:
+        # A run of equal keys is long enough if its first equals the one that far on.
+        opens = changes(keys[max(piece.start - 1, 0) : piece.stop])[min(piece.start, 1) :]
+        opens &= keys[piece] == keys[piece.start + reach : piece.stop + reach]
+        firsts: Ints = np.flatnonzero(opens) + piece.start
+        return firsts
+
+    pieces = parallel.each(runs, parallel.slices(len(keys) - reach, _PIECE))
+    firsts = np.concatenate([np.zeros(0, np.int64), *pieces])
+    found = keys[firsts]
+    return found, keys.searchsorted(found, "right") - firsts
 
 
 def by_pattern(counted: Counted, pattern: str, min_count: int = 1) -> Analysis:

@@ -95,7 +95,10 @@ class NumberField(Field):
         self._column = column
 
     def _coded(self) -> tuple[Ints, Ints]:
-        return self._memo.get("coded", lambda: code_numbers(self._column.whole()))
+        return self._column.derived.get("coded", lambda: code_numbers(self._column.compact()))
+
+    def counts(self) -> Ints:
+        return self._column.derived.get("counts", super().counts)
 
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(pl.Series(self._coded()[0]).cast(pl.String), natural=True)

@@ -12,6 +12,15 @@ _PIECE = 1 << 19
 _PIECES_AT_ONCE = 4
 
 
+def sort_in_place(numbers: Ints) -> None:
+    """Many are first parted at their median, so that two cores can each sort a half."""
+    if len(numbers) < _PIECE:
+        numbers.sort()
+    else:
+        numbers.partition(half := len(numbers) // 2)
+        parallel.each(np.ndarray.sort, [numbers[:half], numbers[half:]])
+
+
 def order_by(keys: Sequence[Ints], length: int) -> Ints:
     """The stable order, with the first key the most significant.
 
@@ -31,7 +40,7 @@ def order_by(keys: Sequence[Ints], length: int) -> Ints:
         if order is not None:
             packed = packed.take(order)
         packed |= np.arange(length, dtype=np.uint32)
-        packed.sort()
+        sort_in_place(packed)
         packed &= np.uint64((1 << row_bits) - 1)
         order = packed.view(np.int64) if order is None else order.take(packed.view(np.int64))
     return np.arange(length) if order is None else order

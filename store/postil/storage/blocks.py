@@ -8,12 +8,12 @@ import numpy as np
 import peewee as pw
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, bounds_of, distinct, run_at
+from postil.arrays import POSITION, Ints, bounds_of, distinct, narrowest, run_at
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import Block, Chunk, rows
-from postil.storage.packing import damaged, unpack
+from postil.storage.packing import damaged, unpack, width_of
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
 Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
@@ -120,6 +120,16 @@ class Column:
     def whole(self) -> Ints:
         return self.derived.get("whole", self._load)
 
+    def compact(self) -> Ints:
+        """The whole array in the narrowest type that holds it, which arithmetic could overflow."""
+
+        def load() -> Ints:
+            fetched = self._blocks.fetch(self._layer, range(len(self._blocks)))
+            width = max((width_of(blobs[0]) for blobs in fetched if blobs), default=1)
+            return self._decoded_whole(fetched, narrowest(256**width - 1))
+
+        return self.derived.get("compact", load)
+
     def take(self, indexes: Ints) -> Ints:
         if self.loaded or len(indexes) > 16 * CACHED_CHUNKS:
             return _take(self.whole(), indexes)
@@ -193,9 +203,12 @@ class Column:
                 whole[indexes] = values
             whole.flags.writeable = False
             return whole
-        whole = np.empty(len(self), self._dtype)
-        count = len(self._blocks)
-        fetched = self._blocks.fetch(self._layer, range(count))
+        return self._decoded_whole(
+            self._blocks.fetch(self._layer, range(len(self._blocks))), self._dtype
+        )
+
+    def _decoded_whole(self, fetched: list[Any], dtype: Any) -> Ints:
+        whole, count = np.empty(len(self), dtype), len(fetched)
 
         def decode(first: int) -> None:
             for block in range(first, min(first + 16, count)):

@@ -45,12 +45,16 @@ def pack(numbers: Ints) -> bytes:
     return bytes([width]) + compress(planes.tobytes())
 
 
-def unpack(blob: bytes, into: Ints | None = None) -> Ints:
-    if not blob:
+def width_of(blob: bytes) -> int:
+    """How many bytes each of the packed numbers takes."""
+    if not isinstance(blob, bytes) or not blob or not 1 <= blob[0] <= 4:
         raise damaged()
-    data = np.frombuffer(decompress(blob[1:]), np.uint8)
-    width = blob[0]
-    if not 1 <= width <= 4 or len(data) % width:
+    return blob[0]
+
+
+def unpack(blob: bytes, into: Ints | None = None) -> Ints:
+    width, data = width_of(blob), np.frombuffer(decompress(blob[1:]), np.uint8)
+    if len(data) % width:
         raise damaged()
     planes = data.reshape(width, -1)
     if into is None:
