@@ -1,16 +1,25 @@
 """What the fuzzers share: running libFuzzer, and telling each kind of failure once."""
 
+import pkgutil
 import random
 import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import Path
 from tempfile import mkdtemp
 
 import atheris
 
 _PARTS = re.compile(rb"\w+|.", re.DOTALL)
+
+
+def import_whole(*packages: str) -> None:
+    """Postil imports most modules on first use, which is too late for them to be instrumented."""
+    for name in packages:
+        for module in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
+            import_module(module.name)
 
 
 def _mutate(data: bytes, limit: int, seed: int) -> bytes:
@@ -28,7 +37,7 @@ def _mutate(data: bytes, limit: int, seed: int) -> bytes:
     return data[:limit]
 
 
-def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[str]) -> None:
+def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[bytes], flags: list[str]) -> None:
     """A run goes on after a failure, because a start costs more than a hundred inputs.
 
     The seeds and the failing inputs are left in a temporary folder: libFuzzer ends the process.
@@ -37,7 +46,7 @@ def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[str], flags: list[
     inputs = folder / "inputs"
     inputs.mkdir()
     for number, seed in enumerate(seeds):
-        (inputs / str(number)).write_bytes(seed.encode())
+        (inputs / str(number)).write_bytes(seed)
     seen: set[tuple[type, str, int | None]] = set()
 
     def one(data: bytes) -> None:

@@ -10,13 +10,16 @@ from pathlib import Path
 
 import atheris
 
-from tests.fuzz.harness import fuzz
+from tests.fuzz.harness import fuzz, import_whole
 from tests.fuzz.samples import SAMPLES
 
 with atheris.instrument_imports(include=["postil"]):
     import postil
     from postil.corpus import Corpus
     from postil.errors import PostilError
+
+    import_whole("postil.query")
+
 
 QUERIES = (
     "the caf*",
@@ -46,4 +49,4 @@ def search(data: bytes, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    fuzz(search, QUERIES, sys.argv[1:])
+    fuzz(search, [query.encode() for query in QUERIES], sys.argv[1:])

@@ -1,34 +1,69 @@
 """python -m tests.fuzz.readers FORMAT -max_total_time=20
 
 A file must be refused with a message, or give a corpus that can be read, searched and exported.
-FORMAT is a key of `SAMPLES`, or `all`.
+FORMAT is a key of `targets()`, such as conllu, in-xlsx or all.
 """
 
 import sys
 import zlib
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
 import atheris
 
-from tests.fuzz.harness import fuzz
-from tests.fuzz.samples import SAMPLES
+from tests.fuzz.harness import fuzz, import_whole
+from tests.fuzz.targets import targets
 
 with atheris.instrument_imports(include=["postil"]):
     import postil
-    from postil.errors import PostilError
+    from postil.errors import InputError, PostilError
     from postil.formats import source
+    from postil.formats.metadata_table import read_metadata
+    from postil.formats.raw.annotating import Annotator
+    from postil.formats.reader import Options
+    from postil.progress import Progress
     from postil.query.catalogue import Catalogue
     from postil.text.prose import read_prose
+    from postil.transfer.discovery import Discovery
+    from postil.transfer.intake import read_runs
+    from postil.transfer.roles import assign_roles
 
-EXTENSIONS = ("conllu", "vrt", "txt", "pos", "csv", "sqlite")
+    import_whole("postil.formats", "postil.transfer", "postil.text")
 
 
-def import_and_use(data: bytes, folder: Path) -> None:
-    # The input picks one way of being read and one export, so that a failure can be repeated.
-    choice = zlib.crc32(data)
+EXTENSIONS = ("conllu", "vrt", "txt", "pos", "csv", "sqlite", "xlsx", "parquet")
+
+
+def try_file(content: bytes, choice: int, folder: Path) -> None:
+    """`choice` comes from the input, so that a failure can be repeated."""
     source.HEAD_BYTES, source.READ_BYTES = (200, 37) if choice & 64 else (1 << 20, 4 << 20)
-    (folder / "file").write_bytes(data)
+    (folder / "file").write_bytes(content)
+    # Storing takes ten times as long as reading.
+    if choice >> 8 & 7:
+        _read(folder / "file")
+    else:
+        _import_and_use(folder, EXTENSIONS[choice % len(EXTENSIONS)])
+
+
+def _read(path: Path) -> None:
+    with ExitStack() as archives, suppress(InputError):
+        found = Discovery(None, archives)
+        found.add(path)
+        roles = assign_roles(found.sources)
+        for run in read_runs(roles.tokens, Options(annotator=_annotator()), Progress()):
+            for batch in [] if isinstance(run, InputError) else run.batches:
+                assert {opening.offset for opening in batch.openings} <= set(batch.sentences)
+        for table in roles.metadata:
+            read_metadata(table)
+
+
+@cache
+def _annotator() -> Annotator:
+    return Annotator("none")
+
+
+def _import_and_use(folder: Path, extension: str) -> None:
     (folder / "c.postil").unlink(missing_ok=True)
     with postil.open(folder / "c.postil", create=True) as corpus:
         report = corpus.import_files([folder / "file"], strict=False, tagger="none")
@@ -43,9 +78,9 @@ def import_and_use(data: bytes, folder: Path) -> None:
                 assert (hits.starts < hits.ends).all() and (hits.ends <= len(corpus)).all()
         # A format may refuse what it cannot hold, such as a line break in a token.
         with suppress(PostilError):
-            corpus.export(folder / f"out.{EXTENSIONS[choice % len(EXTENSIONS)]}", warn=False)
+            corpus.export(folder / f"out.{extension}", warn=False)
 
 
 if __name__ == "__main__":
-    seeds = SAMPLES.values() if sys.argv[1] == "all" else [SAMPLES[sys.argv[1]]]
-    fuzz(import_and_use, seeds, sys.argv[2:])
+    seeds, pack = targets()[sys.argv[1]]
+    fuzz(lambda data, folder: try_file(pack(data), zlib.crc32(data), folder), seeds, sys.argv[2:])

@@ -1,4 +1,4 @@
-"""A small, valid file in each text format, for the fuzzer to start from."""
+"""A small, valid file in each text format, and the parts of a carrel and of a docx."""
 
 _SENTENCES = [
     [("The", "the", "DET"), ("cafés", "café", "NOUN"), ("close", "close", "VERB")],
@@ -42,4 +42,29 @@ SAMPLES = {
     + "</p></body></text></TEI>\n",
     "text": "The cafés close at ten, and the dogs and the cats of the town all run to their res-\n"
     'ting places. We saw 12 men. "Who are they?" she asked, but no one knew.\n\nThe end.\n',
+}
+
+CARREL = {
+    "c/pos/d.pos": _POS,
+    "c/txt/d.txt": "The cafés close. Dogs, cats run.\nWe saw 12 men.\n",
+    "c/ent/d.ent": "id\tsid\teid\tentity\ttype\nd\t1\t1\tThe cafés\tORG\nd\t3\t1\t12\tCARDINAL\n",
+    "c/bib/d.bib": "id\tauthor\ttitle\twords\tflesch\nd\tDoe\tA tale\t11\t90\n",
+    "c/wrd/d.wrd": "id\tkeyword\nd\tdogs\nd\tcats\n",
+    "c/etc/stopwords.txt": "the\nwe\n",
+    "c/index.csv": 'file,author,year\nd.txt,"Doe, J",1999\ne.txt,Roe,2001.0\n',
+}
+
+_WORD_PART = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n'
+    '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">\n'
+    "{}</w:document>\n"
+)
+DOCX = {
+    "[Content_Types].xml": "<Types/>",
+    "word/document.xml": _WORD_PART.format(
+        "<w:p>\n<w:t>The cafés close.</w:t>\n<w:tab/>\n<w:br/>\n<w:t>Dogs run.</w:t>\n</w:p>\n"
+        '<w:br w:type="page"/>\n<w:del><w:t>Gone</w:t></w:del>\n<w:lastRenderedPageBreak/>\n'
+        "<w:p><w:t>We saw 12 men.</w:t><w:noBreakHyphen/></w:p>\n"
+    ),
+    "word/footnotes.xml": _WORD_PART.format("<w:p><w:t>A note.</w:t></w:p>\n"),
 }
