@@ -1,11 +1,13 @@
 """Files that are pooled, cut into pieces, saved carelessly, or like another format."""
 
+import re
 import textwrap
 
 import pytest
 
 from postil.text.prose import read_prose
 from tests.corpora import texts
+from tests.fuzz.containers import workbook
 from tests.fuzz.samples import SAMPLES
 
 
@@ -25,12 +27,57 @@ def conllu_sentence(comments="", misc="_"):
         ("conll2003", lambda text: text.replace("\n", " \n")),
         ("flattened", lambda text: text + "   \n"),
         ("flattened", lambda text: textwrap.fill(text, 70)),
+        ("pos", lambda text: text + "Total\t29\t40\t\t\t\n"),
+        ("pos", lambda text: text + "\nGrand total:\t\t\t14\t\t\n\n"),
+        ("treetagger", lambda text: text + "TOTAL\t14\t\n"),
+        ("treetagger", lambda text: "My tokens\t\t\n\t\t\n" + text),
+        ("treetagger", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
+        ("conll2003", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
+        ("csv", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
         ("csv", lambda text: text.replace(",dep\n", ".0,dep\n")),
     ],
 )
 def test_careless_saving_changes_nothing(new_corpus, write, name, change):
     clean = new_corpus(write("a/t", SAMPLES[name])).tokens()
     assert new_corpus(write("b/t", change(SAMPLES[name]))).tokens().equals(clean)
+
+
+def test_totals_are_left_out_of_each_file_and_told(corpus, write, small_pieces):
+    for name, copies in ("a", 1), ("b", 1), ("c", 9):
+        path = write(
+            f"f/{name}", "word,pos\n" + f"{name},X\ntotal,\nis,X\n" * 9 * copies + "Total,3\n"
+        )
+    write("f/d.xlsx", workbook(f"My tokens\n{SAMPLES['treetagger']}Total\t14".encode()))
+    report = corpus.import_files([path.parent])
+    assert corpus.documents()["tokens"].to_list() == [27, 27, 243, 14]
+    assert ("f/c", "line 245: a row of totals was left out.") in report.notes
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "word,pos\nthe,DET\ntotal,NOUN\n",
+        "word,pos\nthe,\ntotal,\n",
+        "token,sid,tid\nthe,1,1\ntotal,1,2\n",
+        "id,sid,tid,token\nTotal,1,1,page\nTotal,1,2,12\n",
+    ],
+)
+def test_a_last_token_is_not_taken_for_totals(new_corpus, write, table):
+    assert len(new_corpus(write("t", table))) == 2
+
+
+@pytest.mark.parametrize("text", ["Dogs_NNS bark_VBP", "The/at dog/nn", "我/r 爱/v 北京/ns 。/w"])
+def test_one_tagged_line_is_enough(new_corpus, write, text):
+    tokens = new_corpus(write("t", text)).tokens()
+    assert [list(row) for row in tokens.select("word", "pos").rows()] == [
+        re.split("[_/]", item) for item in text.split()
+    ]
+
+
+@pytest.mark.parametrize("lemma", ["", "\tdog"])
+def test_a_lemma_with_its_word_class_is_not_the_lemma(new_corpus, write, lemma):
+    token = new_corpus(write("t", f"<s>\nDogs\tNNS\tdog-n{lemma}\n</s>\n" * 4)).tokens(0, 1)
+    assert token.select("lempos", "lemma").row(0) == ("dog-n", lemma.strip())
 
 
 def test_a_quoted_comma_before_an_empty_last_cell(new_corpus, write):
@@ -105,12 +152,15 @@ def test_range_rows_at_the_edge_of_a_piece(new_corpus, write, tmp_path, small_pi
     ("content", "cause"),
     [
         (SAMPLES["conllu"].replace("\t", "    "), "with tabs between them"),
-        ("a,b,c\n" + 'x,1,2\n"y, z",3,4\n' * 3, "no format"),
-        ("a,b\n" + "x,1\n" * 6 + "y,3,4\n", "no format"),
-        ("id sid tid token pos\nd 1 1 New York PROPN\nd 1 2 a DET\n", "no format"),
-        ("The    DT   the\ndogs   NNS  dog\nbark   VBP  bark\n" * 2, "no format"),
+        ("a,b,c\n" + 'x,1,2\n"y, z",3,4\n' * 3, "no header names a column of words"),
+        ("a,b\n" + "x,1\n" * 6 + "y,3,4\n", "from 2 to 3 cells"),
+        ("a,b,c\n1,2\nx,y,z,w\nq,r,s,t,u\nNew York,b\nDoe, J,c\n", "from 2 to 5 cells"),
+        (SAMPLES["flattened"].replace(" ", "\xa0"), "no-break spaces"),
+        (SAMPLES["flattened"].replace(" ", "\xa0", 2), "no-break spaces"),
+        ("id sid tid token pos\nd 1 1 New York PROPN\nd 1 2 a DET\n", "do not line up"),
+        ("The    DT   the\ndogs   NNS  dog\nbark   VBP  bark\n" * 2, "lined up with spaces"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
     (failure,) = corpus.import_files([write("t", content)], strict=False).failures
@@ -123,8 +173,15 @@ def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
         ("https://a.org/x\nhttps://b.org/about\n", "https://a.org/x"),
         ("The sun has set,\nThe day is done at last,\nWe sleep,\n", "sleep"),
         ("Row row your boat\nGently down the stream\nLife is a dream\n" * 5, "boat"),
+        ("and/or", "and/or"),
+        ("he/she\nhis/her\nyes/no\nin/out\nTCP/IP\n", "TCP"),
+        (
+            "It was wet,so we sat\nWe read on,ate our tea,and slept well\nThen,at last it was day",
+            "tea",
+        ),
+        ("天下雨了,我们在家。\n看书,喝茶,睡觉。\n后来,天亮了,雨停了,真好。\n", "。"),
     ],
-    ids=range(3),
+    ids=range(7),
 )
 def test_prose_is_not_taken_for_annotation(new_corpus, write, content, word):
     assert word in texts(new_corpus(write("t", content)).search("[]"))

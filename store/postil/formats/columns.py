@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,12 +13,14 @@ from postil.formats import guessing
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.lines import Lines, read_lines
+from postil.formats.margins import count_titles, note_titles
 from postil.formats.reader import Guess, Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
 
 # However short a file is, prose does not end every line in an entity's label.
 _SPAN_LAST = re.compile(r"[ ,;](O|[BIESLU]-[A-Z]+) ?$")
+_COMMENT = re.compile(r"# [^\t]*$")
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,11 @@ class ColumnsReader:
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        lines = _filled(source.first_lines(3000))
+        top = source.first_lines(3000)
+        lines = _filled(top)
         if not lines and source.head.startswith(b"-DOCSTART-") and len(source.head) < 3000:
             return cls(Dialect("\t" if b"\t" in source.head else " "), ("word", "pos"), 0)
-        shape = _shape(lines, options)
+        shape = _shape(list(dropwhile(_COMMENT.match, lines)) or lines, options)
         if shape is None:
             return None
         separator, width = shape
@@ -42,8 +46,10 @@ class ColumnsReader:
             separator, separator != " " and uses_quotes(source.head, separator, width)
         )
 
+        skip = count_titles([line.split(separator) for line in top], width)
+
         def sample(count: int) -> list[list[str]]:
-            lines = _filled(source.first_lines(count * 150))[:count]
+            lines = _filled(source.first_lines(count * 150)[skip:])[:count]
             rows = (
                 split_line(x, separator) if dialect.quoted else x.split(separator) for x in lines
             )
@@ -57,9 +63,10 @@ class ColumnsReader:
         if names is None and not (is_annotated or options.format):
             options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
             return None
-        skip = 0
+        note_titles(source, len(_filled(top[:skip])), "table")
         if guess.has_header and sample(12)[:1] == guess.rows[:1]:
-            skip = 1 + next(at for at, line in enumerate(source.first_lines()) if _filled([line]))
+            rest = source.first_lines()[skip:]
+            skip += 1 + next(at for at, line in enumerate(rest) if _filled([line]))
             source.note("Its first row was taken for a header.")
         return cls(dialect, names or guessing.tell(source, options, guess), skip)
 

@@ -62,7 +62,9 @@ class Dialect:
             if not regular:
                 raise lines.error(0, f"the rows from here on cannot be read ({error})") from error
             frame = self._parse(lines, names, ragged=True)
-        return Rows(frame, lines.file_starts(ends), lambda row: lines.row_place(row, ends))
+        return Rows(
+            frame, lines.file_starts(ends), lambda row: lines.row_place(row, ends), lines.is_last
+        )
 
     def chosen_rows(self, lines: Lines, names: Sequence[str], chosen: Bools) -> pl.DataFrame:
         """Unquoted rows among other lines, such as comments. Short rows are padded."""

@@ -53,7 +53,7 @@ def tell(source: Source, options: Options, guess: Guess) -> tuple[str, ...]:
 
 
 def has_annotation(guess: Guess) -> bool:
-    return bool({"pos", "lemma", "ner", "chunk"} & set(guess.columns))
+    return bool({"pos", "lemma", "lempos", "ner", "chunk"} & set(guess.columns))
 
 
 def _fits(guess: Guess, rows: list[list[str]]) -> bool:
@@ -119,6 +119,8 @@ def _names(columns: Sequence[Column]) -> dict[int, str]:
     claim("pos", lambda c: _share(c, UNIVERSAL.__contains__))
     claim("deprel", lambda c: _share(c, _RELATIONS.__contains__), 0.25)
     claim("feats", lambda c: _share(c, re.compile(r"\w+=\w").match), 0.3, slack=1)
+    # Sketch Engine's lemma with a letter for its word class, as in dog-n.
+    claim("lempos", lambda c: _share(c, re.compile(r".+-[a-z]$").match), slack=0.2)
     claim("lemma", lambda c: _lemma_likeness(c, columns[word]), 0.5)
     for name in ("pos", "xpos"):
         claim(name, _tag_likeness, 0.5 if name == "pos" else 0.7, slack=0.2)

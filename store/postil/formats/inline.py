@@ -12,6 +12,7 @@ from postil.formats.batch import Batch, Opening
 from postil.formats.lines import Lines, read_lines
 from postil.formats.reader import Options
 from postil.formats.source import Source
+from postil.text.tagsets import word_class
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,12 @@ class InlineReader:
         if 2 * sum(b"://" in item for item in items) > len(items):
             return None
         for separator in b"_", b"/":
-            tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
+            ends = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
             # Paths and addresses have the separators too, but do not end in a few short tags.
-            short = [tag for tag in tags if len(tag) <= 14 and not tag.isdigit()]
-            if len(short) > 0.85 * len(items) and len(set(short)) <= max(len(short) * 0.6, 20):
+            tags = [
+                end.decode(errors="replace") for end in ends if len(end) <= 14 and not end.isdigit()
+            ]
+            if len(tags) > 0.85 * len(items) and (options.format or _are_tags(tags, source)):
                 return cls(separator.decode())
         return None
 
@@ -63,3 +66,12 @@ class InlineReader:
             np.flatnonzero(changes(rows)),
             place=lambda token: lines.row_place(int(rows[token])),
         )
+
+
+def _are_tags(tags: list[str], source: Source) -> bool:
+    """Tags are known ones, or they recur, or fill a line. “and/or” is prose."""
+    kinds = len(set(tags))
+    known = sum(len(tag) < 6 and bool(word_class(tag)) for tag in tags)
+    longest = max(len(line.split()) for line in source.first_lines(3000))
+    recur = kinds <= 0.6 * len(tags) and len(tags) >= 10
+    return recur or (kinds <= 20 and (2 * known > len(tags) or longest >= 4))

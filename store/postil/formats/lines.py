@@ -31,6 +31,7 @@ class Part:
     source: Source
     line: int
     opens_file: bool
+    closes_file: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Lines:
         offsets = [*(part.offset for part in self.parts), len(self.data)]
         texts = (self.array[start:end] for start, end in pairwise(offsets))
         return bounds_of([int(np.count_nonzero(text == NEWLINE)) for text in texts])
+
+    @property
+    def is_last(self) -> bool:
+        """Whether a file ends where this text does."""
+        return self.parts[-1].closes_file
 
     @property
     def count(self) -> int:
@@ -186,7 +192,7 @@ def _stream(
             continue
         # A piece is cut only once another is known to follow, so a file's end is never cut.
         if end := cut(waiting):
-            lines = Lines(waiting[:end], [Part(0, source, line, line == skip + 1)])
+            lines = Lines(waiting[:end], [Part(0, source, line, line == skip + 1, False)])
             line += lines.count
             yield lines
         elif len(waiting) > MAX_RECORD_BYTES:

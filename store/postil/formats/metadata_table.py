@@ -8,9 +8,8 @@ import polars as pl
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.headers import key
 from postil.formats.lines import read_lines
+from postil.formats.margins import MAX_TITLE_LINES, note_titles
 from postil.formats.source import Source
-from postil.formats.table import MAX_TITLE_LINES
-from postil.wording import counted
 
 FILE_NAMES = ("metadata.csv", "metadata.tsv", "index.csv")
 _JOINS = ("id", "document", "docid", "file", "filename", "name")
@@ -44,8 +43,7 @@ def _header_line(source: Source) -> tuple[int, str]:
     ]
     for at, line in enumerate(lines):
         if any(key(name) in _JOINS for name in _header(line.rstrip("\n"))[1]):
-            if titles := sum(bool(above.strip("\n\t,; ")) for above in lines[:at]):
-                source.note(f"Left out {counted(titles, 'line')} above the header.")
+            note_titles(source, sum(bool(above.strip("\n\t,; ")) for above in lines[:at]))
             return at + 1, line.rstrip("\n")
     return 1, "".join(lines[:1]).rstrip("\n")
 

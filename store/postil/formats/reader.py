@@ -8,6 +8,9 @@ from postil.formats.batch import Batch
 from postil.formats.raw.annotating import Annotator
 from postil.formats.source import Source
 
+NO_FORMAT = "this is in no format that Postil knows"
+ADVICE = "Name its columns, or import it as text"
+
 
 @dataclass(frozen=True)
 class Guess:

@@ -6,7 +6,7 @@ from postil.formats.flattened import FlattenedReader
 from postil.formats.inline import InlineReader
 from postil.formats.packages import ZIP_MAGIC
 from postil.formats.raw.readers import DocxReader, PdfReader, TextReader
-from postil.formats.reader import Options, Reader
+from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.sheets import ParquetReader, WorkbookReader
 from postil.formats.source import Source
 from postil.formats.table import TableReader
@@ -42,9 +42,7 @@ def recognise(source: Source, options: Options) -> Reader | None:
         return reader
     if options.format:
         raise source.error(1, f"this is not in the format {options.format}")
-    raise source.error(
-        1, "this is in no format that Postil knows. Name its columns, or import it as text"
-    )
+    raise source.error(1, f"{NO_FORMAT}. {ADVICE}")
 
 
 def _first(kinds: tuple[type[Reader], ...], source: Source, options: Options) -> Reader | None:

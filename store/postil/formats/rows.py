@@ -12,6 +12,7 @@ from postil.arrays import Bools, Ints, bounds_of
 from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.contractions import RangeRows
 from postil.formats.headers import DOCUMENT, SID, SKIPPED, STRUCTURE, TID, UNNAMED, key
+from postil.formats.margins import TOTALS_NOTE, totals
 from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
 from postil.storage.layers import CONLLU_BEFORE, GLUED, SPACE, SPACED
@@ -31,12 +32,16 @@ class Rows:
     frame: pl.DataFrame
     files: list[tuple[int, Source]]
     place: Place
+    is_last: bool
 
     def keep(self, wanted: Bools) -> "Rows":
         kept = np.flatnonzero(wanted)
         files = {int(kept.searchsorted(row)): source for row, source in self.files}
         return Rows(
-            self.frame.filter(wanted), list(files.items()), lambda row: self.place(int(kept[row]))
+            self.frame.filter(wanted),
+            list(files.items()),
+            lambda row: self.place(int(kept[row])),
+            self.is_last,
         )
 
 
@@ -121,7 +126,7 @@ class Assembler:
 
     def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
         """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
-        filler = self._filler(rows.frame)
+        filler = _with_totals(rows, self._filler(rows.frame))
         docstart = np.zeros(len(filler), bool)
         if DOCUMENT not in rows.frame:
             docstart = rows.frame["word"].eq_missing("-DOCSTART-").to_numpy()
@@ -190,6 +195,20 @@ class Assembler:
         if files:
             self._source, self._unnamed = files[0][1], 0
         return openings
+
+
+def _with_totals(rows: Rows, filler: Bools) -> Bools:
+    """Totals can only be a file's last row, and there are others above them."""
+    filled = np.flatnonzero(~filler)
+    starts = [0, *(row for row, _ in rows.files)] + [len(filler)] * rows.is_last
+    bounds = filled.searchsorted(starts)
+    lasts = bounds[1:][np.diff(bounds) > 1] - 1
+    filler = filler.copy()
+    for row in totals(rows.frame, filled[lasts], filled[lasts - 1]).tolist() if len(lasts) else ():
+        source, line = rows.place(row)
+        source.note(TOTALS_NOTE, [line] if line else [])
+        filler[row] = True
+    return filler
 
 
 def _numbers(rows: Rows, name: str) -> Ints:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, pairwise
 from typing import ClassVar, Self
 
 import polars as pl
@@ -11,12 +12,12 @@ import polars as pl
 from postil.errors import InputError
 from postil.formats import guessing, headers
 from postil.formats.batch import Batch
+from postil.formats.margins import MAX_TITLE_LINES, count_titles, note_titles
 from postil.formats.packages import open_package
 from postil.formats.reader import Options
 from postil.formats.rows import Assembler, Rows
 from postil.formats.source import Source
-from postil.formats.table import MAX_TITLE_LINES
-from postil.wording import counted, quoted
+from postil.wording import quoted
 
 _ROWS_AT_ONCE = 1 << 17
 
@@ -122,15 +123,17 @@ def _sheet(source: Source, options: Options, frame: pl.DataFrame) -> Sheet | Non
     top = [tuple(cell or "" for cell in row) for row in frame.head(MAX_TITLE_LINES).rows()]
     for number, header in enumerate(top, 1):
         if headers.is_header(header):
-            if titles := sum(map(any, top[: number - 1])):
-                source.note(f"Left out {counted(titles, 'line')} above the header.")
+            note_titles(source, sum(map(any, top[: number - 1])))
             body = frame[number:]
             names = guessing.named_by(options, source, len(header))
             names = names or headers.meanings(header, _counts_tokens(header, body))
             return Sheet(body, header, names, number + 1)
-    guessed, skip = _guessed(source, options, frame)
-    names = guessing.named_by(options, source, frame.width) or guessed
-    return Sheet(frame[skip:], None, names, skip + 1) if names else None
+    titles = count_titles(top, frame.width)
+    guessed, skip = _guessed(source, options, frame[titles:])
+    if not (names := guessing.named_by(options, source, frame.width) or guessed):
+        return None
+    note_titles(source, sum(map(any, top[:titles])), "table")
+    return Sheet(frame[titles + skip :], None, names, titles + skip + 1)
 
 
 def _guessed(source: Source, options: Options, frame: pl.DataFrame) -> tuple[tuple[str, ...], int]:
@@ -153,13 +156,14 @@ def _batches(
     first_line: int,
 ) -> Iterator[Batch]:
     assembler, line = Assembler(header), first_line
-    for frame in frames:
+    for frame, following in pairwise(chain(frames, [None])):
+        assert frame is not None
         frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
         broken = frame.select(pl.any_horizontal(pl.all().str.contains("\0", literal=True)))
         for row in broken.to_series().arg_true()[:1]:
             raise source.error(line + row, "it holds a NUL character, so the text is damaged")
         files = [(0, source)] if line == first_line else []
-        yield assembler.batch(Rows(frame, files, partial(_place, source, line)))
+        yield assembler.batch(Rows(frame, files, partial(_place, source, line), following is None))
         line += len(frame)
 
 

@@ -14,15 +14,14 @@ from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.guessing import named_by
 from postil.formats.lines import read_lines
+from postil.formats.margins import MAX_TITLE_LINES, note_titles
 from postil.formats.reader import Options
 from postil.formats.rows import Assembler
 from postil.formats.source import Source
 from postil.formats.spreadsheet import unguarded
-from postil.wording import counted
 
 EXPORTED_HEADER = ("document", "sid", "tid", "word")
 SEPARATORS = "\t,;| "
-MAX_TITLE_LINES = 20
 MAX_HEADER_BYTES = 10_000
 
 
@@ -46,8 +45,7 @@ class TableReader:
                 first = split_line(lines.readline().decode(errors="replace"), separator)
                 if separator == " " and len(first) != len(header):
                     return None
-                if titles:
-                    source.note(f"Left out {counted(titles, 'line')} above the header.")
+                note_titles(source, titles)
                 quoted = b'"' in line or uses_quotes(source.head, separator, len(header))
                 counts = headers.id_counts_tokens(header, first)
                 names = named_by(options, source, len(header)) or headers.meanings(header, counts)

@@ -9,8 +9,8 @@ from postil.formats.batch import Batch, Opening
 from postil.formats.packages import open_package
 from postil.formats.raw import extraction
 from postil.formats.raw.annotating import Annotator
-from postil.formats.raw.tabular import is_tabular
-from postil.formats.reader import Options
+from postil.formats.raw.tabular import fault_of_table
+from postil.formats.reader import ADVICE, NO_FORMAT, Options
 from postil.formats.source import Source
 
 _MARKUP = re.compile(rb"\s*(<[?!]?[A-Za-z][^>]*>|\{\s*\"|\[\s*[{\"\[]|\{\\rtf|#!/)")
@@ -45,8 +45,10 @@ class TextReader(_RawReader):
         """Anything that is not plainly data or markup, which would make nonsense as prose."""
         if not options.format:
             lines = [line for line in source.first_lines(5000) if line.strip()]
+            if fault := fault_of_table(lines):
+                raise source.error(1, f"{NO_FORMAT}: it looks like a table, but {fault}. {ADVICE}")
             binary = len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) > 20
-            if is_tabular(lines) or binary or _MARKUP.match(source.head):
+            if binary or _MARKUP.match(source.head):
                 return None
         return cls(options.annotator)
 

@@ -7,15 +7,30 @@ from postil.formats import headers
 
 _QUOTED_CELL = re.compile(r'(?<![^,;])"[^"]*"(?![^,;])')
 _MOST = 0.8
+_UNNAMED = "no header names a column of words"
 
 
-def is_tabular(lines: list[str]) -> bool:
-    """`lines` are the first of a file, less the empty ones."""
+def fault_of_table(lines: list[str]) -> str | None:
+    """What is wrong with it, if it is a table. `lines` are a file's first, less the empty ones."""
     if sum("\t" in line.strip() for line in lines) > _MOST * len(lines):
-        return True
+        return _ragged(lines, "\t") or _UNNAMED
     if lines and _is_spaced_header(lines[0].split(None, 6)[:6]):
-        return True
-    return len(lines) > 2 and (_is_aligned(lines) or any(_is_delimited(lines, m) for m in ",;"))
+        if "\xa0" in lines[0][:200]:
+            return "no-break spaces divide its cells, where plain spaces or tabs must"
+        return "its cells are divided by spaces, and do not line up with its header"
+    if len(lines) <= 2:
+        return None
+    bare = [_QUOTED_CELL.sub("", line) if '"' in line else line for line in lines]
+    for mark in ",;":
+        if _is_delimited(bare, mark):
+            return _ragged(bare, mark) or _UNNAMED
+    return "its columns are lined up with spaces, not tabs" if _is_aligned(lines) else None
+
+
+def _ragged(lines: list[str], mark: str) -> str | None:
+    widths = [line.count(mark) + 1 for line in lines]
+    least, most = min(widths), max(widths)
+    return f"its rows have from {least} to {most} cells" if least < most else None
 
 
 def _is_spaced_header(cells: list[str]) -> bool:
@@ -25,14 +40,18 @@ def _is_spaced_header(cells: list[str]) -> bool:
 
 
 def _is_delimited(lines: list[str], mark: str) -> bool:
-    """Prose has a space after its commas, and not the same number of them in each line."""
-    bare = [_QUOTED_CELL.sub("", line) if '"' in line else line for line in lines]
-    if any(f"{mark} " in line for line in bare):
-        return False
-    marks, count = Counter(line.rstrip().count(mark) for line in bare).most_common(1)[0]
+    """Prose has a space after its commas, or at least phrases between them, of uneven number."""
     # Verse may end each line in a comma, and that divides nothing.
-    divided = sum(mark in line.rstrip()[:-1] for line in bare)
-    return marks > 0 and min(count, divided) > _MOST * len(lines)
+    divided = [line for line in lines if mark in line.rstrip()[:-1]]
+    spaced = sum(f"{mark} " in line for line in divided)
+    if len(divided) - spaced <= _MOST * len(lines):
+        return False
+    if max(Counter(line.count(mark) for line in divided).values()) > _MOST * len(lines):
+        return True
+    cells = mark.join(divided).split(mark)
+    # Chinese and Japanese have no spaces anywhere, but they have their own full stop.
+    is_unspaced = any("。" in line for line in lines)
+    return not is_unspaced and sum(len(cell.split()) < 3 for cell in cells) > _MOST * len(cells)
 
 
 def _is_aligned(lines: list[str]) -> bool:
