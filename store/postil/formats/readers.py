@@ -10,7 +10,7 @@ from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.sheets import ParquetReader, WorkbookReader
 from postil.formats.source import Source
 from postil.formats.table import TableReader
-from postil.formats.tei import TeiReader
+from postil.formats.tei.reader import TeiReader
 from postil.formats.vertical.reader import VerticalReader
 
 # Each from the format with the surest signs to the one with the least.

@@ -1,0 +1,1 @@
+"""TEI with `<w>` and `<pc>` tokens."""
