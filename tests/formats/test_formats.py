@@ -132,6 +132,30 @@ def test_tei(new_corpus, write, small_pieces, copies):
     assert str(read_prose(corpus.snapshot(), 0, 3)) == "Café> Ann"
 
 
+def test_a_tei_token_that_holds_others_is_whole_in_any_piece(new_corpus, write, small_pieces):
+    body = '<w pos="P"><w pos="A">d</w><w pos="B">u</w></w>\n' * 60
+    tokens = new_corpus(write("t.xml", TEI.format(body))).tokens()
+    assert tokens.select("word", "pos").rows() == [("du", "P")] * 60
+
+
+def test_tei_comments_and_literal_text_do_not_hide_each_other(new_corpus, write):
+    body = "<w><![CDATA[<!--]]></w><!-- <![CDATA[ --><w join='left'><![CDATA[it's-->]]></w>"
+    corpus = new_corpus(write("t.xml", TEI.format(body)))
+    assert corpus.tokens()["word"].to_list() == ["<!--", "it's-->"]
+    assert str(read_prose(corpus.snapshot(), 0, 2)) == "<!--it's-->"
+
+
+def test_a_workbook_holds_any_text_as_text(new_corpus, write, tmp_path):
+    words = ["=1+1", "007", " a ", "<r>&amp;</r>", "{}", "a\x01b", "_x000D_", "𝑥"]
+    corpus = new_corpus(write("t", "word\tpos\n" + "".join(f"{word}\tX\n" for word in words)))
+    corpus.export(tmp_path / "out.xlsx")
+    assert new_corpus(tmp_path / "out.xlsx").tokens().equals(corpus.tokens())
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in sheet[2]] == ["t", 1, 1, "=1+1", None, "X"]
+    assert (sheet["D2"].data_type, sheet["D2"].number_format) == ("s", "@")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).active.max_row == 9
+
+
 def test_xml_entities_are_not_expanded_from_outside(corpus, write):
     secret = write("secret.txt", "secret")
     text = f'<!DOCTYPE TEI [\n<!ENTITY x SYSTEM "{secret.as_uri()}">]><TEI><w>&x;</w></TEI>'

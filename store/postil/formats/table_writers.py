@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -10,9 +11,11 @@ from polars.io.plugins import register_io_source
 
 from postil.formats import spreadsheet
 from postil.formats.writer import Export, Holds, Writer
+from postil.formats.xlsx.writer import write_xlsx
 from postil.storage.layers import is_hidden
 
 _ROWS = Holds.ATTRIBUTES | Holds.NUMBERS
+_CELLS_AT_ONCE = 999
 
 
 def _write_parquet(export: Export, path: Path) -> None:
@@ -48,12 +51,9 @@ def _write_sqlite(export: Export, path: Path) -> None:
                 f"sid INTEGER, tid INTEGER{columns})"
             )
             db.execute("CREATE TABLE metadata (document TEXT, key TEXT, value TEXT)")
-            insert, position = f"INSERT INTO tokens VALUES (?, ?, ?, ?{', ?' * len(names)})", 0
+            position = 0
             for batch, table in export.batches_with_tables():
-                cells = (column.to_list() for column in table)
-                db.executemany(
-                    insert, zip(range(position, position + len(table)), *cells, strict=True)
-                )
+                _insert_tokens(db, table, position)
                 position += len(table)
                 db.executemany(
                     "INSERT INTO metadata VALUES (?, ?, ?)",
@@ -68,13 +68,23 @@ def _write_sqlite(export: Export, path: Path) -> None:
         raise OSError(str(error)) from error
 
 
+def _insert_tokens(db: sqlite3.Connection, table: pl.DataFrame, position: int) -> None:
+    """Many rows to a statement, because running one costs as much as its cells."""
+    columns = [range(position, position + len(table)), *(column.to_list() for column in table)]
+    cells, width = list(chain.from_iterable(zip(*columns, strict=True))), len(columns)
+    row, step = f"({','.join('?' * width)})", max(_CELLS_AT_ONCE // width, 1) * width
+    for start in range(0, len(cells), step):
+        some = cells[start : start + step]
+        db.execute(f"INSERT INTO tokens VALUES {','.join([row] * (len(some) // width))}", some)
+
+
 CSV = Writer(
     "CSV", (".csv",), lambda export, path: spreadsheet.write_csv(export.tables(), path), _ROWS
 )
 XLSX = Writer(
     "Spreadsheet",
     (".xlsx",),
-    lambda export, path: spreadsheet.write_xlsx(export.tables(), export.length, path),
+    lambda export, path: write_xlsx(export.tables(), export.length, path),
     _ROWS,
 )
 PARQUET = Writer("Parquet", (".parquet",), _write_parquet, _ROWS)

@@ -9,6 +9,7 @@ from postil.errors import PostilError
 from postil.formats import spreadsheet
 from postil.formats.writer import Holds
 from postil.formats.writers import writer_for
+from postil.formats.xlsx.writer import write_xlsx
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
@@ -50,4 +51,4 @@ def export_table(
         if path.suffix.lower() == ".csv":
             spreadsheet.write_csv(tables, temporary)
         else:
-            spreadsheet.write_xlsx(tables, length, temporary)
+            write_xlsx(tables, length, temporary)
