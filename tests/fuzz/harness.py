@@ -13,6 +13,8 @@ from tempfile import mkdtemp
 import atheris
 
 _PARTS = re.compile(rb"\w+|.", re.DOTALL)
+_VALUES = re.compile(rb'(\d+)|(?<=[:=]")([^"]*)|([A-Za-z]+)')
+_EXTREMES = [b"", b"0", b"-1", b"1000", b"2147483647", b"4294967296", b"9" * 20, b"\xc2\xa0"]
 
 
 def import_whole(*packages: str) -> None:
@@ -23,14 +25,20 @@ def import_whole(*packages: str) -> None:
 
 
 def _mutate(data: bytes, limit: int, seed: int) -> bytes:
-    """Few inputs run in a second, so most changes move whole lines or words, and still parse."""
+    """Few inputs run in a second, so most changes move whole values, lines or words, and still parse."""
     rng = random.Random(seed)
     for _ in range(rng.randint(1, 4)):
         way = rng.random()
-        if way < 0.25 or not data:
+        if way < 0.2 or not data:
             data = atheris.Mutate(data, limit)
             continue
-        parts = data.splitlines(keepends=True) if way < 0.65 else _PARTS.findall(data)
+        if way < 0.5 and (values := list(_VALUES.finditer(data))):
+            old = rng.choice(values)
+            alike = [new[0] for new in values if new.lastindex == old.lastindex]
+            new = rng.choice(rng.choice([alike, _EXTREMES]))
+            data = data[: old.start()] + new + data[old.end() :]
+            continue
+        parts = data.splitlines(keepends=True) if way < 0.8 else _PARTS.findall(data)
         at = rng.randrange(len(parts))
         parts[at : at + rng.choice([0, 1, 1, 2, 9])] = rng.choices(parts, k=rng.randint(0, 2))
         data = b"".join(parts)

@@ -26,6 +26,9 @@ QUERIES = (
     '[pos="DET"]? [pos="NOUN" & lemma!="c.t"%c]{1,3} "run"',
     '("Dogs" | "We") []* [!(pos="PUNCT" | word="[a-z]+")] within <s/>',
     '<s n="1"/> containing [deprel="dep"] within <doc year="19.*"/>',
+    r'@[word="(c|d)[[:alpha:]]{1,4}\w*?\.?|\Qa.b\E|[^a-z\d]\p{Lu}\x{e9}"%cd] :: match.doc_id="d"',
+    "<text_year=\"1999\"> [head.pos==\"NOUN\" | `lemma`!=='it''s'%l]{,2} </text> within s;",
+    r"don't c?t\* real-time, * 12",
     "<s> a:[] []+ b:[] </s> :: a.pos = b.pos",
 )
 
@@ -43,7 +46,9 @@ def search(data: bytes, folder: Path) -> None:
     corpus = _corpus(folder)
     with suppress(PostilError):
         strategy = "longest" if len(data) % 2 else "standard"
-        hits = corpus.search(data.decode(errors="ignore"), strategy=strategy)
+        hits = corpus.search(
+            data.decode(errors="ignore"), strategy=strategy, all_forms=len(data) % 3 == 0
+        )
         assert len(hits) == len(hits.starts)
         assert ((hits.starts >= 0) & (hits.starts < hits.ends) & (hits.ends <= len(corpus))).all()
 
