@@ -9,6 +9,8 @@ from postil.arrays import Ints
 from postil.formats.source import Source
 from postil.storage.passage import Marks
 
+MAX_COLUMNS = 500
+
 
 @dataclass(frozen=True)
 class Opening:

@@ -5,13 +5,14 @@ from postil.formats.conllu.reader import ConlluReader
 from postil.formats.flattened import FlattenedReader
 from postil.formats.inline import InlineReader
 from postil.formats.packages import ZIP_MAGIC
+from postil.formats.parquet import ParquetReader
 from postil.formats.raw.readers import DocxReader, PdfReader, TextReader
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
-from postil.formats.sheets import ParquetReader, WorkbookReader
 from postil.formats.source import Source
 from postil.formats.table import TableReader
 from postil.formats.tei.reader import TeiReader
 from postil.formats.vertical.reader import VerticalReader
+from postil.formats.xlsx.reader import WorkbookReader
 
 # Each from the format with the surest signs to the one with the least.
 _BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader, DocxReader, PdfReader)

@@ -1,6 +1,7 @@
 """A file that is being imported, and its text as UTF-8."""
 
 import codecs
+import lzma
 import re
 import zipfile
 import zlib
@@ -21,6 +22,16 @@ READ_BYTES = 4 << 20
 MAX_EXPANSION = 200
 ALWAYS_EXPANDED = 50 << 20
 EXPANDS_TOO_FAR = f"it unpacks to more than {MAX_EXPANSION} times its size. Unpack it yourself"
+# What zipfile and its decompressors raise for damage, a password or a method that they lack.
+UNPACKING_ERRORS = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 class Source:
@@ -67,7 +78,7 @@ class Source:
         try:
             with self._opener() as stream:
                 yield stream
-        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
+        except UNPACKING_ERRORS as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error(None, f"it cannot be read ({cause})") from error
 

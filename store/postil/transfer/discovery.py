@@ -13,7 +13,7 @@ from typing import IO
 
 from postil.errors import InputError
 from postil.formats.packages import ZIP_MAGIC
-from postil.formats.source import EXPANDS_TOO_FAR, Source, expansion_limit
+from postil.formats.source import EXPANDS_TOO_FAR, UNPACKING_ERRORS, Source, expansion_limit
 from postil.wording import natural
 
 MAX_ARCHIVED_FILES = 1_000_000
@@ -53,7 +53,7 @@ class Discovery:
                 self._add_file(name, _printable(path), size, partial(_open, path), magic)
         except OSError as error:
             self.failures.append(InputError(name, None, str(error.strerror or error).lower()))
-        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        except UNPACKING_ERRORS:
             self.failures.append(InputError(name, None, "the archive is damaged, or was cut short"))
 
     def _add_file(self, name: str, path: str, size: int, opener: Opener, magic: bytes) -> None:

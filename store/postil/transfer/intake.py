@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from postil import parallel
 from postil.errors import InputError
 from postil.formats import carrel
-from postil.formats.batch import Batch
+from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.reader import Options, Reader
 from postil.formats.readers import recognise
 from postil.formats.source import READ_BYTES, Source
 from postil.progress import Progress
 
 MAX_WORD_CHARACTERS = 10_000
-MAX_ATTRIBUTES = 500
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,8 @@ def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:
     if any(source.companions for source in sources):
         batches = [carrel.enriched(read)] if (read := list(filter(len, batches))) else []
     for batch in batches:
-        if batch.tokens.width > MAX_ATTRIBUTES:
-            raise sources[0].error(None, f"it has more than {MAX_ATTRIBUTES} columns")
+        if batch.tokens.width > MAX_COLUMNS:
+            raise sources[0].error(None, f"it has more than {MAX_COLUMNS} columns")
         words = batch.tokens.get_column("word", default=None)
         if words is not None and (words.str.len_bytes() > MAX_WORD_CHARACTERS).any():
             for row in (words.str.len_chars() > MAX_WORD_CHARACTERS).arg_true()[:1]:

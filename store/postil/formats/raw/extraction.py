@@ -1,12 +1,10 @@
 """Getting the text out of a file, with a form feed between pages."""
 
-import io
 import re
-import zipfile
-import zlib
 from xml.etree import ElementTree
 
 from postil.formats.lines import Lines, Part
+from postil.formats.packages import open_package
 from postil.formats.source import Source
 from postil.progress import Progress
 from postil.text.paragraphs import PAGE_BREAK, SOFT_HYPHEN
@@ -55,21 +53,15 @@ def pdf_text(source: Source, progress: Progress) -> str:
 
 def docx_text(source: Source) -> str:
     """With an empty line after each paragraph. Notes follow the body."""
+    with open_package(source) as package:
+        names = (DOCX_PART, "word/footnotes.xml", "word/endnotes.xml")
+        parts = [package.read(name) for name in names if name in package.namelist()]
     try:
-        with zipfile.ZipFile(io.BytesIO(source.whole())) as package:
-            parts = [DOCX_PART, "word/footnotes.xml", "word/endnotes.xml"]
-            roots = [
-                ElementTree.fromstring(package.read(p)) for p in parts if p in package.namelist()
-            ]
+        roots = [ElementTree.fromstring(part) for part in parts]
         rendered = roots[0].find(f".//{_W}lastRenderedPageBreak") is not None
         return "".join(piece for root in roots for piece in _docx_pieces(root, rendered))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ElementTree.ParseError,
-        RecursionError,
-        RuntimeError,
-    ) as error:
+    # The last two are for an encoding that the XML declares, and that cannot be read.
+    except (ElementTree.ParseError, RecursionError, LookupError, ValueError) as error:
         raise source.error(None, "this Word file is broken, or was cut short") from error
 
 

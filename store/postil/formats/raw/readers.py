@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from postil.formats.batch import Batch, Opening
-from postil.formats.packages import open_package
+from postil.formats.packages import is_package
 from postil.formats.raw import extraction
 from postil.formats.raw.annotating import Annotator
 from postil.formats.raw.tabular import fault_of_table
@@ -77,7 +77,7 @@ class DocxReader(_RawReader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        return cls(options.annotator) if open_package(source, extraction.DOCX_PART) else None
+        return cls(options.annotator) if is_package(source, extraction.DOCX_PART) else None
 
     def text(self, source: Source) -> str:
         return extraction.docx_text(source)

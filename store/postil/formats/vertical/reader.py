@@ -10,7 +10,7 @@ import polars as pl
 
 from postil.arrays import Bools, Ints, bounds_of
 from postil.formats import guessing, headers
-from postil.formats.batch import Batch
+from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.delimited import Dialect
 from postil.formats.lines import Lines, read_lines
 from postil.formats.reader import Options
@@ -20,8 +20,6 @@ from postil.formats.vertical.structure import TAG, Structure
 from postil.storage import layers, regions
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
-
-MAX_COLUMNS = 500
 
 _TAG_LINE = re.compile(r"<(/?[^\W\d][^\t<]*|[?!][^\t]*)>\s*")
 _OPENING = re.compile(r"<([^\W\d][\w.:-]*)(\s[^\t]*)?(?<!/)>\s*")

@@ -44,8 +44,8 @@ def write_xlsx(tables: Iterable[pl.DataFrame], length: int, path: Path) -> None:
             if name != _SHEET:
                 out.writestr(name, parts.read(name))
         last = max(first.width - 1, 0)
-        extents = (f'<dimension ref="{xl_range(0, 0, row, last)}"' for row in (0, length))
-        start, mark, end = parts.read(_SHEET).decode().replace(*extents).partition("</sheetData>")
+        old, new = (f'<dimension ref="{xl_range(0, 0, row, last)}"' for row in (0, length))
+        start, mark, end = parts.read(_SHEET).decode().replace(old, new).partition("</sheetData>")
         # Not every spreadsheet opens the format for large archives, so only those get it.
         row_bytes = first.estimated_size() / max(len(first), 1) + 100 * first.width
         with out.open(_SHEET, "w", force_zip64=length * row_bytes > 1 << 30) as sheet:
