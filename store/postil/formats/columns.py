@@ -10,12 +10,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from postil.formats import guessing
+from postil.formats.assembler import Assembler
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.lines import Lines, read_lines
 from postil.formats.margins import count_titles, note_titles
 from postil.formats.reader import Guess, Options
-from postil.formats.rows import Assembler
 from postil.formats.source import Source
 
 # However short a file is, prose does not end every line in an entity's label.

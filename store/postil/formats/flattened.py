@@ -11,11 +11,11 @@ import numpy as np
 
 from postil.errors import InputError
 from postil.formats import headers
+from postil.formats.assembler import Assembler
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
-from postil.formats.rows import Assembler
 from postil.formats.source import Source
 
 MAX_COLUMNS = 64

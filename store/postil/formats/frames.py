@@ -7,9 +7,10 @@ from itertools import chain, pairwise
 import polars as pl
 
 from postil.formats import guessing, headers
+from postil.formats.assembler import Assembler
 from postil.formats.batch import Batch
 from postil.formats.reader import Options
-from postil.formats.rows import Assembler, Rows
+from postil.formats.rows import Rows
 from postil.formats.source import Source
 
 ROWS_AT_ONCE = 1 << 17

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints
+from postil.arrays import Bools, Ints
 from postil.formats.headers import STRUCTURE
+from postil.formats.rows import Rows
 from postil.formats.source import Source
 from postil.wording import counted
 
 MAX_TITLE_LINES = 20
-TOTALS_NOTE = "a row of totals was left out."
 
 _TOTALS = r"(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt|somme|totale|totaal):?\s*$"
 _FIGURE = r"^[\d\s.,'%]*$"
@@ -35,19 +35,28 @@ def count_titles(rows: Sequence[Sequence[str]], width: int) -> int:
     return 0
 
 
-def totals(frame: pl.DataFrame, lasts: Ints, above: Ints) -> Ints:
-    """Which of the rows `lasts` are totals: a label, then only figures, unlike the rows `above`."""
-    cells = pl.all().fill_null("")
-    labels = frame[lasts].select(pl.coalesce(pl.all()).str.contains(_TOTALS).fill_null(False))
-    labelled = labels.to_series().to_numpy()
-    if not labelled.any():
-        return lasts[:0]
-    lasts, above = lasts[labelled], above[labelled]
-    own, others = (frame[at].select(cells) for at in (lasts, above))
-    is_text, was_text = (r.select(~cells.str.contains(_FIGURE)).to_numpy() for r in (own, others))
-    # “Total” may be a word, with no tags if the others have none; or the name of a document.
-    lost_text = (was_text & ~is_text & ~np.isin(frame.columns, STRUCTURE)).any(axis=1)
-    is_new = (is_text & (own != others).to_numpy()).any(axis=1)
-    is_word = is_text[:, frame.get_column_index("word")]
-    found: Ints = lasts[(is_text.sum(axis=1) == 1) & np.where(is_word, lost_text, is_new)]
+def totals(rows: Rows, filled: Ints) -> Ints:
+    """Which of the filled rows are totals, as only a file's last can be. Each is told of."""
+    starts = [0, *(row for row, _ in rows.files)] + [len(rows.frame)] * rows.is_last
+    bounds = filled.searchsorted(starts)
+    lasts = bounds[1:][np.diff(bounds) > 1] - 1
+    is_label = pl.coalesce(pl.all()).str.contains(_TOTALS).fill_null(False)
+    lasts = lasts[rows.frame[filled[lasts]].select(is_label).to_series().to_numpy()]
+    if len(lasts):
+        lasts = lasts[_are_totals(rows.frame[filled[lasts]], rows.frame[filled[lasts - 1]])]
+    for source, line in map(rows.place, filled[lasts].tolist()):
+        source.note("a row of totals was left out.", [line] if line else [])
+    return filled[lasts]
+
+
+def _are_totals(rows: pl.DataFrame, above: pl.DataFrame) -> Bools:
+    """Only figures follow the label, and the rows above show that it is no word or document."""
+    rows, above = rows.fill_null(""), above.fill_null("")
+    is_text, was_text = (
+        r.select(~pl.all().str.contains(_FIGURE)).to_numpy() for r in (rows, above)
+    )
+    lacks_tags = (was_text & ~is_text & ~np.isin(rows.columns, STRUCTURE)).any(axis=1)
+    is_new = (is_text & (rows != above).to_numpy()).any(axis=1)
+    is_word = is_text[:, rows.get_column_index("word")]
+    found: Bools = (is_text.sum(axis=1) == 1) & np.where(is_word, lacks_tags, is_new)
     return found

@@ -1,23 +1,16 @@
-"""Turn the rows of any token table into batches: find its documents, sentences and numbers."""
+"""The cells of any token table, and reading them as numbers and attributes."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, bounds_of
-from postil.formats.batch import Batch, Opening, numbered
-from postil.formats.contractions import RangeRows
-from postil.formats.headers import DOCUMENT, SID, SKIPPED, STRUCTURE, TID, UNNAMED, key
-from postil.formats.margins import TOTALS_NOTE, totals
-from postil.formats.sentences import SentenceEnds
+from postil.arrays import Bools, Ints
+from postil.formats.headers import SID, SKIPPED, STRUCTURE, TID, UNNAMED
 from postil.formats.source import Source
-from postil.storage.layers import CONLLU_BEFORE, GLUED, SPACE, SPACED
-from postil.storage.passage import Marks
-from postil.storage.regions import OPENS, SENTENCE, spell
+from postil.storage.layers import GLUED, SPACE, SPACED
 from postil.wording import quoted
 
 Place = Callable[[int], tuple[Source, int | None]]
@@ -27,7 +20,10 @@ _NUMBER_NAMES = {SID: "sentence", TID: "token"}
 
 @dataclass(frozen=True)
 class Rows:
-    """Cells as text, null where empty, under their names in Postil."""
+    """Cells as text, null where empty, under their names in Postil.
+
+    `files` holds the row at which each file begins. `is_last` if one ends with these rows.
+    """
 
     frame: pl.DataFrame
     files: list[tuple[int, Source]]
@@ -44,207 +40,39 @@ class Rows:
             self.is_last,
         )
 
+    def numbers(self, name: str) -> Ints:
+        cells = self.frame[name]
+        numbers = cells.cast(pl.UInt32, strict=False)
+        if numbers.has_nulls():
+            # As spreadsheets write whole numbers: padded, as 1.0, or as 1,234.
+            tidy = cells.str.strip_chars().str.replace(r"[.,]0{1,2}$", "")
+            grouped = tidy.str.contains(r"^\d{1,3}([,'\s]\d{3})+$")
+            tidy = tidy.str.replace_all(r"\D", "").zip_with(grouped.fill_null(False), tidy)
+            numbers = tidy.cast(pl.UInt32, strict=False)
+        if numbers.has_nulls():
+            row = int(numbers.is_null().arg_true()[0])
+            source, line = self.place(row)
+            found = f"{quoted(cells[row])}, not a whole number" if cells[row] else "empty"
+            raise source.error(line, f"the {_NUMBER_NAMES[name]} number ({name}) is {found}")
+        return numbers.to_numpy()
 
-class Assembler:
-    """Feed it a table's rows, piece by piece."""
-
-    def __init__(self, header: Sequence[str] | None) -> None:
-        self._header = header
-        self._source: Source | None = None
-        self._new_file = self._after_gap = self._after_docstart = self._has_gaps = False
-        self._unnamed = 0
-        self._last: dict[str, Any] = {}
-        self._ends = SentenceEnds()
-        self._ranges = RangeRows()
-
-    def batch(self, rows: Rows) -> Batch:
-        rows, after_gaps, opens = self._without_filler(rows)
-        rows, marks = self._without_ranges(rows)
-        if len(rows.frame) < len(opens):
-            after_gaps = opens = np.zeros(len(rows.frame), bool)
-        frame = rows.frame
-        if DOCUMENT in frame:
-            opens = opens | self._changes(frame[DOCUMENT])
-        opens[[row for row, _ in rows.files if row < len(frame)]] = True
-        opens[:1] |= self._new_file
-        starts = opens.copy()
-        sids = tids = None
-        breaks = after_gaps
-        labelled = SID in frame and self._has_labels(frame[SID])
-        if labelled:
-            starts |= self._changes(frame[SID])
-        elif SID in frame:
-            sids = _numbers(rows, SID)
-            starts |= self._changes(pl.Series(SID, sids))
-        if TID in frame:
-            tids = _numbers(rows, TID)
-            starts |= self._restarts(tids)
-            breaks = breaks | (starts & ~opens)
-        if SID not in frame and len(frame):
-            starts |= after_gaps | self._unmarked_starts(rows, breaks)
-        openings = self._openings(rows, np.flatnonzero(opens))
-        sentences = np.flatnonzero(starts)
-        if labelled:
-            labels = frame[SID].gather(sentences).fill_null("")
-            marks[OPENS + SENTENCE] = Marks.of(
-                [
-                    (at, spell({"id": label}))
-                    for at, label in zip(sentences.tolist(), labels, strict=True)
-                ]
-            )
-        sids = None if sids is None else sids[sentences]
-        return Batch(_attributes(frame), openings, sentences, sids, tids, marks, rows.place)
-
-    def _unmarked_starts(self, rows: Rows, breaks: Bools) -> Bools:
-        """Sentences found from punctuation, in those files that mark none themselves."""
-        files = [(row, source) for row, source in rows.files if row < len(breaks)]
-        if self._new_file and self._source and not rows.files:
-            files = [(0, self._source)]
-        firsts = np.array([row for row, _ in files], np.int64)
-        inner = breaks.copy()
-        inner[firsts] = False
-        # The first of these is for the file that the last piece left open.
-        bounds = np.concatenate([[0], firsts, [len(breaks)]])
-        marked = np.diff(np.flatnonzero(inner).searchsorted(bounds)) > 0
-        marked[0] |= self._has_gaps
-        self._has_gaps = bool(marked[-1])
-        for at in np.flatnonzero(~marked[1:]).tolist():
-            files[at][1].note(SentenceEnds.NOTE)
-        unmarked: Bools = np.repeat(~marked, np.diff(bounds))
-        return unmarked & self._ends.starts(rows.frame) if unmarked.any() else unmarked
-
-    def _without_ranges(self, rows: Rows) -> tuple[Rows, dict[str, Marks]]:
-        frame = rows.frame
-        if TID not in frame or "deprel" not in frame:
-            return rows, {}
-        is_range = self._ranges.find(frame[TID], frame["word"])
-        if is_range is None:
-            return rows, {}
-        rows = rows.keep(~is_range)
-        surface, marks = self._ranges.hand_over(len(rows.frame))
-        return replace(rows, frame=rows.frame.with_columns(surface)), {CONLLU_BEFORE: marks}
-
-    def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
-        """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
-        filler = _with_totals(rows, self._filler(rows.frame))
-        docstart = np.zeros(len(filler), bool)
-        if DOCUMENT not in rows.frame:
-            docstart = rows.frame["word"].eq_missing("-DOCSTART-").to_numpy()
-        dropped = filler | docstart
-        if not (dropped.any() or self._after_gap):
-            return rows, docstart, np.zeros(len(filler), bool)
-        kept = np.flatnonzero(~dropped)
-        # One more than there are tokens: what follows the last one waits for the next piece.
-        bounds = np.append(kept, len(dropped))
-        gaps = np.diff(bounds_of(dropped.view(np.int8))[bounds], prepend=0) > 0
-        opens = np.diff(bounds_of(docstart.view(np.int8))[bounds], prepend=0) > 0
-        gaps[0] |= self._after_gap
-        opens[0] |= self._after_docstart
-        self._after_gap, self._after_docstart = bool(gaps[-1]), bool(opens[-1])
-        return rows.keep(~dropped), gaps[:-1], opens[:-1]
-
-    def _has_labels(self, cells: pl.Series) -> bool:
-        """Sentence ids such as `s12`. Under the header `sid`, only numbers will do."""
-        if "labels" not in self._last and len(cells):
-            is_number = re.fullmatch(r"[\d\s.,']*", cells[0] or "")
-            self._last["labels"] = not is_number and SID not in map(key, self._header or ())
-        return bool(self._last.get("labels"))
-
-    def _filler(self, frame: pl.DataFrame) -> Bools:
-        """Empty rows, and the header again where tables were joined end to end."""
-        filler = pl.lit(False)
-        # A line of spaces leaves them in the first cell.
-        if all(column.has_nulls() for column in frame.get_columns()[frame.width > 1 :]):
-            filler = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
-        if self._header and frame[:, -1].eq_missing(self._header[-1] or None).any():
-            cells = enumerate(self._header)
-            filler |= pl.all_horizontal(pl.nth(at).eq_missing(cell or None) for at, cell in cells)
-        return np.broadcast_to(frame.select(filler).to_series().to_numpy(), len(frame))
-
-    def _changes(self, column: pl.Series) -> Bools:
-        changed = column.ne_missing(column.shift()).to_numpy(writable=True)
-        if len(column):
-            changed[0] = column[0] != self._last.get(column.name, NotImplemented)
-            self._last[column.name] = column[-1]
-        return changed
-
-    def _restarts(self, tids: Ints) -> Bools:
-        """Where the token numbers begin again: a new sentence, even if its number repeats."""
-        before = np.roll(tids, 1)
-        if len(tids):
-            before[0] = self._last.get(TID, 0)
-            self._last[TID] = tids[-1]
-        return (tids < before) & (tids <= 1)
-
-    def _openings(self, rows: Rows, offsets: Ints) -> list[Opening]:
-        frame = rows.frame
-        names = frame[DOCUMENT].gather(offsets).to_list() if DOCUMENT in frame else None
-        files = rows.files[::-1]
-        openings = []
-        for index, offset in enumerate(offsets.tolist()):
-            while files and files[-1][0] <= offset:
-                self._source, self._unnamed = files.pop()[1], 0
-            assert self._source is not None
-            name = names[index] if names else None
-            if not name:
-                self._unnamed += 1
-                name = numbered(self._source.stem, self._unnamed)
-            openings.append(Opening(offset, name, self._source))
-        # A file whose first rows were all empty has its first token in the next piece.
-        self._new_file = bool(files) or (self._new_file and not len(frame))
-        if files:
-            self._source, self._unnamed = files[0][1], 0
-        return openings
-
-
-def _with_totals(rows: Rows, filler: Bools) -> Bools:
-    """Totals can only be a file's last row, and there are others above them."""
-    filled = np.flatnonzero(~filler)
-    starts = [0, *(row for row, _ in rows.files)] + [len(filler)] * rows.is_last
-    bounds = filled.searchsorted(starts)
-    lasts = bounds[1:][np.diff(bounds) > 1] - 1
-    filler = filler.copy()
-    for row in totals(rows.frame, filled[lasts], filled[lasts - 1]).tolist() if len(lasts) else ():
-        source, line = rows.place(row)
-        source.note(TOTALS_NOTE, [line] if line else [])
-        filler[row] = True
-    return filler
-
-
-def _numbers(rows: Rows, name: str) -> Ints:
-    cells = rows.frame[name]
-    numbers = cells.cast(pl.UInt32, strict=False)
-    if numbers.has_nulls():
-        # As spreadsheets write whole numbers: padded, as 1.0, or as 1,234.
-        tidy = cells.str.strip_chars().str.replace(r"[.,]0{1,2}$", "")
-        grouped = tidy.str.contains(r"^\d{1,3}([,'\s]\d{3})+$")
-        tidy = tidy.str.replace_all(r"\D", "").zip_with(grouped.fill_null(False), tidy)
-        numbers = tidy.cast(pl.UInt32, strict=False)
-    if numbers.has_nulls():
-        row = int(numbers.is_null().arg_true()[0])
-        source, line = rows.place(row)
-        found = f"{quoted(cells[row])}, not a whole number" if cells[row] else "empty"
-        raise source.error(line, f"the {_NUMBER_NAMES[name]} number ({name}) is {found}")
-    return numbers.to_numpy()
-
-
-def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
-    columns = []
-    for column in frame.drop(STRUCTURE, strict=False):
-        if column.name == SPACE:
-            # spaCy writes the space itself, BookNLP a letter for it, and others a truth value.
-            none = column.fill_null("").str.to_lowercase().is_in(["", "false", "no", "0"])
-            columns.append(pl.Series(SPACE, [SPACED, GLUED]).gather(none.cast(pl.UInt8)))
-        elif column.name.startswith(SKIPPED) or (
-            # A separator at the end of each line makes a column of nothing.
-            not column.count() and re.fullmatch(r"column\d+", column.name)
-        ):
-            continue
-        elif column.name == "head" and column.str.ends_with(".0").any():
-            # pandas writes whole numbers so in a column that has an empty cell.
-            columns.append(column.str.replace(r"^(\d+)\.0$", "$1"))
-        elif not column.name.startswith(UNNAMED):
-            columns.append(column)
-        elif column.name != f"{UNNAMED}1" and column.count():
-            columns.append(column.alias(column.name.replace(UNNAMED, "column")))
-    return pl.DataFrame(columns)
+    def attributes(self) -> pl.DataFrame:
+        columns = []
+        for column in self.frame.drop(STRUCTURE, strict=False):
+            if column.name == SPACE:
+                # spaCy writes the space itself, BookNLP a letter for it, and others a truth value.
+                none = column.fill_null("").str.to_lowercase().is_in(["", "false", "no", "0"])
+                columns.append(pl.Series(SPACE, [SPACED, GLUED]).gather(none.cast(pl.UInt8)))
+            elif column.name.startswith(SKIPPED) or (
+                # A separator at the end of each line makes a column of nothing.
+                not column.count() and re.fullmatch(r"column\d+", column.name)
+            ):
+                continue
+            elif column.name == "head" and column.str.ends_with(".0").any():
+                # pandas writes whole numbers so in a column that has an empty cell.
+                columns.append(column.str.replace(r"^(\d+)\.0$", "$1"))
+            elif not column.name.startswith(UNNAMED):
+                columns.append(column)
+            elif column.name != f"{UNNAMED}1" and column.count():
+                columns.append(column.alias(column.name.replace(UNNAMED, "column")))
+        return pl.DataFrame(columns)

@@ -10,13 +10,13 @@ from typing import ClassVar, Self
 import polars as pl
 
 from postil.formats import headers
+from postil.formats.assembler import Assembler
 from postil.formats.batch import Batch
 from postil.formats.delimited import Dialect, split_line, uses_quotes
 from postil.formats.guessing import named_by
 from postil.formats.lines import read_lines
 from postil.formats.margins import MAX_TITLE_LINES, note_titles
 from postil.formats.reader import Options
-from postil.formats.rows import Assembler
 from postil.formats.source import Source
 from postil.formats.spreadsheet import unguarded
 

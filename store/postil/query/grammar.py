@@ -8,7 +8,7 @@ from typing import Any
 import lark
 
 from postil.errors import QueryError
-from postil.query import limits, tree
+from postil.query import limits, regex, tree
 from postil.query.tree import ANYTHING, Condition, Edge, Pattern, Region
 
 _GRAMMAR = r"""
@@ -83,7 +83,7 @@ def parse_condition(text: str) -> Condition:
 
 def quote(value: str) -> str:
     """A string of the query language that matches just this value."""
-    return '"' + re.sub(r'([\\.?*+|()\[\]{}^$"])', r"\\\1", value) + '"'
+    return '"' + regex.escape(value).replace('"', '\\"') + '"'
 
 
 def spell_name(name: str) -> str:
