@@ -7,7 +7,7 @@ import pytest
 
 from postil.text.prose import read_prose
 from tests.corpora import texts
-from tests.fuzz.containers import workbook
+from tests.fuzz.containers import parquet, workbook
 from tests.fuzz.samples import SAMPLES
 
 
@@ -78,6 +78,32 @@ def test_one_tagged_line_is_enough(new_corpus, write, text):
 def test_a_lemma_with_its_word_class_is_not_the_lemma(new_corpus, write, lemma):
     token = new_corpus(write("t", f"<s>\nDogs\tNNS\tdog-n{lemma}\n</s>\n" * 4)).tokens(0, 1)
     assert token.select("lempos", "lemma").row(0) == ("dog-n", lemma.strip())
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("word,pos,*,^a$\nw,X,1,2\n", ["*_2", "^a$_2"]),
+        (parquet(b"word\t^a.*$\t*\nw\t1\t2"), ["^a.*$_2", "*_2"]),
+        ('<TEI><w word="1" word_2="2">w</w></TEI>', ["word_2", "word_2_2"]),
+        ("<!-- #vrt positional-attributes: wf sid sid_2 -->\nw\t1\t2\n", ["sid_3", "sid_2"]),
+    ],
+    ids=range(4),
+)
+def test_any_column_gets_a_name_of_its_own(new_corpus, write, content, names):
+    tokens = new_corpus(write("t", content)).tokens()
+    assert tokens.select("word", *names).rows() == [("w", "1", "2")]
+
+
+def test_a_metadata_column_may_have_any_name(new_corpus, write):
+    write("f/d.pos", SAMPLES["pos"])
+    corpus = new_corpus(write("f/metadata.csv", "file,*\nd.pos,good\n").parent)
+    assert corpus.documents()["*_2"].item() == "good"
+
+
+def test_given_columns_overrule_a_verticals_own(new_corpus, write):
+    path = write("t", "<!-- #vrt positional-attributes: word a b -->\nw\t1\tX\n")
+    assert new_corpus(path, columns=["word", "-", "pos"]).tokens().row(0)[3:] == ("w", "", "X")
 
 
 def test_a_quoted_comma_before_an_empty_last_cell(new_corpus, write):

@@ -14,7 +14,7 @@ import atheris
 
 _PARTS = re.compile(rb"\w+|.", re.DOTALL)
 _VALUES = re.compile(rb'(\d+)|(?<=[:=]")([^"]*)|([A-Za-z]+)')
-_EXTREMES = [b"", b"0", b"-1", b"1000", b"2147483647", b"4294967296", b"9" * 20, b"\xc2\xa0"]
+_EXTREMES = [b"", b"0", b"-1", b"1000", b"2147483647", b"4294967296", b"9" * 20, b"\xc2\xa0", b"*"]
 
 
 def import_whole(*packages: str) -> None:

@@ -1,7 +1,7 @@
 """What the columns of a token table mean, going by their headers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from postil.errors import PostilError
@@ -66,18 +66,23 @@ def meanings(headers: tuple[str, ...], counting_id: bool = False) -> tuple[str, 
     claim(TID if counting_id and TID not in names.values() else DOCUMENT, ["id"])
     for at, header in enumerate(headers):
         if at not in names:
-            names[at] = _free_name(header.strip().lstrip("#"), at, set(names.values()))
+            name = header.strip().lstrip("#")
+            names[at] = free_name(name, names.values()) if name else f"{UNNAMED}{at + 1}"
     return tuple(names[at] for at in range(len(headers)))
 
 
-def _free_name(header: str, at: int, taken: set[str]) -> str:
-    if not header:
-        return f"{UNNAMED}{at + 1}"
-    name, number = header, 1
-    while name in taken or name in _RESERVED:
+def free_name(wanted: str, taken: Collection[str] = ()) -> str:
+    """With a number after it if another column has it, or if it cannot be an attribute's."""
+    name, number = wanted, 1
+    while name in taken or name in _RESERVED or is_pattern(name):
         number += 1
-        name = f"{header}_{number}"
+        name = f"{wanted}_{number}"
     return name
+
+
+def is_pattern(name: str) -> bool:
+    """Polars takes these for a choice of columns, not for the name of one."""
+    return name == "*" or (name.startswith("^") and name.endswith("$"))
 
 
 def all_known(cells: Sequence[str]) -> bool:

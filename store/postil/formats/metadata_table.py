@@ -6,7 +6,7 @@ from itertools import islice
 import polars as pl
 
 from postil.formats.delimited import Dialect, split_line, uses_quotes
-from postil.formats.headers import key
+from postil.formats.headers import is_pattern, key
 from postil.formats.lines import read_lines
 from postil.formats.margins import MAX_TITLE_LINES, note_titles
 from postil.formats.source import Source
@@ -28,7 +28,7 @@ def read_table(source: Source) -> pl.DataFrame:
     pieces = read_lines([source], number, dialect.cut)
     frames = [dialect.rows(lines, numbers).frame for lines in pieces]
     table = pl.concat(frames) if frames else pl.DataFrame(schema=dict.fromkeys(numbers, pl.String))
-    return pl.DataFrame({name: table[:, header.index(name)] for name in header if name})
+    return pl.DataFrame({n + "_2" * is_pattern(n): table[:, header.index(n)] for n in header if n})
 
 
 def _header(line: str) -> tuple[str, list[str]]:

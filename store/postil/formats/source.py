@@ -110,7 +110,7 @@ class Source:
     def encoding(self) -> str:
         if self._given_encoding:
             return self._given_encoding
-        if not self.raw_head:
+        if self.raw_head in (b"", codecs.BOM_UTF8):
             return "utf-8"
         sample = self.raw_head if self.is_small else _whole_characters(self.raw_head)
         found = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding

@@ -7,6 +7,7 @@ import polars as pl
 
 from postil.arrays import Bools, Ints, bounds_of, changes
 from postil.formats.delimited import Dialect
+from postil.formats.headers import free_name
 from postil.formats.lines import Lines
 from postil.wording import counted, quoted
 
@@ -17,8 +18,7 @@ _NAMES = {"FORM": "word", "UPOS": "pos"}
 def attribute_name(column: str) -> str:
     if column in STANDARD:
         return _NAMES.get(column, column.lower())
-    name = column.lstrip("#")
-    return f"{name}_2" if name in ("document", "sid", "tid", "position", "word", "pos") else name
+    return free_name(column.lstrip("#"), _NAMES.values())
 
 
 @dataclass(frozen=True, eq=False)

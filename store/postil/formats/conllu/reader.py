@@ -14,6 +14,7 @@ from postil.formats.conllu.layout import STANDARD, Layout, attribute_name, lay_o
 from postil.formats.conllu.oddities import note_oddities
 from postil.formats.conllu.paragraphs import with_paragraphs
 from postil.formats.contractions import range_ends, surfaces
+from postil.formats.headers import is_pattern
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
 from postil.formats.source import Source
@@ -42,6 +43,8 @@ class ConlluReader:
             columns = tuple(declared[1].decode(errors="replace").split())
             if not columns or len(set(map(attribute_name, columns))) < len(columns):
                 raise source.error(1, "global.columns must name each column once")
+            if any(map(is_pattern, columns)):
+                raise source.error(1, "global.columns must give names, such as PARSEME:MWE")
         else:
             cells = start[1].split(b"\t")
             has_shape = len(cells) == 10 and re.fullmatch(rb"[01](-\d+|\.1)?", cells[0])

@@ -12,6 +12,7 @@ from typing import ClassVar, Self
 from xml.parsers import expat
 
 from postil.formats.batch import Batch
+from postil.formats.headers import free_name
 from postil.formats.lines import MAX_RECORD_BYTES
 from postil.formats.reader import Options
 from postil.formats.source import Source
@@ -57,9 +58,8 @@ class TeiReader:
             columns |= dict.fromkeys([key for key in candidates.split() if key in keys][:1], name)
         if "xml:id" in keys:
             source.note("The tokens' own xml:id values were left out.")
-        taken = {"word", "document", "sid", "tid", "position", *_MEANINGS}
-        for key in keys.keys() - columns.keys() - {"xml:id", "join"}:
-            columns[key] = f"{key}_2" if key in taken else key
+        for key in sorted(keys.keys() - columns.keys() - {"xml:id", "join"}):
+            columns[key] = free_name(key, {"word", *_MEANINGS, *columns.values()})
         touching = re.search(rb"</w><(w|pc|c)\b|\s</w>", head)
         spacing = JOIN if "join" in keys else WHITE_SPACE if touching else ""
         ordered = sorted(columns.items(), key=lambda pair: (pair[1] not in _MEANINGS, pair[1]))

@@ -60,11 +60,13 @@ class VerticalReader:
         tags = [line for line in lines if _TAG_LINE.fullmatch(line)]
         if not options.format and (not tags or 3 * prose > len(few)):
             return None
-        if declared := _DECLARATION.search(source.head[:5000]):
-            given = [name.rstrip("/") for name in declared[1].decode(errors="replace").split()]
-            names = headers.meanings(tuple(options.columns or given))
-        elif options.columns:
+        if options.columns:
             names = headers.given_names(options.columns)
+        elif declared := _DECLARATION.search(source.head[:5000]):
+            given = [name.rstrip("/") for name in declared[1].decode(errors="replace").split()]
+            names = headers.meanings(tuple(given))
+            # As in Corpus Workbench, the first column is the word unless another says so.
+            names = names if "word" in names else ("word", *names[1:])
         elif few and max(map(len, few)) > 1:
             names = guessing.tell(
                 source, options, guessing.settle_columns(source, options, cls, rows)
@@ -72,7 +74,7 @@ class VerticalReader:
         else:
             names = ("word",)
         # In a vertical the tags are the structure, so such columns are attributes like the rest.
-        names = tuple(f"{name}_2" if name in headers.STRUCTURE else name for name in names)
+        names = tuple(headers.free_name(n, names) if n in headers.STRUCTURE else n for n in names)
         sentence = next(
             (
                 e
@@ -197,7 +199,7 @@ class _Reading:
             usual = np.bincount(widths).argmax()
             lines.note(rows[widths != usual], "this token has more or fewer cells than most.")
         for number in range(len(names) + 1, int(widths.max(initial=0)) + 1):
-            names.append(f"column{number}" + "_2" * (f"column{number}" in names))
+            names.append(headers.free_name(f"column{number}", names))
         tokens = Dialect("\t").chosen_rows(lines, names, is_token)
         tokens = tokens.drop(
             name for name in names if name.startswith((headers.SKIPPED, headers.UNNAMED))
