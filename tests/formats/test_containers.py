@@ -31,6 +31,11 @@ def test_a_damaged_part_is_refused(corpus, write, method, parts, name, file):
     assert refusal(corpus, write("t", damaged)).file == file
 
 
+def test_an_entry_that_has_lost_its_name(corpus, write):
+    archive = zipped(listing({"name": SAMPLES["pos"]})).replace(b"name", b"\0ame")
+    assert "archive is damaged" in refusal(corpus, write("t", archive)).cause
+
+
 def test_a_docx_that_has_lost_some_bytes(corpus, write):
     archive = zipped(listing(dict(reversed(DOCX.items()))))
     assert "damaged" in refusal(corpus, write("t", archive[:60] + archive[120:])).cause

@@ -1,4 +1,4 @@
-"""python -m tests.fuzz.queries -max_total_time=20
+"""python -m tests.fuzz.queries -max_total_time=20 -max_len=130
 
 A query must be refused with a message, or give hits that lie in the corpus.
 """

@@ -44,9 +44,10 @@ def totals(rows: Rows, filled: Ints) -> Ints:
     lasts = lasts[rows.frame[filled[lasts]].select(is_label).to_series().to_numpy()]
     if len(lasts):
         lasts = lasts[_are_totals(rows.frame[filled[lasts]], rows.frame[filled[lasts - 1]])]
-    for source, line in map(rows.place, filled[lasts].tolist()):
+    found: Ints = filled[lasts]
+    for source, line in map(rows.place, found.tolist()):
         source.note("a row of totals was left out.", [line] if line else [])
-    return filled[lasts]
+    return found
 
 
 def _are_totals(rows: pl.DataFrame, above: pl.DataFrame) -> Bools:

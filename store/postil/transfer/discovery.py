@@ -85,6 +85,8 @@ class Discovery:
         with zipfile.ZipFile(path) as archive:
             if "[Content_Types].xml" in archive.namelist():
                 return False
+            if "" in archive.namelist():
+                raise zipfile.BadZipFile
         archive = self._archives.enter_context(zipfile.ZipFile(path))
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         if len(entries) > MAX_ARCHIVED_FILES:

@@ -75,13 +75,25 @@ def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:
     if any(source.companions for source in sources):
         batches = [carrel.enriched(read)] if (read := list(filter(len, batches))) else []
     for batch in batches:
-        if batch.tokens.width > MAX_COLUMNS:
-            raise sources[0].error(None, f"it has more than {MAX_COLUMNS} columns")
-        words = batch.tokens.get_column("word", default=None)
-        if words is not None and (words.str.len_bytes() > MAX_WORD_CHARACTERS).any():
-            for row in (words.str.len_chars() > MAX_WORD_CHARACTERS).arg_true()[:1]:
-                source, line = batch.place(row) if batch.place else (sources[0], None)
-                cause = f"a token is longer than {MAX_WORD_CHARACTERS:,} characters"
-                raise source.error(line, cause)
         if len(batch):
+            _check(batch, sources[0])
             yield batch
+
+
+def _check(batch: Batch, source: Source) -> None:
+    def error(token: int, cause: str) -> InputError:
+        place, line = batch.place(token) if batch.place else (source, None)
+        return place.error(line, cause)
+
+    if batch.tokens.width > MAX_COLUMNS:
+        raise source.error(None, f"it has more than {MAX_COLUMNS} columns")
+    if "\0" in "".join(batch.tokens.columns):
+        raise source.error(None, "its header holds a NUL character, so the text is damaged")
+    words = batch.tokens["word"]
+    phrases = words.head(100).str.contains(r"\S( +\S+){4}").arg_true()
+    if 2 * len(phrases) > max(min(len(words), 100), 2):
+        cause = "its column of words holds running text. Save the texts as plain text files"
+        raise error(phrases[0], cause)
+    if (words.str.len_bytes() > MAX_WORD_CHARACTERS).any():
+        for token in (words.str.len_chars() > MAX_WORD_CHARACTERS).arg_true()[:1]:
+            raise error(token, f"a token is longer than {MAX_WORD_CHARACTERS:,} characters")
