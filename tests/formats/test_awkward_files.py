@@ -25,6 +25,7 @@ def conllu_sentence(comments="", misc="_"):
         ("pos", lambda text: text.replace("DET\n", "DET\n   \n")),
         ("treetagger", lambda text: text.replace("\n", "\t\n")),
         ("conll2003", lambda text: text.replace("\n", " \n")),
+        ("vertical", lambda text: text.replace("\n", " \n")),
         ("flattened", lambda text: text + "   \n"),
         ("flattened", lambda text: textwrap.fill(text, 70)),
         ("pos", lambda text: text + "Total\t29\t40\t\t\t\n"),

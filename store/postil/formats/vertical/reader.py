@@ -38,6 +38,8 @@ class VerticalReader:
     document_element: str | None
     sentence_element: str | None
     has_glue: bool
+    # If even the tags have a space after them, then one after a cell is not part of it.
+    is_padded: bool = False
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
@@ -83,7 +85,8 @@ class VerticalReader:
             ),
             None,
         )
-        return cls(names, _document_element(tags), sentence, b"\n<g/>" in source.head)
+        is_padded = bool(tags) and all(tag.endswith(" ") for tag in tags)
+        return cls(names, _document_element(tags), sentence, b"\n<g/>" in source.head, is_padded)
 
     def read(
         self, sources: Sequence[Source], pieces: Callable[[Source], Iterable[bytes]] = Source.pieces
@@ -204,6 +207,8 @@ class _Reading:
         tokens = tokens.drop(
             name for name in names if name.startswith((headers.SKIPPED, headers.UNNAMED))
         )
+        if self._reader.is_padded:
+            tokens = tokens.select(pl.all().str.strip_chars_end(" "))
         if b"&" in lines.data:
             tokens = pl.DataFrame([_unescaped(column) for column in tokens])
         return tokens
