@@ -45,6 +45,9 @@ class Pages(QObject, Generic[T]):
         for key, page in (ready or {}).items():
             self._cache.put(key, page)
 
+    def has(self, key: Any) -> bool:
+        return self._cache.get(key) is not None
+
     def get(self, key: Any) -> T | None:
         """The page, or None if it is still on its way; `arrived` then follows."""
         page = self._cache.get(key)
@@ -59,7 +62,7 @@ class Pages(QObject, Generic[T]):
 
     def fetch(self, key: Any) -> Future[T] | None:
         """Ask for a page that will be needed soon."""
-        known = key in self._pending or key in self._failed or self._cache.get(key) is not None
+        known = key in self._pending or key in self._failed or self.has(key)
         if known or self._load is None or self._tasks.closed:
             return None
         # Whoever drags a scroll bar no longer wants the pages that they have passed.

@@ -47,7 +47,8 @@ class Tasks(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: list[Task] = []
-        self.page_pool = ThreadPoolExecutor(2, "pages")
+        # Small reads are mostly Python, and side by side they would only fight over its lock.
+        self.page_pool = ThreadPoolExecutor(1, "pages")
         self._readers = ThreadPoolExecutor(6, "read")
         self._writer = ThreadPoolExecutor(1, "write")
         self._channels: dict[object, Task] = {}
@@ -65,6 +66,16 @@ class Tasks(QObject):
         """A new task cancels the one before it on its channel, so a stale result cannot arrive."""
         self.drop(channel)
         self._channels[channel] = self._start(self._readers, work, Task(done, failed, label))
+
+    def glance(self, channel: object, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """A read of a few tokens, to show them."""
+        self.drop(channel)
+
+        def unless_dropped(progress: Progress) -> T:
+            progress.check()
+            return work()
+
+        self._channels[channel] = self._start(self.page_pool, unless_dropped, Task(done, None, ""))
 
     def write(
         self,

@@ -92,6 +92,29 @@ def browse(sitting, label):
     )
 
 
+def correct(sitting, position):
+    """Until both the grid and the text have painted the new tag."""
+    session, grid, text = (
+        sitting.window.session,
+        sitting.window.grid.table,
+        sitting.window.reading.view,
+    )
+    before, start = session.snapshot, time.perf_counter()
+
+    def shown():
+        cells = grid.rows.cells(position - grid.rows.offset)
+        in_text = text.document.snapshot is not before and text.token_box(position)
+        return in_text and cells and str(cells[5]) == "new"
+
+    session.write(lambda corpus, _: corpus.edit(position, pos="new"))
+    sitting.wait(shown)
+    for view in (grid, text):
+        view.viewport().repaint()
+    taken = time.perf_counter() - start
+    sitting.settle(0.2)
+    return taken * 1000
+
+
 def main(corpus, long, *sources):
     _app, window = open_window([Path(corpus)])
     sitting = Sitting(window)
@@ -199,12 +222,8 @@ def main(corpus, long, *sources):
         for _ in range(9):
             at = rng.randrange(grid.rows.total)
             window.session.select(at, at + 1)
-            sitting.settle(0.1)
-            times.append(
-                sitting.to_rows(
-                    grid, lambda at=at: window.session.write(lambda c, _: c.edit(at, pos="INTJ"))
-                )
-            )
+            sitting.settle(0.2)
+            times.append(correct(sitting, at))
         say("One correction, stored and shown", statistics.median(times), None if is_huge else 50)
     with sitting.stalls("checking"):
         start = time.perf_counter()

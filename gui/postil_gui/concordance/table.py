@@ -47,8 +47,8 @@ class LineTable(VirtualTable):
             if current is not None and total:
                 self.show_row(min(current, total - 1))
 
-        self._tasks.read(
-            self, lambda _: [list(row) for row in load(0, min(total, PAGE_ROWS))], show
+        self._tasks.glance(
+            self, lambda: [list(row) for row in load(0, min(total, PAGE_ROWS))], show
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -34,6 +34,7 @@ class GridPane(QWidget):
         self._shown_for: object = None
         self._derived: list[str] = []
         self._corpus: object = None
+        self._followed: tuple[int, int] | None = None
         self.header = FilterHeader()
         self.table = VirtualTable(session.tasks, "Tokens", self.header)
         self.table.set_cells(cells.TokenCells(self.table.rows, self.table))
@@ -123,10 +124,21 @@ class GridPane(QWidget):
         # After an edit the rows are the same ones, and the view stays where it was.
         place = self._session.place
         shown_for = (self._session.current, place.scope, place.filters, self._state.sorting)
+        load = cells.loader(snapshot, rows, list(self._derived))
+        is_plain = rows.matches is None and rows.ordered is None
+        if is_plain and (shown_for, headings, len(rows)) == (
+            self._shown_for,
+            model.headings,
+            model.total,
+        ):
+            self.table.renew(load)
+            if self._followed != self._session.selection:
+                self._follow(None)
+            return
         top = self.table.top_row if shown_for == self._shown_for else 0
         column = self.table.currentIndex().column()
         self._shown_for = shown_for
-        model.show_rows(headings, len(rows), cells.loader(snapshot, rows, list(self._derived)))
+        model.show_rows(headings, len(rows), load)
         if not same_columns:
             unit = self.fontMetrics().averageCharWidth() * 2.05
             widths = [round(unit * _WIDTHS.get(heading.name, 7.5)) for heading in headings]
@@ -176,9 +188,11 @@ class GridPane(QWidget):
 
     def _follow(self, origin: object, column: int | None = None) -> None:
         rows, selection = self._state.current, self._session.selection
-        if origin is self or not rows or selection is None:
+        if not rows or selection is None:
             return
-        start, end = selection
+        start, end = self._followed = selection
+        if origin is self:
+            return
 
         def show(found: int | None) -> None:
             if rows is self._state.current:

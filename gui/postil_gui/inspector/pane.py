@@ -1,6 +1,8 @@
 """The inspector: all about the selected token, with each count a link to its rows."""
 
-from PySide6.QtCore import QEvent, QUrl
+from functools import partial
+
+from PySide6.QtCore import QEvent, QTimer, QUrl
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
@@ -12,6 +14,8 @@ from postil_gui.theme import colours
 
 # Up to this size a word's usage is found so quickly that it can come with the other facts.
 _SMALL = 2_000_000
+# Otherwise it waits, so that the other panes show the place first.
+_PAUSE_MS = 70
 
 
 class InspectorPane(QTextBrowser):
@@ -24,6 +28,8 @@ class InspectorPane(QTextBrowser):
         self._report: Report | None = None
         self.document().setDocumentMargin(14)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._add_usage)
         self.anchorClicked.connect(self._open_link)
         session.selection_changed.connect(self._follow)
 
@@ -33,27 +39,31 @@ class InspectorPane(QTextBrowser):
             self._show(*self._shown)
 
     def _follow(self) -> None:
-        snapshot, selection, tasks = (
-            self._session.snapshot,
-            self._session.selection,
-            self._session.tasks,
-        )
+        session = self._session
+        snapshot, selection = session.snapshot, session.selection
+        self._pause.stop()
         if snapshot is None or selection is None:
-            tasks.drop(self)
+            session.tasks.drop(self)
             self._shown = None
             self.clear()
             return
         start, end = selection
+        is_small = len(snapshot) <= _SMALL
 
-        def add_usage(facts: Facts) -> None:
-            if len(snapshot) > _SMALL or start == end:
+        def show(facts: Facts) -> None:
+            self._shown = (facts, None)
+            if start == end or not is_small:
                 self._show(facts, None)
             if end > start:
-                tasks.read(
-                    self, lambda p: usage_at(snapshot, start, p), lambda u: self._show(facts, u)
-                )
+                self._pause.start(0 if is_small else _PAUSE_MS)
 
-        tasks.read(self, lambda _: read_facts(snapshot, start, end), add_usage)
+        session.tasks.glance(self, lambda: read_facts(snapshot, start, end), show)
+
+    def _add_usage(self) -> None:
+        if self._shown and (selection := self._session.selection):
+            facts = self._shown[0]
+            work = partial(usage_at, facts.snapshot, selection[0])
+            self._session.tasks.read(self, work, partial(self._show, facts))
 
     def _show(self, facts: Facts, usage: Usage | None) -> None:
         self._shown = (facts, usage)

@@ -181,7 +181,7 @@ class ArcsView(QScrollArea):
                 self.ensureVisible(round(cell.center().x()), size.height(), 120, 0)
             sheet.update()
 
-        self._session.tasks.read(self, lambda _: read_tree(snapshot, selection[0]), show)
+        self._session.tasks.glance(self, lambda: read_tree(snapshot, selection[0]), show)
 
 
 class _Sheet(QWidget):

@@ -95,9 +95,9 @@ class Document:
 
 
 def open_document(
-    snapshot: Snapshot, position: int, by_sentence: bool
+    snapshot: Snapshot, position: int, by_sentence: bool, around: int
 ) -> tuple[Document, dict[int, list[Paragraph]]]:
-    """The document at a position, with the pages that showing it will need at once."""
+    """The document at a position, with the pages that lie around a place in it."""
     documents = snapshot.documents
     index = documents.of(position)
     metadata = documents.metadata_of(index)
@@ -109,10 +109,7 @@ def open_document(
     document = Document(
         snapshot, index, title, bounds, by_sentence, common, "reconstructed" in metadata
     )
-    here, last = (
-        document.paragraph_at(position) // PAGE_PARAGRAPHS,
-        (len(document) - 1) // PAGE_PARAGRAPHS,
-    )
-    reach = 2 if by_sentence else 1
-    wanted = {*range(here - reach, here + reach + 1), *range(last - reach, last + 1)}
-    return document, {page: document.page(page) for page in wanted if 0 <= page <= last}
+    here, (before, after) = document.paragraph_at(around), (8, 17) if by_sentence else (2, 4)
+    first, last = max(here - before, 0), min(here + after, len(document) - 1)
+    wanted = range(first // PAGE_PARAGRAPHS, last // PAGE_PARAGRAPHS + 1)
+    return document, {page: document.page(page) for page in wanted}

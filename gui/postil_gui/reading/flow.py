@@ -42,26 +42,27 @@ class Flow:
             self._layouts.put(index, layout)
         return layout
 
-    def height(self, index: int) -> float:
-        if layout := self.layout(index):
+    def height(self, index: int, fetch: bool = True) -> float:
+        """A guess, for a paragraph that has not been read yet."""
+        if (fetch or self._pages.has(index // PAGE_PARAGRAPHS)) and (layout := self.layout(index)):
             return layout.height + self._gap
         size = self.style.font.pointSizeF()
         return (self._tokens(index) * size * 3.5 // self.style.width + 1) * size * 2 + self._gap
 
-    def moved(self, spot: Spot, distance: float) -> Spot:
+    def moved(self, spot: Spot, distance: float, fetch: bool = True) -> Spot:
         index, y = spot.paragraph, spot.y + distance
         while y < 0 and index > 0:
             index -= 1
-            y += self.height(index)
-        while index < len(self.document) - 1 and y >= self.height(index):
-            y -= self.height(index)
+            y += self.height(index, fetch)
+        while index < len(self.document) - 1 and y >= self.height(index, fetch):
+            y -= self.height(index, fetch)
             index += 1
         return max(Spot(index, y), TOP)
 
-    def bottom(self, view_height: float) -> Spot:
+    def bottom(self, view_height: float, fetch: bool = False) -> Spot:
         """The last place that the view can scroll to."""
         last = len(self.document) - 1
-        return self.moved(Spot(last, 0), self.height(last) + MARGIN - view_height)
+        return self.moved(Spot(last, 0), self.height(last, fetch) + MARGIN - view_height, fetch)
 
     def in_view(self, spot: Spot, view_height: float) -> Iterator[tuple[float, Layout]]:
         index, top = spot.paragraph, -spot.y
@@ -85,7 +86,7 @@ class Flow:
 
     def progress(self, spot: Spot) -> float:
         """How many tokens lie above a place. This is what the scroll bar measures."""
-        share = max(spot.y, 0) / self.height(spot.paragraph)
+        share = max(spot.y, 0) / self.height(spot.paragraph, False)
         before = int(self.document.bounds[spot.paragraph]) - self.document.start
         return before + share * self._tokens(spot.paragraph)
 

@@ -79,13 +79,12 @@ class FollowingText(SelectableText):
         if not self.isVisible():
             return
         (start, end), shown, by_sentence = selection, self.document, self._by_sentence
-        if (
-            shown is not None
-            and (shown.snapshot, shown.by_sentence) == (snapshot, by_sentence)
-            and shown.start <= start < shown.end
-        ):
-            self._mark(start, end, self.is_behind)
-            return
+        around = start
+        if shown is not None and shown.start <= start < shown.end:
+            if (shown.snapshot, shown.by_sentence) == (snapshot, by_sentence):
+                self._mark(start, end, self.is_behind)
+                return
+            around = start if self.is_behind else self.top_position()
 
         def show(opened: tuple[Document, dict[int, list[Paragraph]]]) -> None:
             id = (self._session.current, int(snapshot.documents.ids[opened[0].index]))
@@ -95,7 +94,7 @@ class FollowingText(SelectableText):
             self.document_changed.emit()
             self._mark(start, end, self.is_behind or not same or (was_in_view and end > start))
 
-        tasks.read(self, lambda _: open_document(snapshot, start, by_sentence), show)
+        tasks.glance(self, lambda: open_document(snapshot, start, by_sentence, around), show)
 
     def _mark(self, start: int, end: int, reveal: bool) -> None:
         self.is_behind = False

@@ -39,6 +39,7 @@ class TextView(QAbstractScrollArea):
         self.highlighter: Highlighter = lambda paragraph: ()
         self.empty_text = ""
         self._spot = self._bottom = TOP
+        self._to_end = False
         self._wanted: int | None = None
         self._size, self._colour_by_tag = 12.5, False
         self._tiers: Tiers = ()
@@ -88,6 +89,9 @@ class TextView(QAbstractScrollArea):
                 for box in layout.boxes(token, token + 1):
                     return box.translated(self._left(), top)
         return None
+
+    def top_position(self) -> int:
+        return int(self.flow.document.bounds[self._spot.paragraph]) if self.flow else 0
 
     def position_at(self, point: QPointF) -> int | None:
         """The token nearest to a point of the viewport."""
@@ -191,19 +195,19 @@ class TextView(QAbstractScrollArea):
             width = min(room, comfortable)
             style = Style(font, small, colours(self), self._colour_by_tag, width, self._tiers)
             self.flow = Flow(document, self.pages, style)
-            self._bottom = self.flow.bottom(self.viewport().height())
         self._go(self.flow.spot_at(progress) if self.flow else TOP)
 
     def _page_arrived(self) -> None:
         if self.flow:
-            self._bottom = self.flow.bottom(self.viewport().height())
-            self._go(self._spot)
+            self._go(self._spot, self._to_end)
             if self._wanted is not None:
                 self.reveal(self._wanted)
 
-    def _go(self, spot: Spot) -> None:
-        self._spot = min(spot, self._bottom)
+    def _go(self, spot: Spot, to_end: bool = False) -> None:
+        """Where the end lies is a guess until the last paragraphs have been read."""
         bar, flow = self.verticalScrollBar(), self.flow
+        self._bottom = flow.bottom(self.viewport().height(), to_end) if flow else TOP
+        self._spot, self._to_end = self._bottom if to_end else min(spot, self._bottom), to_end
         travel = flow.progress(self._bottom) if flow else 0
         bar.blockSignals(True)
         bar.setRange(0, _BAR_STEPS if travel else 0)
@@ -219,7 +223,7 @@ class TextView(QAbstractScrollArea):
         if self.flow:
             self._wanted = None
             progress = value / _BAR_STEPS * self.flow.progress(self._bottom)
-            self._go(self._bottom if value == _BAR_STEPS else self.flow.spot_at(progress))
+            self._go(self.flow.spot_at(progress), value == _BAR_STEPS)
 
     def _bar_stepped(self, action: int) -> None:
         """A click beside the handle turns exactly one page."""

@@ -52,6 +52,11 @@ class RowState(QObject):
             scope = place.scope.spans(snapshot)
             return select_rows(snapshot, scope, place.filters, sorting, progress)
 
+        if not (place.filters or sorting or place.scope.sentences):
+            # Whole documents need nothing from the file.
+            self._session.tasks.drop(self)
+            self._show(snapshot, work(Progress()))
+            return
         label = "Sorting" if sorting else "Filtering"
         self._session.tasks.read(self, work, lambda r: self._show(snapshot, r), self._fail, label)
 

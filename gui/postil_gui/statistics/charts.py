@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import pyqtgraph as pg
@@ -25,16 +26,21 @@ class Chart(QWidget):
     def __init__(self) -> None:
         self._draw: Callable[[], object] = lambda: None
         super().__init__()
-        self.plot: Any = pg.PlotWidget(enableMenu=False)
-        self.plot.setAccessibleName("Chart of the table's first rows")
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.getPlotItem().setContentsMargins(4, 8, 14, 4)
-        self.plot.scene().sigMouseClicked.connect(self._clicked)
         self._hit: Callable[[QPointF], object] = lambda point: None
         self.places: dict[str, tuple[float, float]] = {}
         self._links: dict[tuple[str, str], float] = {}
-        stack(self, self.plot)
+
+    @cached_property
+    def plot(self) -> Any:
+        """Made late: together with the rest of the pane it would stall the window."""
+        plot = pg.PlotWidget(enableMenu=False)
+        plot.setAccessibleName("Chart of the table's first rows")
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.getPlotItem().setContentsMargins(4, 8, 14, 4)
+        plot.scene().sigMouseClicked.connect(self._clicked)
+        stack(self, plot)
+        return plot
 
     def show_bars(
         self, names: Sequence[str], values: Sequence[float], kind: str, measure: str

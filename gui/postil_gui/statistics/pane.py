@@ -84,7 +84,10 @@ class StatisticsPane(QWidget):
         state.changed.connect(lambda: self.refresh() if self.is_about_hits else None)
         self._split.splitterMoved.connect(lambda: setattr(self, "_split_by_user", True))
         self.row_filter.textChanged.connect(self.table.keep_containing)
-        self.table.shown_changed.connect(self._draw)
+        # The table is painted first, and the chart in a turn of its own.
+        drawing = QTimer(self, singleShot=True, interval=2)
+        drawing.timeout.connect(self._draw)
+        self.table.shown_changed.connect(drawing.start)
         self.table.opened.connect(self._open)
         self.profile.opened.connect(self._open)
         self.chart.bar_clicked.connect(self.table.row_activated.emit)

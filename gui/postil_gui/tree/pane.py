@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeView, QWidget
 
 from postil.progress import Progress
@@ -13,6 +14,12 @@ from postil_gui.state.session import Session
 from postil_gui.tree.model import OutlineModel, OutlineRows
 from postil_gui.tree.outline import BY_FILE, Kind, Node, Outline, make_outline
 from postil_gui.widgets.basics import named, row, stack
+
+
+class _View(QTreeView):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Entered from Python, a frame takes Python's lock once, not at each call of the model."""
+        super().paintEvent(event)
 
 
 class TreePane(QWidget):
@@ -28,7 +35,7 @@ class TreePane(QWidget):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.model = OutlineModel(session.tasks, self)
-        self.view = QTreeView(headerHidden=True, uniformRowHeights=True, indentation=14)
+        self.view = _View(headerHidden=True, uniformRowHeights=True, indentation=14)
         self.view.setObjectName("outline")
         self.view.setAccessibleName("Corpora, documents and sentences")
         self.view.setModel(self.model)
@@ -72,7 +79,8 @@ class TreePane(QWidget):
 
     def _show_outlines(self, outlines: list[Outline]) -> None:
         if self.model.refresh(outlines):
-            self.view.viewport().update()
+            if any(node.kind is Kind.DOCUMENT for node in self._expanded(self.model.roots)):
+                self.view.viewport().update()
             self._show_scope()
             self._follow(self)
             return
@@ -177,13 +185,15 @@ class TreePane(QWidget):
 
         def show(sentence: int | None) -> None:
             if root is self._root():
-                self._rows.here = self._trail(root, snapshot.documents.of(start), sentence, False)
+                here = self._trail(root, snapshot.documents.of(start), sentence, False)
                 if origin is not self and end > start:
-                    self.view.scrollTo(self.model.index_of(self._rows.here[-1]))
-                self.view.viewport().update()
+                    self.view.scrollTo(self.model.index_of(here[-1]))
+                if here != self._rows.here:
+                    self._rows.here = here
+                    self.view.viewport().update()
 
-        self._session.tasks.read(
-            "here", lambda _: snapshot.sentence_of(start) if end > start else None, show
+        self._session.tasks.glance(
+            "here", lambda: snapshot.sentence_of(start) if end > start else None, show
         )
 
     def _trail(self, root: Node, document: int, sentence: int | None, deep: bool) -> list[Node]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
@@ -11,8 +12,9 @@ from postil_gui.tasks import Tasks
 from postil_gui.widgets.basics import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
+Page: TypeAlias = Sequence[Sequence[Any]]
 # Gives the rows from one number up to another. `str` of a cell is its text.
-Loader: TypeAlias = Callable[[int, int], Sequence[Sequence[Any]]]
+Loader: TypeAlias = Callable[[int, int], Page]
 
 ROOT = QModelIndex()
 PAGE_ROWS = 48
@@ -29,6 +31,10 @@ class Heading:
     explanation: str = ""
 
 
+def load_page(load: Loader, total: int, number: int) -> Page:
+    return load(number * PAGE_ROWS, min((number + 1) * PAGE_ROWS, total))
+
+
 class PagedModel(QAbstractTableModel):
     """Qt's row 0 is row `offset` of `total`."""
 
@@ -38,23 +44,24 @@ class PagedModel(QAbstractTableModel):
         self.total = 0
         self.offset = 0
         self.load: Loader | None = None
-        self.pages: Pages[Sequence[Sequence[Any]]] = Pages(tasks, self)
+        self.pages: Pages[Page] = Pages(tasks, self)
 
     def show_rows(
         self,
         headings: list[Heading],
         total: int,
         load: Loader | None,
-        first_page: Sequence[Sequence[Any]] | None = None,
+        first_page: Page | None = None,
     ) -> None:
         self.beginResetModel()
-        self.headings, self.total, self.offset, self.load = headings, total, 0, load
-
-        def load_page(page: int) -> Sequence[Sequence[Any]]:
-            return load(page * PAGE_ROWS, min((page + 1) * PAGE_ROWS, total)) if load else []
-
-        self.pages.reset(load_page, {0: first_page} if first_page else None)
+        self.headings, self.total, self.offset = headings, total, 0
+        self.use(load, {0: first_page} if first_page else None)
         self.endResetModel()
+
+    def use(self, load: Loader | None, ready: dict[int, Page] | None) -> None:
+        """Take the same number of rows from another loader."""
+        self.load = load
+        self.pages.reset(load and partial(load_page, load, self.total), ready)
 
     def cells(self, row: int) -> Sequence[Any] | None:
         """Of one of Qt's rows; None while they are on their way."""

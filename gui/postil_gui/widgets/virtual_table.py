@@ -12,7 +12,7 @@ from postil.progress import Progress
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.basics import named
-from postil_gui.widgets.paged_model import PAGE_ROWS, PagedModel
+from postil_gui.widgets.paged_model import PAGE_ROWS, Loader, Page, PagedModel, load_page
 from postil_gui.widgets.table_parts import Cells, Header
 
 MAX_COPIED_ROWS = 200_000
@@ -95,6 +95,17 @@ class VirtualTable(QTableView):
             self._move_window(max(min(top - rows.rowCount() // 2, last_offset), 0))
         self.verticalScrollBar().setValue(top - rows.offset)
         self._sync_bar()
+
+    def renew(self, load: Loader) -> None:
+        """The same rows with other contents. The old ones stay in view until the new are there."""
+        total, top = self.rows.total, self.top_row
+        shown = range(top // PAGE_ROWS, min(top + self.page_rows(), total - 1) // PAGE_ROWS + 1)
+
+        def show(ready: dict[int, Page]) -> None:
+            self.rows.use(load, ready)
+            self.viewport().update()
+
+        self._tasks.glance(self.rows, lambda: {n: load_page(load, total, n) for n in shown}, show)
 
     def show_row(self, row: int | None, column: int | None = None) -> None:
         """Select a row and bring it into view, without announcing it."""
@@ -237,6 +248,7 @@ class VirtualTable(QTableView):
         self.bar.setVisible(self.bar.maximum() > 0)
 
     def _was_reset(self) -> None:
+        self._tasks.drop(self.rows)
         self._all_selected = False
         self.verticalScrollBar().setValue(0)
         self._sync_bar()

@@ -69,7 +69,7 @@ class Catalogue:
 
     def region_names(self) -> list[str]:
         def find() -> list[str]:
-            layers = self.snapshot.blocks.mark_layers()
+            layers = self.snapshot.blocks.mark_layers
             marked = [layer[1:] for layer in layers if layer.startswith(OPENS)]
             return list(dict.fromkeys([SENTENCE, DOCUMENT, *marked]))
 

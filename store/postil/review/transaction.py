@@ -30,6 +30,10 @@ class Transaction:
             self.pass_on(self._snapshot)
         return self._snapshot
 
+    @property
+    def keeps_documents(self) -> bool:
+        return bool(self.applied) and all(isinstance(each, SetNumbers) for each in self.applied)
+
     def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:
         if not len(indexes):
             return

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -60,13 +61,18 @@ class Blocks:
             found = {block: blobs for block, *blobs in rows(db, query)}
         return [found.get(block) for block in ids]
 
+    @cached_property
     def mark_layers(self) -> list[str]:
-        query = Chunk.select(Chunk.layer).where(Chunk.layer.startswith(layers.MARKS)).distinct()
+        # A range, and not LIKE, so that the index is used.
+        query = Chunk.select(Chunk.layer).distinct()
+        query = query.where(Chunk.layer.between(layers.MARKS, layers.MARKS + "\U0010ffff"))
         with self.reading() as db:
             return [layer.removeprefix(layers.MARKS) for (layer,) in rows(db, query)]
 
     def marks(self, layer: str, start: int, end: int) -> Marks:
         """The marks on a range of tokens, with offsets from its start."""
+        if layer not in self.mark_layers:
+            return Marks.join([])
         indexes = self.covering(start, end)
         found = zip(indexes, self.fetch(layers.MARKS + layer, indexes), strict=True)
         parts = [(int(self.token_bounds[at]), unpack_marks(*blobs)) for at, blobs in found if blobs]

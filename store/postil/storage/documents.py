@@ -1,5 +1,6 @@
 """Reading the documents of a corpus: their names, extents and metadata."""
 
+import copy
 import json
 from functools import cached_property
 
@@ -31,6 +32,12 @@ class Documents:
         self.token_bounds = bounds_of(tokens[order])
         self.sentence_bounds = bounds_of(sentences[order])
         self._reading = reading
+
+    def through(self, reading: Reading) -> "Documents":
+        """The same documents, for a later revision that has not changed them."""
+        same = copy.copy(self)
+        same._reading = reading
+        return same
 
     def __len__(self) -> int:
         return len(self.names)

@@ -41,7 +41,9 @@ class Lexicon:
 
     def texts(self, ids: Ints) -> list[str]:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
-        if len(ids) > 4 * PAGE:
+        if len(ids) > 4 * PAGE or (
+            len(self) > 8 * PAGE and self.derived.peek("values") is not None
+        ):
             return self.values().gather(ids).to_list()
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page))}

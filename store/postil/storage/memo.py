@@ -40,6 +40,12 @@ class Recent(Generic[T]):
                 self._values.move_to_end(key)
             return self._values.get(key)
 
+    def copy(self, keep: Callable[[Any], bool]) -> "Recent[T]":
+        other: Recent[T] = Recent(self._capacity)
+        with self._lock:
+            other._values.update((key, value) for key, value in self._values.items() if keep(key))
+        return other
+
     def put(self, key: Hashable, value: T) -> None:
         with self._lock:
             self._values[key] = value

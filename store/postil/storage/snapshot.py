@@ -26,11 +26,15 @@ class Snapshot:
     If the file has changed by then, the read raises StaleError instead of mixing two revisions.
     """
 
-    def __init__(self, db: pw.Database, reading: Reading) -> None:
+    def __init__(self, db: pw.Database, reading: Reading, like: "Snapshot | None" = None) -> None:
+        """`like` is a revision whose documents the next one is known to have too."""
         self.revision: int = rows(db, State.select(State.revision))[0][0]
         self.reading = reading
         self.blocks = Blocks(db, reading)
-        self.documents = Documents(db, reading)
+        is_next = like is not None and like.revision + 1 == self.revision
+        self.documents: Documents = (
+            like.documents.through(reading) if like and is_next else Documents(db, reading)
+        )
         if self.documents.token_bounds[-1] != len(self):
             raise damaged()
         sizes = rows(db, Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
@@ -48,7 +52,7 @@ class Snapshot:
         self._passages: Recent[Passage] = Recent(4)
 
     @classmethod
-    def of(cls, database: Database) -> Self:
+    def of(cls, database: Database, like: "Snapshot | None" = None) -> Self:
         @contextmanager
         def reading() -> Iterator[pw.Database]:
             with database.read() as db:
@@ -58,7 +62,7 @@ class Snapshot:
 
         with database.read() as db:
             revision = database.revision()
-            return cls(db, reading)
+            return cls(db, reading, like)
 
     @classmethod
     def inside(cls, db: pw.Database) -> Self:
@@ -70,6 +74,7 @@ class Snapshot:
         for name, lexicon in old.lexicons.items():
             self.lexicons[name].inherit(lexicon)
         if changes is not None:
+            self.blocks.decoded = old.blocks.decoded.copy(lambda key: key[0] not in changes)
             for name, column in old.columns.items():
                 self.columns[name].inherit(column, changes.get(layers.IDS + name, []))
             self.tids.inherit(old.tids, [])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +27,7 @@ def kinds_of(words: list[str]) -> Ints:
     return np.array([_kind(word) for word in words], np.uint8)
 
 
+@lru_cache(1 << 15)
 def _kind(word: str) -> int:
     if word in ('"', "'"):
         return _QUOTE | (_JOINER if word == "'" else 0)

@@ -60,7 +60,7 @@ class Outgoing:
     def has(self, kinds: Holds, format: str) -> Holds:
         """Which of some things these tokens have, that a format would otherwise not give back."""
         documents, indexes = self._snapshot.documents, self._documents.tolist()
-        marked = [name for name in self._snapshot.blocks.mark_layers() if name.startswith(OPENS)]
+        marked = [name for name in self._snapshot.blocks.mark_layers if name.startswith(OPENS)]
         if format in ("CoNLL-U", "Plain text"):
             native = format == "Plain text" or self._formats == {"conllu"}
             marked = [name for name in marked if not (native and name == OPENS + PARAGRAPH)]
