@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 
     from postil_gui.shell.window import Window
 
+_WITHOUT_QT = ("postil", "postil.analysis.usage", "postil.query.rows", "postil.text.prose", "html")
+
 
 def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
-    # Starting makes many objects and no garbage, so looking for some would only delay it.
-    gc.disable()
     from PySide6.QtWidgets import QApplication
 
     from postil_gui.settings import Settings
@@ -47,10 +48,15 @@ def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
 
 
 def main() -> int:
+    # Starting makes many objects and no garbage, so looking for some would only delay it.
+    gc.disable()
     parser = argparse.ArgumentParser("postil-app", description="Open the Postil window.")
     what = "a corpus, or files and folders to import"
     parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=what)
     paths = parser.parse_args().paths
+    # PySide reads the source of every module that is imported after it, so these come first.
+    for module in _WITHOUT_QT:
+        import_module(module)
     if sys.platform == "linux" and (message := system_libraries.missing()):
         system_libraries.tell(message)
         return 1

@@ -28,12 +28,9 @@ app.exec()
 """
 # The app's own entry point, stopped once the text and the grid have both been painted.
 POSTIL = """
-import os, sys
+import os
 from postil_gui import app
-from postil_gui.grid.cells import TokenCells
-from postil_gui.reading.layouts import ProseLayout
-waiting = {TokenCells, ProseLayout}
-def watch(kind, name):
+def watch(kind, name, waiting):
     paint = getattr(kind, name)
     def painted(*given):
         paint(*given)
@@ -41,9 +38,16 @@ def watch(kind, name):
         if not waiting:
             os.write(1, b"painted\\n")
             os._exit(0)
+    waiting.add(kind)
     setattr(kind, name, painted)
-watch(TokenCells, "paint_cell")
-watch(ProseLayout, "paint")
+def watched(paths, open_window=app.open_window):
+    opened, waiting = open_window(paths), set()
+    from postil_gui.grid.cells import TokenCells
+    from postil_gui.reading.layouts import ProseLayout
+    watch(TokenCells, "paint_cell", waiting)
+    watch(ProseLayout, "paint", waiting)
+    return opened
+app.open_window = watched
 app.main()
 """
 

@@ -19,7 +19,8 @@ _LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in ran
 
 _CLOSERS = re.compile(r"[.,;:!?…%‰°)\]}”’»،؛؟।]+|''|-R[RSC]B-|(?i:n['’]t|['’](s|m|d|ll|re|ve))")
 _OPENERS = re.compile(r"[(\[{“‘„«¿¡$£#]|``|-L[RSC]B-|(?i:[cdjlmnst]|qu|dell|all|nell|un)['’]")
-_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+# The first and last letter of each range of scripts that are written without spaces.
+_WITHOUT_SPACES = ("\u0e00\u0eff", "\u3000\u30ff", "\u3400\u9fff", "\uff00\uffef")
 
 
 def kinds_of(words: list[str]) -> Ints:
@@ -39,7 +40,7 @@ def _kind(word: str) -> int:
         return _LEFT
     if _OPENERS.fullmatch(word):
         return _RIGHT
-    if _WITHOUT_SPACES.match(word):
+    if any(span[0] <= word[:1] <= span[1] for span in _WITHOUT_SPACES):
         return _UNSPACED | (0 if word[0].isalnum() else _LEFT | _RIGHT)
     return _WORD | (_PLURAL if word.endswith("s") else 0) if any(map(str.isalnum, word)) else 0
 
