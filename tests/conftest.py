@@ -72,7 +72,6 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr("postil.formats.source.READ_BYTES", 97)
     monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
     monkeypatch.setattr("postil.transfer.outgoing.BATCH_TOKENS", 23)
-    monkeypatch.setattr("postil.storage.lexicon_writer._SLOTS", 16)
 
 
 @pytest.fixture(autouse=True)

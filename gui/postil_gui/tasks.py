@@ -163,6 +163,8 @@ class Tasks(QObject):
             elif not isinstance(error, Cancelled):
                 self.report(error)
         finally:
+            # These may hold a snapshot, with all its arrays.
+            task.done = task.failed = None
             self.running.remove(task)
             self._channels = {key: t for key, t in self._channels.items() if t is not task}
             self.changed.emit()

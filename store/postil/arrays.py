@@ -14,6 +14,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 
 POSITION = np.int32
 MAX_TOKENS = 2_000_000_000
+_PIECE = 1 << 19
 
 
 def bounds_of(lengths: Ints | list[int]) -> Ints:
@@ -33,11 +34,26 @@ def run_of(starts: Ints, position: int) -> int:
     return int(run_at(starts, np.array([position]))[0])
 
 
+def repeat(values: Ints, times: Ints) -> Ints:
+    """As NumPy's, but in pieces, because that holds Python's lock until it has finished."""
+    if times.sum() <= _PIECE:
+        return values.repeat(times)
+    bounds = bounds_of(times)
+    repeated = np.empty(bounds[-1], values.dtype)
+    for piece in parallel.slices(len(repeated), _PIECE):
+        first, last = run_at(bounds, np.array([piece.start, piece.stop - 1])).tolist()
+        inside = np.diff(bounds[first : last + 2].clip(piece.start, piece.stop))
+        repeated[piece] = values[first : last + 1].repeat(inside)
+    return repeated
+
+
 def expand(starts: Ints, ends: Ints) -> Ints:
     """Every number of every range, one range after another."""
     lengths = ends - starts
     bounds = bounds_of(lengths)
-    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    numbers = repeat(starts - bounds[:-1], lengths)
+    numbers += np.arange(bounds[-1])
+    return numbers
 
 
 def changes(values: NDArray[Any]) -> Bools:
@@ -70,7 +86,7 @@ def stable_order(keys: Ints) -> Ints:
 def tally(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
     """How often each id below `size` occurs in `length` rows, which are asked for in pieces."""
     # A piece's counts are as long as the vocabulary, so only one for each thread is kept.
-    pieces = parallel.slices(length, max(1 << 19, size))
+    pieces = parallel.slices(length, max(_PIECE, size))
 
     def count(thread: int) -> Ints:
         counts = np.zeros(size, np.int64)

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from itertools import groupby
 
 import pytest
@@ -294,3 +296,19 @@ def test_the_inspectors_bars_are_as_long_as_their_counts(ui):
     lengths = [length for length, run in groupby(rows) if length and len(list(run)) > 2]
     # Twelve full stops are PUNCT, one is NOUN and one is ADJ.
     assert 8 < lengths[0] / lengths[1] < 16
+
+
+def test_an_edit_frees_the_snapshot_before_it(ui):
+    ui.search("fog")
+    ui.press("Ctrl+3", "Ctrl+4", "Ctrl+1")
+    ui.click_word(1)
+    gc.disable()
+    try:
+        ui.press("Ctrl+U")
+        ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
+        earlier = weakref.ref(ui.window.session.snapshot)
+        ui.press("Ctrl+U")
+        ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
+        assert earlier() is None
+    finally:
+        gc.enable()

@@ -34,6 +34,12 @@ class OpenCorpus:
     def name(self) -> str:
         return self.corpus.path.stem
 
+    def close(self) -> None:
+        """Freeing gigabytes in one go would hold Python's lock, so the arrays go one by one."""
+        self.corpus.close()
+        for column in self.snapshot.columns.values():
+            column.derived.clear()
+
 
 class Session(QObject):
     """Panes change the place through this, and redraw from its signals."""
@@ -101,7 +107,7 @@ class Session(QObject):
         if opened is self.current:
             following = self.corpora[-1] if self.corpora else None
             self._show(following, following.place if following else Place(), None)
-        self.tasks.retire(opened.corpus.close)
+        self.tasks.retire(opened.close)
 
     def go(
         self,

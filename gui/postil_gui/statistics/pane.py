@@ -22,6 +22,7 @@ from postil_gui.statistics.options import OptionsBar
 from postil_gui.statistics.pages import PAGES, CollocatesPage, Page, ProfilePage
 from postil_gui.statistics.profile_view import ProfileView
 from postil_gui.widgets.basics import ElidedLabel, button, named, row, stack, switch
+from postil_gui.widgets.deferred import Deferred
 from postil_gui.widgets.frame_table import FrameTable
 from postil_gui.widgets.pictures import save_picture
 
@@ -45,7 +46,7 @@ class StatisticsPane(QWidget):
         self.table, self.chart, self.profile = (
             FrameTable(session.tasks, "Statistics"),
             Chart(),
-            ProfileView(),
+            Deferred(self._make_profile),
         )
         self.row_filter = named(
             QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True), "Filter rows"
@@ -89,7 +90,6 @@ class StatisticsPane(QWidget):
         drawing.timeout.connect(self._draw)
         self.table.shown_changed.connect(drawing.start)
         self.table.opened.connect(self._open)
-        self.profile.opened.connect(self._open)
         self.chart.bar_clicked.connect(self.table.row_activated.emit)
         self.chart.word_clicked.connect(self._expand)
 
@@ -124,6 +124,11 @@ class StatisticsPane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
+
+    def _make_profile(self) -> ProfileView:
+        view = ProfileView()
+        view.opened.connect(self._open)
+        return view
 
     def _run(self) -> None:
         snapshot = self._session.snapshot
@@ -182,7 +187,7 @@ class StatisticsPane(QWidget):
         self.row_filter.setEnabled(not is_profile)
         self.summary.setText(outcome[2] if outcome else "")
         if table is not None and is_profile:
-            self.profile.show_profile(table)
+            self.profile.content.show_profile(table)
         self.table.show_frame(table, TITLES)
         if not self._split_by_user:
             self._fit_table()

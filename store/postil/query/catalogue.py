@@ -1,6 +1,7 @@
 """The names that a query may use in one corpus, and the fields and regions that they stand for."""
 
 import re
+import weakref
 from collections.abc import Iterable
 
 import numpy as np
@@ -32,7 +33,8 @@ _FEATURE_SETS = ("feats", "misc")
 
 class Catalogue:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+        # The snapshot keeps its catalogue. A cycle would keep its arrays long after an edit.
+        self.snapshot: Snapshot = weakref.proxy(snapshot)
         self.memo = Memo()
 
     @staticmethod

@@ -14,7 +14,7 @@ from postil.query import tree
 from postil.query.fields import Field
 
 _SCANNED_AT_ONCE = 1 << 18
-_PIECES_AT_ONCE = 64
+_PIECES_AT_ONCE = 40
 # Up to this many values are compared one by one, which is quicker than a look-up table.
 _FEW = 3
 
@@ -40,8 +40,7 @@ class Filter(ABC):
         def scan(piece: slice) -> Ints:
             progress.check()
             passed = self.mask(piece.start, piece.stop).nonzero()[0]
-            passed += piece.start
-            return passed
+            return passed.astype(POSITION) + POSITION(piece.start)
 
         found, filled = np.empty(self.count, POSITION), 0
         pieces = parallel.slices(self.length if self.count else 0, _SCANNED_AT_ONCE)

@@ -167,9 +167,12 @@ class MappedField(Field):
 def code_texts(texts: pl.Series) -> tuple[Ints, pl.Series]:
     """An id for each text, and the distinct texts. Null is the empty string, whose id is 0."""
     texts = pl.concat([pl.Series([""]), texts.rename("").cast(pl.String).fill_null("")])
-    values = texts.unique(maintain_order=True)
-    ids = texts.cast(pl.Enum(values)).to_physical().to_numpy()
-    return ids[1:], values
+    # As a lazy query, which leaves Python's lock free. Making an Enum would hold it throughout.
+    rows = texts.to_frame("text").lazy().with_row_index("row")
+    firsts = rows.select(pl.col("row").min().over("text")).collect().to_series().to_numpy()
+    is_first = firsts == np.arange(len(firsts))
+    ids = (np.cumsum(is_first) - 1).astype(narrowest(int(np.count_nonzero(is_first))))
+    return ids.take(firsts[1:]), texts.filter(is_first)
 
 
 def code_numbers(numbers: Ints) -> tuple[Ints, Ints]:

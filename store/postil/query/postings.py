@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postil.arrays import POSITION, Ints, bounds_of, changes, expand
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand, repeat
 from postil.query.ordering import counting_order
 
 _COPIED_ONE_BY_ONE = 200
@@ -17,15 +17,16 @@ class Postings:
         self._lows, highs = halves[0::2].copy(), halves[1::2]
         opens = changes(highs)
         opens[self._bounds[:-1][counts > 0]] = True
-        firsts = opens.nonzero()[0]
-        self._highs = highs[firsts]
-        self._run_bounds = np.append(firsts.astype(POSITION), POSITION(len(highs)))
+        firsts, self._highs = opens.nonzero()[0], highs[opens]
+        del halves, highs, opens
+        # A run has from 1 to 2**16 positions, so 16 bits hold how many follow its first.
+        self._following = (np.diff(firsts, append=len(column)) - 1).astype(np.uint16)
         self._first_runs = firsts.searchsorted(self._bounds)
 
     def find(self, ids: Ints) -> Ints:
         runs = expand(self._first_runs[ids], self._first_runs[ids + 1])
-        lengths = self._run_bounds.take(runs + 1) - self._run_bounds.take(runs)
-        found: Ints = np.left_shift(self._highs.take(runs), 16, dtype=POSITION).repeat(lengths)
+        lengths = np.add(self._following.take(runs), 1, dtype=np.int64)
+        found = repeat(np.left_shift(self._highs.take(runs), 16, dtype=POSITION), lengths)
         starts, ends = self._bounds[ids], self._bounds[ids + 1]
         if len(ids) > _COPIED_ONE_BY_ONE:
             found |= self._lows.take(expand(starts, ends))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from postil import parallel
 from postil.arrays import POSITION, Bools, Ints
 from postil.progress import Progress
 from postil.query.filters import ColumnFilter
@@ -62,7 +63,9 @@ class TokenRows:
         if not self.has(one)[0]:
             return None
         if self.ordered is not None:
-            return int((self.ordered == position).argmax())
+            for piece in parallel.slices(len(self), _PIECE):
+                if (here := self.ordered[piece] == position).any():
+                    return int(piece.start + here.argmax())
         if self.matches is not None:
             return int(self.matches.searchsorted(one)[0])
         return int(self.scope.before(one)[0])
@@ -128,6 +131,6 @@ def _sorted(rows: TokenRows, field: Field, descending: bool, progress: Progress)
         return ranks.take(field.take(rows.positions(np.arange(piece.start, piece.stop))))
 
     order = counting_order(keys, counts, progress)
-    for start in range(0, len(order), _PIECE):
-        order[start : start + _PIECE] = rows.positions(order[start : start + _PIECE])
+    for piece in parallel.slices(len(order), _PIECE):
+        order[piece] = rows.positions(order[piece])
     return order

@@ -1,18 +1,15 @@
 """Growing a lexicon and keeping its counts true, inside a write transaction."""
 
-import secrets
-
 import numpy as np
 import peewee as pw
 import polars as pl
 
 from postil.arrays import Ints
+from postil.storage.hash_index import ABSENT, HashIndex
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, LexiconPage, put_rows
 from postil.storage.packing import Texts, compress, pack
 
-_UNSEEN = np.iinfo(np.uint32).max
-_SLOTS = 1 << 16
 _FEW = 64
 
 
@@ -24,37 +21,24 @@ class LexiconWriter:
         self._values = stored.values().clone() if stored else pl.Series([""])
         self._saved_counts = stored.counts() if stored else np.zeros(0, np.int64)
         self._counts = self._saved_counts.copy() if stored else np.zeros(1, np.int64)
-        # Polars' own codes depend on the timing of its threads and cannot be taken back, so they
-        # are only a fast way to hash. `_ids` maps them to ours.
-        self._categories = pl.Categorical(pl.Categories.random())
-        self._coded: pl.Series | None = None
-        self._ids = np.zeros(0, np.uint32)
-        self._seed = secrets.randbits(63)
-        self._seen: tuple[Ints, Ints] | None = None
+        self._index: HashIndex | None = None
 
     def encode(self, texts: pl.Series) -> Ints:
         """The id of each text. Null is the empty string."""
-        texts = texts.fill_null("")
-        is_large = len(self._values) > 4 * PAGE and self._coded is None
-        if is_large and 0 < len(wanted := texts.unique()) <= _FEW:
-            return self._few(texts, wanted)
-        if len(texts) < _SLOTS // 16:
-            return self._look_up(texts)
-        # Most tokens are a few thousand common words. Remembering those by their 64-bit hashes
-        # is four times as fast as looking each one up.
-        if self._seen is None:
-            self._seen = (np.zeros(_SLOTS, np.uint64), np.zeros(_SLOTS, np.uint32))
-        seen_hashes, seen_ids = self._seen
-        hashes = texts.hash(self._seed).to_numpy()
-        slots = hashes.view(np.int64) & (_SLOTS - 1)
-        ids = seen_ids.take(slots)
-        missed = np.flatnonzero(seen_hashes.take(slots) != hashes)
-        if len(missed):
-            ids[missed] = self._look_up(texts.gather(missed))
-            seen_hashes[slots[missed]] = hashes[missed]
-            # Where two values wanted one slot, the id must be that of the hash which got it.
-            won = missed[seen_hashes[slots[missed]] == hashes[missed]]
-            seen_ids[slots[won]] = ids[won]
+        texts = texts.cast(pl.String).fill_null("")
+        if self._index is None:
+            if len(self._values) > 4 * PAGE and 0 < len(wanted := texts.unique()) <= _FEW:
+                return self._few(texts, wanted)
+            self._index = HashIndex(self._values)
+        hashes = self._index.hashes(texts)
+        ids = self._index.find(hashes)
+        if len(unseen := np.flatnonzero(ids == ABSENT)):
+            firsts = unseen[pl.Series(hashes[unseen]).arg_unique().to_numpy()]
+            self._index.append(hashes[firsts])
+            ids[unseen] = self._index.find(hashes[unseen])
+            # Through Texts, because a gathered series would keep the whole batch's bytes alive.
+            self._values.append(Texts.of_series(texts.gather(firsts)).to_series())
+            self._counts = np.append(self._counts, np.zeros(len(firsts), np.int64))
         return ids
 
     def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
@@ -67,31 +51,6 @@ class LexiconWriter:
         self._counts = np.append(self._counts, np.zeros(len(new), np.int64))
         return texts.replace_strict(ids, return_dtype=pl.UInt32).to_numpy()
 
-    def _look_up(self, texts: pl.Series) -> Ints:
-        if self._coded is None:
-            # Polars forgets a set of categories when no series uses it, so one is kept.
-            self._coded = self._values.cast(self._categories)
-            known = self._codes(self._coded)
-            self._ids[known] = np.arange(len(known))
-        codes = self._codes(texts.cast(self._categories))
-        ids = self._ids.take(codes)
-        unseen = np.flatnonzero(ids == _UNSEEN)
-        if len(unseen):
-            firsts = unseen[pl.Series(codes[unseen]).arg_unique().to_numpy()]
-            self._ids[codes[firsts]] = len(self._values) + np.arange(len(firsts))
-            ids[unseen] = self._ids[codes[unseen]]
-            # Through Texts, because a gathered series would keep the whole batch's bytes alive.
-            self._values.append(Texts.of_series(texts.gather(firsts)).to_series())
-            self._counts = np.append(self._counts, np.zeros(len(firsts), np.int64))
-        return ids
-
-    def _codes(self, coded: pl.Series) -> Ints:
-        codes = coded.to_physical().to_numpy()
-        missing = int(codes.max(initial=0)) + 1 - len(self._ids)
-        if missing > 0:
-            self._ids = np.append(self._ids, np.full(missing, _UNSEEN, np.uint32))
-        return codes
-
     def count(self, ids: Ints, sign: int = 1) -> None:
         found = np.bincount(ids)
         self._counts[: len(found)] += sign * found
@@ -101,9 +60,8 @@ class LexiconWriter:
 
     def restore(self, checkpoint: Ints) -> None:
         self._counts = checkpoint.copy()
-        self._values = self._values[: len(checkpoint)]
-        self._ids[self._ids >= len(checkpoint)] = _UNSEEN
-        self._seen = None
+        if len(checkpoint) < len(self._values):
+            self._values, self._index = self._values[: len(checkpoint)], None
 
     def save(self, db: pw.Database, tokens: int) -> None:
         """Write the pages that differ. Every token not counted has the empty value."""

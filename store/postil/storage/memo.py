@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
+_ABSENT = object()
 
 
 class Memo:
@@ -16,11 +17,15 @@ class Memo:
         self._locks: dict[Hashable, threading.Lock] = {}
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._values:
+        if (value := self._values.get(key, _ABSENT)) is _ABSENT:
             with self._locks.setdefault(key, threading.Lock()):
-                if key not in self._values:
-                    self._values[key] = make()
-        return cast(T, self._values[key])
+                if (value := self._values.get(key, _ABSENT)) is _ABSENT:
+                    value = self._values[key] = make()
+        return cast(T, value)
+
+    def clear(self) -> None:
+        for key in list(self._values):
+            del self._values[key]
 
     def peek(self, key: Hashable) -> Any:
         return self._values.get(key)
