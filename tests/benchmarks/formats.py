@@ -17,7 +17,7 @@ from tests.benchmarks.harness import (
 from tests.benchmarks.peers import peer
 
 SMALL = 5_000
-# A workbook holds about a million rows, and is written a cell at a time.
+# A workbook holds about a million rows.
 XLSX_TOKENS = 200_000
 FILES = 25_000
 WRITTEN = ("pos", "conllu", "vrt", "csv", "parquet", "xlsx", "sqlite", "txt")

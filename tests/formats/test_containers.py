@@ -1,7 +1,9 @@
 """Archives and Office files that are damaged, or that hold something odd."""
 
 import zipfile
+from datetime import timedelta
 
+import polars as pl
 import pytest
 import xlsxwriter
 
@@ -70,3 +72,12 @@ def test_a_far_format_or_column_is_harmless(new_corpus, tmp_path, address, value
 def test_a_row_past_the_end_of_a_sheet(corpus, write):
     parts = unzipped(workbook(SAMPLES["pos"].encode())).replace(b'r="F15"', b'r="F2147483647"')
     assert "past the end" in refusal(corpus, write("t", zipped(parts))).cause
+
+
+def test_a_parquet_column_that_is_not_text_is_no_damage(corpus, tmp_path):
+    table = pl.DataFrame({"word": ["fog"], "lasts": [timedelta(seconds=2)]})
+    table.with_columns(sound=pl.lit(b"\xff\xfe")).write_parquet(path := tmp_path / "t.parquet")
+    assert "not text" in refusal(corpus, path).cause
+    table.write_parquet(path)
+    corpus.import_files([path])
+    assert corpus.tokens()["lasts"].to_list() == ["PT2S"]

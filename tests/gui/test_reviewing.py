@@ -298,7 +298,8 @@ def test_the_inspectors_bars_are_as_long_as_their_counts(ui):
     assert 8 < lengths[0] / lengths[1] < 16
 
 
-def test_an_edit_frees_the_snapshot_before_it(ui):
+@pytest.mark.parametrize("keys", ["Ctrl+U", "Ctrl+M"])
+def test_an_edit_frees_the_snapshot_before_it(ui, keys):
     ui.search("fog")
     ui.press("Ctrl+3", "Ctrl+4", "Ctrl+1")
     ui.click_word(1)
@@ -307,7 +308,8 @@ def test_an_edit_frees_the_snapshot_before_it(ui):
         ui.press("Ctrl+U")
         ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
         earlier = weakref.ref(ui.window.session.snapshot)
-        ui.press("Ctrl+U")
+        ui.click_word(5)
+        ui.press(keys)
         ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
         assert earlier() is None
     finally:

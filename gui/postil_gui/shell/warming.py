@@ -1,5 +1,6 @@
 """Getting a corpus ready for searches in the background, before the first one is made."""
 
+import gc
 from importlib import import_module
 
 from PySide6.QtCore import QObject, QTimer
@@ -25,6 +26,7 @@ class Warming(QObject):
         super().__init__(session)
         self._session = session
         self._warmed: object = None
+        self._has_imported = False
         self._soon = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._soon.timeout.connect(self._warm_if_small)
         session.snapshot_changed.connect(self._soon.start)
@@ -41,7 +43,13 @@ class Warming(QObject):
                 progress.check()
                 import_module(module)
 
-        self._session.tasks.read(self, work, failed=lambda _: None)
+        self._session.tasks.read(self, work, self._settle, lambda _: None)
+
+    def _settle(self, _: None) -> None:
+        """The modules are there for good, and a search of them for garbage would be a stall."""
+        if not self._has_imported:
+            self._has_imported = True
+            gc.freeze()
 
     def _warm_if_small(self) -> None:
         if len(self._session.snapshot or ()) <= _ALWAYS:

@@ -126,6 +126,11 @@ class Node:
             child.parent, child.row = self, row
         return children
 
+    def take_apart(self) -> None:
+        """Parents and children hold each other, and through the outline a snapshot's arrays."""
+        for child in vars(self).pop("children", ()):
+            child.take_apart()
+
     def child_holding(self, document: int, sentence: int | None) -> Node | None:
         for child in self.children:
             if (sentence if child.holds_sentences else document) in child.members:

@@ -33,7 +33,8 @@ class ParquetReader:
             schema = table.collect_schema()
             for name in (nested := [name for name, kind in schema.items() if kind.is_nested()]):
                 source.note(f"The column {quoted(name)} holds lists, and was left out.")
-            table = table.drop(pl.selectors.by_name(nested)).cast(pl.String)
+            table = table.drop(pl.selectors.by_name(nested))
+            table = table.with_columns(pl.selectors.duration().dt.to_string("iso")).cast(pl.String)
             table = table.select(pl.all().replace("", None))
             first = table.head(guessing.SAMPLE_ROWS).collect()
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -61,4 +62,6 @@ def _as_row(header: tuple[str, ...]) -> pl.DataFrame:
 
 
 def _damaged(source: Source, error: BaseException) -> InputError:
+    if "invalid utf" in str(error).lower():
+        return source.error(None, "a column holds bytes that are not text. Save it without them")
     return source.error(None, f"the Parquet file is damaged ({gist(error)})")
