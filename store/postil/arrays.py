@@ -34,6 +34,19 @@ def run_of(starts: Ints, position: int) -> int:
     return int(run_at(starts, np.array([position]))[0])
 
 
+def gather(values: Ints, indexes: Ints) -> Ints:
+    """`values.take`, in pieces: NumPy first widens all the indexes, and uses one core."""
+    if len(indexes) <= _PIECE:
+        return values.take(indexes)
+    taken = np.empty(indexes.shape, values.dtype)
+
+    def take(piece: slice) -> None:
+        taken[piece] = values.take(indexes[piece])
+
+    parallel.each(take, parallel.slices(len(indexes), _PIECE // 4))
+    return taken
+
+
 def repeat(values: Ints, times: Ints) -> Ints:
     """As NumPy's, but in pieces, because that holds Python's lock until it has finished."""
     if times.sum() <= _PIECE:

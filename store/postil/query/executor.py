@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, changes, distinct
+from postil.arrays import POSITION, Ints, changes, distinct, gather
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query import tree
@@ -37,8 +37,7 @@ class Matches(NamedTuple):
     targets: Ints | None = None
 
     def pick(self, which: Ints) -> "Matches":
-        targets = None if self.targets is None else self.targets[which]
-        return Matches(self.starts[which], self.ends[which], targets)
+        return Matches(*(gather(each, which) for each in self if each is not None))
 
 
 def execute(
@@ -88,11 +87,8 @@ def _match(sweep: Sweep, pattern: tree.Pattern, allowed: Spans | None) -> Matche
     pieces = parallel.each(match_piece, _pieces(sweep, seeds))
     if len(pieces) == 1:
         return pieces[0]
-    targets = [piece.targets for piece in pieces if piece.targets is not None]
     return Matches(
-        np.concatenate([piece.starts for piece in pieces]),
-        np.concatenate([piece.ends for piece in pieces]),
-        np.concatenate(targets) if targets else None,
+        *(np.concatenate(parts) for parts in zip(*pieces, strict=True) if parts[0] is not None)
     )
 
 

@@ -1,11 +1,12 @@
 """Sorting by several keys, each an array of small whole numbers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, bounds_of, changes, expand, stable_order
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand, gather, stable_order
 from postil.progress import Progress
 
 _PIECE = 1 << 19
@@ -30,19 +31,27 @@ def order_by(keys: Sequence[Ints], length: int) -> Ints:
     row_bits = max(length - 1, 1).bit_length()
     waiting = [(key, int(key.max(initial=0)).bit_length()) for key in keys]
     order: Ints | None = None
+    packed = np.empty(length, np.uint64)
+
+    def pack(shifted: list[tuple[Ints, int]], piece: slice) -> None:
+        part = packed[piece]
+        part[:] = 0
+        for key, shift in shifted:
+            part |= np.left_shift(key[piece], shift, dtype=np.uint64, casting="unsafe")
+
     while waiting:
-        packed = np.zeros(length, np.uint64)
-        used = row_bits
-        while waiting and used + waiting[-1][1] <= 64:
+        shifted, used = [], 0
+        while waiting and row_bits + used + waiting[-1][1] <= 64:
             key, bits = waiting.pop()
-            packed |= np.left_shift(key, used, dtype=np.uint64, casting="unsafe")
+            shifted.append((key, row_bits + used))
             used += bits
-        if order is not None:
-            packed = packed.take(order)
-        packed |= np.arange(length, dtype=np.uint32)
-        sort_in_place(packed)
-        packed &= np.uint64((1 << row_bits) - 1)
-        order = packed.view(np.int64) if order is None else order.take(packed.view(np.int64))
+        parallel.each(partial(pack, shifted), parallel.slices(length, _PIECE // 4))
+        ranked: Ints = packed if order is None else gather(packed, order)
+        ranked |= np.arange(length, dtype=np.uint32)
+        sort_in_place(ranked)
+        rows = ranked.astype(POSITION)
+        rows &= (1 << row_bits) - 1
+        order = rows if order is None else gather(order, rows)
     return np.arange(length) if order is None else order
 
 

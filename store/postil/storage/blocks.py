@@ -9,7 +9,7 @@ import numpy as np
 import peewee as pw
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, bounds_of, distinct, narrowest, run_at
+from postil.arrays import POSITION, Ints, bounds_of, distinct, gather, narrowest, run_at
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
@@ -21,7 +21,6 @@ Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
 # Indexes, with the values that were put at them.
 Changes: TypeAlias = list[tuple[Ints, Ints]]
 
-_TAKEN_AT_ONCE = 1 << 20
 CACHED_CHUNKS = 256
 # Blocks are named in a query up to this many; past it, the whole layer is fetched.
 NAMED_BLOCKS = 200
@@ -138,7 +137,7 @@ class Column:
 
     def take(self, indexes: Ints) -> Ints:
         if self.loaded or len(indexes) > 16 * CACHED_CHUNKS:
-            return _take(self.whole(), indexes)
+            return gather(self.whole(), indexes)
         values = np.empty(len(indexes), self._dtype)
         owners = run_at(self._bounds, indexes)
         for block, part in self.parts(distinct(owners).tolist()).items():
@@ -233,17 +232,3 @@ class Column:
         if self._layer == layers.SENTENCES:
             np.cumsum(into, out=into)
             into += int(self._blocks.token_bounds[block])
-
-
-def _take(values: Ints, indexes: Ints) -> Ints:
-    """NumPy first widens all the indexes to 64 bits, so many are taken a piece at a time."""
-    if len(indexes) <= _TAKEN_AT_ONCE:
-        return values.take(indexes)
-    taken = np.empty(indexes.shape, values.dtype)
-
-    def take(start: int) -> None:
-        piece = slice(start, start + _TAKEN_AT_ONCE)
-        taken[piece] = values.take(indexes[piece])
-
-    parallel.each(take, range(0, len(indexes), _TAKEN_AT_ONCE))
-    return taken

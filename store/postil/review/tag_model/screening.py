@@ -4,7 +4,7 @@ import numpy as np
 
 from postil.arrays import Floats, Ints
 from postil.review.tag_model.contexts import Contexts
-from postil.review.tag_model.tally import Tally, tally
+from postil.review.tag_model.tally import Tally
 from postil.review.tag_model.tokens import Tokens
 from postil.review.tag_model.words import Words
 
@@ -28,19 +28,23 @@ def _frame_factors(tokens: Tokens, contexts: Contexts) -> Tally:
     prior = tokens.prior[tags]
     chances = (counts - 1 + 5 * prior) / (np.bincount(which, counts)[which] - 1 + 5)
     entries = (frames, tags, chances / prior)
-    return tally([entries], (tokens.edge + 1) ** 2, tokens.width, np.float32)
+    return tokens.tally([entries], (tokens.edge + 1) ** 2, np.float32)
 
 
 def most_doubted(tokens: Tokens, doubts: Floats, count: int) -> Ints:
     """The positions of at most `count` tagged tokens, in order. Ties go to the earliest."""
     kept: Ints = np.zeros(0, np.int64)
     floor = 0.0
+    found: list[Ints] = []
     for piece in tokens.pieces():
-        kept = np.append(kept, np.flatnonzero(doubts[piece] > floor) + piece.start)
-        if len(kept) > count:
-            values = doubts[kept]
-            floor = float(np.partition(values, -count)[-count])
-            chosen = values > floor
-            chosen[np.flatnonzero(values == floor)[: count - chosen.sum()]] = True
-            kept = kept[chosen]
+        found.append(np.flatnonzero(doubts[piece] > floor) + piece.start)
+        # Thinning them out after every piece would take time as the square of the corpus.
+        if sum(map(len, found)) > count or piece.stop >= tokens.length:
+            kept, found = np.concatenate([kept, *found]), []
+            if len(kept) > count:
+                values = doubts[kept]
+                floor = float(np.partition(values, -count)[-count])
+                chosen = values > floor
+                chosen[np.flatnonzero(values == floor)[: count - chosen.sum()]] = True
+                kept = kept[chosen]
     return kept

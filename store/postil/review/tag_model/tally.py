@@ -78,9 +78,9 @@ class SparseTally:
 Tally: TypeAlias = DenseTally | SparseTally
 
 
-def tally(pieces: Iterable[Entries], size: int, width: int, kind: type = np.int32) -> Tally:
-    """Keys are below `size`, and tags below `width`."""
-    if size * width <= _DENSE_CELLS:
+def tally(pieces: Iterable[Entries], size: int, width: int, kind: type, tokens: int) -> Tally:
+    """Keys are below `size`, and tags below `width`. More tokens earn a larger table."""
+    if size * width <= _DENSE_CELLS * (1 + tokens // 40_000_000):
         return DenseTally(pieces, size, width, kind)
     return SparseTally(pieces, width, kind)
 

@@ -1,6 +1,6 @@
 """A tagged text, and its tokens arranged for counting."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import polars as pl
 
 from postil.arrays import Ints, narrowest
 from postil.progress import Progress
-from postil.review.tag_model.tally import Tally, tally
+from postil.review.tag_model.tally import Entries, Tally, tally
 
 _PIECE = 1 << 18
 
@@ -64,4 +64,7 @@ class Tokens:
 
     def count(self, keys: Callable[[slice], Ints], size: int) -> Tally:
         pieces = ((keys(piece), self.tags[piece], 1) for piece in self.pieces())
-        return tally(pieces, size, self.width)
+        return self.tally(pieces, size)
+
+    def tally(self, pieces: Iterable[Entries], size: int, kind: type = np.int32) -> Tally:
+        return tally(pieces, size, self.width, kind, self.length)

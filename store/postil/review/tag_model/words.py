@@ -14,7 +14,6 @@ from postil.review.tag_model.tally import (
     smooth,
     smooth_by_variety,
     tagged,
-    tally,
     without_own,
 )
 from postil.review.tag_model.tokens import TaggedText, Tokens
@@ -62,7 +61,7 @@ class Words:
 
         self.by_form = tokens.count(self.forms.__getitem__, len(written_as))
         forms, tags, counts = self.by_form.entries()
-        self.by_word = tally([(self.word_of[forms], tags, counts)], self.size, tokens.width)
+        self.by_word = tokens.tally([(self.word_of[forms], tags, counts)], self.size)
         counts = counts * (tags > 0)
         self._uses = np.maximum(np.bincount(forms, counts, len(written_as)), 1).astype(np.float32)
         votes = (counts / self._uses[forms]).astype(np.float32)
@@ -70,7 +69,7 @@ class Words:
         def likeness(groups: Ints) -> _Likeness:
             progress.check()
             entries = (groups[forms], tags, votes)
-            return _Likeness(groups, tally([entries], groups.max() + 1, tokens.width, np.float32))
+            return _Likeness(groups, tokens.tally([entries], groups.max() + 1, np.float32))
 
         def alike(values: pl.Series) -> _Likeness:
             return likeness(spelling.groups(values)[written_as])
@@ -119,7 +118,7 @@ class Words:
         chances = (self.by_word.at(words, tags) - 1 + chances) / np.maximum(uses, 1)
         chances = (counts - 1 + 2 * chances) / (self._uses[forms] + 1)
         entries = (forms, tags, chances.clip(1e-12, 1 - 1e-6))
-        return tally([entries], len(self.word_of), self._tokens.width, np.float32)
+        return self._tokens.tally([entries], len(self.word_of), np.float32)
 
     def opinion(self, positions: Ints) -> WordOpinion:
         forms, own, prior = self.forms[positions], self._tokens.tags[positions], self._tokens.prior
