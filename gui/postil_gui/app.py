@@ -48,12 +48,12 @@ def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
 
 
 def main() -> int:
-    # Starting makes many objects and no garbage, so looking for some would only delay it.
-    gc.disable()
     parser = argparse.ArgumentParser("postil-app", description="Open the Postil window.")
     what = "a corpus, or files and folders to import"
     parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=what)
     paths = parser.parse_args().paths
+    # Starting makes many objects and no garbage, so looking for some would only delay it.
+    gc.disable()
     # PySide reads the source of every module that is imported after it, so these come first.
     for module in _WITHOUT_QT:
         import_module(module)

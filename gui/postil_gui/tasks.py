@@ -14,6 +14,8 @@ from postil.progress import Progress
 
 T = TypeVar("T")
 
+_PAUSE = 0.06
+
 
 @dataclass(eq=False)
 class Task:
@@ -66,6 +68,18 @@ class Tasks(QObject):
         """A new task cancels the one before it on its channel, so a stale result cannot arrive."""
         self.drop(channel)
         self._channels[channel] = self._start(self._readers, work, Task(done, failed, label))
+
+    def read_later(
+        self, channel: object, work: Callable[[Progress], T], done: Callable[[T], object]
+    ) -> None:
+        """After a pause in which the text and the grid have Python's lock to themselves."""
+
+        def after_pause(progress: Progress) -> T:
+            time.sleep(_PAUSE)
+            progress.check()
+            return work(progress)
+
+        self.read(channel, after_pause, done)
 
     def glance(self, channel: object, work: Callable[[], T], done: Callable[[T], object]) -> None:
         """A read of a few tokens, to show them."""

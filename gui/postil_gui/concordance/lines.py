@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QPainter, QTextLayout, QTextLine, QTextOption
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTableView
 
 from postil.arrays import bounds_of, expand
 from postil.storage.memo import Recent
@@ -18,7 +18,7 @@ from postil.text.spacing import is_right_to_left
 from postil_gui.theme import colour, scaled
 from postil_gui.widgets.basics import visible
 from postil_gui.widgets.paged_model import Heading, Loader, PagedModel
-from postil_gui.widgets.table_parts import LEFT, PADDING, Cells, draw_text
+from postil_gui.widgets.table_parts import LEFT, PADDING, Cells
 from postil_gui.widgets.text_runs import coloured, utf16_length
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ PLACE = Heading("place", "document")
 ALIGNED = [PLACE, Heading("left", "before", True), Heading("hit", "hit"), Heading("right", "after")]
 SENTENCES = [PLACE, Heading("sentence", "sentence")]
 
+_FLUSH_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
 _CONTEXT = 14
 _SENTENCE_REACH = 120
 _LONGEST_HIT = 60
@@ -116,9 +117,14 @@ def reads_right_to_left(rows: Sequence[Sequence[Any]]) -> bool:
 
 
 class LineCells(Cells):
-    def __init__(self, model: PagedModel, view: QWidget) -> None:
+    def __init__(self, model: PagedModel, view: QTableView) -> None:
         super().__init__(model, view)
         self._lines: Recent[tuple[QTextLayout, QPointF]] = Recent(400)
+
+    def paint(self, painter: QPainter, selected: list[range]) -> None:
+        self._font, self._option = self.view.font(), QTextOption(_FLUSH_LEFT)
+        self._option.setTextDirection(self.view.layoutDirection())
+        super().paint(painter, selected)
 
     def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
         if isinstance(cell, Address):
@@ -140,11 +146,10 @@ class LineCells(Cells):
         room = rect.width() - 2 * PADDING - metrics.horizontalAdvance(number) - 2
         name = metrics.elidedText(address.document, Qt.TextElideMode.ElideMiddle, room)
         painter.setPen(colour(self.theme.muted))
-        draw_text(
-            painter,
-            QRect(rect.x(), rect.y(), rect.width(), metrics.height() + 6),
-            name + number,
+        painter.drawText(
+            QRect(rect.x() + PADDING, rect.y(), rect.width(), metrics.height() + 6),
             LEFT,
+            name + number,
         )
 
     def _ink(self, part: int) -> str:
@@ -152,12 +157,12 @@ class LineCells(Cells):
         return (hues[1], hues[2], hues[4], self.theme.accent, hues[3])[part]
 
     def _layout(self, cell: Words) -> tuple[QTextLayout, list[int]]:
-        starts = list(accumulate((utf16_length(word) + 1 for word in cell.words), initial=0))
-        layout = QTextLayout(str(cell), self.view.font())
+        text = str(cell)
+        lengths = map(len if text.isascii() else utf16_length, cell.words)
+        starts = list(accumulate(lengths, lambda start, length: start + length + 1, initial=0))
+        layout = QTextLayout(text, self._font)
         layout.setCacheEnabled(True)
-        option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
-        option.setTextDirection(self.view.layoutDirection())
-        layout.setTextOption(option)
+        layout.setTextOption(self._option)
         runs = (
             (starts[at], starts[at + 1] - starts[at] - 1, self._ink(part))
             for at, part in cell.parts.items()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QTimer, QUrl
+from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
@@ -14,8 +14,6 @@ from postil_gui.theme import colours
 
 # Up to this size a word's usage is found so quickly that it can come with the other facts.
 _SMALL = 2_000_000
-# Otherwise it waits, so that the other panes show the place first.
-_PAUSE_MS = 70
 
 
 class InspectorPane(QTextBrowser):
@@ -28,8 +26,6 @@ class InspectorPane(QTextBrowser):
         self._report: Report | None = None
         self.document().setDocumentMargin(14)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        self._pause = QTimer(self, singleShot=True)
-        self._pause.timeout.connect(self._add_usage)
         self.anchorClicked.connect(self._open_link)
         session.selection_changed.connect(self._follow)
 
@@ -41,7 +37,6 @@ class InspectorPane(QTextBrowser):
     def _follow(self) -> None:
         session = self._session
         snapshot, selection = session.snapshot, session.selection
-        self._pause.stop()
         if snapshot is None or selection is None:
             session.tasks.drop(self)
             self._shown = None
@@ -51,19 +46,13 @@ class InspectorPane(QTextBrowser):
         is_small = len(snapshot) <= _SMALL
 
         def show(facts: Facts) -> None:
-            self._shown = (facts, None)
             if start == end or not is_small:
                 self._show(facts, None)
             if end > start:
-                self._pause.start(0 if is_small else _PAUSE_MS)
+                read = session.tasks.read if is_small else session.tasks.read_later
+                read(self, partial(usage_at, snapshot, start), partial(self._show, facts))
 
         session.tasks.glance(self, lambda: read_facts(snapshot, start, end), show)
-
-    def _add_usage(self) -> None:
-        if self._shown and (selection := self._session.selection):
-            facts = self._shown[0]
-            work = partial(usage_at, facts.snapshot, selection[0])
-            self._session.tasks.read(self, work, partial(self._show, facts))
 
     def _show(self, facts: Facts, usage: Usage | None) -> None:
         self._shown = (facts, usage)

@@ -124,7 +124,7 @@ class Report:
             self._bars(rows, usage.count)
         if usage.lemma_count:
             every = self._link(f"{usage.lemma_count:,}", lemma=lemma)
-            self._heading(f"Forms of “{_text(lemma, 24)}” &nbsp;{every}")
+            self._heading(f"Forms of “{_text(lemma, 24)}”&lrm; &nbsp;{every}")
             rows = [
                 (_text(w, 18), n, self._link(f"{n:,}", lemma=lemma, word=w)) for w, n in usage.forms
             ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -40,7 +41,11 @@ class Page(QObject):
     def __init__(self, session: Session, state: SearchState) -> None:
         super().__init__(session)
         self.session, self.state = session, state
-        self.controls = row(*self.make_controls(), None, margins=(0, 0, 0, 0))
+
+    @cached_property
+    def controls(self) -> QWidget:
+        """Made when the page is first turned to, which must be before `work` is called."""
+        return row(*self.make_controls(), None, margins=(0, 0, 0, 0))
 
     def make_controls(self) -> list[QWidget]:
         return []

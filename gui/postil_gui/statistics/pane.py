@@ -40,7 +40,6 @@ class StatisticsPane(QWidget):
         self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
         for number, page in enumerate(self.pages):
             self.page_buttons.addButton(switch(page.title, lambda: None), number)
-            self._controls.addWidget(page.controls)
         self.page_buttons.button(0).setChecked(True)
         self.options = OptionsBar(session, state)
         self.table, self.chart, self.profile = (
@@ -135,6 +134,8 @@ class StatisticsPane(QWidget):
         if snapshot is None or not (self._outdated and self.isVisible()):
             return
         self._outdated = False
+        if self._controls.indexOf(self.page.controls) < 0:
+            self._controls.addWidget(self.page.controls)
         self._controls.setCurrentWidget(self.page.controls)
         self.options.set_choosing(self.page.chooses_tokens)
         work, options, scope = (
@@ -200,7 +201,7 @@ class StatisticsPane(QWidget):
 
     def _draw(self) -> None:
         table, page = self.table.shown, self.page
-        if table is None or self._outcome is None or page.measure not in table:
+        if table is None or self._outcome is None or self._outdated or page.measure not in table:
             return
         name, order = table.columns[0], self.table.header.sorted
         measure = (

@@ -71,7 +71,9 @@ class TreePane(QWidget):
     def _rebuild(self) -> None:
         corpora = [(opened, opened.snapshot) for opened in self._session.corpora]
         wanted, group_by = self.name_filter.text(), self.grouping.currentData() or ""
-        self._session.tasks.read(
+        tasks, shown = self._session.tasks, self._root()
+        after_edit = shown is not None and shown.outline.snapshot is not self._session.snapshot
+        (tasks.read_later if after_edit else tasks.read)(
             self,
             lambda _: [make_outline(*corpus, wanted, group_by) for corpus in corpora],
             self._show_outlines,

@@ -4,11 +4,11 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from postil_gui.theme import Colours, colour, colours, scaled
 from postil_gui.widgets.basics import visible
-from postil_gui.widgets.paged_model import Heading, Index, PagedModel
+from postil_gui.widgets.paged_model import Heading, PagedModel
 
 PADDING = 8
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
@@ -64,25 +64,44 @@ def draw_text(painter: QPainter, rect: QRect, text: str, alignment: Qt.Alignment
     painter.drawText(box, alignment, text)
 
 
-class Cells(QStyledItemDelegate):
-    """Paints straight from the model's pages, instead of asking for a dozen roles a cell."""
+class Cells:
+    """Paints straight from the model's pages. Qt's own way costs several calls a cell."""
 
-    def __init__(self, model: PagedModel, view: QWidget) -> None:
-        super().__init__(view)
+    def __init__(self, model: PagedModel, view: QTableView) -> None:
         self.model = model
         self.view = view
         self.theme: Colours = colours(view)
 
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        rect, state = option.rect, option.state
-        if state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, colour(self.theme.selection))
-        if (cells := self.model.cells(index.row())) is not None:
-            column = index.column()
-            self.paint_cell(painter, rect, self.model.headings[column], cells[column])
-        if state & QStyle.StateFlag.State_HasFocus:
+    def paint(self, painter: QPainter, selected: list[range]) -> None:
+        view, model = self.view, self.model
+        self.theme = colours(view)
+        area, height = view.viewport().rect(), view.verticalHeader().defaultSectionSize()
+        columns = [
+            (at, left, width)
+            for at in range(len(model.headings))
+            if (width := view.columnWidth(at))
+            and -width < (left := view.columnViewportPosition(at)) < area.width()
+        ]
+        band = QRect()
+        for _, left, width in columns:
+            band |= QRect(left, 0, width, height)
+        first = max(view.rowAt(0), 0)
+        rows = range(first, min(first + area.height() // height + 2, model.rowCount()))
+        for row, top in zip(
+            rows, range(view.rowViewportPosition(first), area.height(), height), strict=False
+        ):
+            is_selected = any(model.offset + row in part for part in selected)
+            if is_selected or row % 2:
+                ground = self.theme.selection if is_selected else self.theme.stripe
+                painter.fillRect(band.translated(0, top), colour(ground))
+            if (cells := model.cells(row)) is not None:
+                for at, left, width in columns:
+                    self.paint_cell(
+                        painter, QRect(left, top, width, height), model.headings[at], cells[at]
+                    )
+        if view.hasFocus() and view.currentIndex().isValid():
             painter.setPen(colour(self.theme.accent))
-            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+            painter.drawRect(view.visualRect(view.currentIndex()).adjusted(0, 0, -1, -1))
 
     def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
         painter.setPen(colour(self.ink(heading, cell)))

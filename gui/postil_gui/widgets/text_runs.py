@@ -1,6 +1,7 @@
 """Colouring parts of a Qt text layout."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from PySide6.QtGui import QFont, QTextCharFormat, QTextLayout
 
@@ -15,15 +16,18 @@ def coloured(
     runs: Iterable[tuple[int, int, str]], bold: bool = False
 ) -> list[QTextLayout.FormatRange]:
     """Each run is a start and a length in UTF-16 units, and a colour."""
-    formats: dict[str, QTextCharFormat] = {}
     ranges = []
     for start, length, ink in runs:
-        if ink not in formats:
-            formats[ink] = QTextCharFormat()
-            formats[ink].setForeground(colour(ink))
-            if bold:
-                formats[ink].setFontWeight(QFont.Weight.DemiBold)
         part = QTextLayout.FormatRange()
-        part.start, part.length, part.format = start, length, formats[ink]
+        part.start, part.length, part.format = start, length, _format(ink, bold)
         ranges.append(part)
     return ranges
+
+
+@cache
+def _format(ink: str, bold: bool) -> QTextCharFormat:
+    made = QTextCharFormat()
+    made.setForeground(colour(ink))
+    if bold:
+        made.setFontWeight(QFont.Weight.DemiBold)
+    return made

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
 
@@ -39,10 +39,8 @@ class VirtualTable(QTableView):
         self.setAccessibleName(name)
         self.setHorizontalHeader(self.header)
         self.setModel(self.rows)
-        self.setItemDelegate(self._cells)
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -56,6 +54,9 @@ class VirtualTable(QTableView):
         self.header.sectionEntered.disconnect()
 
         self.bar = named(QScrollBar(Qt.Orientation.Vertical, self), f"{name}: rows")
+        # The rows in view are read and painted first.
+        self._look_ahead = QTimer(self, singleShot=True, interval=5)
+        self._look_ahead.timeout.connect(self._prefetch)
         self.bar.valueChanged.connect(self.scroll_to)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
         self.verticalScrollBar().rangeChanged.connect(self._sync_bar)
@@ -68,7 +69,6 @@ class VirtualTable(QTableView):
 
     def set_cells(self, cells: Cells) -> None:
         self._cells = cells
-        self.setItemDelegate(cells)
 
     def set_row_lines(self, lines: float) -> None:
         self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * lines) + 6)
@@ -196,15 +196,13 @@ class VirtualTable(QTableView):
         return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 420)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._cells.theme = colours(self)
-        super().paintEvent(event)
-        if not self.rows.total and self.empty_text:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(colour(self._cells.theme.muted))
+        with QPainter(self.viewport()) as painter:
+            self._cells.paint(painter, self.selected_ranges())
+            if not self.rows.total and self.empty_text:
+                painter.setPen(colour(colours(self).muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(
-                    self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.empty_text
-                )
+                area = self.viewport().rect().adjusted(40, 0, -40, 0)
+                painter.drawText(area, flags, self.empty_text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -235,6 +233,9 @@ class VirtualTable(QTableView):
 
     def _scrolled(self) -> None:
         self.scroll_to(self.top_row)
+        self._look_ahead.start()
+
+    def _prefetch(self) -> None:
         self.rows.prefetch(self.top_row + self.page_rows() + PAGE_ROWS // 3)
 
     def _sync_bar(self) -> None:
