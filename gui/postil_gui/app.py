@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import sys
 from importlib import import_module
@@ -16,10 +15,10 @@ if TYPE_CHECKING:
 
     from postil_gui.shell.window import Window
 
-_WITHOUT_QT = ("postil", "postil.analysis.usage", "postil.query.rows", "postil.text.prose", "html")
+_WITHOUT_QT = ("postil", "postil.analysis.usage", "postil.query.rows", "postil.text.prose")
 
 
-def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
+def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QApplication, Window]:
     from PySide6.QtWidgets import QApplication
 
     from postil_gui.settings import Settings
@@ -35,11 +34,15 @@ def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
     # for this long each time.
     sys.setswitchinterval(0.0002)
     window = Window(Settings())
+    if reports_crashes:
+        sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
     if sys.platform == "darwin":
         from postil_gui.shell.file_open import FileOpenEvents
 
         app.installEventFilter(FileOpenEvents(window))
     window.start(paths)
+    # Panes are filled more quickly while hidden, and the window then appears with its text.
+    window.tasks.finish_within(0.1)
     window.show()
     # What exists by now lives as long as the app, and scanning it again would stall the window.
     gc.freeze()
@@ -47,11 +50,20 @@ def open_window(paths: list[Path]) -> tuple[QApplication, Window]:
     return app, window
 
 
-def main() -> int:
+def _paths() -> list[Path]:
+    """A double click gives no options, and need not wait for the parser to load."""
+    if not any(given.startswith("-") for given in sys.argv[1:]):
+        return list(map(Path, sys.argv[1:]))
+    import argparse
+
     parser = argparse.ArgumentParser("postil-app", description="Open the Postil window.")
     what = "a corpus, or files and folders to import"
     parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=what)
-    paths = parser.parse_args().paths
+    return list(parser.parse_args().paths)
+
+
+def main() -> int:
+    paths = _paths()
     # Starting makes many objects and no garbage, so looking for some would only delay it.
     gc.disable()
     # PySide reads the source of every module that is imported after it, so these come first.
@@ -60,6 +72,5 @@ def main() -> int:
     if sys.platform == "linux" and (message := system_libraries.missing()):
         system_libraries.tell(message)
         return 1
-    app, window = open_window(paths)
-    sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
+    app, _window = open_window(paths, reports_crashes=True)
     return app.exec()

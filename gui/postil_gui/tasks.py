@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from postil.errors import Cancelled, PostilError, StaleError
 from postil.progress import Progress
@@ -121,6 +121,13 @@ class Tasks(QObject):
             close()
 
         self.write(work)
+
+    def finish_within(self, seconds: float) -> None:
+        """Wait for the work in hand, and for what it leads to, but no longer than this."""
+        end = time.monotonic() + seconds
+        while self.running and (left := end - time.monotonic()) > 0:
+            wait([task.future for task in self.running if task.future], left)
+            QCoreApplication.processEvents()
 
     def visible(self) -> list[Task]:
         return [task for task in self.running if task.label and not task.superseded]

@@ -1,7 +1,7 @@
 """The light and dark looks. Every colour that carries text has 4.5:1 contrast with its ground."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 from zlib import crc32
 
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
@@ -14,8 +14,7 @@ _HUES = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "NUM", "PRON")
 _KIN = {"AUX": "VERB"}
 
 
-@dataclass(frozen=True)
-class Colours:
+class Colours(NamedTuple):
     window: str
     base: str
     stripe: str

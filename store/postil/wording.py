@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -25,6 +24,8 @@ def quoted(text: str) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that there is no such thing, and what was probably meant."""
+    from difflib import get_close_matches
+
     names = list(known)
     if close := get_close_matches(name, names, n=1):
         return f"no {kind} {name}; did you mean {close[0]}?"

@@ -40,8 +40,8 @@ def watch(kind, name, waiting):
             os._exit(0)
     waiting.add(kind)
     setattr(kind, name, painted)
-def watched(paths, open_window=app.open_window):
-    opened, waiting = open_window(paths), set()
+def watched(paths, open_window=app.open_window, **options):
+    opened, waiting = open_window(paths, **options), set()
     from postil_gui.grid.cells import TokenCells
     from postil_gui.reading.layouts import ProseLayout
     watch(TokenCells, "paint_cell", waiting)

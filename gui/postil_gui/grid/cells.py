@@ -1,8 +1,7 @@
 """The token grid's columns, how its rows are read, and how its cells look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRect
@@ -23,8 +22,7 @@ ADDRESS = [
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Marked:
+class Marked(NamedTuple):
     """A cell of a token that has been corrected, noted or left out."""
 
     text: str

@@ -1,6 +1,5 @@
 """A document cut into paragraphs, which are read from the corpus a page at a time."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,8 +103,9 @@ def open_document(
     title = metadata.get("title") or documents.names[index]
     bounds = paragraph_bounds(snapshot, index, by_sentence)
     start, end = documents.span(index)
-    tags = Counter(snapshot.texts("pos", np.arange(start, min(end, start + 3000))))
-    common = [tag for tag, _ in tags.most_common() if tag]
+    uses = np.bincount(snapshot.columns["pos"].between(start, min(end, start + 3000)))
+    ids = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    common = [tag for tag in snapshot.lexicons["pos"].texts(ids) if tag]
     document = Document(
         snapshot, index, title, bounds, by_sentence, common, "reconstructed" in metadata
     )

@@ -76,7 +76,7 @@ class FollowingText(SelectableText):
             self.show_document(None, {})
             self.document_changed.emit()
             return
-        if not self.isVisible():
+        if not self.isVisibleTo(self.window()):
             return
         (start, end), shown, by_sentence = selection, self.document, self._by_sentence
         around = start

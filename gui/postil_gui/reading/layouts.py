@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
@@ -22,8 +22,7 @@ TAGS: Tiers = ("tags",)
 LEMMAS_AND_TAGS: Tiers = ("lemmas", "tags")
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     font: QFont
     small: QFont
     theme: Colours

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
@@ -26,8 +25,7 @@ class Needs(Enum):
     ARCS = auto()
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     name: str
     text: str
     run: Callable[[], object]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from postil.query.concordance import SortKey
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """A way to find hits: a typed search, or the examples behind a number."""
 
     label: str
@@ -29,15 +27,13 @@ class Request:
     is_link: bool = False
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     label: str
     apply: Callable[[Hits, Progress], Hits]
     sort_keys: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """`ordered` holds the same hits as `hits`, but always in corpus order."""
 
     found: Hits

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QStyledItemDelegate, QTreeView
 
 from postil.review.states import REVIEWED
 from postil.storage.snapshot import Snapshot
@@ -139,7 +139,7 @@ class OutlineModel(QAbstractItemModel):
 class OutlineRows(QStyledItemDelegate):
     """A name with its count of tokens. Rows that hold the selection are in the accent colour."""
 
-    def __init__(self, model: OutlineModel, view: QWidget) -> None:
+    def __init__(self, model: OutlineModel, view: QTreeView) -> None:
         super().__init__(view)
         self._model = model
         self._view = view
@@ -153,9 +153,9 @@ class OutlineRows(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         node, theme, rect = self._model.node(index), colours(self._view), QRect(option.rect)
-        if option.state & QStyle.StateFlag.State_Selected:
+        if self._view.selectionModel().isSelected(index):
             painter.fillRect(rect, colour(theme.selection))
-        if option.state & QStyle.StateFlag.State_HasFocus:
+        if self._view.hasFocus() and self._view.currentIndex() == index:
             painter.setPen(colour(theme.accent))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         rect.adjust(2, 0, -8, 0)

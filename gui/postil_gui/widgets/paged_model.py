@@ -1,9 +1,8 @@
 """A table model over any number of rows, which are fetched only when they are looked at."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
@@ -23,8 +22,7 @@ WINDOW_ROWS = 1_000_000
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     name: str
     title: str
     numeric: bool = False

@@ -1,8 +1,5 @@
 """A table view for up to billions of rows: a window of them, with a scroll bar over them all."""
 
-import csv
-import io
-
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
@@ -150,6 +147,9 @@ class VirtualTable(QTableView):
             return
 
         def work(progress: Progress) -> str:
+            import csv
+            import io
+
             from postil.formats.spreadsheet import guard_for_pasting
 
             if sum(map(len, ranges)) > MAX_COPIED_ROWS:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -101,6 +100,8 @@ class Files(Editing):
     @contextmanager
     def _as_imported(self, scope: Spans | None) -> Iterator[tuple[Snapshot, Spans]]:
         """A passing copy with every change undone, and the scope's documents in it."""
+        import tempfile
+
         documents = self.snapshot().documents
         wanted = documents.ids
         if scope is not None:

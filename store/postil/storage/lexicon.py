@@ -26,7 +26,7 @@ class Lexicon:
         self._reading = reading
         self._attribute = attribute
         self._size = size
-        self._pages: Recent[list[str]] = Recent(CACHED_PAGES)
+        self._pages: Recent[Texts] = Recent(CACHED_PAGES)
         self._memo = Memo()
         # The values, and what higher layers make of them, such as their sort order.
         self.derived = Memo()
@@ -46,13 +46,14 @@ class Lexicon:
         ):
             return self.values().gather(ids).to_list()
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
-        pages = {page: texts for page in wanted if (texts := self._pages.get(page))}
+        pages = {page: texts for page in wanted if (texts := self._pages.get(page)) is not None}
         if missing := [page for page in wanted if page not in pages]:
             for page, blob in self._fetch(LexiconPage.texts, missing):
-                pages[page] = Texts(decompress(blob)).to_list()
+                pages[page] = Texts(decompress(blob))
                 self._pages.put(page, pages[page])
         try:
-            return [pages[id // PAGE][id % PAGE] for id in ids.tolist()]
+            known = {id: pages[id // PAGE][id % PAGE] for id in set(ids.tolist())}
+            return [known[id] for id in ids.tolist()]
         except LookupError:
             raise damaged() from None
 

@@ -97,6 +97,10 @@ class Texts:
     def __len__(self) -> int:
         return len(self._bounds) - 1
 
+    def __getitem__(self, index: int) -> str:
+        bounds = self._bounds
+        return self.data[bounds.item(index) : bounds.item(index + 1) - 1].decode()
+
     def cut(self, start: int, end: int) -> Texts:
         return Texts(self.data[self._bounds[start] : self._bounds[min(end, len(self))]])
 
