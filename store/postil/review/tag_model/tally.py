@@ -18,7 +18,8 @@ _DENSE_CELLS = 1 << 23
 class DenseTally:
     def __init__(self, pieces: Iterable[Entries], size: int, width: int, kind: type) -> None:
         self._width = width
-        self._counts: Counts = np.zeros(size * width, kind)
+        # Unlike `zeros`, this takes its memory now, and not while `add.at` holds Python's lock.
+        self._counts: Counts = np.full(size * width, 0, kind)
         for keys, tags, amounts in pieces:
             np.add.at(self._counts, pack(keys, tags, width), np.asarray(amounts, kind))
 
