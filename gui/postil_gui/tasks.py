@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from postil.errors import Cancelled, PostilError, StaleError
 from postil.progress import Progress
+from postil_gui.giving_way import PoliteProgress, RightOfWay
 
 T = TypeVar("T")
 
@@ -30,9 +32,7 @@ class Task:
     future: Future[None] | None = None
     result: Any = None
     error: BaseException | None = None
-
-    def __post_init__(self) -> None:
-        self.progress = Progress(lambda fraction: setattr(self, "fraction", fraction))
+    progress: Progress = field(default_factory=Progress)
 
 
 class Tasks(QObject):
@@ -54,6 +54,7 @@ class Tasks(QObject):
         self._readers = ThreadPoolExecutor(6, "read")
         self._writer = ThreadPoolExecutor(1, "write")
         self._channels: dict[object, Task] = {}
+        self._way = RightOfWay(self)
         self.closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -165,6 +166,8 @@ class Tasks(QObject):
             self._finished.emit(task)
 
         if not self.closed:
+            if pool is not self.page_pool:
+                task.progress = PoliteProgress(partial(setattr, task, "fraction"), self._way)
             self.running.append(task)
             task.future = pool.submit(run)
             self.changed.emit()

@@ -53,6 +53,10 @@ class ScopeChoice(QComboBox):
         session.scope_changed.connect(self._follow_tree)
         self._read_saved()
 
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
     def resolver(self) -> Resolver:
         choice, selection = self._chosen, self._session.place.scope
         hits = self._state.typed_hits() if self._state else None
@@ -94,10 +98,11 @@ class ScopeChoice(QComboBox):
                 choices[f"{_OTHER}{other.corpus.path}"] = f"The corpus {other.name}"
         self._values = [*choices, _ASK]
         self._chosen = self._chosen if self._chosen in choices else self._default
-        self.clear()
-        self.addItems([*(shortened(text, 60) for text in choices.values()), "A subcorpus…"])
+        texts = [*(shortened(text, 60) for text in choices.values()), "A subcorpus…"]
+        if texts != [self.itemText(at) for at in range(self.count())]:
+            self.clear()
+            self.addItems(texts)
         self.setCurrentIndex(self._values.index(self._chosen))
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
 
     def _read_saved(self) -> None:
         def keep(saved: dict[str, dict[str, str]]) -> None:

@@ -1,16 +1,21 @@
-"""Getting a corpus ready for searches in the background, before the first one is made."""
+"""Getting the hidden panes, and the corpus's indexes, ready before they are first wanted."""
 
 import gc
 from importlib import import_module
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
 from postil.progress import Progress
 from postil_gui.state.session import Session
+from postil_gui.widgets.deferred import Deferred
 
 # A larger corpus is warmed only once the user turns to searching: browsing should stay light.
 _ALWAYS = 20_000_000
 _DELAY_MS = 300
+# One correction is mostly followed by another, which would undo the work.
+_DELAY_AFTER_EDIT_MS = 2000
+_BETWEEN_PANES_MS = 30
 # Loading these on the UI thread, at the first click, would stall it.
 _SOON_WANTED = (
     "postil.hits",
@@ -22,35 +27,48 @@ _SOON_WANTED = (
 
 
 class Warming(QObject):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, panes: list[Deferred[Any]]) -> None:
         super().__init__(session)
-        self._session = session
-        self._warmed: object = None
+        self._session, self._unbuilt = session, list(panes)
+        self._warmed: tuple[int, int] | None = None
         self._has_imported = False
-        self._soon = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._soon.timeout.connect(self._warm_if_small)
-        session.snapshot_changed.connect(self._soon.start)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._prepare)
+        self._building = QTimer(self, singleShot=True, interval=_BETWEEN_PANES_MS)
+        self._building.timeout.connect(self._build_next)
+        session.snapshot_changed.connect(self._wait)
 
     def warm(self) -> None:
         opened = self._session.current
-        if opened is None or self._warmed == (id(opened), opened.snapshot.revision):
-            return
-        self._warmed = (id(opened), opened.snapshot.revision)
+        if opened is not None and self._warmed != (id(opened), opened.snapshot.revision):
+            self._warmed = (id(opened), opened.snapshot.revision)
+            self._session.tasks.read(self, opened.corpus.warm, failed=lambda _: None)
 
-        def work(progress: Progress) -> None:
-            opened.corpus.warm(progress)
-            for module in _SOON_WANTED:
-                progress.check()
-                import_module(module)
+    def _wait(self) -> None:
+        is_edit = self._warmed is not None and self._warmed[0] == id(self._session.current)
+        self._soon.start(_DELAY_AFTER_EDIT_MS if is_edit else _DELAY_MS)
 
-        self._session.tasks.read(self, work, self._settle, lambda _: None)
+    def _prepare(self) -> None:
+        if self._has_imported:
+            if len(self._session.snapshot or ()) <= _ALWAYS:
+                self.warm()
+        else:
+            self._session.tasks.read("modules", _import_modules, self._settle)
 
     def _settle(self, _: None) -> None:
         """The modules are there for good, and a search of them for garbage would be a stall."""
-        if not self._has_imported:
-            self._has_imported = True
-            gc.freeze()
+        gc.freeze()
+        self._has_imported = True
+        self._prepare()
+        self._building.start()
 
-    def _warm_if_small(self) -> None:
-        if len(self._session.snapshot or ()) <= _ALWAYS:
-            self.warm()
+    def _build_next(self) -> None:
+        if self._unbuilt and not self._session.tasks.closed:
+            self._unbuilt.pop(0).content.ensurePolished()
+            self._building.start()
+
+
+def _import_modules(progress: Progress) -> None:
+    for module in _SOON_WANTED:
+        progress.check()
+        import_module(module)

@@ -69,7 +69,7 @@ class Window(QMainWindow):
         # Last, because with a style sheet in force every widget that is moved is styled again.
         self._apply_theme()
 
-        warming = Warming(session)
+        warming = Warming(session, [self.concordance, self.statistics, self.review])
         self.search_bar.box.focused.connect(warming.warm)
         self.search.started.connect(self._show_hits)
         self.inspector.anchorClicked.connect(self._show_grid)

@@ -1,7 +1,7 @@
 """The choices that every analysis shares: where, what to count, and what to leave out."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -51,6 +51,8 @@ class OptionsBar(QWidget):
         for signal in (self.scope.changed, self.attribute.activated, self.tag.activated):
             signal.connect(self.changed)
         session.snapshot_changed.connect(self._list)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._list()
 
     def set_choosing(self, choosing: bool) -> None:
@@ -71,7 +73,7 @@ class OptionsBar(QWidget):
         )
 
     def _list(self) -> None:
-        if (snapshot := self._session.snapshot) is None:
+        if (snapshot := self._session.snapshot) is None or not self.isVisible():
             return
 
         def work(_: Progress) -> list[str]:

@@ -90,6 +90,7 @@ class TreePane(QWidget):
         opened = [_path(node) for node in self._expanded(self.model.roots)]
         scrolled = self.view.verticalScrollBar().value()
         self._quiet = True
+        self._rows.here = []
         self.model.show_outlines(outlines)
         self._expand_again(self.model.roots, opened)
         for root in self.model.roots:
@@ -190,9 +191,9 @@ class TreePane(QWidget):
                 here = self._trail(root, snapshot.documents.of(start), sentence, False)
                 if origin is not self and end > start:
                     self.view.scrollTo(self.model.index_of(here[-1]))
-                if here != self._rows.here:
-                    self._rows.here = here
-                    self.view.viewport().update()
+                for node in {*here} ^ {*self._rows.here}:
+                    self.view.update(self.model.index_of(node))
+                self._rows.here = here
 
         self._session.tasks.glance(
             "here", lambda: snapshot.sentence_of(start) if end > start else None, show

@@ -26,3 +26,5 @@ def warm(snapshot: Snapshot, progress: Progress) -> None:
         field.postings()
         field.vocabulary.equal_to("")
     context.catalogue.field("word").vocabulary.ranks()
+    context.catalogue.field("tid").counts()
+    snapshot.sids.whole()

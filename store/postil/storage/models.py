@@ -5,6 +5,7 @@ would read each other's rows. Every query is given its database instead.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import peewee as pw
@@ -122,6 +123,12 @@ def rows(db: pw.Database, query: Any) -> list[Any]:
 
 def put_rows(db: pw.Database, fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> None:
     """Insert or replace many rows with one prepared statement."""
-    query = fields[0].model.replace_many([[0] * len(fields)], fields=fields)
-    sql, _ = query.bind(db).sql()
-    db.cursor().executemany(sql, values)
+    names = tuple(field.name for field in fields)
+    db.cursor().executemany(_replacing(fields[0].model, names), values)
+
+
+@cache
+def _replacing(model: Any, names: tuple[str, ...]) -> str:
+    """Peewee takes longer to write a statement than SQLite takes to run it."""
+    query = model.replace_many([[0] * len(names)], fields=names)
+    return str(query.bind(pw.SqliteDatabase(None)).sql()[0])
