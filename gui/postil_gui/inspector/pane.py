@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QUrl
+from PySide6.QtCore import QEvent, QTimer, QUrl
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
@@ -27,7 +27,10 @@ class InspectorPane(QTextBrowser):
         self.document().setDocumentMargin(14)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.anchorClicked.connect(self._open_link)
-        session.selection_changed.connect(self._follow)
+        # A moment later, so that the text and the grid are read first.
+        soon = QTimer(self, singleShot=True, interval=0)
+        soon.timeout.connect(self._follow)
+        session.selection_changed.connect(lambda: soon.start())
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -10,8 +10,6 @@ from postil.storage.snapshot import Snapshot
 from postil.text.prose import entities_in, paragraph_bounds, read_prose
 from postil.text.spacing import is_right_to_left
 
-PAGE_PARAGRAPHS = 6
-
 
 @dataclass(frozen=True, eq=False)
 class Paragraph:
@@ -55,12 +53,17 @@ class Document:
     def end(self) -> int:
         return int(self.bounds[-1])
 
+    @property
+    def page_size(self) -> int:
+        """How many paragraphs are read together: about half a screen."""
+        return 8 if self.by_sentence else 2
+
     def paragraph_at(self, position: int) -> int:
         return max(min(run_of(self.bounds, position), len(self) - 1), 0)
 
     def page(self, number: int) -> list[Paragraph]:
         snapshot = self.snapshot
-        bounds = self.bounds[number * PAGE_PARAGRAPHS :][: PAGE_PARAGRAPHS + 1]
+        bounds = self.bounds[number * self.page_size :][: self.page_size + 1]
         start, end = int(bounds[0]), int(bounds[-1])
         prose = read_prose(snapshot, start, end)
         forms, gaps = prose.words(), prose.gaps.tolist()
@@ -109,7 +112,7 @@ def open_document(
     document = Document(
         snapshot, index, title, bounds, by_sentence, common, "reconstructed" in metadata
     )
-    here, (before, after) = document.paragraph_at(around), (8, 17) if by_sentence else (2, 4)
+    here, (before, after) = document.paragraph_at(around), (6, 14) if by_sentence else (1, 2)
     first, last = max(here - before, 0), min(here + after, len(document) - 1)
-    wanted = range(first // PAGE_PARAGRAPHS, last // PAGE_PARAGRAPHS + 1)
+    wanted = range(first // document.page_size, last // document.page_size + 1)
     return document, {page: document.page(page) for page in wanted}

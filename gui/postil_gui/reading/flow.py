@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF
 
 from postil.storage.memo import Recent
 from postil_gui.pages import Pages
-from postil_gui.reading.document import PAGE_PARAGRAPHS, Document, Paragraph
+from postil_gui.reading.document import Document, Paragraph
 from postil_gui.reading.layouts import InterlinearLayout, Layout, ProseLayout, Style
 
 MARGIN = 18
@@ -29,7 +29,7 @@ class Flow:
     def __init__(self, document: Document, pages: Pages[list[Paragraph]], style: Style) -> None:
         self.document = document
         self.style = style
-        self._pages = pages
+        self._pages, self._page_size = pages, document.page_size
         self._kind = InterlinearLayout if style.tiers else ProseLayout
         self._layouts: Recent[Layout] = Recent(160)
         self._gap = style.font.pointSizeF() * (0.45 if document.by_sentence else 1.0)
@@ -37,14 +37,14 @@ class Flow:
     def layout(self, index: int) -> Layout | None:
         """None while the paragraph is on its way."""
         layout = self._layouts.get(index)
-        if layout is None and (page := self._pages.get(index // PAGE_PARAGRAPHS)):
-            layout = self._kind(page[index % PAGE_PARAGRAPHS], self.style)
+        if layout is None and (page := self._pages.get(index // self._page_size)):
+            layout = self._kind(page[index % self._page_size], self.style)
             self._layouts.put(index, layout)
         return layout
 
     def height(self, index: int, fetch: bool = True) -> float:
         """A guess, for a paragraph that has not been read yet."""
-        if (fetch or self._pages.has(index // PAGE_PARAGRAPHS)) and (layout := self.layout(index)):
+        if (fetch or self._pages.has(index // self._page_size)) and (layout := self.layout(index)):
             return layout.height + self._gap
         size = self.style.font.pointSizeF()
         return (self._tokens(index) * size * 3.5 // self.style.width + 1) * size * 2 + self._gap
@@ -71,9 +71,9 @@ class Flow:
                 yield top, layout
             top += self.height(index)
             index += 1
-        for near in (index + PAGE_PARAGRAPHS // 2, spot.paragraph - PAGE_PARAGRAPHS // 2):
+        for near in (index + self._page_size // 2, spot.paragraph - self._page_size // 2):
             if 0 <= near < len(self.document):
-                self._pages.fetch(near // PAGE_PARAGRAPHS)
+                self._pages.fetch(near // self._page_size)
 
     def box_of(self, position: int) -> tuple[int, QRectF] | None:
         index = self.document.paragraph_at(position)

@@ -41,7 +41,7 @@ class ReadingPane(QWidget):
         self._session, self._rows, self._search, self._settings = session, rows, search, settings
         size = settings.get("text size", DEFAULT_SIZE)
         self._size = size if size in SIZES else DEFAULT_SIZE
-        self._hits_lead = False
+        self._hits_lead = self._had_matches = False
         self.view = FollowingText(session)
         self.view.highlighter = self._highlights
         self.title = ElidedLabel()
@@ -194,9 +194,11 @@ class ReadingPane(QWidget):
         return None if filtered is None else (filtered, None)
 
     def _matches_changed(self, hits: bool) -> None:
-        self._hits_lead = hits
+        self._hits_lead, had_any = hits, self._had_matches
+        self._had_matches = self._matches() is not None
         self._show_matches()
-        self.view.viewport().update()
+        if had_any or self._had_matches:
+            self.view.viewport().update()
 
     def _show_matches(self) -> None:
         matches = self._matches()

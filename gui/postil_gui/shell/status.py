@@ -53,10 +53,12 @@ class StatusBar(QStatusBar):
             self.excluded.hide()
             return
         snapshot = opened.snapshot
-        excluded = snapshot.lexicons.get(EXCLUDED)
-        self._session.tasks.read(
-            self, lambda _: int(excluded.counts()[1:].sum()) if excluded else 0, self._show_excluded
-        )
+        tasks = self._session.tasks
+        if (excluded := snapshot.lexicons.get(EXCLUDED)) is None:
+            tasks.drop(self)
+            self.excluded.hide()
+        else:
+            tasks.read_later(self, lambda _: int(excluded.counts()[1:].sum()), self._show_excluded)
         text = sizes(len(snapshot.documents), snapshot.sentence_count, len(snapshot), "  ·  ")
         self.summary.setText(text + ("  ·  read-only" if opened.read_only else ""))
 

@@ -160,7 +160,7 @@ class Editing(BaseCorpus):
             else:
                 db.execute_sql("ROLLBACK")
         with self._lock:
-            after = Snapshot.of(self._database, before if transaction.keeps_documents else None)
+            after = Snapshot.of(self._database, before if transaction.sets_only_values else None)
             if transaction.applied and after.revision == before.revision + 1:
                 transaction.pass_on(after)
                 self._snapshot = after

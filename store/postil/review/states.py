@@ -58,19 +58,21 @@ def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
     """For a few positions."""
     shown = (RESHAPED, NOTE, SENTENCE_NOTE, EXCLUDED)
     names = [name for name in snapshot.columns if name in shown or name.startswith(WAS)]
+    touched: dict[int, dict[str, str]] = {}
+    for name in names:
+        ids = snapshot.columns[name].take(positions)
+        rows = np.flatnonzero(ids)
+        for at, text in zip(rows.tolist(), snapshot.lexicons[name].texts(ids[rows]), strict=True):
+            touched.setdefault(at, {})[name] = text
     states = [UNTOUCHED] * len(positions)
-    if not names:
-        return states
-    for at, cells in enumerate(zip(*(snapshot.texts(n, positions) for n in names), strict=True)):
-        if any(cells):
-            values = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
-            states[at] = TokenState(
-                tuple((n.removeprefix(WAS), v[1:]) for n, v in values.items() if n.startswith(WAS)),
-                RESHAPED in values,
-                tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
-                EXCLUDED in values,
-                values.get(RESHAPED, ""),
-            )
+    for at, values in touched.items():
+        states[at] = TokenState(
+            tuple((n.removeprefix(WAS), v[1:]) for n, v in values.items() if n.startswith(WAS)),
+            RESHAPED in values,
+            tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
+            EXCLUDED in values,
+            values.get(RESHAPED, ""),
+        )
     return states
 
 

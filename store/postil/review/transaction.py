@@ -31,7 +31,7 @@ class Transaction:
         return self._snapshot
 
     @property
-    def keeps_documents(self) -> bool:
+    def sets_only_values(self) -> bool:
         return bool(self.applied) and all(isinstance(each, SetNumbers) for each in self.applied)
 
     def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:

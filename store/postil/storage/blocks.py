@@ -1,5 +1,6 @@
 """Reading the blocks of a corpus: a few of them for browsing, a whole layer for searching."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -40,6 +41,12 @@ class Blocks:
         self.sentence_bounds = bounds_of(table[:, 2])
         self.reading = reading
         self.decoded: Recent[Ints] = Recent(CACHED_CHUNKS)
+
+    def through(self, reading: Reading) -> "Blocks":
+        """The same blocks, for a later revision that has changed only values in them."""
+        same = copy.copy(self)
+        same.reading, same.decoded = reading, Recent(CACHED_CHUNKS)
+        return same
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -27,14 +27,14 @@ class Snapshot:
     """
 
     def __init__(self, db: pw.Database, reading: Reading, like: "Snapshot | None" = None) -> None:
-        """`like` is a revision whose documents the next one is known to have too."""
+        """`like` is a revision whose blocks and documents the next one is known to have too."""
         self.revision: int = rows(db, State.select(State.revision))[0][0]
         self.reading = reading
-        self.blocks = Blocks(db, reading)
-        is_next = like is not None and like.revision + 1 == self.revision
-        self.documents: Documents = (
-            like.documents.through(reading) if like and is_next else Documents(db, reading)
-        )
+        if like is not None and like.revision + 1 == self.revision:
+            self.blocks: Blocks = like.blocks.through(reading)
+            self.documents: Documents = like.documents.through(reading)
+        else:
+            self.blocks, self.documents = Blocks(db, reading), Documents(db, reading)
         if self.documents.token_bounds[-1] != len(self):
             raise damaged()
         sizes = rows(db, Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
