@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 
 from postil.query.filters import Mode
 from postil_gui.app import open_window
@@ -108,8 +108,8 @@ def correct(sitting, position):
 
     session.write(lambda corpus, _: corpus.edit(position, pos="new"))
     sitting.wait(shown)
-    for view in (grid, text):
-        view.viewport().repaint()
+    # Any painting that is still waiting its turn.
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
     taken = time.perf_counter() - start
     sitting.settle(0.2)
     return taken * 1000
@@ -219,7 +219,7 @@ def main(corpus, long, *sources):
     window.show_tab(0)
     with sitting.stalls("correcting"):
         times = []
-        for _ in range(9):
+        for _ in range(21):
             at = rng.randrange(grid.rows.total)
             window.session.select(at, at + 1)
             sitting.settle(0.2)

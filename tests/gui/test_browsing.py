@@ -234,3 +234,19 @@ def test_all_text_has_contrast_on_every_ground(c):
         for ground in (c.base, c.window, c.stripe, c.selection, c.match, c.hit):
             pair = luminance(ink), luminance(ground)
             assert max(pair) / min(pair) >= 4.5, (ink, ground)
+
+
+@pytest.mark.parametrize("way", ["bar", "pages", "key"])
+def test_the_end_of_a_long_text_is_reached_though_it_is_read_late(launch, corpus_of, way):
+    # Long words make the paragraphs far taller than is guessed before they are read.
+    corpus = corpus_of(d="\n".join([" ".join(["incomprehensibilities"] * 20)] * 120))
+    ui = launch(corpus)
+    view = ui.window.reading.view
+    bar = view.verticalScrollBar()
+    if way == "bar":
+        bar.setValue(bar.maximum())
+        ui.settle()
+    else:
+        ui.press(*(["PgDown"] * 130 if way == "pages" else ["End"]))
+    assert 0 < view.token_box(len(corpus) - 1).bottom() <= view.viewport().height()
+    assert view.token_box(len(corpus) - 1).bottom() > view.viewport().height() - 70

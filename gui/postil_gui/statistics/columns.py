@@ -32,7 +32,7 @@ TITLES = {
     "expected": ("expected", "The count that chance would give."),
     "frequency": ("in all", "Its count in the whole scope."),
     "reference_count": ("count there", "Its count in what this is compared with."),
-    "reference_per_million": ("per million there", "Its rate in what this is compared with."),
+    "reference_per_million": ("rate there", "Its count per million in what this is compared with."),
     "mattr": ("MATTR", "Lexical diversity: the mean share of different items in every run of 100."),
     "types": ("types", "How many different items."),
     "tokens": ("tokens", "All tokens, before anything is left out."),

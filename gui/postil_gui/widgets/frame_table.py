@@ -27,7 +27,7 @@ class Number:
     value: float
 
     def __str__(self) -> str:
-        return f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:,.2f}"
+        return f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:z,.2f}"
 
 
 class FrameTable(VirtualTable):

@@ -83,7 +83,8 @@ class LexiconWriter:
                 for page in np.unique(np.flatnonzero(changed) // PAGE).tolist()
             ),
         )
-        Attribute.insert(name=self._attribute, size=len(counts)).on_conflict(
-            conflict_target=[Attribute.name], preserve=[Attribute.size]
-        ).execute(db)
+        if len(counts) != len(saved):
+            Attribute.insert(name=self._attribute, size=len(counts)).on_conflict(
+                conflict_target=[Attribute.name], preserve=[Attribute.size]
+            ).execute(db)
         self._saved_counts = counts.copy()

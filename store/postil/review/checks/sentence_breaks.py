@@ -71,50 +71,35 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
 def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
     after = e.where(stop) + 1
     after = after[~e.opens_sentence[after] & (after > 1)]
-    before = e.words[after - 2]
-    after = after[
-        e.matching(r"\p{L}{4,}")[before]
-        & ~leading[before]
-        & e.matching(r"\p{Lu}\p{Ll}*")[e.words[after]]
-    ]
-    after = after[e.few(after)]
-    yield findings(
-        "missed sentence break",
-        after,
-        attribute="sentence",
-        action=SPLIT_SENTENCE,
-        suggestion="start a sentence here",
-        reason="a capital follows the full stop in "
-        + in_quotes(e.texts(after - 2) + " . " + e.texts(after)),
-        group="a full stop and a capital inside a sentence",
-        score=0.68,
-    )
-    yield from _before_openers(e, stop, leading)
+    after = after[~leading[e.words[after - 2]]]
+
+    def places(ending: str, opening: Bools) -> Ints:
+        found = after[e.matching(ending)[e.words[after - 2]] & opening[e.words[after]]]
+        return found[e.few(found)]
+
+    at = places(r"\p{L}{4,}", e.matching(r"\p{Lu}\p{Ll}*"))
+    why = "a capital follows the full stop in " + in_quotes(e.texts(at - 2) + " . " + e.texts(at))
+    yield _breaks(at, why, "a full stop and a capital inside a sentence")
+    # Lower-cased text has no capitals to go by, but it has its usual first words.
+    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
+    lower = e.matching(r"\p{Ll}{2,}")
+    if openings[lower].sum() * 2 >= len(e.sentences):
+        at = places(r"\p{L}{3,}", lower & (openings >= 3))
+        others = numbers(openings[e.words[at]]) + " other sentences"
+        why = in_quotes(e.texts(at)) + " follows a full stop, and opens " + others
+        yield _breaks(at, why, "a full stop and a usual first word inside a sentence")
     yield from _in_long_sentences(e, stop)
 
 
-def _before_openers(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
-    """Lower-cased text has no capitals to go by, but it has its usual first words."""
-    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
-    lower = e.matching(r"\p{Ll}{2,}")
-    if openings[lower].sum() * 2 < len(e.sentences):
-        return
-    after = e.where(stop) + 1
-    after = after[~e.opens_sentence[after] & (after > 1)]
-    ending = e.matching(r"\p{L}{3,}") & ~leading
-    after = after[ending[e.words[after - 2]] & (lower & (openings >= 3))[e.words[after]]]
-    after = after[e.few(after)]
-    yield findings(
+def _breaks(positions: Ints, reason: pl.Series, group: str) -> pl.DataFrame:
+    return findings(
         "missed sentence break",
-        after,
+        positions,
         attribute="sentence",
         action=SPLIT_SENTENCE,
         suggestion="start a sentence here",
-        reason=in_quotes(e.texts(after))
-        + " follows a full stop, and opens "
-        + numbers(openings[e.words[after]])
-        + " other sentences",
-        group="a full stop and a usual first word inside a sentence",
+        reason=reason,
+        group=group,
         score=0.68,
     )
 
