@@ -263,3 +263,14 @@ def test_two_processes_editing_at_once_lose_nothing(corpus_of):
     others = [subprocess.Popen([sys.executable, "-c", code, corpus.path, first]) for first in "01"]
     assert [other.wait() for other in others] == [0, 0]
     assert corpus.tokens()["lemma"].to_list() == [f"l{at}" for at in range(60)]
+
+
+def test_new_words_join_a_lexicon_of_many_pages(corpus_of):
+    words = [f"w{n}" for n in range(5118)]
+    corpus = corpus_of(d=" ".join(words))
+    # The lexicon's last page fills up, and another begins.
+    for at in range(4):
+        corpus.edit(at, word=f"new{at}")
+        words[at] = f"new{at}"
+        assert corpus.search(f'"new{at}"').starts.tolist() == [at]
+    assert corpus.tokens()["word"].to_list() == words

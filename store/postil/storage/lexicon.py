@@ -28,13 +28,18 @@ class Lexicon:
         self._size = size
         self._pages: Recent[Texts] = Recent(CACHED_PAGES)
         self._memo = Memo()
+        # The first values, if an earlier revision had them in memory.
+        self._earlier: pl.Series | None = None
         # The values, and what higher layers make of them, such as their sort order.
         self.derived = Memo()
 
     def inherit(self, old: Lexicon) -> None:
         """Values are only ever added, so a lexicon of the same size has the same ones."""
         if len(old) == len(self):
-            self.derived, self._pages = old.derived, old._pages
+            self.derived, self._pages, self._earlier = old.derived, old._pages, old._earlier
+        else:
+            loaded = old.derived.peek("values")
+            self._earlier = old._earlier if loaded is None else loaded
 
     def __len__(self) -> int:
         return self._size
@@ -59,8 +64,12 @@ class Lexicon:
 
     def values(self) -> pl.Series:
         def load() -> pl.Series:
-            pages = self._fetch(LexiconPage.texts)
+            earlier, self._earlier = self._earlier, None
+            known = 0 if earlier is None else len(earlier) // PAGE
+            pages = self._fetch(LexiconPage.texts, first=known)
             values = Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
+            if earlier is not None:
+                values = earlier[: known * PAGE].append(values).rechunk()
             if len(values) != len(self):
                 raise damaged()
             return values
@@ -76,9 +85,11 @@ class Lexicon:
 
         return self._memo.get("counts", load)
 
-    def _fetch(self, field: Any, pages: list[int] | None = None) -> list[Any]:
+    def _fetch(self, field: Any, pages: list[int] | None = None, first: int = 0) -> list[Any]:
         query = LexiconPage.select(LexiconPage.page, field).order_by(LexiconPage.page)
         query = query.where(LexiconPage.attribute == self._attribute)
+        if first:
+            query = query.where(LexiconPage.page >= first)
         if pages is not None:
             query = query.where(LexiconPage.page.in_(pages))
         with self._reading() as db:
