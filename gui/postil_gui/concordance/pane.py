@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -39,23 +39,19 @@ class ConcordancePane(QWidget):
         super().__init__()
         self._session, self._state = session, state
         self._shown_for: object = None
-        tasks = session.tasks
-        self.lines, self.counts = LineTable(tasks), FrameTable(tasks, "Counts of the hits")
-        self.strips = StripTable(tasks)
+        self.lines = LineTable(session.tasks)
         self.views = QStackedWidget()
+        self.views.addWidget(self.lines)
         self.view_buttons = QButtonGroup(self)
-        for number, (name, view) in enumerate(
-            {"Lines": self.lines, "Counts": self.counts, "Plot": self.strips}.items()
-        ):
-            self.views.addWidget(view)
+        for number, name in enumerate(("Lines", "Counts", "Plot")):
             self.view_buttons.addButton(switch(name, lambda: None), number)
         self.view_buttons.button(0).setChecked(True)
         self.count = label()
         self.count.setFont(scaled(self.font(), 1, bold=True))
         self.summary = ElidedLabel("muted")
         self.chips = Chips()
-        self.whole_sentences = switch("Sentences", self._restyle, "Show each hit's whole sentence")
-        self.tags = switch("Tags", self._restyle, "Show the tags under each hit")
+        self.whole_sentences = switch("Sentences", self._show, "Show each hit's whole sentence")
+        self.tags = switch("Tags", self._show, "Show the tags under each hit")
         self.count_by = named(QComboBox(), "Count the hits by")
         self.tools = {
             "sort": button("Sort…", self.ask_sort),
@@ -70,15 +66,25 @@ class ConcordancePane(QWidget):
         stack(self, self._top, self._status, self.views)
         self.setFocusProxy(self.lines)
 
-        self.view_buttons.idClicked.connect(self._restyle)
-        self.count_by.activated.connect(self._restyle)
-        self.counts.opened.connect(self._keep_counted)
+        self.view_buttons.idClicked.connect(self._show)
+        self.count_by.activated.connect(self._show)
         self.lines.row_chosen.connect(self._choose)
         self.lines.header.sectionClicked.connect(self._sort_by_column)
-        self.strips.hit_chosen.connect(lambda start, end: session.select(start, end, self))
         state.changed.connect(self._show)
         state.started.connect(self._begin)
         self._show()
+
+    @cached_property
+    def counts(self) -> FrameTable:
+        self.views.addWidget(table := FrameTable(self._session.tasks, "Counts of the hits"))
+        table.opened.connect(self._keep_counted)
+        return table
+
+    @cached_property
+    def strips(self) -> StripTable:
+        self.views.addWidget(table := StripTable(self._session.tasks))
+        table.hit_chosen.connect(lambda start, end: self._session.select(start, end, self))
+        return table
 
     def ask_sort(self) -> None:
         if result := self._state.current:
@@ -97,7 +103,7 @@ class ConcordancePane(QWidget):
     def export(self) -> None:
         if (result := self._state.current) is None:
             return
-        if self.views.currentWidget() is self.counts:
+        if self.view_buttons.checkedId() == 1:
             self.counts.export(result.hits.snapshot, "counts")
             return
         sentences = self.whole_sentences.isChecked()
@@ -111,14 +117,12 @@ class ConcordancePane(QWidget):
         if self.view_buttons.checkedId() == 1:
             self.view_buttons.button(0).click()
 
-    def _restyle(self) -> None:
-        self._show()
-
     def _show(self) -> None:
         state, result = self._state, self._state.result
         view = self.view_buttons.checkedId() if result else 0
-        self.views.setCurrentIndex(view)
-        self.setFocusProxy((self.lines, self.counts, self.strips)[view])
+        table = self.counts if view == 1 else self.strips if view == 2 else self.lines
+        self.views.setCurrentWidget(table)
+        self.setFocusProxy(table)
         for widget in (self._top, self._status):
             widget.setVisible(result is not None)
         self.whole_sentences.setVisible(view == 0)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from postil import parallel
 from postil.arrays import Ints, distinct
 from postil.storage.blocks import Reading
 from postil.storage.memo import Memo, Recent
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 PAGE = 1024
 CACHED_PAGES = 512
+_PAGES_AT_ONCE = 256
 
 
 class Lexicon:
@@ -64,12 +66,18 @@ class Lexicon:
 
     def values(self) -> pl.Series:
         def load() -> pl.Series:
+            import polars as pl
+
             earlier, self._earlier = self._earlier, None
             known = 0 if earlier is None else len(earlier) // PAGE
             pages = self._fetch(LexiconPage.texts, first=known)
-            values = Texts.join(Texts(decompress(blob)) for _, blob in pages).to_series()
-            if earlier is not None:
-                values = earlier[: known * PAGE].append(values).rechunk()
+            parts = [] if earlier is None else [earlier[: known * PAGE]]
+            # In pieces, because Polars holds Python's lock while it takes the bytes in.
+            for piece in parallel.slices(len(pages), _PAGES_AT_ONCE):
+                parts.append(
+                    Texts.join(Texts(decompress(blob)) for _, blob in pages[piece]).to_series()
+                )
+            values = pl.concat(parts or [pl.Series(dtype=pl.String)], rechunk=True)
             if len(values) != len(self):
                 raise damaged()
             return values
