@@ -47,6 +47,12 @@ def gather(values: Ints, indexes: Ints) -> Ints:
     return taken
 
 
+def spread(values: Ints, bounds: Ints, start: int, end: int) -> Ints:
+    """For each position of a range, the value of the run that holds it."""
+    first, last = run_at(bounds, np.array([start, end - 1])).tolist()
+    return values[first : last + 1].repeat(np.diff(bounds[first : last + 2].clip(start, end)))
+
+
 def repeat(values: Ints, times: Ints) -> Ints:
     """As NumPy's, but in pieces, because that holds Python's lock until it has finished."""
     if times.sum() <= _PIECE:
@@ -54,9 +60,7 @@ def repeat(values: Ints, times: Ints) -> Ints:
     bounds = bounds_of(times)
     repeated = np.empty(bounds[-1], values.dtype)
     for piece in parallel.slices(len(repeated), _PIECE):
-        first, last = run_at(bounds, np.array([piece.start, piece.stop - 1])).tolist()
-        inside = np.diff(bounds[first : last + 2].clip(piece.start, piece.stop))
-        repeated[piece] = values[first : last + 1].repeat(inside)
+        repeated[piece] = spread(values, bounds, piece.start, piece.stop)
     return repeated
 
 

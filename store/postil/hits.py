@@ -60,10 +60,10 @@ class Hits:
         return f"<Hits: {len(self):,}>"
 
     def __getitem__(self, which: slice | Ints) -> Hits:
-        rows = (
-            np.arange(*which.indices(len(self))) if isinstance(which, slice) else np.asarray(which)
-        )
-        rows = np.arange(len(self))[rows] if rows.dtype == bool or not len(rows) else rows
+        if isinstance(which, slice):
+            rows = np.arange(*which.indices(len(self)))
+        elif (rows := np.asarray(which)).dtype == bool or not len(rows):
+            rows = np.arange(len(self))[rows]
         return Hits(self.snapshot, self.matches.pick(rows), self.scope)
 
     @property

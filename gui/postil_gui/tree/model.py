@@ -53,15 +53,11 @@ class OutlineModel(QAbstractItemModel):
     def show_outlines(self, outlines: list[Outline]) -> None:
         self.beginResetModel()
         self.pages.reset(_previews)
-        earlier, self.roots = (
-            self.roots,
-            [
-                Node(
-                    Kind.CORPUS, each, each.documents, each.opened.name, row=row, groups=each.groups
-                )
-                for row, each in enumerate(outlines)
-            ],
-        )
+        earlier = self.roots
+        self.roots = [
+            Node(Kind.CORPUS, each, each.documents, each.opened.name, row=row, groups=each.groups)
+            for row, each in enumerate(outlines)
+        ]
         self.endResetModel()
         for root in earlier:
             root.take_apart()

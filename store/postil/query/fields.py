@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, expand, narrowest, run_at, tally
+from postil.arrays import Ints, expand, narrowest, run_at, spread, tally
 from postil.query.postings import Postings
 from postil.query.vocabulary import Vocabulary
 from postil.storage.blocks import Column
@@ -126,9 +126,7 @@ class RunField(Field):
         return self.ids.take(run_at(self.bounds, positions))
 
     def between(self, start: int, end: int) -> Ints:
-        first, last = run_at(self.bounds, np.array([start, end - 1])).tolist()
-        lengths = np.diff(self.bounds[first : last + 2].clip(start, end))
-        return np.repeat(self.ids[first : last + 1], lengths)
+        return spread(self.ids, self.bounds, start, end)
 
     def counts(self) -> Ints:
         return np.bincount(self.ids, np.diff(self.bounds), len(self._values)).astype(np.int64)

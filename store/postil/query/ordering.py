@@ -66,18 +66,18 @@ def counting_order(
     order = np.empty(counts.sum(), POSITION)
     filled = bounds_of(counts)[:-1]
 
-    def sort(start: int) -> tuple[Ints, Ints, Ints]:
-        piece = keys(slice(start, min(start + _PIECE, len(order))))
+    def sort(span: slice) -> tuple[Ints, Ints, Ints]:
+        piece = keys(span)
         local = stable_order(piece)
         ranked = piece.take(local)
         firsts = changes(ranked).nonzero()[0]
-        return local + start, ranked.take(firsts), np.diff(firsts, append=len(piece))
+        return local + span.start, ranked.take(firsts), np.diff(firsts, append=len(piece))
 
-    starts = range(0, len(order), _PIECE)
-    for first in range(0, len(starts), _PIECES_AT_ONCE):
+    spans = parallel.slices(len(order), _PIECE)
+    for first in range(0, len(spans), _PIECES_AT_ONCE):
         if progress:
-            progress.report(first, len(starts))
-        for rows, values, found in parallel.each(sort, starts[first : first + _PIECES_AT_ONCE]):
+            progress.report(first, len(spans))
+        for rows, values, found in parallel.each(sort, spans[first : first + _PIECES_AT_ONCE]):
             order[expand(filled[values], filled[values] + found)] = rows
             filled[values] += found
     return order
