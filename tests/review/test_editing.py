@@ -220,41 +220,46 @@ def test_treebanks_stay_valid_through_splits_and_merges(new_corpus, write, tmp_p
 
 WRITER = """
 import os, sys, postil, postil.review.reviewer, postil.transfer.importer, postil.hits
+
+def say(word, number):
+    # One write to a pipe is whole or absent. print() makes several, and a kill can tear its line.
+    os.write(1, f"{word} {number}\\n".encode())
+
 for line in sys.stdin:
     if (child := os.fork()) == 0:
-        print("started", os.getpid(), flush=True)
+        say("started", os.getpid())
         with postil.open(sys.argv[1]) as corpus:
             for number in range(int(line), int(line) + 999):
                 corpus.edit(range(0, 3000, 7), pos=f"T{number}", lemma=f"T{number}")
-                print("stored", number, flush=True)
+                say("stored", number)
                 open(sys.argv[2], "w").write("word\\tpos\\n" + f"w{number}\\tX\\n" * 50)
                 corpus.import_files(sys.argv[2])
-    os.waitpid(child, 0)
-    print("ended", flush=True)
+        os._exit(0)
+    say("ended", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 """
 
 
 def test_a_hundred_kills_lose_nothing_and_leave_nothing_half_made(corpus_of, tmp_path):
-    corpus, rng, acknowledged = corpus_of(d="\n".join(["a b c"] * 1000)), random.Random(0), -1
+    corpus, rng = corpus_of(d="\n".join(["a b c"] * 1000)), random.Random(0)
     command = [sys.executable, "-W", "ignore", "-c", WRITER, corpus.path, tmp_path / "more.tsv"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as parent:
+        said = ((word, int(number)) for word, number in map(str.split, parent.stdout))
         for round in range(100):
-            parent.stdin.write(f"{1000 * round}\n")
-            parent.stdin.flush()
-            child = int(parent.stdout.readline().split()[1])
-            lines = [parent.stdout.readline()]
+            print(1000 * round, file=parent.stdin, flush=True)
+            (_, child), (word, number) = next(said), next(said)
+            assert (word, number) == ("stored", 1000 * round)
             time.sleep(rng.random() * 0.06)
             os.kill(child, signal.SIGKILL)
-            lines += iter(parent.stdout.readline, "ended\n")
-            acknowledged = int(lines[-1].split()[1])
+            while word == "stored":
+                acknowledged, (word, number) = number, next(said)
+            assert (word, number) == ("ended", -signal.SIGKILL)
             tokens = corpus.tokens()
             (tag,) = {*tokens["pos"][:3000:7], *tokens["lemma"][:3000:7]}
             assert int(tag[1:]) in (acknowledged, acknowledged + 1)
             assert (len(tokens) - 3000) % 50 == 0
             assert tag in corpus.history()["description"][-1]
-        parent.stdin.close()
 
 
 def test_two_processes_editing_at_once_lose_nothing(corpus_of):
