@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from postil.errors import InputError
 from postil.text.prose import read_prose
 from tests.corpora import texts
 from tests.fuzz.containers import parquet, workbook
@@ -32,6 +33,8 @@ def conllu_sentence(comments="", misc="_"):
         ("pos", lambda text: text + "\nGrand total:\t\t\t14\t\t\n\n"),
         ("treetagger", lambda text: text + "TOTAL\t14\t\n"),
         ("treetagger", lambda text: "My tokens\t\t\n\t\t\n" + text),
+        ("treetagger", lambda text: "Tokens\t\t\n" + text),
+        ("treetagger", lambda text: "Tokens\n" + text),
         ("treetagger", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
         ("conll2003", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
         ("csv", lambda text: "# Exported: 2025-11-23\n# Source: me\n" + text),
@@ -212,3 +215,27 @@ def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
 )
 def test_prose_is_not_taken_for_annotation(new_corpus, write, content, word):
     assert word in texts(new_corpus(write("t", content)).search("[]"))
+
+
+def test_an_untagged_first_token_is_no_title_where_others_are_untagged(new_corpus, write):
+    path = write("t", "Oh\t\t\nthe\tDT\tthe\nhm\t\t\ndogs\tNNS\tdog\nbark\tVBP\tbark\n")
+    assert new_corpus(path).tokens()["word"].to_list() == ["Oh", "the", "hm", "dogs", "bark"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text.replace("\t_\n", "\n", 1), "9 cells; there should be 10"),
+        (lambda text: text.replace("\t", " "), "with tabs between them"),
+        (lambda text: "junk\n" + text, "1 cell; there should be 10"),
+        (lambda text: "x" + text, "ID “x1” is not like"),
+    ],
+)
+def test_conllu_broken_in_its_first_line_is_refused_as_conllu(corpus, write, change, cause):
+    with pytest.raises(InputError, match=f"t.conllu, line 1: .*{cause}"):
+        corpus.import_files(write("t.conllu", change(conllu_sentence())))
+
+
+def test_a_table_named_conllu_is_still_a_table(new_corpus, write):
+    path = write("t.conllu", "id\tform\tlemma\tupos\ta\tb\tc\n1\tdogs\tdog\tNOUN\t_\t_\t_\n")
+    assert new_corpus(path).tokens()["lemma"].to_list() == ["dog"]

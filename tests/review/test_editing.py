@@ -48,6 +48,13 @@ def test_a_correction_is_marked_searchable_and_undone_after_a_restart(corpus_of,
     assert corpus.frequencies("pos").filter(pos="NOUN")["count"].item() == 2
 
 
+def test_an_export_as_imported_is_warned_only_of_what_was_imported(corpus_of):
+    corpus = corpus_of(**TEXT)
+    corpus.split_token(3, ["here", "."])
+    assert "spacing" in corpus.export_losses("out.pos")
+    assert corpus.export_losses("out.pos", as_imported=True) == ""
+
+
 def test_hits_from_before_a_change_cannot_be_edited(corpus_of):
     corpus = corpus_of(**TEXT)
     hits = corpus.search("again")

@@ -88,7 +88,10 @@ class DocumentCommands:
                 else:
                     write(path)
 
-            self._session.tasks.read(self, lambda _: opened.corpus.export_losses(path, part()), ask)
+            def look(_: Progress) -> str:
+                return opened.corpus.export_losses(path, part(), as_imported=as_imported)
+
+            self._session.tasks.read(self, look, ask, label="Preparing the export")
 
         name = opened.name if names is None else scope.label or names[0]
         self._session.tasks.read(

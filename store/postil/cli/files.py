@@ -70,7 +70,7 @@ def info(path: Path, as_json: bool) -> None:
 def export(path: Path, out: Path, documents: tuple[str, ...], as_imported: bool) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
     with postil.open(path) as corpus, progress_bar("Exporting") as progress:
-        if lost := corpus.export_losses(out, documents or None):
+        if lost := corpus.export_losses(out, documents or None, as_imported=as_imported):
             click.echo(lost, err=True)
         corpus.export(
             out, documents or None, as_imported=as_imported, warn=False, progress=progress

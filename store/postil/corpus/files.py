@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,23 +70,21 @@ class Files(Editing):
 
         What the format cannot hold is logged as a warning first.
         """
-        from postil.transfer.exporter import export
+        from postil.transfer.exporter import export, losses
 
-        if lost := warn and self.export_losses(path, scope):
-            logging.getLogger("postil").warning(lost)
-        snapshot = self.snapshot()
-        if as_imported:
-            with self._as_imported(spans_of(snapshot, scope)) as (original, spans):
-                export(original, spans, Path(path), progress or Progress())
-        else:
-            export(snapshot, some_spans(snapshot, scope), Path(path), progress or Progress())
+        with self._to_export(scope, as_imported) as (snapshot, spans):
+            if lost := warn and losses(snapshot, spans, Path(path)):
+                logging.getLogger("postil").warning(lost)
+            export(snapshot, spans, Path(path), progress or Progress())
 
-    def export_losses(self, path: StrPath, scope: Scope = None) -> str:
+    def export_losses(
+        self, path: StrPath, scope: Scope = None, *, as_imported: bool = False
+    ) -> str:
         """What exporting to this file would leave out, as a sentence; empty if nothing."""
         from postil.transfer.exporter import losses
 
-        snapshot = self.snapshot()
-        return losses(snapshot, some_spans(snapshot, scope), Path(path))
+        with self._to_export(scope, as_imported) as (snapshot, spans):
+            return losses(snapshot, spans, Path(path))
 
     def save_copy(self, path: StrPath) -> None:
         """A whole, consistent copy, even while other programs use this one."""
@@ -96,6 +94,14 @@ class Files(Editing):
             raise PostilError("A copy needs another name than the corpus has.")
         with replacing(Path(path), self.snapshot(), is_corpus=True) as temporary:
             self._database.copy_to(temporary)
+
+    def _to_export(
+        self, scope: Scope, as_imported: bool
+    ) -> AbstractContextManager[tuple[Snapshot, Spans]]:
+        snapshot = self.snapshot()
+        if as_imported:
+            return self._as_imported(spans_of(snapshot, scope))
+        return nullcontext((snapshot, some_spans(snapshot, scope)))
 
     @contextmanager
     def _as_imported(self, scope: Spans | None) -> Iterator[tuple[Snapshot, Spans]]:

@@ -1,6 +1,7 @@
 """The rows that people put around a table: titles above it, and totals below."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 
 import numpy as np
 import polars as pl
@@ -23,13 +24,20 @@ def note_titles(source: Source, count: int, above: str = "header") -> None:
 
 
 def count_titles(rows: Sequence[Sequence[str]], width: int) -> int:
-    """How many rows to skip in a table with no header: phrases that stand alone, and comments."""
+    """How many rows to skip in a table with no header: comments, and cells that stand alone.
+
+    One word alone could also be a token with no tags, unless no token below it is like that.
+    """
     count = 0
-    for number, row in enumerate(rows[:MAX_TITLE_LINES], 1):
-        if not (filled := [cell.strip() for cell in row if cell.strip()]):
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    below = [cells for cells in dropwhile(lambda cells: len(cells) < 2, filled) if cells]
+    all_are_tagged = len(below) > 1 and all(len(cells) > 1 for cells in below)
+    for number, (row, cells) in enumerate(zip(rows[:MAX_TITLE_LINES], filled, strict=False), 1):
+        if not cells:
             continue
-        is_phrase = width > 1 and len(filled) == 1 and " " in filled[0]
-        if not (is_phrase or (row[0].startswith("#") and len(row) != width)):
+        is_title = width > 1 and len(cells) == 1
+        is_title &= " " in cells[0] or (all_are_tagged and not count)
+        if not (is_title or (row[0].startswith("#") and len(row) != width)):
             return count
         count = number
     return 0

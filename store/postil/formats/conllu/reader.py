@@ -14,7 +14,7 @@ from postil.formats.conllu.layout import STANDARD, Layout, attribute_name, lay_o
 from postil.formats.conllu.oddities import note_oddities
 from postil.formats.conllu.paragraphs import with_paragraphs
 from postil.formats.contractions import range_ends, surfaces
-from postil.formats.headers import is_pattern
+from postil.formats.headers import is_header, is_pattern
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
 from postil.formats.source import Source
@@ -50,7 +50,8 @@ class ConlluReader:
             has_shape = len(cells) == 10 and re.fullmatch(rb"[01](-\d+|\.1)?", cells[0])
             commented = _CONLLU_COMMENT.search(start[0]) and (len(cells) > 1 or not start[1])
             # Where the tabs were lost, a refusal says more than a corpus of prose would.
-            if not (has_shape or commented or options.format or _SURE_COMMENT.search(start[0])):
+            is_meant = options.format or _SURE_COMMENT.search(start[0]) or _is_named_so(source)
+            if not (has_shape or commented or is_meant):
                 return None
         if b"\r\n" in source.raw_head[:2000]:
             source.note("Its lines end in CR LF, as on Windows. They are exported with LF.")
@@ -85,6 +86,15 @@ class ConlluReader:
             place=lambda token: lines.row_place(int(layout.token_rows[token])),
         )
         return batch, distinct(paragraphs)
+
+
+def _is_named_so(source: Source) -> bool:
+    """The name settles it only for numbered rows with no header: a treebank with a fault."""
+    if not source.name.lower().removesuffix(".gz").endswith(".conllu"):
+        return False
+    rows = [line.split() for line in source.first_lines(3000)]
+    is_numbered = any(len(row) > 6 and row[0].isdecimal() for row in rows)
+    return is_numbered and not any(map(is_header, rows))
 
 
 def _after_last_sentence(data: bytes) -> int:
