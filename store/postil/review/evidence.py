@@ -1,12 +1,13 @@
 """What every check is given, and the one way in which it reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
+from postil import parallel
 from postil.arrays import Bools, Floats, Ints
 from postil.progress import Progress
 from postil.query.catalogue import DOCUMENT
@@ -17,6 +18,7 @@ from postil.storage.snapshot import Snapshot
 
 # No reviewer gets further than this through one kind of finding before checking again.
 MOST_OF_A_KIND = 20_000
+_PIECE = 1 << 18
 SCHEMA = pl.Schema(
     {
         "position": pl.Int64,
@@ -65,7 +67,28 @@ class Evidence:
         """The positions of the words whose ids are wanted."""
         if not self.word_counts[wanted].any():
             return np.zeros(0, np.int64)
-        return np.flatnonzero(wanted.take(self.words))
+        return np.concatenate([self.where_in(piece, wanted) for piece in self.pieces()])
+
+    def where_in(self, piece: slice, wanted: Bools) -> Ints:
+        found: Ints = np.flatnonzero(wanted.take(self.words[piece])) + piece.start
+        return found
+
+    def pieces(self) -> Iterator[slice]:
+        """What is worked out for every token takes less time and memory a piece at a time."""
+        for piece in parallel.slices(len(self), _PIECE):
+            self.progress.check()
+            yield piece
+
+    def varying(self, column: Ints) -> Bools:
+        """For each word id, whether the word has more than one of the column's values."""
+        some_value = np.zeros(len(self.word_values), column.dtype)
+        varies = np.zeros(len(self.word_values), bool)
+        for piece in self.pieces():
+            some_value[self.words[piece]] = column[piece]
+        for piece in self.pieces():
+            words = self.words[piece]
+            varies[words[some_value.take(words) != column[piece]]] = True
+        return varies
 
     def word_at(self, positions: Ints) -> Ints:
         return self.words.take(positions, mode="clip")

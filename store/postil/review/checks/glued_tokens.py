@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from postil.arrays import changes
 from postil.review.evidence import Evidence, findings, in_quotes, numbers
 from postil.review.structure import SPLIT_TOKEN
 from postil.text.english import is_english_word
@@ -51,19 +52,14 @@ def _run_together(e: Evidence) -> Iterator[pl.DataFrame]:
     whole = pl.DataFrame(
         {"id": rare, "whole": e.word_values.gather(rare), "uses": e.word_counts[rare]}
     )
-    parts = e.matching(rf"\p{{L}}{{{_SHORTEST_PART},}}") & (e.word_counts > 1)
-    firsts = e.where(parts)
-    hyphenated = e.matching("[-‐]")[e.word_at(firsts + 1)]
-    seconds = e.word_at(firsts + 1 + hyphenated)
-    e.progress.check()
-    pairs = pl.DataFrame(
-        {"first": e.words[firsts], "second": seconds, "hyphen": hyphenated}
-    ).filter(parts[seconds])
-    pairs = pairs.group_by(pl.all()).len().filter(pl.col("hyphen") | (pl.col("len") > 1))
+    pairs = _usual_pairs(e)
     first, second = (e.word_values.gather(pairs[name]) for name in ("first", "second"))
-    between = pl.Series([" ", " - "]).gather(pairs["hyphen"].cast(pl.UInt8))
-    pairs = pairs.with_columns(whole=first + second, parts=first + between + second)
-    found = whole.join(pairs, on="whole").filter(pl.col("len") >= pl.col("uses"))
+    found = pairs.with_columns(whole=first + second).join(whole, on="whole")
+    found = found.filter(pl.col("len") >= pl.col("uses"))
+    first, second = (e.word_values.gather(found[name]) for name in ("first", "second"))
+    found = found.with_columns(
+        parts=first + pl.Series([" ", " - "]).gather(found["hyphen"]) + second
+    )
     found = found.sort("len", "parts").unique("id", keep="last")
     # "cannot" and "network" are words in their own right.
     found = found.filter(
@@ -89,4 +85,34 @@ def _run_together(e: Evidence) -> Iterator[pl.DataFrame]:
         + "×)",
         group=in_quotes(table["whole"]) + " → " + table["parts"],
         score=0.65,
+    )
+
+
+def _usual_pairs(e: Evidence) -> pl.DataFrame:
+    """The ids of words that stand side by side more than once, or ever around a hyphen."""
+    parts = e.matching(rf"\p{{L}}{{{_SHORTEST_PART},}}") & (e.word_counts > 1)
+    is_hyphen = e.matching("[-‐]")
+    # Each pair is one number, since sorting those takes far less memory than grouping.
+    keys, count = np.empty(e.word_counts[parts].sum(), np.int64), 0
+    for piece in e.pieces():
+        firsts = e.where_in(piece, parts)
+        hyphenated = is_hyphen[e.word_at(firsts + 1)]
+        seconds = e.word_at(firsts + 1 + hyphenated).astype(np.int64)
+        packed = e.words[firsts].astype(np.int64) << 32 | seconds << 1 | hyphenated
+        packed = packed[parts[seconds]]
+        keys[count : count + len(packed)] = packed
+        count += len(packed)
+    keys = keys[:count]
+    keys.sort()
+    opens = changes(keys)
+    is_usual = opens & (np.append(~opens[1:], False) | (keys.astype(np.uint8) & 1).view(bool))
+    starts = np.flatnonzero(is_usual)
+    usual = keys[starts]
+    return pl.DataFrame(
+        {
+            "first": usual >> 32,
+            "second": (usual & 0xFFFF_FFFF) >> 1,
+            "hyphen": usual & 1,
+            "len": keys.searchsorted(usual, side="right") - starts,
+        }
     )

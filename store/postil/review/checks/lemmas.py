@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
 from postil.review.evidence import Evidence, findings, in_quotes, numbers
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
-    some_lemma = np.zeros(len(e.word_values), e.lemmas.dtype)
-    some_lemma[e.words] = e.lemmas
-    ambiguous = np.zeros(len(e.word_values), bool)
-    ambiguous[e.words[some_lemma.take(e.words) != e.lemmas]] = True
-    at = e.where(ambiguous)
+    at = e.where(e.varying(e.lemmas))
     at = at[e.lemmas[at] > 0]
     table = pl.DataFrame(
         {"position": at, "word": e.words[at], "tag": e.tags[at], "lemma": e.lemmas[at]}
