@@ -55,6 +55,24 @@ def test_an_export_as_imported_is_warned_only_of_what_was_imported(corpus_of):
     assert corpus.export_losses("out.pos", as_imported=True) == ""
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda corpus: corpus.split_token(3, ["here", "."]),
+        lambda corpus: corpus.split_sentence(2),
+        lambda corpus: corpus.edit(1, word="other"),
+        lambda corpus: (corpus.rename_document("b", "c"), corpus.merge_tokens(7, 9)),
+    ],
+)
+def test_a_corrected_document_is_not_imported_again(corpus_of, write, change):
+    corpus = corpus_of(**TEXT)
+    change(corpus)
+    before, history = corpus.tokens(), corpus.history()
+    corpus.import_files(write("grown.pos", table_of(rows_of(TEXT | {"new": "more words"}))))
+    assert corpus.tokens()[:-2].equals(before) and corpus.history().equals(history)
+    assert corpus.frequencies(punctuation=True)["count"].sum() == len(before) + 2
+
+
 def test_hits_from_before_a_change_cannot_be_edited(corpus_of):
     corpus = corpus_of(**TEXT)
     hits = corpus.search("again")

@@ -106,11 +106,38 @@ def test_a_copy_of_an_open_corpus_is_whole(corpus_of, tmp_path):
         assert copy.tokens().equals(corpus.tokens())
 
 
-def test_a_corpus_deleted_while_open_says_so(corpus_of):
+def test_a_corpus_deleted_while_open_says_so_and_can_be_rescued(corpus_of):
     corpus = corpus_of(d="a")
+    corpus.edit(0, word="b")
     corpus.path.unlink()
     with pytest.raises(postil.CorpusError, match="moved, deleted or replaced"):
         corpus.rename_document("d", "e")
+    corpus.save_copy(corpus.path)
+    with postil.open(corpus.path) as rescued:
+        assert (rescued.tokens()["word"].item(), len(rescued.history())) == ("b", 1)
+
+
+def test_a_copy_made_over_an_open_corpus_is_noticed(corpus_of, tmp_path):
+    """The two have had as many writes, so no counter tells them apart."""
+    corpus = corpus_of(d="a b c d")
+    shutil.copyfile(corpus.path, tmp_path / "theirs.postil")
+    corpus.edit(0, word="MINE")
+    assert corpus.tokens()["word"][0] == "MINE"
+    with postil.open(tmp_path / "theirs.postil") as theirs:
+        theirs.edit(1, word="THEIRS")
+    shutil.copyfile(theirs.path, corpus.path)
+    assert corpus.tokens()["word"].to_list() == ["a", "THEIRS", "c", "d"]
+    corpus.edit(2, word="NEW")
+    with postil.open(corpus.path) as again:
+        assert again.tokens()["word"].to_list() == ["a", "THEIRS", "NEW", "d"]
+
+
+def test_a_source_stays_protected_when_its_documents_are_removed(new_corpus, write):
+    source = write("a.pos", table_of(rows_of({"a": "x"})))
+    corpus = new_corpus(source, write("b.pos", table_of(rows_of({"b": "y"}))))
+    corpus.remove_documents("a")
+    with pytest.raises(postil.PostilError, match="imported from"):
+        corpus.export(source)
 
 
 def test_changes_by_another_program_are_seen_and_never_mixed_in(corpus_of):

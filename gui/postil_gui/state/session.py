@@ -195,7 +195,9 @@ class Session(QObject):
             check(opened)
 
     def _adopt(self, opened: OpenCorpus, snapshot: Snapshot) -> None:
-        if snapshot.revision <= opened.snapshot.revision or opened not in self.corpora:
+        shown = opened.snapshot
+        is_news = snapshot.revision != shown.revision and snapshot.taken > shown.taken
+        if not is_news or opened not in self.corpora:
             return
         opened.snapshot = snapshot
         opened.place = _still_there(opened.place, snapshot)

@@ -47,7 +47,7 @@ def save_picture(
         svg = bytes(buffer.data().data())
 
         def write(_: Progress) -> None:
-            with replacing(path, snapshot) as temporary:
+            with replacing(path, snapshot.reading) as temporary:
                 if image is None:
                     temporary.write_bytes(svg)
                 elif not image.save(str(temporary)):

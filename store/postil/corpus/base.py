@@ -71,7 +71,7 @@ class BaseCorpus:
         return list(self.snapshot().attributes)
 
     def same_file(self, other: BaseCorpus) -> bool:
-        return os.path.samestat(self._database.identity, other._database.identity)
+        return self._database.same_file(other._database)
 
     def snapshot(self) -> Snapshot:
         """The corpus as it is now, including what other programs have changed."""
@@ -149,9 +149,9 @@ class BaseCorpus:
         warm(self.snapshot(), progress or Progress())
 
     @contextmanager
-    def _writing(self) -> Iterator[tuple[pw.Database, Snapshot]]:
+    def _writing(self, revision: int) -> Iterator[tuple[pw.Database, Snapshot]]:
         # The snapshot is taken once the write lock is held, so nobody can make it stale.
-        with self._database.write() as db:
+        with self._database.write(revision) as db:
             yield db, self.snapshot()
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from postil.corpus.base import BaseCorpus, Scope, StrPath, spans_of
 from postil.progress import Progress
 from postil.query.spans import Spans
+from postil.storage.database import new_revision
 from postil.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -136,7 +137,7 @@ class Editing(BaseCorpus):
         from postil.transfer.output import replacing
 
         snapshot = self.snapshot()
-        with replacing(Path(path), snapshot) as temporary:
+        with replacing(Path(path), snapshot.reading) as temporary:
             return write_patch(snapshot, temporary)
 
     def apply_patch(self, path: StrPath) -> PatchReport:
@@ -152,15 +153,17 @@ class Editing(BaseCorpus):
     def _transaction(self) -> Iterator[Transaction]:
         from postil.review.transaction import Transaction
 
-        with self._writing() as (db, before):
+        with self._writing(revision := new_revision()) as (db, before):
             transaction = Transaction(db, before)
             yield transaction
             if transaction.applied:
                 transaction.tokens.save()
             else:
                 db.execute_sql("ROLLBACK")
-        with self._lock:
-            after = Snapshot.of(self._database, before if transaction.sets_only_values else None)
-            if transaction.applied and after.revision == before.revision + 1:
+        with self._lock, self._database.read():
+            # Unless nothing was stored, or another program has written since.
+            if self._database.revision() == revision:
+                like = before if transaction.sets_only_values else None
+                after = Snapshot.of(self._database, like)
                 transaction.pass_on(after)
                 self._snapshot = after

@@ -16,6 +16,7 @@ from postil.corpus.editing import Editing
 from postil.errors import PostilError
 from postil.progress import Progress
 from postil.query.spans import Spans
+from postil.storage.database import new_revision
 from postil.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Files(Editing):
             format, tuple(columns) if columns else None, encoding, corrections or {}, annotator
         )
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        with self._writing() as (db, snapshot):
+        with self._writing(new_revision()) as (db, snapshot):
             report = import_files(db, snapshot, listed, options, progress)
         if strict:
             report.raise_failures()
@@ -72,10 +73,11 @@ class Files(Editing):
         """
         from postil.transfer.exporter import export, losses
 
-        with self._to_export(scope, as_imported) as (snapshot, spans):
+        progress = progress or Progress()
+        with self._to_export(scope, as_imported, progress) as (snapshot, spans):
             if lost := warn and losses(snapshot, spans, Path(path)):
                 logging.getLogger("postil").warning(lost)
-            export(snapshot, spans, Path(path), progress or Progress())
+            export(snapshot, spans, Path(path), progress)
 
     def export_losses(
         self, path: StrPath, scope: Scope = None, *, as_imported: bool = False
@@ -83,28 +85,30 @@ class Files(Editing):
         """What exporting to this file would leave out, as a sentence; empty if nothing."""
         from postil.transfer.exporter import losses
 
-        with self._to_export(scope, as_imported) as (snapshot, spans):
+        with self._to_export(scope, as_imported, Progress()) as (snapshot, spans):
             return losses(snapshot, spans, Path(path))
 
     def save_copy(self, path: StrPath) -> None:
-        """A whole, consistent copy, even while other programs use this one."""
+        """A whole, consistent copy, even while another program uses the file, or has deleted it."""
         from postil.transfer.output import replacing
 
-        if Path(path).exists() and Path(path).samefile(self.path):
+        if self._database.is_at(Path(path)):
             raise PostilError("A copy needs another name than the corpus has.")
-        with replacing(Path(path), self.snapshot(), is_corpus=True) as temporary:
+        with replacing(Path(path), self._database.read, is_corpus=True) as temporary:
             self._database.copy_to(temporary)
 
     def _to_export(
-        self, scope: Scope, as_imported: bool
+        self, scope: Scope, as_imported: bool, progress: Progress
     ) -> AbstractContextManager[tuple[Snapshot, Spans]]:
         snapshot = self.snapshot()
         if as_imported:
-            return self._as_imported(spans_of(snapshot, scope))
+            return self._as_imported(spans_of(snapshot, scope), progress)
         return nullcontext((snapshot, some_spans(snapshot, scope)))
 
     @contextmanager
-    def _as_imported(self, scope: Spans | None) -> Iterator[tuple[Snapshot, Spans]]:
+    def _as_imported(
+        self, scope: Spans | None, progress: Progress
+    ) -> Iterator[tuple[Snapshot, Spans]]:
         """A passing copy with every change undone, and the scope's documents in it."""
         import tempfile
 
@@ -115,12 +119,10 @@ class Files(Editing):
         with tempfile.TemporaryDirectory() as folder:
             self.save_copy(Path(folder, "copy.postil"))
             with Editing(Path(folder, "copy.postil")) as copy:
-                changes = len(copy.history().filter(undone=False))
                 with copy._transaction() as transaction:
                     from postil.review import history
 
-                    for _ in range(changes):
-                        history.step(transaction, back=True)
+                    history.undo_all(transaction, progress)
                 original = copy.snapshot().documents
                 kept = np.isin(original.ids, wanted) | (scope is None)
                 yield copy.snapshot(), Spans.between(original.token_bounds).pick(kept)

@@ -9,6 +9,7 @@ import peewee as pw
 import polars as pl
 
 from postil.errors import PostilError
+from postil.progress import Progress
 from postil.review.operations import restored, stored
 from postil.review.transaction import Transaction
 from postil.storage.models import Change, rows
@@ -73,6 +74,12 @@ def step(transaction: Transaction, back: bool) -> str:
         Change.update(undone=back).where(Change.id == id).execute(transaction.db)
         return str(description)
     raise PostilError(f"There is nothing to {'undo' if back else 'redo'}.")
+
+
+def undo_all(transaction: Transaction, progress: Progress) -> None:
+    for _ in rows(transaction.db, Change.select(Change.id).where(Change.undone == 0)):
+        progress.check()
+        step(transaction, back=True)
 
 
 def changes(snapshot: Snapshot) -> pl.DataFrame:

@@ -4,13 +4,12 @@ Each is kept as a hidden attribute, so it moves with its token through splits an
 costs nothing in the blocks that have none.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from postil.arrays import Ints
 from postil.query.spans import Spans
-from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
 
@@ -27,8 +26,6 @@ EXCLUDED = "#excluded"
 # What the findings that were dismissed here had doubted (`pos`, say), with commas between.
 DISMISSED = "#dismissed"
 YES = "1"
-
-REVIEW_ATTRIBUTES = (RESHAPED, NOTE, SENTENCE_NOTE, REVIEWED, EXCLUDED, DISMISSED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,19 +92,3 @@ def without_excluded(snapshot: Snapshot, scope: Spans | None) -> Spans | None:
         return scope
     included = excluded.complement(len(snapshot))
     return included if scope is None else scope & included
-
-
-def uncorrected(snapshot: Snapshot, passage: Passage) -> Passage:
-    """With the values that it was imported with, and nothing that reviewing has left."""
-    columns = {
-        name: ids
-        for name, ids in passage.columns.items()
-        if name not in REVIEW_ATTRIBUTES and not name.startswith(WAS)
-    }
-    for name, marks in passage.columns.items():
-        if name.startswith(WAS) and (attribute := name.removeprefix(WAS)):
-            values = snapshot.lexicons[attribute].values()
-            old = snapshot.lexicons[name].values().str.slice(1)
-            ids = old.replace_strict(values, np.arange(len(values)), default=0).to_numpy()
-            columns[attribute] = np.where(marks > 0, ids[marks], passage.ids(attribute))
-    return replace(passage, columns=columns)

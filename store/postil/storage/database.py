@@ -30,6 +30,11 @@ _CAUSES = {
 }
 
 
+def new_revision() -> int:
+    """Random, and not a count: two copies of a corpus must never agree on one by chance."""
+    return int.from_bytes(os.urandom(7))
+
+
 class Database:
     """Reads share one connection, briefly. Each write has a connection of its own.
 
@@ -46,12 +51,13 @@ class Database:
         self._lock = threading.RLock()
         self._write_lock = threading.Lock()
         self._reader = self._connection("rwc" if create else "rw")
+        self._last_seen: tuple[int, int] | None = None
         self._revision_sql = State.select(State.revision).bind(self._reader).sql()[0]
         try:
             with self._explained():
                 self._reader.connect()
                 self._prepare(create)
-            self.identity = self.path.stat()
+            self._identity = self.path.stat()
         except BaseException:
             self._reader.close()
             raise
@@ -111,14 +117,13 @@ class Database:
             yield self._reader
 
     @contextmanager
-    def write(self, revise: bool = True) -> Iterator[pw.SqliteDatabase]:
+    def write(self, revision: int | None) -> Iterator[pw.SqliteDatabase]:
         """One transaction: all of it is stored, or none.
 
-        `revise=False` is for changes that no snapshot shows, such as a saved search.
+        The revision is None for changes that no snapshot shows, such as a saved search.
         """
         with self._write_lock, self._explained():
-            self._open_reader()
-            self._check_place()
+            self.revision()
             db = self._connection("rw")
             db.connect()
             db.pragma("cache_size", SPILL_PAGES)
@@ -128,8 +133,8 @@ class Database:
                 db.execute_sql("BEGIN IMMEDIATE")
                 yield db
                 if db.connection().in_transaction:
-                    if revise:
-                        State.update(revision=State.revision + 1).execute(db)
+                    if revision is not None:
+                        State.update(revision=revision).execute(db)
                     db.execute_sql("COMMIT")
             finally:
                 db.close()
@@ -142,14 +147,30 @@ class Database:
         with self._lock:
             self._reader.close()
 
+    def same_file(self, other: "Database") -> bool:
+        return os.path.samestat(self._identity, other._identity)
+
+    def is_at(self, path: Path) -> bool:
+        return self._status_at(path) is not None
+
+    def _status_at(self, path: Path) -> os.stat_result | None:
+        try:
+            status = path.stat()
+        except OSError:
+            return None
+        return status if os.path.samestat(self._identity, status) else None
+
     def _check_place(self) -> None:
         """An open file can still be read once it has gone, but it is then no longer the corpus."""
-        try:
-            is_there = os.path.samestat(self.identity, self.path.stat())
-        except OSError:
-            is_there = False
-        if not is_there:
-            raise self.error("the file was moved, deleted or replaced while it was open")
+        if (status := self._status_at(self.path)) is None:
+            raise self.error(
+                "the file was moved, deleted or replaced while it was open. "
+                "If it is lost, save a copy before you close it"
+            )
+        # SQLite trusts its cache by a count of writes, which a copy over the file may share.
+        if self._last_seen != (seen := (status.st_ctime_ns, status.st_mtime_ns)):
+            self._open_reader().execute_sql("PRAGMA shrink_memory")
+            self._last_seen = seen
 
     def _open_reader(self) -> pw.SqliteDatabase:
         if self._reader.is_closed():

@@ -28,11 +28,11 @@ class Entries:
         return read_entries(self._database.read, self._kind)
 
     def put(self, name: str, value: Any) -> None:
-        with self._database.write(revise=False) as db:
+        with self._database.write(revision=None) as db:
             put_rows(
                 db, [Entry.kind, Entry.name, Entry.value], [(self._kind, name, json.dumps(value))]
             )
 
     def remove(self, name: str) -> None:
-        with self._database.write(revise=False) as db:
+        with self._database.write(revision=None) as db:
             Entry.delete().where((Entry.kind == self._kind) & (Entry.name == name)).execute(db)

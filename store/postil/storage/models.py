@@ -18,7 +18,7 @@ class Table(pw.Model):
 
 
 class State(Table):
-    """One row. Every write raises the revision, which tells readers that they are stale."""
+    """One row. Every write changes the revision, which tells readers that they are stale."""
 
     revision = pw.IntegerField()
 

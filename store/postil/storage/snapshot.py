@@ -1,5 +1,6 @@
 """A corpus as it stood at one revision."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Self
@@ -27,10 +28,12 @@ class Snapshot:
     """
 
     def __init__(self, db: pw.Database, reading: Reading, like: "Snapshot | None" = None) -> None:
-        """`like` is a revision whose blocks and documents the next one is known to have too."""
+        """`like` is a revision whose blocks and documents this one is known to have too."""
         self.revision: int = rows(db, State.select(State.revision))[0][0]
+        # Revisions have no order, so this tells which of two snapshots is the later.
+        self.taken = time.perf_counter_ns()
         self.reading = reading
-        if like is not None and like.revision + 1 == self.revision:
+        if like is not None:
             self.blocks: Blocks = like.blocks.through(reading)
             self.documents: Documents = like.documents.through(reading)
         else:

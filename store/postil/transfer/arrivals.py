@@ -9,7 +9,8 @@ import peewee as pw
 
 from postil.formats.source import Source
 from postil.progress import Progress
-from postil.review.states import uncorrected
+from postil.review import history
+from postil.review.transaction import Transaction
 from postil.storage import document_writer, models
 from postil.storage.models import Document, put_rows, rows
 from postil.storage.snapshot import Snapshot
@@ -38,10 +39,9 @@ def admit(
     Whether a document is new is known only at its end, and it may be too large to hold. So
     every one is written first, and the rare repeat is taken out again.
     """
-    query = Document.select(Document.name, Document.imported_name).order_by(Document.id)
-    stored = rows(db, query)
+    stored = {name for (name,) in rows(db, Document.select(Document.name))}
     ids = _insert(db, arrivals)
-    repeats = _repeats(db, stored, arrivals, progress)
+    repeats = _repeats(db, arrivals, ids, progress)
     kept = [
         (id, a) for at, (id, a) in enumerate(zip(ids, arrivals, strict=True)) if at not in repeats
     ]
@@ -49,7 +49,7 @@ def admit(
     if repeats and kept:
         indexes = [len(stored) + at for at in repeats]
         document_writer.remove(db, Snapshot.inside(db), tokens, indexes)
-    names = _free_names([arrival for _, arrival in kept], {name for name, _ in stored})
+    names = _free_names([arrival for _, arrival in kept], stored)
     sql, _ = Document.update(name="").where(Document.id == 0).bind(db).sql()
     db.cursor().executemany(sql, zip(names, (id for id, _ in kept), strict=True))
     document_writer.describe(db, ((id, arrival.metadata) for id, arrival in kept))
@@ -90,33 +90,39 @@ def _last_ids(db: pw.Database, table: type[models.Source | Document], count: int
 
 
 def _repeats(
-    db: pw.Database,
-    stored: list[tuple[str, str]],
-    arrivals: list[Arrival],
-    progress: Progress,
+    db: pw.Database, arrivals: list[Arrival], ids: list[int], progress: Progress
 ) -> set[int]:
-    """The arrivals that equal a document of their name from another file or import."""
+    """The arrivals that equal a document of their name, as that came from another file."""
     namesakes: defaultdict[str, list[int]] = defaultdict(list)
-    for index, names in enumerate(stored):
+    stored = Document.select(Document.id, Document.name, Document.imported_name)
+    for id, *names in rows(db, stored.where(Document.id < min(ids, default=0))):
         for name in set(names):
-            namesakes[name].append(index)
+            namesakes[name].append(id)
+    undoing = any(arrival.name in namesakes for arrival in arrivals)
+    db.execute_sql("SAVEPOINT uncorrected")
     snapshot = None
     repeats = set()
     waiting: list[tuple[str, int]] = []
-    for at, arrival in enumerate(arrivals):
+    for at, (id, arrival) in enumerate(zip(ids, arrivals, strict=True)):
         if at and arrival.source is not arrivals[at - 1].source:
-            for name, index in waiting:
-                namesakes[name].append(index)
+            for name, earlier in waiting:
+                namesakes[name].append(earlier)
             waiting.clear()
-        index = len(stored) + at
         if others := namesakes.get(arrival.name):
             progress.check()
-            snapshot = snapshot or Snapshot.inside(db)
-            if any(_same(snapshot, index, other) for other in others):
+            snapshot = snapshot or (_uncorrected(db, progress) if undoing else Snapshot.inside(db))
+            if any(_same(snapshot, id, other) for other in others):
                 repeats.add(at)
                 continue
-        waiting.append((arrival.name, index))
+        waiting.append((arrival.name, id))
+    db.execute_sql("ROLLBACK TO uncorrected")
     return repeats
+
+
+def _uncorrected(db: pw.Database, progress: Progress) -> Snapshot:
+    transaction = Transaction(db, Snapshot.inside(db))
+    history.undo_all(transaction, progress)
+    return transaction.snapshot
 
 
 def _note_repeats(repeats: list[Arrival], partly_new: set[Source]) -> None:
@@ -128,13 +134,12 @@ def _note_repeats(repeats: list[Arrival], partly_new: set[Source]) -> None:
         source.note(f"Already in the corpus, so not imported again{which}.")
 
 
-def _same(snapshot: Snapshot, first: int, second: int) -> bool:
-    start, end = snapshot.documents.span(first)
-    other, other_end = snapshot.documents.span(second)
-    step = 1 << 20
+def _same(snapshot: Snapshot, *ids: int) -> bool:
+    documents, step = snapshot.documents, 1 << 20
+    (start, end), (other, other_end) = map(documents.span, documents.ids.searchsorted(ids))
     return end - start == other_end - other and all(
         snapshot.passage(start + at, min(start + at + step, end)).same_as(
-            uncorrected(snapshot, snapshot.passage(other + at, min(other + at + step, other_end)))
+            snapshot.passage(other + at, min(other + at + step, other_end))
         )
         for at in range(0, end - start, step)
     )

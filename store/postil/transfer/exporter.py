@@ -36,7 +36,7 @@ def losses(snapshot: Snapshot, spans: Spans, path: Path) -> str:
 
 def export(snapshot: Snapshot, spans: Spans, path: Path, progress: Progress) -> None:
     writer = writer_for(path)
-    with replacing(path, snapshot) as temporary:
+    with replacing(path, snapshot.reading) as temporary:
         writer.write(Outgoing(snapshot, spans, progress), temporary)
 
 
@@ -47,7 +47,7 @@ def export_table(
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise PostilError(f"{path.name}: the name must end in .csv or .xlsx.")
     tables = (table.select(~pl.selectors.nested()) for table in tables)
-    with replacing(path, snapshot) as temporary:
+    with replacing(path, snapshot.reading) as temporary:
         if path.suffix.lower() == ".csv":
             spreadsheet.write_csv(tables, temporary)
         else:

@@ -7,18 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from postil.errors import PostilError
+from postil.storage.blocks import Reading
+from postil.storage.models import Source, rows
 from postil.storage.schema import APPLICATION_ID
-from postil.storage.snapshot import Snapshot
 
 
 @contextmanager
-def replacing(path: Path, snapshot: Snapshot, is_corpus: bool = False) -> Iterator[Path]:
+def replacing(path: Path, corpus: Reading, is_corpus: bool = False) -> Iterator[Path]:
     """A temporary path to write to. It becomes `path` when the body has succeeded."""
     target = path.resolve()
     temporary = target.with_name(f".postil-{secrets.token_hex(4)}{target.suffix}")
     try:
         if target.exists():
-            _protect(target, snapshot, is_corpus)
+            _protect(target, corpus, is_corpus)
         temporary.touch(exist_ok=False)
         try:
             yield temporary
@@ -32,8 +33,10 @@ def replacing(path: Path, snapshot: Snapshot, is_corpus: bool = False) -> Iterat
         raise PostilError(f"{path.name} cannot be written: {cause}.") from error
 
 
-def _protect(target: Path, snapshot: Snapshot, is_corpus: bool) -> None:
-    for source in {Path(path) for path, _ in snapshot.documents.sources}:
+def _protect(target: Path, corpus: Reading, is_corpus: bool) -> None:
+    with corpus() as db:
+        sources = rows(db, Source.select(Source.path).distinct())
+    for source in (Path(path) for (path,) in sources):
         if source.exists() and source.samefile(target):
             raise PostilError(
                 f"{target.name} is a file that this corpus was imported from. "
