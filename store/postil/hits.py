@@ -108,8 +108,11 @@ class Hits:
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""
+        from postil.review.editor import check_values
+
         catalogue, positions, tables = Catalogue.of(self.snapshot), self.edited_positions(), []
         for name, value in values.items():
+            check_values(catalogue.field_name(name), pl.Series([value]))
             old = catalogue.field(name).texts(positions)
             at = positions[(old != value).to_numpy()]
             tables.append(

@@ -239,3 +239,14 @@ def test_conllu_broken_in_its_first_line_is_refused_as_conllu(corpus, write, cha
 def test_a_table_named_conllu_is_still_a_table(new_corpus, write):
     path = write("t.conllu", "id\tform\tlemma\tupos\ta\tb\tc\n1\tdogs\tdog\tNOUN\t_\t_\t_\n")
     assert new_corpus(path).tokens()["lemma"].to_list() == ["dog"]
+
+
+def test_conllu_is_exported_with_its_documents_as_they_are_now(new_corpus, write, tmp_path):
+    top = "# newdoc id = a\n# meta::genre=news\n# meta::year = 1\n# newdoc url = x\n# sent_id = 1\n"
+    second = conllu_sentence("# sent_id = 2\n# newdoc id = b\n")
+    corpus = new_corpus(write("t.conllu", conllu_sentence(top) + second))
+    corpus.rename_document("a", "new")
+    corpus.set_metadata("new", {"genre": "blog", "year": "", "by": "Ann"})
+    corpus.export(out := tmp_path / "out.conllu")
+    top = "# newdoc id = new\n# meta::genre = blog\n# newdoc url = x\n# meta::by = Ann\n# sent_id = 1\n"
+    assert out.read_text() == conllu_sentence(top) + second

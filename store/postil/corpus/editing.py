@@ -73,9 +73,10 @@ class Editing(BaseCorpus):
     def dismiss(self, findings: pl.DataFrame) -> None:
         self.reviewer().dismiss(findings)
 
-    def edit(self, where: Where | str, /, **values: str) -> int:
+    def edit(self, where: Where | str, /, **values: object) -> int:
         """Correct a position, several, or a query's hits: `edit('"issn"', pos="NOUN")`."""
-        return self.reviewer().set(self.search(where) if isinstance(where, str) else where, values)
+        found = self.search(where) if isinstance(where, str) else where
+        return self.reviewer().set(found, _as_texts(values))
 
     def split_token(self, position: int, parts: Sequence[str]) -> None:
         text = parts if isinstance(parts, str) else " ".join(parts)
@@ -92,8 +93,8 @@ class Editing(BaseCorpus):
         """Join the sentence that holds a token to the one before it."""
         self.reviewer().reshape("merge sentences", position)
 
-    def note(self, position: int, text: str, sentence: bool = False) -> None:
-        self.reviewer().note(position, text, sentence)
+    def note(self, position: int, text: str | None, sentence: bool = False) -> None:
+        self.reviewer().note(position, text or "", sentence)
 
     def notes(self) -> pl.DataFrame:
         from postil.review.notes import note_table
@@ -113,7 +114,7 @@ class Editing(BaseCorpus):
     def set_metadata(self, documents: str | Iterable[str], values: Mapping[str, object]) -> None:
         """Describe documents. An empty value removes its key."""
         names = [documents] if isinstance(documents, str) else list(documents)
-        self.reviewer().describe(names, {key: str(value) for key, value in values.items()})
+        self.reviewer().describe(names, _as_texts(values))
 
     def remove_documents(self, names: str | Iterable[str]) -> None:
         self.reviewer().remove([names] if isinstance(names, str) else list(names))
@@ -133,7 +134,7 @@ class Editing(BaseCorpus):
 
     def export_patch(self, path: StrPath) -> int:
         """Write the corrections for a colleague's copy. Returns how many edits it holds."""
-        from postil.review.patches import write_patch
+        from postil.review.patch_file import write_patch
         from postil.transfer.output import replacing
 
         snapshot = self.snapshot()
@@ -167,3 +168,7 @@ class Editing(BaseCorpus):
                 after = Snapshot.of(self._database, like)
                 transaction.pass_on(after)
                 self._snapshot = after
+
+
+def _as_texts(values: Mapping[str, object]) -> dict[str, str]:
+    return {name: "" if value is None else str(value) for name, value in values.items()}

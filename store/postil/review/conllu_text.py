@@ -65,7 +65,8 @@ def check_heads(snapshot: Snapshot, positions: Ints, new: pl.Series) -> None:
     cells = pl.Series(snapshot.texts("head", tokens)).scatter(edited, new)
     numbers = cells.cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
     heads = head_offsets(numbers, snapshot.tids.take(tokens), bounds_of(ends - starts)[:-1])
-    if ((heads[edited] == NO_HEAD) & ~new.is_in(["", "0"]).to_numpy()).any():
+    is_wrong = (heads[edited] == NO_HEAD) | ~new.str.contains("^[1-9][0-9]*$").to_numpy()
+    if (is_wrong & ~new.is_in(["", "0"]).to_numpy()).any():
         raise PostilError("A head must be the number of another token of the sentence, or 0.")
     above = np.append(np.where(heads == NO_HEAD, len(heads), heads), len(heads))
     for _ in range(int((ends - starts).max()).bit_length()):

@@ -43,10 +43,6 @@ class Editor:
         if name not in snapshot.attributes:
             raise PostilError(unknown("attribute", attribute, snapshot.attributes))
         positions, new, old = self._differing(positions, name, values)
-        if name == "word" and (new == "").any():
-            raise PostilError(
-                "A word cannot be empty. Merge it with its neighbour, or leave it out."
-            )
         if not len(positions):
             return 0
         if name == "head":
@@ -72,6 +68,15 @@ class Editor:
             )
             self.put(attribute, positions, new)
         return len(positions)
+
+    def dismiss(self, positions: Ints, doubts: str) -> int:
+        """Add to the doubts, which have commas between them, that are dismissed on tokens."""
+        known = pl.Series(self.snapshot.texts(states.DISMISSED, positions), dtype=pl.String)
+        more = {
+            text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
+            for text in known.unique()
+        }
+        return self.annotate(positions, states.DISMISSED, known.replace(more).to_list())
 
     def flag(self, spans: Spans, attribute: str, on: bool) -> int:
         """Mark tokens as excluded or as reviewed, or take the mark off."""
@@ -192,16 +197,22 @@ class Editor:
         """The positions, in order and each once, whose value would change; the new; the old."""
         positions = checked(self.snapshot, positions)
         new = pl.Series([values] if isinstance(values, str) else values, dtype=pl.String)
-        forbidden = "\0" if layers.is_hidden(attribute) else "[\0\t\r\n]"
-        if new.str.contains(forbidden).any() or (new.str.len_chars() > MAX_VALUE_CHARACTERS).any():
-            raise PostilError(
-                f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most."
-            )
+        check_values(attribute, new)
         positions, firsts = np.unique(positions, return_index=True)
         new = new.gather(firsts * (not isinstance(values, str)))
         old = pl.Series(self.snapshot.texts(attribute, positions), dtype=pl.String)
         differs = (new != old).to_numpy()
         return positions[differs], new.filter(differs), old.filter(differs)
+
+
+def check_values(attribute: str, values: pl.Series) -> None:
+    forbidden = "\0" if layers.is_hidden(attribute) else "[\0\t\r\n]"
+    if (values.str.contains(forbidden) | (values.str.len_chars() > MAX_VALUE_CHARACTERS)).any():
+        raise PostilError(
+            f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most."
+        )
+    if attribute == "word" and (values == "").any():
+        raise PostilError("A word cannot be empty. Merge it with its neighbour, or leave it out.")
 
 
 def checked(snapshot: Snapshot, positions: Ints) -> Ints:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 from postil.errors import PostilError
-from postil.review import states
+from postil.review import span_labels, states
 from postil.review.draft import Sentence, Word
 from postil.storage import layers, regions
 from postil.text.tagsets import word_class
@@ -13,6 +14,7 @@ from postil.wording import quoted
 
 _GLUE = "SpaceAfter=No"
 _OPENS_SENTENCE = regions.OPENS + regions.SENTENCE
+_ID = re.compile(r"""(?<!\S)(?:xml:|sent_)?id\s*=\s*(?:"[^"]*|'[^']*|\S+)""")
 # Marks that belong at the end of what their token stood for.
 _TRAILING = (regions.CLOSES, layers.TAGS_AFTER)
 
@@ -28,6 +30,10 @@ def split_token(
     for number, _ in enumerate(parts[1:], 1):
         kept = {n: word.values[n] for n in (states.REVIEWED, states.EXCLUDED) if n in word.values}
         added.append(Word(kept, word.tid + number))
+    for name, value in list(word.values.items()):
+        labels = span_labels.split(name, value, len(parts))
+        for each, label in zip([word, *added], labels or (), strict=False):
+            each.values[name] = label
     for each, (text, lemma, tag) in zip([word, *added], parts, strict=True):
         each.values |= {"word": text, "lemma": lemma, "pos": tag, states.RESHAPED: was}
         if contraction and each is not word:
@@ -70,6 +76,12 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         states.SENTENCE_NOTE: _all_of(words, states.SENTENCE_NOTE),
         layers.SURFACE: "",
     }
+    for name in {name for each in words for name in each.values}:
+        column = [each.values.get(name, "") for each in words]
+        if name in (states.REVIEWED, states.EXCLUDED):
+            values[name] = states.YES * all(column)
+        elif label := span_labels.merged(name, column):
+            values[name] = label
     merged = Word(
         values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
     )
@@ -77,7 +89,7 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         merged.deps = [(merged.head, values.get("deprel", "dep"))]
     _set_glue(sentence, merged, _GLUE in last.values.get("misc", ""))
     merged.values[layers.SPACE] = last.values.get(layers.SPACE, "")
-    merged.marks = [mark for each in words for mark in each.marks]
+    merged.marks = _merged_marks(sentence, words)
     merged.nodes = [node for each in words for node in each.nodes]
     for contraction in touched:
         inside = [
@@ -98,8 +110,29 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         each.deps = [(merged if head in words else head, relation) for head, relation in each.deps]
 
 
-def split_sentence(sentence: Sentence, word: Word) -> Sentence:
-    """Returns the new sentence, which starts with `word`."""
+def _merged_marks(sentence: Sentence, words: list[Word]) -> list[tuple[str, str]]:
+    """Where one region ends and another goes on, the merged token stays in the first."""
+    marks: list[tuple[str, str]] = []
+    late: list[int] = []
+    for word in words:
+        has_closed = any(layer.startswith(regions.CLOSES) for layer, _ in marks)
+        for layer, text in sorted(word.marks, key=lambda mark: mark[0].startswith(regions.CLOSES)):
+            if layer.startswith(regions.OPENS) and has_closed:
+                late.append(len(marks))
+            elif layer.startswith(regions.CLOSES):
+                for at in [at for at in late if marks[at][0][1:] == layer[1:]][-1:]:
+                    late.remove(at)
+            marks.append((layer, text))
+    if late:
+        if words[-1] is sentence.words[-1]:
+            raise PostilError("One region ends and another starts between these tokens.")
+        following = sentence.words[sentence.words.index(words[-1]) + 1]
+        following.marks[:0] = [marks[at] for at in late]
+    return [mark for at, mark in enumerate(marks) if at not in late]
+
+
+def split_sentence(sentence: Sentence, word: Word, labels: set[str]) -> Sentence:
+    """Returns the new sentence, which starts with `word`. Its id is not among the `labels`."""
     at = sentence.words.index(word)
     if any(word in each.words[1:] for each in sentence.ranges):
         raise PostilError("A sentence cannot start inside a contraction.")
@@ -109,9 +142,19 @@ def split_sentence(sentence: Sentence, word: Word) -> Sentence:
     sentence.words = sentence.words[:at]
     second.ranges = [each for each in sentence.ranges if each.words[0] in second.words]
     sentence.ranges = [each for each in sentence.ranges if each not in second.ranges]
+
+    def numbered(before: str, after: str = "") -> str:
+        texts = (f"{before}.{number}{after}" for number in count(word.tid))
+        labels.add(free := next(text for text in texts if text not in labels))
+        return free
+
+    for layer, tag in sentence.words[0].marks:
+        if layer == _OPENS_SENTENCE:
+            id = _ID.search(tag)
+            word.marks.append((layer, numbered(tag[: id.end()], tag[id.end() :]) if id else tag))
     for line in sentence.comments:
         if re.match(r"#\s*sent_id\s*=", line):
-            second.comments.append(f"{line}.{word.tid}")
+            second.comments.append(numbered(line))
         elif re.match(r"#\s*text\s*=", line):
             second.comments.append(line)
     # Where tokens are counted through the document, they need no new numbers.

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
-from postil.errors import StaleError
+from postil.errors import PostilError, StaleError
 from postil.query.spans import Spans
-from postil.review import history, patches, states, structure
+from postil.review import history, patch_file, patches, states, structure
 from postil.review.editor import Editor, checked
 from postil.review.transaction import Transaction
 from postil.storage.snapshot import Snapshot
@@ -66,7 +66,7 @@ class Reviewer:
             for name, value in values.items():
                 if confirm:
                     present = pl.Series(editor.snapshot.texts(name, positions), dtype=pl.String)
-                    _dismiss(editor, positions[(present == value).to_numpy()], name)
+                    editor.dismiss(positions[(present == value).to_numpy()], name)
                 changed += editor.set(positions, name, value)
         return changed
 
@@ -108,10 +108,15 @@ class Reviewer:
             for (attribute,), rows in findings.filter(action="set").group_by(
                 "attribute", maintain_order=True
             ):
+                # What the user has put there since the check is not overruled.
+                was = editor.snapshot.texts(f"{states.WAS}{attribute}", rows["position"].to_numpy())
+                rows = rows.filter(pl.Series(was, dtype=pl.String) == "")
                 positions, values = rows["position"].to_numpy(), rows["suggestion"]
                 if attribute == "word":
                     # A lemma that only copies a damaged word is damaged in the same way.
-                    copied = rows["word"] == pl.Series(editor.snapshot.texts("lemma", positions))
+                    copied = rows["word"] == pl.Series(
+                        editor.snapshot.texts("lemma", positions), dtype=pl.String
+                    )
                     editor.set(
                         positions[copied.to_numpy()], "lemma", values.filter(copied).to_list()
                     )
@@ -133,7 +138,7 @@ class Reviewer:
         with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
             for (doubt,), rows in findings.group_by("attribute", maintain_order=True):
-                _dismiss(editor, rows["position"].to_numpy(), str(doubt))
+                editor.dismiss(rows["position"].to_numpy(), str(doubt))
 
     def rename(self, name: str, new_name: str) -> None:
         with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:
@@ -150,7 +155,7 @@ class Reviewer:
             editor.remove(sorted({editor.snapshot.documents.index(name) for name in names}))
 
     def apply_patch(self, path: Path) -> patches.PatchReport:
-        table = patches.read_patch(path)
+        table = patch_file.read_patch(path)
         authors = ", ".join(table["author"].unique(maintain_order=True)[:3])
         with self.change(lambda: f"Apply {path.name}, by {authors}") as editor:
             return patches.apply_patch(editor, table)
@@ -161,17 +166,13 @@ class Reviewer:
 
 
 def positions_of(where: Where) -> Ints:
-    if isinstance(where, int | np.integer):
-        return np.array([where], np.int64)
     if hasattr(where, "edited_positions"):
         return where.edited_positions()
-    return where if isinstance(where, np.ndarray) else np.fromiter(where, np.int64)
-
-
-def _dismiss(editor: Editor, positions: Ints, doubt: str) -> None:
-    known = pl.Series(editor.snapshot.texts(states.DISMISSED, positions), dtype=pl.String)
-    more = {text: ",".join(sorted({*text.split(","), doubt} - {""})) for text in known.unique()}
-    editor.annotate(positions, states.DISMISSED, known.replace(more).to_list())
+    is_array = isinstance(where, np.ndarray | pl.Series) or not isinstance(where, Iterable)
+    positions = np.atleast_1d(where if is_array else list(where))  # type: ignore[arg-type]
+    if len(positions) and positions.dtype.kind not in "iu":
+        raise PostilError("Positions are whole numbers. A mask gives them with .arg_true().")
+    return positions.astype(np.int64, copy=False)
 
 
 def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:

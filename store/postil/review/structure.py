@@ -1,6 +1,5 @@
 """Splits and merges, as edits of a corpus."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +13,8 @@ from postil.query.catalogue import Catalogue
 from postil.query.spans import Spans
 from postil.review import reshaping
 from postil.review.draft import Sentence, Word, take_apart, write_back
-from postil.review.editor import Editor, checked
-from postil.storage import layers
+from postil.review.editor import Editor, check_values, checked
+from postil.storage import layers, regions
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
@@ -23,6 +22,7 @@ from postil.wording import quoted
 SPLIT_TOKEN, MERGE_TOKENS = "split token", "merge tokens"
 SPLIT_SENTENCE, MERGE_SENTENCES = "split sentence", "merge sentences"
 ACTIONS = (SPLIT_TOKEN, MERGE_TOKENS, SPLIT_SENTENCE, MERGE_SENTENCES)
+_LONGEST_SENTENCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,15 @@ def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
         old, document = snapshot.passage(start, end), snapshot.documents.of(start)
         sentences = take_apart(snapshot, old, formats[document][1] == "conllu")
         words = [word for sentence in sentences for word in sentence.words]
-        for request in (each for each in requests if start <= each.position < end):
+        here = [each for each in requests if start <= each.position < end]
+        splits = any(each.action == SPLIT_SENTENCE for each in here)
+        labels = _sentence_labels(snapshot, start) if splits else set()
+        for request in here:
             at = request.position - start
-            _carry_out(snapshot, request, sentences, words[at : at + request.length])
+            _carry_out(snapshot, request, sentences, words[at : at + request.length], labels)
         olds.append(old)
         news.append(_put_together(editor, sentences))
-        if len(sentences) > len(old.sids):
+        if splits:
             shifts.append(
                 start + sum(map(len, news)) - sum(map(len, olds)) + len(old) - len(news[-1])
             )
@@ -81,6 +84,19 @@ def fingerprint(snapshot: Snapshot, positions: Ints) -> str:
     return " ".join(map("/".join, cells))
 
 
+def parts_of(text: str) -> list[str]:
+    return [part for part in text.split(" ") if part]
+
+
+def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
+    """The comments and tags from here on, as far as the parts of one sentence could reach."""
+    end = min(start + _LONGEST_SENTENCE, len(snapshot))
+    kinds = (layers.CONLLU_BEFORE, regions.OPENS + regions.SENTENCE)
+    return {
+        text for kind in kinds for text in snapshot.blocks.marks(kind, start, end).texts.to_list()
+    }
+
+
 def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
     sentence = snapshot.sentence_of(request.position)
     start, end = snapshot.sentence_span(sentence)
@@ -98,29 +114,32 @@ def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
 
 
 def _carry_out(
-    snapshot: Snapshot, request: Reshape, sentences: list[Sentence], words: list[Word]
+    snapshot: Snapshot,
+    request: Reshape,
+    sentences: list[Sentence],
+    words: list[Word],
+    labels: set[str],
 ) -> None:
     at = next((n for n, each in enumerate(sentences) if all(w in each.words for w in words)), None)
     if at is None:
         raise PostilError("These changes overlap. Make them one at a time.")
     sentence, word = sentences[at], words[0]
-    if re.search("[\0\t\r\n]", request.text):
-        raise PostilError("A word cannot hold a tab or a line break.")
     if request.action == SPLIT_TOKEN:
-        parts = [part for part in request.text.split(" ") if part]
+        parts = parts_of(request.text)
         if len(parts) < 2:
             raise PostilError(f"Put a space where {quoted(word.word)} should be split.")
+        check_values("word", pl.Series(parts))
         # Two words that ran together want a space; a word and its bracket do not.
         spaced = " " in word.word or all(part.isalpha() for part in parts)
         reshaping.split_token(
             sentence, word, [_annotated(snapshot, p, word) for p in parts], spaced
         )
     elif request.action == MERGE_TOKENS:
-        reshaping.merge_tokens(
-            sentence, words, request.text or "".join(each.word for each in words)
-        )
+        merged = request.text or "".join(each.word for each in words)
+        check_values("word", pl.Series([merged]))
+        reshaping.merge_tokens(sentence, words, merged)
     elif request.action == SPLIT_SENTENCE:
-        sentences.insert(at + 1, reshaping.split_sentence(sentence, word))
+        sentences.insert(at + 1, reshaping.split_sentence(sentence, word, labels))
     elif at:
         reshaping.merge_sentences(sentences[at - 1], sentences.pop(at))
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from postil.arrays import Ints, distinct, run_at
 from postil.formats.batch import Batch, Opening, numbered
+from postil.formats.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.formats.conllu.layout import STANDARD, Layout, attribute_name, lay_out
 from postil.formats.conllu.oddities import note_oddities
 from postil.formats.conllu.paragraphs import with_paragraphs
@@ -195,11 +196,11 @@ class _Documents:
         firsts = layout.sentences[run_at(layout.sentences, owners)] if len(owners) else owners
         ids: dict[int, str] = {}
         metadata: dict[int, dict[str, str]] = {}
-        for at in comments.str.contains(r"^#\s*(newdoc|meta::)").arg_true():
-            key, _, value = (part.strip() for part in comments[at][1:].partition("="))
-            if re.fullmatch(r"newdoc([ _]id)?", key):
+        for at in comments.str.contains(ABOUT_DOCUMENT).arg_true():
+            key, value = statement(comments[at])
+            if key is None:
                 ids[int(firsts[at])] = value
-            elif key := re.sub(r"^(newdoc[ _]|meta::)", "", key).lstrip("#"):
+            elif key:
                 metadata.setdefault(int(firsts[at]), {})[key] = value
         openings = []
         for offset in sorted({*files, *ids} - {len(layout.tids)}):

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, Ints, run_at
-from postil.formats.batch import Batch, Opening
+from postil.formats.batch import Batch
+from postil.formats.conllu.documents import with_documents
 from postil.formats.conllu.layout import STANDARD, attribute_name
 from postil.formats.writer import Export, Holds, Writer, refuse_line_breaks, write_lines
 from postil.storage import layers
@@ -28,6 +29,7 @@ def write(export: Export, path: Path) -> None:
             native = np.array([native[-1], *(o.format == "conllu" for o in batch.openings)])
             own = native[run_at(starts, np.arange(len(batch)))]
             before = batch.marks.get(layers.CONLLU_BEFORE, Marks.of([]))
+            before = with_documents(batch, before, is_first=not number)
             after = batch.marks.get(layers.CONLLU_AFTER, Marks.of([]))
             if (
                 not number
@@ -42,9 +44,8 @@ def write(export: Export, path: Path) -> None:
                 [
                     (after.offsets + 1, after.texts.to_series()),
                     (ends, pl.repeat("", len(ends), eager=True)),
-                    _document_comments(batch, before, first=not number),
-                    *_sentence_comments(batch, table, ~own[batch.sentences]),
                     (before.offsets, before.texts.to_series()),
+                    *_sentence_comments(batch, table, ~own[batch.sentences]),
                 ],
             )
 
@@ -86,25 +87,6 @@ def _renumbered(batch: Batch, ids: Ints) -> pl.Series:
     there = head_offsets(given.fill_null(-1).to_numpy(), batch.tids, batch.sentences)
     heads = np.where(there == NO_HEAD, 0, ids[there])
     return pl.Series(heads).cast(pl.String).set(given.is_null(), "")
-
-
-def _document_comments(batch: Batch, before: Marks, first: bool) -> tuple[Ints, pl.Series]:
-    def lines(opening: Opening) -> list[str]:
-        if opening.format == "conllu":
-            has_one = b"newdoc" in before.cut(opening.offset, opening.offset + 1).texts.data
-            return (
-                []
-                if has_one or (first and not opening.offset)
-                else [f"# newdoc id = {opening.name}"]
-            )
-        described = ((k, v) for k, v in opening.metadata.items() if not layers.is_hidden(k))
-        metadata = (re.sub(r"[\r\n]+", " ", f"# meta::{key} = {value}") for key, value in described)
-        return [f"# newdoc id = {opening.name}", *metadata]
-
-    made = Marks.of(
-        [(opening.offset, line) for opening in batch.openings for line in lines(opening)]
-    )
-    return made.offsets, made.texts.to_series()
 
 
 def _sentence_comments(
