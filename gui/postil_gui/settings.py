@@ -36,7 +36,10 @@ class Settings:
     def put(self, key: str, value: object) -> None:
         self._values[key] = value
 
-    def save(self) -> None:
+    def text(self) -> str:
+        return json.dumps(self._values, indent=1)
+
+    def save(self, text: str) -> None:
         """Settings are a convenience, so a disk that will not take them is no error."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -44,5 +47,5 @@ class Settings:
             return
         file = QSaveFile(str(self._path))
         if file.open(QIODevice.OpenModeFlag.WriteOnly):
-            file.write(json.dumps(self._values, indent=1).encode())
+            file.write(text.encode())
             file.commit()

@@ -192,3 +192,29 @@ def test_a_correction_reaches_the_trees_previews(launch, corpus_of):
     ui.window.session.write(lambda corpus, _: corpus.edit(1, word="too"))
     ui.settle()
     assert ui.window.tree.view.currentIndex().data() == "1  one too"
+
+
+def test_an_older_copy_over_the_file_is_shown(launch, corpus_of):
+    corpus = corpus_of(d="a b")
+    older = corpus.path.read_bytes()
+    corpus.edit(0, word="z")
+    ui = launch(corpus)
+    corpus.path.write_bytes(older)
+    ui.window.session.refresh()
+    ui.settle()
+    assert ui.column(3) == ["a", "b"]
+
+
+def test_a_corpus_that_has_gone_does_not_hold_up_the_others(launch, corpus_of):
+    gone, other = corpus_of(d="a"), corpus_of(e="b")
+    ui = launch(gone)
+    gone.path.unlink()
+    ui.window.library.open(other.path)
+    ui.settle()
+    assert [root.outline.titles for root in ui.window.tree.model.roots] == [["d"], ["e"]]
+
+
+def test_what_is_open_is_remembered_without_closing(launch, corpus_of, qtbot, tmp_path):
+    launch(corpus_of(d="kept"))
+    qtbot.waitUntil((tmp_path / "home/settings.json").exists)
+    assert launch().column(3) == ["kept"]

@@ -314,3 +314,77 @@ def test_an_edit_frees_the_snapshot_before_it(ui, keys):
         assert earlier() is None
     finally:
         gc.enable()
+
+
+def test_several_grid_rows_are_merged_or_left_out(ui, corpus):
+    ui.click_cell(ui.window.grid.table, 0, 3)
+    ui.press("Shift+Down", "Shift+Down", "Ctrl+M")
+    assert ui.column(3)[:3] == ["thefoglifts", ".", "the"]
+    ui.click_cell(ui.window.grid.table, 2, 3)
+    ui.press("Shift+Down", "Shift+Down", "Ctrl+U")
+    assert texts(corpus.search("[]"))[:3] == ["thefoglifts", ".", "."]
+    assert ui.window.status.currentMessage() == "Leave out 3 tokens. Ctrl+Z undoes it."
+
+
+def test_lines_that_are_apart_are_left_out_but_not_merged(ui, corpus):
+    ui.search("lifts")
+    ui.click_cell(ui.window.concordance.content.lines, 0)
+    ui.press("Shift+Down", "Ctrl+M")
+    assert "side by side" in ui.window.notice.headline.text()
+    ui.press("Ctrl+U")
+    assert corpus.search("lifts").starts[0] == 10
+    assert "with 2 in text that is left out" in ui.window.inspector.toPlainText()
+    ui.type_into(ui.window.search_bar.box, "lif")
+    assert "10" in " ".join(offered(ui))
+
+
+def offered(ui):
+    model = ui.window.search_bar.box.offers.list.model()
+    return [str(model.index(0, column).data()) for column in range(model.columnCount())]
+
+
+def test_the_queue_follows_a_merge_and_a_split_that_cancel_out(ui, corpus):
+    ui.press("Ctrl+4", "Ctrl+1")
+    ui.window.session.write(lambda c, _: (c.merge_tokens(0, 2), c.split_token(53, ". .")))
+    ui.settle()
+    ui.press("Ctrl+4")
+    listed = ui.window.review.content.queue.listing.table
+    assert sorted(listed["position"]) == sorted(corpus.findings()["position"]) != []
+
+
+def test_the_next_line_is_corrected_when_a_corrected_hit_has_gone(ui, corpus):
+    ui.search('[word="lifts" & pos="VERB"]')
+    ui.click_cell(ui.window.concordance.content.lines, 1)
+    for _ in range(2):
+        ui.press("Ctrl+R")
+        ui.type("NOUN")
+        ui.press("Return")
+    assert corpus.search('[word="lifts" & pos="NOUN"]').starts.tolist() == [6, 10]
+
+
+def test_undo_after_correcting_from_the_search_box_is_the_corpus_s(ui, corpus):
+    ui.search("lifts")
+    ui.press("Ctrl+Shift+R")
+    ui.type("NOUN")
+    push(ui, "Correct 12 tokens")
+    ui.press("Ctrl+Z")
+    assert corpus.history()["undone"].to_list() == [True]
+
+
+def test_keys_typed_before_the_form_appears_go_to_the_form(ui, corpus):
+    ui.press("Ctrl+4")
+    show_kind(ui, "tag against shape")
+    queue = ui.window.review.content.queue
+    ui.click_cell(queue, 0)
+    position = queue.finding["position"]
+    ui.type("edet")
+    ui.press("Return")
+    assert (corpus.tokens()["pos"][position], len(corpus.history())) == ("DET", 1)
+
+
+def test_the_selection_stays_on_its_token_when_a_merge_is_undone(ui):
+    ui.click_word(0)
+    ui.press("Ctrl+M")
+    ui.click_word(5)
+    ui.press("Ctrl+Z")
+    assert ui.window.session.selection == (6, 7)

@@ -45,7 +45,9 @@ class LineTable(VirtualTable):
             self.updateGeometries()
             self.scroll_to(top)
             if current is not None and total:
-                self.show_row(min(current, total - 1))
+                # A hit that was corrected may have gone, and the next key is for the one in view.
+                has_focus = self.window().focusWidget() is self
+                (self.choose_row if has_focus else self.show_row)(min(current, total - 1))
 
         self._tasks.glance(
             self, lambda: [list(row) for row in load(0, min(total, PAGE_ROWS))], show

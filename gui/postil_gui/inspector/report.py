@@ -116,6 +116,8 @@ class Report:
         total = counted(len(facts.snapshot.documents), "document")
         times = self._link(counted(usage.count, "time"), word=word)
         self._parts.append(f"<p style='margin:2px 0'>{times} in {usage.documents:,} of {total}</p>")
+        if usage.excluded:
+            self._paragraph(f"with {usage.excluded:,} in text that is left out")
         if any(tag for tag, _ in usage.tags):
             self._heading("Tags it takes")
             rows = [

@@ -21,7 +21,6 @@ class FollowingText(SelectableText):
     def __init__(self, session: Session) -> None:
         super().__init__(session.tasks)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.empty_text = "This corpus is empty. Drop files here to add them."
         self._session = session
         self._by_sentence = False
         self._shown_id: tuple[object, int] | None = None
@@ -72,6 +71,7 @@ class FollowingText(SelectableText):
             self._session.tasks,
         )
         tasks.drop(self)
+        self.empty_text = "" if snapshot else "This corpus is empty. Drop files here to add them."
         if snapshot is None or selection is None:
             self.show_document(None, {})
             self.document_changed.emit()

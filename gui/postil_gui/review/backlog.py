@@ -34,10 +34,10 @@ class Listing:
 
 @dataclass(frozen=True)
 class _Check:
-    """Its positions hold for as long as the corpus has `tokens` tokens."""
+    """Its positions hold from `revision` on, for as long as no token moves."""
 
     table: pl.DataFrame
-    tokens: int
+    revision: int
     last_change: int
 
 
@@ -76,7 +76,7 @@ class Backlog(QObject):
         def work(progress: Progress) -> _Check:
             found = find(snapshot, scope.spans(snapshot) if scope else None, progress)
             found = found.with_row_index("id").sort(pl.col("id").min().over("kind", "group"), "id")
-            return _Check(found, len(snapshot), _last_change(snapshot))
+            return _Check(found, snapshot.revision, _last_change(snapshot))
 
         def keep(check: _Check) -> None:
             self._check = check
@@ -86,12 +86,12 @@ class Backlog(QObject):
 
     def refresh(self) -> None:
         session, check, kind = self._session, self._check, self.kind
-        snapshot = session.snapshot
-        if snapshot is None or self._writing:
+        if session.current is None or self._writing:
             return
+        corpus, snapshot = session.current.corpus, session.current.snapshot
         if self.subject != (session.current, session.place.scope):
             self.check()
-        elif check is not None and check.tokens == len(snapshot):
+        elif check is not None and _holds(check, corpus, snapshot):
             session.tasks.read(self, lambda _: _sift(snapshot, check, kind), self._show)
         elif check is not None or not session.tasks.is_running("check"):
             self.check()
@@ -110,11 +110,16 @@ class Backlog(QObject):
             chosen = pl.concat(listing.table[part.start : part.stop] for part in rows)
             chosen = chosen.filter(pl.col("action") != "") if accept else chosen
             try:
+                if not _holds(check, corpus, corpus.snapshot()):
+                    raise StaleError
                 (corpus.accept if accept else corpus.dismiss)(chosen)
             except StaleError:
                 message = "The corpus has changed since it was checked. Check again."
                 raise PostilError(message) from None
-            return _shifted(check, chosen.filter(action=SPLIT_TOKEN)) if accept else check
+            splits = chosen.filter(action=SPLIT_TOKEN) if accept else chosen.clear()
+            return _Check(
+                _shifted(check.table, splits), corpus.snapshot().revision, check.last_change
+            )
 
         def finish(outcome: _Check | PostilError) -> None:
             self._writing = False
@@ -136,6 +141,10 @@ class Backlog(QObject):
             self.changed.emit()
 
 
+def _holds(check: _Check, corpus: Corpus, snapshot: Snapshot) -> bool:
+    return corpus.moves.between(check.revision, snapshot.revision) == []
+
+
 def _last_change(snapshot: Snapshot) -> int:
     standing = history.changes(snapshot).filter(~pl.col("undone"))["change"]
     return int(standing.to_numpy().max(initial=0))
@@ -152,15 +161,14 @@ def _sift(snapshot: Snapshot, check: _Check, kind: str) -> Listing | None:
     return Listing(snapshot, kind, table, groups, counts)
 
 
-def _shifted(check: _Check, splits: pl.DataFrame) -> _Check:
+def _shifted(table: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame:
     """Tokens after a split have moved on."""
     if splits.is_empty():
-        return check
+        return table
     splits = splits.sort("position")
     spaces = splits["suggestion"].str.count_matches(" ").to_numpy()
     added = np.append(0, np.cumsum(spaces, dtype=np.int64))
-    starts, places = check.table["position"].to_numpy(), splits["position"].to_numpy()
-    ends = starts + check.table["length"].to_numpy()
+    starts, places = table["position"].to_numpy(), splits["position"].to_numpy()
+    ends = starts + table["length"].to_numpy()
     starts, ends = (at + added[places.searchsorted(at)] for at in (starts, ends))
-    table = check.table.with_columns(position=starts, length=ends - starts)
-    return _Check(table, check.tokens + int(added[-1]), check.last_change)
+    return table.with_columns(position=starts, length=ends - starts)

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from postil.arrays import Ints, expand
+from postil.arrays import Ints
 from postil.corpus import Corpus
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.review import states
 from postil.storage.snapshot import Snapshot
-from postil.wording import counted
+from postil_gui.review.chosen import chosen_rows
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
+from postil_gui.widgets.typed_ahead import TypedAhead
 
 if TYPE_CHECKING:
-    from postil.hits import Hits
     from postil.review.patches import PatchReport
     from postil.review.reviewer import Reviewer
     from postil_gui.review.correction import Correction
@@ -35,6 +35,7 @@ Where = Callable[[Progress], Ints]
 class EditCommands:
     def __init__(self, window: Window) -> None:
         self._window, self._session = window, window.session
+        self._forms = TypedAhead(window, window.tasks)
 
     def change(
         self,
@@ -44,16 +45,26 @@ class EditCommands:
     ) -> None:
         """Make an edit whose positions are those of `snapshot`."""
 
-        def work(corpus: Corpus, _: Progress) -> T:
+        def work(corpus: Corpus, _: Progress) -> tuple[T, str]:
             try:
-                return edit(corpus.reviewer(snapshot))
+                return edit(reviewer := corpus.reviewer(snapshot)), reviewer.description
             except StaleError:
                 raise PostilError(
                     "The corpus changed meanwhile, so nothing was done. Try again."
                 ) from None
 
-        self._window.notice.withdraw_refusal()
-        self._session.write(work, done)
+        def finish(outcome: tuple[T, str]) -> None:
+            said = f"{outcome[1]}. Ctrl+Z undoes it." if outcome[1] else "Nothing was changed."
+            window.status.say(said)
+            # A text box would take that key for its own text.
+            if isinstance(window.focusWidget(), QLineEdit):
+                window.tabs.currentWidget().setFocus()
+            if done:
+                done(outcome[0])
+
+        window = self._window
+        window.notice.withdraw_refusal()
+        self._session.write(work, finish)
 
     def step(self, back: bool) -> None:
         self._session.write(
@@ -64,13 +75,10 @@ class EditCommands:
 
     def correct(self, attribute: str = "pos") -> None:
         """One token gets a form with all its attributes; several get a preview."""
-        grid, rows = self._window.grid, self._window.rows.current
-        ranges = grid.table.selected_ranges() if grid.table.hasFocus() else []
+        grid = self._window.grid
         attribute = (grid.table.hasFocus() and grid.current_column()) or attribute
-        if rows and sum(map(len, ranges)) > 1:
-            self._correct(lambda _: np.sort(rows.positions(_numbers(ranges))), attribute)
-        elif hits := self._chosen_hits():
-            self._correct(lambda _: np.sort(hits().edited_positions()), attribute)
+        if chosen := chosen_rows(self._window):
+            self._correct(lambda _: chosen(), attribute)
         elif found := self._selected():
             self._correct(lambda _: np.arange(*found[1:]), attribute)
 
@@ -88,14 +96,18 @@ class EditCommands:
 
     def merge_tokens(self) -> None:
         """One selected token is merged with the next."""
-        if found := self._selected():
-            snapshot, start, end = found
-            length = max(end - start, 2)
-            self.change(
-                snapshot,
-                lambda r: r.reshape("merge tokens", start, length),
-                lambda _: self._session.select(start, start + 1),
-            )
+        if (found := self._selected()) is None:
+            return
+        (snapshot, start, end), chosen = found, chosen_rows(self._window)
+
+        def merge(reviewer: Reviewer) -> int:
+            positions = chosen() if chosen else np.arange(start, max(end, start + 2))
+            if positions[-1] - positions[0] >= len(positions):
+                raise PostilError("Only tokens that stand side by side can be merged.")
+            reviewer.reshape("merge tokens", positions[0], len(positions))
+            return int(positions[0])
+
+        self.change(snapshot, merge, lambda first: self._session.select(first, first + 1))
 
     def reshape_sentence(self, action: str) -> None:
         if found := self._selected():
@@ -115,12 +127,15 @@ class EditCommands:
         if not snapshot or selection is None or not (whole_documents or self._selected()):
             return
         documents = snapshot.documents
-        chosen = [
+        whole = [
             documents.span(documents.index(name)) for name in self._window.tree.chosen_documents()
         ]
-        spans = Spans.of(chosen if whole_documents else [selection])
+        chosen = None if whole_documents else chosen_rows(self._window)
 
         def edit(reviewer: Reviewer) -> None:
+            spans = Spans.of(whole if whole_documents else [selection])
+            if chosen:
+                spans = Spans(positions := chosen(), positions + 1).joined()
             on = len(spans & states.flagged(snapshot, attribute)) < len(spans)
             (reviewer.exclude if attribute == states.EXCLUDED else reviewer.mark_reviewed)(
                 spans, on
@@ -168,15 +183,6 @@ class EditCommands:
             keep,
         )
 
-    def _chosen_hits(self) -> Callable[[], Hits] | None:
-        """The concordance's selected lines, if it has the focus and they are several."""
-        pane, result = self._window.concordance, self._window.search.current
-        if result and pane.isVisible() and (lines := pane.content.lines).hasFocus():
-            ranges = lines.selected_ranges()
-            if lines.result is result and sum(map(len, ranges)) > 1:
-                return lambda: result.hits[_numbers(ranges)]
-        return None
-
     def _selected(self) -> tuple[Snapshot, int, int] | None:
         snapshot, (start, end) = self._session.snapshot, self._session.selection or (0, 0)
         if snapshot and end > start:
@@ -203,8 +209,7 @@ class EditCommands:
         def answered(text: str) -> None:
             self.change(snapshot, lambda reviewer: edit(reviewer, start, end, text))
 
-        self._session.tasks.read(
-            self,
+        self._forms.prepare(
             present,
             lambda text: ask_text(self._window, title, question, text, answered, True),
         )
@@ -228,10 +233,7 @@ class EditCommands:
             return prepare_correction(snapshot, where(progress))
 
         def apply(positions: Ints, values: dict[str, str]) -> None:
-            def tell(changed: int) -> None:
-                self._window.status.say(f"Corrected {counted(changed, 'value')}. Ctrl+Z undoes it.")
-
-            self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm), tell)
+            self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm))
 
         def ask(correction: Correction) -> None:
             from postil_gui.review.correction import BulkDialog, TokenDialog
@@ -246,7 +248,7 @@ class EditCommands:
                 many.box.selectAll()
                 show(many)
 
-        self._session.tasks.read(self, prepare, ask, label="Preparing")
+        self._forms.prepare(prepare, ask)
 
     def _uses(self, correction: Correction) -> Where:
         """The token, and those with its word in the documents that the tree has selected."""
@@ -258,7 +260,3 @@ class EditCommands:
             return np.union1d(alike[scope.spans(snapshot).holds(alike)], correction.positions)
 
         return find
-
-
-def _numbers(ranges: list[range]) -> Ints:
-    return expand(*np.array([[part.start, part.stop] for part in ranges]).T)

@@ -17,6 +17,7 @@ from postil_gui.review.context import ContextCells, in_context, present_values
 from postil_gui.state.session import Session
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.typed_ahead import copy_of
 from postil_gui.widgets.virtual_table import VirtualTable
 
 _HEADINGS = [
@@ -103,8 +104,7 @@ class Queue(VirtualTable):
         if self.backlog.is_behind and (action or event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)):
             # A decision can settle other rows too, so fast keys wait, and do what slow ones would.
             if not event.isAutoRepeat():
-                copy = QKeyEvent(event.type(), event.key(), event.modifiers(), event.text())
-                self._typed_ahead.append(copy)
+                self._typed_ahead.append(copy_of(event))
         elif action:
             action()
         else:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from postil.progress import Progress
+from postil.review.states import EXCLUDED, flagged
 from postil_gui.state.session import Session
 from postil_gui.theme import icon
 from postil_gui.widgets.text_runs import utf16_length
@@ -84,10 +85,12 @@ class SearchBox(QLineEdit):
         if snapshot is None or len(typed) > 2000:
             return
 
+        include = self._session.include_excluded
+
         def work(_: Progress) -> list[Completion]:
             from postil.query.completion import complete
 
-            return complete(snapshot, typed)
+            return complete(snapshot, typed, None if include else flagged(snapshot, EXCLUDED))
 
         self._session.tasks.read(
             self, work, lambda found: self.offers.offer(found if self.hasFocus() else [])

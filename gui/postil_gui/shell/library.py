@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QTimer
+
 from postil.corpus import Corpus, filling
 from postil.errors import PostilError
 from postil.progress import Progress
@@ -15,12 +17,18 @@ from postil_gui.state.session import OpenCorpus, Session
 from postil_resources import SAMPLE
 
 _RECENT = 10
+_SAVE_AFTER_MS = 700
 
 
 class Library:
     def __init__(self, session: Session, settings: Settings) -> None:
         self._session, self._settings = session, settings
         self.sample_path = settings.folder / "Sample.postil"
+        # Not only on closing: after a crash, a corpus that did not reopen would seem to be lost.
+        self._saved = ""
+        soon = QTimer(session, singleShot=True, interval=_SAVE_AFTER_MS)
+        soon.timeout.connect(self._save)
+        session.corpora_changed.connect(soon.start)
 
     def recent(self) -> list[Path]:
         return [Path(path) for path in self._settings.texts("recent")]
@@ -90,6 +98,12 @@ class Library:
         self._settings.put("open", [str(opened.corpus.path) for opened in ordered])
         for opened in ordered:
             self._remember_place(opened)
+
+    def _save(self) -> None:
+        self.remember()
+        if (text := self._settings.text()) != self._saved:
+            self._saved = text
+            self._session.tasks.read(self, lambda _: self._settings.save(text))
 
     def _remember_place(self, opened: OpenCorpus) -> None:
         known = {*self._settings.texts("recent"), *self._settings.texts("open")}

@@ -38,6 +38,11 @@ from postil_gui.tree.pane import TreePane
 from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.deferred import Deferred
 
+_HINT = (
+    "This is a sample. Click a word, or search for one. "
+    "To see your own texts, drop their files or folder on this window."
+)
+
 
 class Window(QMainWindow):
     def __init__(self, settings: Settings) -> None:
@@ -91,11 +96,7 @@ class Window(QMainWindow):
                 self.library.open(path)
         elif not self.library.recent():
             offer = ("Import your own files…", self.files.ask_import)
-            hint = (
-                "This is a sample. Click a word, or search for one. "
-                "To see your own texts, drop their files or folder on this window."
-            )
-            self.library.open_sample(lambda _: self.notice.say(hint, offer=offer))
+            self.library.open_sample(lambda _: self.notice.say(_HINT, offer=offer))
         self._show_welcome()
 
     def show_tab(self, index: int) -> None:
@@ -184,6 +185,7 @@ class Window(QMainWindow):
         if not self.tasks.closed:
             self._remember()
             self.tasks.close()
+            self.settings.save(self.settings.text())
             for opened in self.session.corpora:
                 opened.corpus.close()
         event.accept()
@@ -256,6 +258,8 @@ class Window(QMainWindow):
     def _show_corpus(self) -> None:
         opened = self.session.current
         self._show_welcome()
+        if self.notice.headline.text() == _HINT and not (opened and self.library.is_sample(opened)):
+            self.notice.hide()
         self.setWindowTitle(
             f"{opened.name.replace('[*]', '[*][*]')} — Postil" if opened else "Postil"
         )
@@ -285,7 +289,6 @@ class Window(QMainWindow):
             self.settings.put(name, bytes(state.data()).hex())
         self.reading.keep_place()
         self.library.remember()
-        self.settings.save()
 
 
 def _splitter(orientation: Qt.Orientation, stretches: dict[QWidget, int]) -> QSplitter:

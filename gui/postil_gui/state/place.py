@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from postil.query.filters import ColumnFilter
 from postil.query.spans import Spans
+from postil.storage.moves import Move
 from postil.storage.snapshot import Snapshot
 
 
@@ -73,6 +74,16 @@ class Selection:
         first, end = snapshot.documents.span(index)
         start = min(first + max(self.offset, 0), end - 1)
         return start, min(start + self.length, end)
+
+    def moved(self, old: Snapshot, new: Snapshot, moves: list[Move]) -> Selection:
+        """On the same token, after splits and merges before it."""
+        span, index = self.span(old), document_index(new, self.document)
+        if span is None or index is None:
+            return self
+        start = span[0]
+        for move in moves:
+            start = move.follow(start)
+        return replace(self, offset=max(start - new.documents.span(index)[0], 0))
 
     @staticmethod
     def at(snapshot: Snapshot, start: int, end: int) -> Selection:

@@ -200,6 +200,9 @@ class Session(QObject):
         if not is_news or opened not in self.corpora:
             return
         opened.snapshot = snapshot
+        moves = opened.corpus.moves.between(shown.revision, snapshot.revision)
+        if moves and (selection := opened.place.selection):
+            opened.place = replace(opened.place, selection=selection.moved(shown, snapshot, moves))
         opened.place = _still_there(opened.place, snapshot)
         self.corpora_changed.emit()
         if opened is self.current:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from postil.arrays import Ints
+from postil.errors import CorpusError, StaleError
 from postil.query.spans import Spans
 from postil.review.states import REVIEWED, flagged
 from postil.storage.snapshot import Snapshot
@@ -55,6 +56,17 @@ class Outline:
 
 
 def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:
+    """A corpus that has gone, or is damaged, is still listed. The session tells of its fault."""
+    try:
+        return _read_outline(opened, snapshot, wanted, group_by)
+    except StaleError:
+        raise
+    except CorpusError:
+        names = snapshot.documents.names
+        return Outline(opened, snapshot, names, np.arange(len(names)), None, [], Spans.of([]))
+
+
+def _read_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:
     documents = snapshot.documents
     keys = documents.metadata_keys()
     titles = documents.names

@@ -102,6 +102,8 @@ class TreePane(QWidget):
         self._show_scope()
         self.view.doItemsLayout()
         self.view.verticalScrollBar().setValue(scrolled)
+        if known and (current := self._root()) and current.outline.opened not in known:
+            self.view.scrollTo(self.model.index_of(current), QTreeView.ScrollHint.PositionAtTop)
         self._follow(self)
 
     def _expanded(self, nodes: list[Node]) -> list[Node]:

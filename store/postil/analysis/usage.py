@@ -6,6 +6,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.progress import Progress
+from postil.review.states import EXCLUDED, flagged
 from postil.storage.snapshot import Snapshot
 
 _LISTED = 8
@@ -16,6 +17,7 @@ class Usage:
     """`tags` are those of the word; `forms` are the words of its lemma. Commonest first."""
 
     count: int
+    excluded: int
     documents: int
     tags: list[tuple[str, int]]
     lemma_count: int
@@ -39,6 +41,7 @@ def usage_at(snapshot: Snapshot, position: int, progress: Progress) -> Usage:
     lemmas = alike("lemma") if snapshot.columns["lemma"].at(position) else words[:0]
     return Usage(
         len(words),
+        len(flagged(snapshot, EXCLUDED).restrict(words)),
         int(np.count_nonzero(per_document)),
         commonest("pos", words, 3 * _LISTED),
         len(lemmas),

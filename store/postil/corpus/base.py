@@ -16,6 +16,7 @@ from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import Database
 from postil.storage.entries import Entries
+from postil.storage.moves import Moves
 from postil.storage.schema import FORMAT_VERSION
 from postil.storage.snapshot import Snapshot
 
@@ -36,6 +37,7 @@ class BaseCorpus:
         self._database = Database(Path(path), create)
         # Recorded with each change. Without one, the login name is.
         self.author: str | None = None
+        self.moves = Moves()
         self._snapshot: Snapshot | None = None
         self._lock = threading.Lock()
 

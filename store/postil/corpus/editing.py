@@ -159,6 +159,7 @@ class Editing(BaseCorpus):
             yield transaction
             if transaction.applied:
                 transaction.tokens.save()
+                self.moves.record(before.revision, revision, transaction.moves())
             else:
                 db.execute_sql("ROLLBACK")
         with self._lock, self._database.read():

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from postil.arrays import tally
 from postil.errors import QueryError
 from postil.query import grammar
 from postil.query.catalogue import Catalogue
 from postil.query.counting import commonest_first
 from postil.query.fields import Field
+from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
 
 _OFFERED = 30
@@ -26,12 +28,14 @@ class Completion:
     replaces: int
 
 
-def complete(snapshot: Snapshot, typed: str) -> list[Completion]:
-    """`typed` is the search up to the cursor."""
+def complete(snapshot: Snapshot, typed: str, excluded: Spans | None = None) -> list[Completion]:
+    """`typed` is the search up to the cursor. Counts leave out the `excluded` tokens."""
     catalogue = Catalogue.of(snapshot)
     if not grammar.looks_like_cql(typed + " ") and not typed.lstrip().startswith("<"):
         begun = typed.rpartition(" ")[2]
-        found = common_values(catalogue.lower_case("word"), begun) if len(begun) > 1 else []
+        if len(begun) < 2:
+            return []
+        found = common_values(catalogue.lower_case("word"), begun, excluded=excluded)
         return [Completion(value, count, value, len(begun)) for value, count in found]
     # With finished strings blanked, any quote that is left opens the one being typed.
     outside = re.sub(_STRINGS, lambda found: "\0" * len(found[0]), typed)
@@ -40,9 +44,10 @@ def complete(snapshot: Snapshot, typed: str) -> list[Completion]:
         if value := re.search(r'(?:([\w.:-]+)\s*!?=\s*)?"([^"]*\|)?([^"|]*)$', outside):
             name = value[1] or "word"
             name = f"{tag[1]}.{name}" if tag else name
+            begun = value[3].replace("\\", "")
             return [
                 Completion(text, count, grammar.quote(text)[1:], len(value[3]))
-                for text, count in common_values(catalogue.field(name), value[3].replace("\\", ""))
+                for text, count in common_values(catalogue.field(name), begun, excluded=excluded)
             ]
         begun = re.split(r"[^\w.]", outside)[-1]
         before = outside[: len(outside) - len(begun)].rstrip()
@@ -67,10 +72,16 @@ def _names(names: list[str], begun: str, ending: str) -> list[Completion]:
     ]
 
 
-def common_values(field: Field, beginning: str, limit: int = _OFFERED) -> list[tuple[str, int]]:
+def common_values(
+    field: Field, beginning: str, limit: int = _OFFERED, excluded: Spans | None = None
+) -> list[tuple[str, int]]:
     vocabulary = field.vocabulary
     fits = vocabulary.forms(True, False).str.starts_with(beginning.lower()).to_numpy()
-    counts = np.where(fits, field.counts(), 0)
+    counts = field.counts()
+    if excluded:
+        positions = excluded.positions()
+        counts = counts - tally(lambda at: field.take(positions[at]), len(positions), len(counts))
+    counts = np.where(fits, counts, 0)
     ids = commonest_first(counts)[: limit + 1]
     found = zip(vocabulary.values.gather(ids), counts[ids].tolist(), strict=True)
     return [(value, count) for value, count in found if value][:limit]

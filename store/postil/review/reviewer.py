@@ -43,6 +43,8 @@ class Reviewer:
         self._begin = begin
         self._author = author or history.default_author()
         self._seen = seen
+        # Of the last change that it made.
+        self.description = ""
 
     @contextmanager
     def change(self, describe: Callable[[], str], where: object = None) -> Iterator[Editor]:
@@ -53,7 +55,8 @@ class Reviewer:
             editor = Editor(transaction)
             yield editor
             if transaction.applied:
-                history.record(transaction, self._author, describe(), editor.steps)
+                self.description = describe()
+                history.record(transaction, self._author, self.description, editor.steps)
 
     def set(self, where: Where, values: Mapping[str, str], confirm: bool = False) -> int:
         """Returns how many values changed. In hits, the `@` token is meant, or else every token.

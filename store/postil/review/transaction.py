@@ -9,6 +9,7 @@ from postil.arrays import Ints
 from postil.review.operations import Operation, Replace, SetDocuments, SetMarks, SetNumbers
 from postil.storage import document_writer, layers, values_writer
 from postil.storage.models import Document, Metadata, rows
+from postil.storage.moves import Move
 from postil.storage.snapshot import Snapshot
 from postil.storage.token_writer import Splice, TokenWriter
 
@@ -33,6 +34,14 @@ class Transaction:
     @property
     def sets_only_values(self) -> bool:
         return bool(self.applied) and all(isinstance(each, SetNumbers) for each in self.applied)
+
+    def moves(self) -> list[Move]:
+        found = []
+        for each in self.applied:
+            if isinstance(each, Replace):
+                runs = zip(each.starts.tolist(), each.old, each.new, strict=True)
+                found += [Move.between(at, a.ids("word"), b.ids("word")) for at, a, b in runs][::-1]
+        return [move for move in found if move.old_end != move.new_end]
 
     def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:
         if not len(indexes):
