@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import builtins
 import gc
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     from postil_gui.shell.window import Window
 
-_WITHOUT_QT = ("postil", "postil.analysis.usage", "postil.query.rows", "postil.text.prose")
-
 
 def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QApplication, Window]:
     from PySide6.QtWidgets import QApplication
@@ -25,22 +23,20 @@ def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QAppl
     from postil_gui.shell.window import Window
     from postil_gui.theme import icon
 
-    app = QApplication(sys.argv[:1])
+    app = QApplication([*sys.argv[:1], "-style", "Fusion"])
     app.setApplicationName("Postil")
     app.setDesktopFileName("postil")
-    app.setStyle("Fusion")
     app.setWindowIcon(icon("postil"))
     # The UI thread asks for Python's lock hundreds of times a frame, and a worker may keep it
     # for this long each time.
     sys.setswitchinterval(0.0002)
-    window = Window(Settings())
+    window = Window(Settings(), paths)
     if reports_crashes:
         sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
     if sys.platform == "darwin":
         from postil_gui.shell.file_open import FileOpenEvents
 
         app.installEventFilter(FileOpenEvents(window))
-    window.start(paths)
     # Panes are filled more quickly while hidden, and the window then appears with its text.
     window.tasks.finish_within(0.1)
     window.show()
@@ -66,11 +62,13 @@ def main() -> int:
     paths = _paths()
     # Starting makes many objects and no garbage, so looking for some would only delay it.
     gc.disable()
-    # PySide reads the source of every module that is imported after it, so these come first.
-    for module in _WITHOUT_QT:
-        import_module(module)
+    plain_import = builtins.__import__
     if sys.platform == "linux" and (message := system_libraries.missing()):
         system_libraries.tell(message)
         return 1
+    import PySide6.QtWidgets  # noqa: F401
+
+    # For a feature that Postil does not use, PySide would read the source of every later import.
+    builtins.__import__ = plain_import
     app, _window = open_window(paths, reports_crashes=True)
     return app.exec()

@@ -25,10 +25,9 @@ def launch(qtbot, tmp_path, monkeypatch):
 
     def launch(*paths):
         QApplication.setStyle("Fusion")
-        window = Window(Settings(tmp_path / "home"))
+        window = Window(Settings(tmp_path / "home"), [getattr(p, "path", p) for p in paths])
         window.tasks.crashed.connect(faults.append)
         window.resize(1300, 820)
-        window.start([getattr(path, "path", path) for path in paths])
         window.show()
         drivers.append(Driver(window))
         drivers[-1].settle()

@@ -14,7 +14,7 @@ from postil_gui.reading.layouts import Layout, Style, Tiers
 from postil_gui.reading.underlines import explanation, underline
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours, scaled
-from postil_gui.widgets.basics import tooltip
+from postil_gui.widgets.basics import own_viewport, tooltip
 
 # Gives the ranges of positions to mark in a paragraph, each with its colour.
 Highlighter = Callable[[Paragraph], Iterable[tuple[int, int, str]]]
@@ -28,6 +28,7 @@ _BAR_STEPS = 1_000_000_000
 class TextView(QAbstractScrollArea):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
+        own_viewport(self)
         self.setAccessibleName("Text")
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

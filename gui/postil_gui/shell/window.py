@@ -45,7 +45,7 @@ _HINT = (
 
 
 class Window(QMainWindow):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, paths: list[Path]) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.settings = settings
@@ -55,6 +55,9 @@ class Window(QMainWindow):
         self.rows, self.search = RowState(session), SearchState(session)
         self.library = Library(session, settings)
         self.notice = Notice()
+        self.files = Files(self, session, self.library, self.notice, settings)
+        # The file is read while the panes are built.
+        self._open_first(paths)
         self.search_bar = SearchBar(session, self.search)
         self.tree = TreePane(session)
         self.reading = ReadingPane(session, self.rows, self.search, settings)
@@ -64,7 +67,6 @@ class Window(QMainWindow):
         self.grid = GridPane(session, self.rows, settings)
         self.inspector = InspectorPane(session)
         self.status = StatusBar(session)
-        self.files = Files(self, session, self.library, self.notice, settings)
         self.documents = DocumentCommands(self, session, self.tree.chosen_documents)
         self.edits, self.tagging = EditCommands(self), TaggingCommands(self)
         self._lay_out()
@@ -85,8 +87,9 @@ class Window(QMainWindow):
         self.tasks.crashed.connect(self.report_crash)
         session.snapshot_changed.connect(self._show_corpus)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self._show_welcome()
 
-    def start(self, paths: list[Path]) -> None:
+    def _open_first(self, paths: list[Path]) -> None:
         """Open what was asked for; else what was open last time; else the sample."""
         earlier = [Path(path) for path in self.settings.texts("open")]
         if paths:
@@ -97,7 +100,6 @@ class Window(QMainWindow):
         elif not self.library.recent():
             offer = ("Import your own files…", self.files.ask_import)
             self.library.open_sample(lambda _: self.notice.say(_HINT, offer=offer))
-        self._show_welcome()
 
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)

@@ -13,7 +13,7 @@ from postil_gui.state.place import Scope, Selection, document_index
 from postil_gui.state.session import Session
 from postil_gui.tree.model import OutlineModel, OutlineRows
 from postil_gui.tree.outline import BY_FILE, Kind, Node, Outline, make_outline
-from postil_gui.widgets.basics import named, row, stack
+from postil_gui.widgets.basics import named, own_viewport, row, stack
 
 
 class _View(QTreeView):
@@ -36,6 +36,7 @@ class TreePane(QWidget):
         )
         self.model = OutlineModel(session.tasks, self)
         self.view = _View(headerHidden=True, uniformRowHeights=True, indentation=14)
+        own_viewport(self.view)
         self.view.setObjectName("outline")
         self.view.setAccessibleName("Corpora, documents and sentences")
         self.view.setModel(self.model)

@@ -5,8 +5,16 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from postil_gui.theme import icon
 
@@ -17,6 +25,12 @@ def named(widget: W, name: str) -> W:
     """With the name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget
+
+
+def own_viewport(area: QAbstractScrollArea) -> None:
+    """On first meeting a plain widget that Qt made, PySide loads every widget class it has."""
+    area.setViewport(viewport := QWidget(autoFillBackground=True))
+    viewport.setBackgroundRole(QPalette.ColorRole.Base)
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:

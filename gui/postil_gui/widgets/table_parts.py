@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from postil_gui.theme import Colours, colour, colours, scaled
-from postil_gui.widgets.basics import visible
+from postil_gui.widgets.basics import own_viewport, visible
 from postil_gui.widgets.paged_model import Heading, PagedModel
 
 PADDING = 8
@@ -20,6 +20,7 @@ class Header(QHeaderView):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
+        own_viewport(self)
         self.sorted: tuple[str, bool] | None = None
         self.setSectionsClickable(True)
         self.setStretchLastSection(True)

@@ -8,7 +8,7 @@ from postil.errors import PostilError
 from postil.progress import Progress
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours
-from postil_gui.widgets.basics import named
+from postil_gui.widgets.basics import named, own_viewport
 from postil_gui.widgets.paged_model import PAGE_ROWS, Loader, Page, PagedModel, load_page
 from postil_gui.widgets.table_parts import Cells, Header
 
@@ -27,6 +27,7 @@ class VirtualTable(QTableView):
 
     def __init__(self, tasks: Tasks, name: str, header: Header | None = None) -> None:
         super().__init__()
+        own_viewport(self)
         self._tasks = tasks
         self.rows = PagedModel(tasks, self)
         self.header = header or Header()

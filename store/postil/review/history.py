@@ -12,7 +12,7 @@ from postil.errors import PostilError
 from postil.progress import Progress
 from postil.review.operations import restored, stored
 from postil.review.transaction import Transaction
-from postil.storage.models import Change, rows
+from postil.storage.models import GIVEN, Change, Statement, put_rows, rows
 from postil.storage.snapshot import Snapshot
 
 # What is recorded of each edit: enough to read it, and to make it again in another copy.
@@ -40,6 +40,7 @@ _CHANGE_SCHEMA = pl.Schema(
         "undone": pl.Boolean,
     }
 )
+_FORGET = Statement(Change.delete().where(Change.undone == GIVEN))
 
 Edits = dict[str, list[Any]]
 
@@ -53,15 +54,16 @@ def default_author() -> str:
 
 def record(transaction: Transaction, author: str, description: str, steps: list[Edits]) -> None:
     """What was undone can no longer be redone once something else has been done."""
-    Change.delete().where(Change.undone).execute(transaction.db)
-    Change.insert(
-        time=datetime.now(UTC).isoformat(timespec="seconds"),
-        author=author,
-        description=description,
-        undone=False,
-        operations=stored(transaction.applied),
-        edits=stored(steps),
-    ).execute(transaction.db)
+    _FORGET.rows(transaction.db, True)
+    row = {
+        Change.time: datetime.now(UTC).isoformat(timespec="seconds"),
+        Change.author: author,
+        Change.description: description,
+        Change.undone: False,
+        Change.operations: stored(transaction.applied),
+        Change.edits: stored(steps),
+    }
+    put_rows(transaction.db, list(row), [list(row.values())])
 
 
 def step(transaction: Transaction, back: bool) -> str:

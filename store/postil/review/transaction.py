@@ -92,6 +92,7 @@ class Transaction:
             if isinstance(operation, SetNumbers):
                 changes.setdefault(operation.layer, []).append((operation.indexes, operation.new))
         after.inherit(self.before, None if moved else changes)
+        self.tokens.pass_on(after)
 
     def _record(self, operation: Operation) -> None:
         self.applied.append(operation)

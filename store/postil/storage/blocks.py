@@ -14,7 +14,7 @@ from postil.arrays import POSITION, Ints, bounds_of, distinct, gather, narrowest
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
-from postil.storage.models import Block, Chunk, rows
+from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, number_columns, rows
 from postil.storage.packing import damaged, unpack, width_of
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
@@ -23,22 +23,33 @@ Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
 Changes: TypeAlias = list[tuple[Ints, Ints]]
 
 CACHED_CHUNKS = 256
-# Blocks are named in a query up to this many; past it, the whole layer is fetched.
-NAMED_BLOCKS = 200
+
+_BLOCKS = Statement(
+    Block.select(*map(pw.fn.group_concat, (Block.start, Block.id, Block.tokens, Block.sentences)))
+)
+_CHUNKS = Statement(
+    Chunk.select(Chunk.block, Chunk.numbers, Chunk.texts).where(
+        Chunk.layer == GIVEN, Chunk.block.in_(GIVEN_LIST)
+    )
+)
+
+
+def block_table(db: pw.Database) -> list[Ints]:
+    """The blocks' ids, tokens and sentences, in corpus order."""
+    starts, *columns = number_columns(_BLOCKS.rows(db)[0])
+    if any(len(column) != len(starts) for column in columns):
+        raise damaged()
+    return [column[np.argsort(starts)] for column in columns]
 
 
 class Blocks:
     """Where each block lies. Blocks are referred to by their index in corpus order."""
 
     def __init__(self, db: pw.Database, reading: Reading) -> None:
-        query = Block.select(Block.id, Block.tokens, Block.sentences).order_by(Block.start)
-        try:
-            table = np.array(rows(db, query), np.int64).reshape(-1, 3)
-        except (TypeError, ValueError):
-            raise damaged() from None
-        self.ids: list[int] = table[:, 0].tolist()
-        self.token_bounds = bounds_of(table[:, 1])
-        self.sentence_bounds = bounds_of(table[:, 2])
+        ids, tokens, sentences = block_table(db)
+        self.ids: list[int] = ids.tolist()
+        self.token_bounds = bounds_of(tokens)
+        self.sentence_bounds = bounds_of(sentences)
         self.reading = reading
         self.decoded: Recent[Ints] = Recent(CACHED_CHUNKS)
 
@@ -60,11 +71,8 @@ class Blocks:
     def fetch(self, layer: str, indexes: Sequence[int]) -> list[Any]:
         """The layer's (numbers, texts) in each block, or None where the block lacks it."""
         ids = [self.ids[index] for index in indexes]
-        query = Chunk.select(Chunk.block, Chunk.numbers, Chunk.texts).where(Chunk.layer == layer)
-        if len(ids) <= NAMED_BLOCKS:
-            query = query.where(Chunk.block.in_(ids))
         with self.reading() as db:
-            found = {block: blobs for block, *blobs in rows(db, query)}
+            found = {block: blobs for block, *blobs in _CHUNKS.rows(db, layer, ids)}
         return [found.get(block) for block in ids]
 
     @cached_property

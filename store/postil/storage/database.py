@@ -12,13 +12,15 @@ import peewee as pw
 
 from postil.errors import BusyError, CorpusError
 from postil.storage import schema
-from postil.storage.models import State
+from postil.storage.models import GIVEN, State, Statement
 
 BUSY_SECONDS = 10
 # Changed pages wait in memory, up to this many, until the commit. Meanwhile the file stays
 # whole for other readers, and for anyone who copies it.
 SPILL_PAGES = 131_072
 
+REVISION = Statement(State.select(State.revision))
+_REVISE = Statement(State.update(revision=GIVEN))
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Nothing was changed",
     "SQLITE_IOERR": "the disk is full or failing. Nothing was changed",
@@ -52,7 +54,6 @@ class Database:
         self._write_lock = threading.Lock()
         self._reader = self._connection("rwc" if create else "rw")
         self._last_seen: tuple[int, int] | None = None
-        self._revision_sql = State.select(State.revision).bind(self._reader).sql()[0]
         try:
             with self._explained():
                 self._reader.connect()
@@ -105,7 +106,7 @@ class Database:
     def revision(self) -> int:
         with self._lock, self._explained():
             self._check_place()
-            match self._open_reader().execute_sql(self._revision_sql).fetchall():
+            match REVISION.rows(self._open_reader()):
                 case [(int(revision),)]:
                     return revision
             raise self.error(_CAUSES["SQLITE_CORRUPT"])
@@ -134,7 +135,7 @@ class Database:
                 yield db
                 if db.connection().in_transaction:
                     if revision is not None:
-                        State.update(revision=revision).execute(db)
+                        _REVISE.rows(db, revision)
                     db.execute_sql("COMMIT")
             finally:
                 db.close()

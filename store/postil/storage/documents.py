@@ -11,21 +11,24 @@ from postil.arrays import Ints, bounds_of, run_at, run_of
 from postil.errors import PostilError
 from postil.storage.blocks import Reading
 from postil.storage.layers import is_hidden
-from postil.storage.models import Document, Metadata, Source, rows
+from postil.storage.models import GIVEN, Document, Metadata, Source, Statement, number_columns, rows
 from postil.wording import unknown
+
+_METADATA = Statement(
+    Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
+)
 
 
 class Documents:
     """Documents are referred to by their index in corpus order."""
 
     def __init__(self, db: pw.Database, reading: Reading) -> None:
-        # One aggregate a column, because a Python tuple a row is slow at 200,000 documents.
         fields = (Document.id, Document.tokens, Document.sentences)
         query = Document.select(
             pw.fn.json_group_array(Document.name), *(pw.fn.group_concat(f) for f in fields)
         )
         names, *numbers = rows(db, query)[0]
-        ids, tokens, sentences = (np.fromstring(n or "", np.int64, sep=",") for n in numbers)
+        ids, tokens, sentences = number_columns(numbers)
         order = np.argsort(ids, kind="stable")
         self.ids: Ints = ids[order]
         self.names: list[str] = np.array(json.loads(names), object)[order].tolist()
@@ -84,9 +87,8 @@ class Documents:
         return sorted(key for (key,) in keys if not is_hidden(key))
 
     def metadata_of(self, index: int) -> dict[str, str]:
-        query = Metadata.select(Metadata.key, Metadata.value)
         with self._reading() as db:
-            found = rows(db, query.where(Metadata.document == int(self.ids[index])))
+            found = _METADATA.rows(db, int(self.ids[index]))
         return {key: value for key, value in found if not is_hidden(key)}
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from postil import parallel
 from postil.arrays import Ints, distinct
 from postil.storage.blocks import Reading
 from postil.storage.memo import Memo, Recent
-from postil.storage.models import LexiconPage, rows
+from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
 from postil.storage.packing import Texts, damaged, decompress, unpack
 
 if TYPE_CHECKING:
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 PAGE = 1024
 CACHED_PAGES = 512
 _PAGES_AT_ONCE = 256
+_TEXTS, _COUNTS = (
+    Statement(
+        LexiconPage.select(LexiconPage.page, field)
+        .where(LexiconPage.attribute == GIVEN, LexiconPage.page.in_(GIVEN_LIST))
+        .order_by(LexiconPage.page)
+    )
+    for field in (LexiconPage.texts, LexiconPage.counts)
+)
 
 
 class Lexicon:
@@ -35,13 +44,19 @@ class Lexicon:
         # The values, and what higher layers make of them, such as their sort order.
         self.derived = Memo()
 
-    def inherit(self, old: Lexicon) -> None:
+    def inherit(self, old: Lexicon, same_counts: bool) -> None:
         """Values are only ever added, so a lexicon of the same size has the same ones."""
+        if same_counts and len(old) == len(self):
+            self._memo = old._memo
         if len(old) == len(self):
             self.derived, self._pages, self._earlier = old.derived, old._pages, old._earlier
         else:
             loaded = old.derived.peek("values")
             self._earlier = old._earlier if loaded is None else loaded
+
+    def know_counts(self, counts: Ints) -> None:
+        """Those that have just been stored need not be read again."""
+        self._memo.get("counts", lambda: counts)
 
     def __len__(self) -> int:
         return self._size
@@ -55,7 +70,7 @@ class Lexicon:
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page)) is not None}
         if missing := [page for page in wanted if page not in pages]:
-            for page, blob in self._fetch(LexiconPage.texts, missing):
+            for page, blob in self._fetch(_TEXTS, missing):
                 pages[page] = Texts(decompress(blob))
                 self._pages.put(page, pages[page])
         try:
@@ -70,7 +85,7 @@ class Lexicon:
 
             earlier, self._earlier = self._earlier, None
             known = 0 if earlier is None else len(earlier) // PAGE
-            pages = self._fetch(LexiconPage.texts, first=known)
+            pages = self._fetch(_TEXTS, self._pages_from(known))
             parts = [] if earlier is None else [earlier[: known * PAGE]]
             # In pieces, because Polars holds Python's lock while it takes the bytes in.
             for piece in parallel.slices(len(pages), _PAGES_AT_ONCE):
@@ -86,19 +101,16 @@ class Lexicon:
 
     def counts(self) -> Ints:
         def load() -> Ints:
-            pages = [unpack(blob) for _, blob in self._fetch(LexiconPage.counts)]
+            pages = [unpack(blob) for _, blob in self._fetch(_COUNTS, self._pages_from(0))]
             if sum(map(len, pages)) != len(self):
                 raise damaged()
             return np.concatenate(pages, dtype=np.int64)
 
         return self._memo.get("counts", load)
 
-    def _fetch(self, field: Any, pages: list[int] | None = None, first: int = 0) -> list[Any]:
-        query = LexiconPage.select(LexiconPage.page, field).order_by(LexiconPage.page)
-        query = query.where(LexiconPage.attribute == self._attribute)
-        if first:
-            query = query.where(LexiconPage.page >= first)
-        if pages is not None:
-            query = query.where(LexiconPage.page.in_(pages))
+    def _fetch(self, statement: Statement, pages: Iterable[int]) -> list[Any]:
         with self._reading() as db:
-            return rows(db, query)
+            return statement.rows(db, self._attribute, list(pages))
+
+    def _pages_from(self, first: int) -> range:
+        return range(first, (len(self) - 1) // PAGE + 1)

@@ -55,6 +55,10 @@ class LexiconWriter:
         found = np.bincount(ids)
         self._counts[: len(found)] += sign * found
 
+    @property
+    def saved_counts(self) -> Ints:
+        return self._saved_counts
+
     def checkpoint(self) -> Ints:
         return self._counts.copy()
 

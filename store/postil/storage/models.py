@@ -4,12 +4,17 @@ The models are never bound to a database: peewee's binding is class-wide, so two
 would read each other's rows. Every query is given its database instead.
 """
 
+import json
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
 import peewee as pw
 from playhouse.sqlite_ext import AutoIncrementField
+
+from postil.arrays import Ints
+from postil.storage.packing import damaged
 
 
 class Table(pw.Model):
@@ -121,14 +126,42 @@ def rows(db: pw.Database, query: Any) -> list[Any]:
     return list(db.execute(query).fetchall())
 
 
+class Statement:
+    """A frequent query. Peewee takes longer to write one than SQLite takes to run it.
+
+    Its values are marked with GIVEN, or GIVEN_LIST after `in_`, and are passed in that order.
+    """
+
+    def __init__(self, query: Any) -> None:
+        self._query = query
+
+    @cached_property
+    def sql(self) -> str:
+        return str(self._query.bind(pw.SqliteDatabase(None)).sql()[0])
+
+    def rows(self, db: pw.Database, *values: object) -> list[Any]:
+        given = [json.dumps(value) if isinstance(value, list) else value for value in values]
+        return list(db.execute_sql(self.sql, given).fetchall())
+
+
+GIVEN = pw.SQL("?")
+GIVEN_LIST = pw.SQL("(SELECT value FROM json_each(?))")
+
+
+def number_columns(found: Iterable[Any]) -> list[Ints]:
+    """Of `group_concat`. A row at a time is slow, since each gives Python's lock away."""
+    try:
+        return [np.fromstring(text or "", np.int64, sep=",") for text in found]
+    except (TypeError, ValueError):
+        raise damaged() from None
+
+
 def put_rows(db: pw.Database, fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> None:
     """Insert or replace many rows with one prepared statement."""
     names = tuple(field.name for field in fields)
-    db.cursor().executemany(_replacing(fields[0].model, names), values)
+    db.cursor().executemany(_replacing(fields[0].model, names).sql, values)
 
 
 @cache
-def _replacing(model: Any, names: tuple[str, ...]) -> str:
-    """Peewee takes longer to write a statement than SQLite takes to run it."""
-    query = model.replace_many([[0] * len(names)], fields=names)
-    return str(query.bind(pw.SqliteDatabase(None)).sql()[0])
+def _replacing(model: Any, names: tuple[str, ...]) -> Statement:
+    return Statement(model.replace_many([[0] * len(names)], fields=names))

@@ -12,13 +12,15 @@ from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
 from postil.errors import StaleError
 from postil.storage import layers
 from postil.storage.blocks import Blocks, Changes, Column, Reading
-from postil.storage.database import Database
+from postil.storage.database import REVISION, Database
 from postil.storage.documents import Documents
 from postil.storage.lexicon import Lexicon
 from postil.storage.memo import Memo, Recent
-from postil.storage.models import Attribute, State, rows
+from postil.storage.models import Attribute, Statement
 from postil.storage.packing import damaged
 from postil.storage.passage import Passage
+
+_SIZES = Statement(Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
 
 
 class Snapshot:
@@ -29,7 +31,7 @@ class Snapshot:
 
     def __init__(self, db: pw.Database, reading: Reading, like: "Snapshot | None" = None) -> None:
         """`like` is a revision whose blocks and documents this one is known to have too."""
-        self.revision: int = rows(db, State.select(State.revision))[0][0]
+        self.revision: int = REVISION.rows(db)[0][0]
         # Revisions have no order, so this tells which of two snapshots is the later.
         self.taken = time.perf_counter_ns()
         self.reading = reading
@@ -40,7 +42,7 @@ class Snapshot:
             self.blocks, self.documents = Blocks(db, reading), Documents(db, reading)
         if self.documents.token_bounds[-1] != len(self):
             raise damaged()
-        sizes = rows(db, Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
+        sizes = _SIZES.rows(db)
         self.lexicons = {name: Lexicon(reading, name, size) for name, size in sizes}
         self.columns = {
             name: Column(self.blocks, layers.IDS + name, narrowest(size - 1))
@@ -75,7 +77,8 @@ class Snapshot:
     def inherit(self, old: "Snapshot", changes: dict[str, Changes] | None) -> None:
         """Keep what an earlier revision has in memory. `changes` is None if tokens have moved."""
         for name, lexicon in old.lexicons.items():
-            self.lexicons[name].inherit(lexicon)
+            same_counts = changes is not None and layers.IDS + name not in changes
+            self.lexicons[name].inherit(lexicon, same_counts)
         if changes is not None:
             self.blocks.decoded = old.blocks.decoded.copy(lambda key: key[0] not in changes)
             for name, column in old.columns.items():

@@ -41,6 +41,11 @@ class TokenWriter:
             self._lexicons[attribute] = LexiconWriter(attribute, self._stored.get(attribute))
         return self._lexicons[attribute]
 
+    def pass_on(self, after: Snapshot) -> None:
+        """`after` is what the last `save` stored."""
+        for name, writer in self._lexicons.items():
+            after.lexicons[name].know_counts(writer.saved_counts)
+
     def append(self, passage: Passage) -> None:
         self._count(passage, +1)
         if self._waiting:

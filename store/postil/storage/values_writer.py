@@ -7,30 +7,31 @@ import peewee as pw
 
 from postil.arrays import Ints, bounds_of
 from postil.storage import layers
-from postil.storage.models import Block, Chunk, put_rows, rows
+from postil.storage.blocks import block_table
+from postil.storage.models import GIVEN, Chunk, Statement, put_rows
 from postil.storage.packing import Texts, compress, decompress, pack, unpack
 
 _FIELDS = (Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts)
+_CHUNK = Statement(
+    Chunk.select(Chunk.numbers, Chunk.texts).where(Chunk.layer == GIVEN, Chunk.block == GIVEN)
+)
 
 
 def _blocks(
     db: pw.Database, positions: Ints, of_sentences: bool = False
 ) -> Iterator[tuple[int, int, slice, Ints]]:
     """For each block that holds some sorted positions: its id, size, their slice and offsets."""
-    size = Block.sentences if of_sentences else Block.tokens
-    table = np.array(rows(db, Block.select(Block.id, size).order_by(Block.start))).reshape(-1, 2)
-    bounds = bounds_of(table[:, 1])
+    ids, tokens, sentences = block_table(db)
+    sizes = sentences if of_sentences else tokens
+    bounds = bounds_of(sizes)
     cuts = positions.searchsorted(bounds)
     for at in np.flatnonzero(np.diff(cuts)).tolist():
         part = slice(cuts[at], cuts[at + 1])
-        yield int(table[at, 0]), int(table[at, 1]), part, positions[part] - bounds[at]
+        yield int(ids[at]), int(sizes[at]), part, positions[part] - bounds[at]
 
 
 def _fetch(db: pw.Database, block: int, layer: str) -> tuple[bytes, bytes] | None:
-    query = Chunk.select(Chunk.numbers, Chunk.texts).where(
-        (Chunk.layer == layer) & (Chunk.block == block)
-    )
-    return next(iter(rows(db, query)), None)
+    return next(iter(_CHUNK.rows(db, layer, block)), None)
 
 
 def replace_numbers(db: pw.Database, layer: str, indexes: Ints, numbers: Ints) -> Ints:
