@@ -1,7 +1,7 @@
 """The box under a column's heading, in which its filter is typed."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
@@ -87,15 +87,17 @@ class FilterBox(QLineEdit):
         mode = Mode.EXACT if self.filter.values else self.filter.mode
         hint = ("not " if self.filter.negated else "") + ("" if mode == Mode.EXACT else mode)
         self.setPlaceholderText(", ".join(self.filter.values)[:100] or hint)
-        self._mode.setIcon(self._sign("≠" if self.filter.negated else _MODES[mode][0]))
+        self._mode.setIcon(_sign("≠" if self.filter.negated else _MODES[mode][0]))
 
-    def _sign(self, text: str) -> QIcon:
-        pixmap = QPixmap(64, 64)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            font = self.font()
-            font.setPixelSize(60 if len(text) == 1 else 46)
-            painter.setFont(font)
-            painter.setPen(QColor("#7d8696"))
-            painter.drawText(QRect(-20, 0, 104, 60), Qt.AlignmentFlag.AlignCenter, text)
-        return QIcon(pixmap)
+
+@cache
+def _sign(text: str) -> QIcon:
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        font = painter.font()
+        font.setPixelSize(60 if len(text) == 1 else 46)
+        painter.setFont(font)
+        painter.setPen(QColor("#7d8696"))
+        painter.drawText(QRect(-20, 0, 104, 60), Qt.AlignmentFlag.AlignCenter, text)
+    return QIcon(pixmap)
