@@ -120,37 +120,39 @@ class LineCells(Cells):
     def __init__(self, model: PagedModel, view: QTableView) -> None:
         super().__init__(model, view)
         self._lines: Recent[tuple[QTextLayout, QPointF]] = Recent(400)
+        self._names: Recent[str] = Recent(4000)
 
     def paint(self, painter: QPainter, selected: list[range]) -> None:
         self._font, self._option = self.view.font(), QTextOption(_FLUSH_LEFT)
         self._option.setTextDirection(self.view.layoutDirection())
+        self._metrics = self.view.fontMetrics()
+        self._digit, self._ascent = self._metrics.horizontalAdvance("0"), self._metrics.ascent()
         super().paint(painter, selected)
 
     def paint_cell(self, painter: QPainter, rect: QRect, heading: Heading, cell: Any) -> None:
         if isinstance(cell, Address):
             self._paint_address(painter, rect, cell)
             return
-        painter.save()
         painter.setClipRect(rect.adjusted(2, 0, -2, 0))
         painter.setPen(colour(self.theme.text))
         if cell.tags is not None:
             self._paint_tagged(painter, rect, cell)
+            painter.setFont(self._font)
         elif heading.name == "sentence":
             self._paint_sentence(painter, rect, cell)
         else:
             self._paint_line(painter, rect, cell, heading.name)
-        painter.restore()
+        painter.setClipping(False)
 
     def _paint_address(self, painter: QPainter, rect: QRect, address: Address) -> None:
-        metrics, number = painter.fontMetrics(), f" {address.sid}"
-        room = rect.width() - 2 * PADDING - metrics.horizontalAdvance(number) - 2
-        name = metrics.elidedText(address.document, Qt.TextElideMode.ElideMiddle, room)
+        number = f" {address.sid}"
+        room = rect.width() - 2 * PADDING - self._digit * len(number)
+        if (name := self._names.get(key := (address.document, room))) is None:
+            name = self._metrics.elidedText(address.document, Qt.TextElideMode.ElideMiddle, room)
+            self._names.put(key, name)
         painter.setPen(colour(self.theme.muted))
-        painter.drawText(
-            QRect(rect.x() + PADDING, rect.y(), rect.width(), metrics.height() + 6),
-            LEFT,
-            name + number,
-        )
+        box = QRect(rect.x() + PADDING, rect.y(), rect.width(), self._metrics.height() + 6)
+        painter.drawText(box, LEFT, name + number)
 
     def _ink(self, part: int) -> str:
         hues = self.theme.hues
@@ -180,7 +182,7 @@ class LineCells(Cells):
             layout.endLayout()
             token = starts[min(cell.parts)] if column == "context" else 0
             x = self._indent(line, rect.width(), column, token)
-            placed = layout, QPointF(x, 3 + painter.fontMetrics().ascent() - line.ascent())
+            placed = layout, QPointF(x, 3 + self._ascent - line.ascent())
             self._lines.put(key, placed)
         placed[0].draw(painter, placed[1] + QPointF(rect.topLeft()))
 

@@ -14,6 +14,7 @@ from postil_gui.theme import colours
 
 # Up to this size a word's usage is found so quickly that it can come with the other facts.
 _SMALL = 2_000_000
+_AFTER_EDIT_MS = 25
 
 
 class InspectorPane(QTextBrowser):
@@ -28,9 +29,11 @@ class InspectorPane(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.anchorClicked.connect(self._open_link)
         # A moment later, so that the text and the grid are read first.
-        soon = QTimer(self, singleShot=True, interval=0)
+        soon = QTimer(self, singleShot=True)
         soon.timeout.connect(self._follow)
-        session.selection_changed.connect(lambda: soon.start())
+        session.selection_changed.connect(
+            lambda origin: soon.start(_AFTER_EDIT_MS * (origin is session))
+        )
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

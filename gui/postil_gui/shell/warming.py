@@ -15,7 +15,7 @@ _ALWAYS = 20_000_000
 _DELAY_MS = 300
 # One correction is mostly followed by another, which would undo the work.
 _DELAY_AFTER_EDIT_MS = 2000
-_BETWEEN_PANES_MS = 30
+_BETWEEN_STEPS_MS = 15
 # Loading these on the UI thread, at the first click, would stall it.
 _SOON_WANTED = (
     "postil.hits",
@@ -29,12 +29,12 @@ _SOON_WANTED = (
 class Warming(QObject):
     def __init__(self, session: Session, panes: list[Deferred[Any]]) -> None:
         super().__init__(session)
-        self._session, self._unbuilt = session, list(panes)
+        self._session, self._unbuilt = session, [step for pane in panes for step in pane.steps()]
         self._warmed: tuple[int, int] | None = None
         self._has_imported = False
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._prepare)
-        self._building = QTimer(self, singleShot=True, interval=_BETWEEN_PANES_MS)
+        self._building = QTimer(self, singleShot=True, interval=_BETWEEN_STEPS_MS)
         self._building.timeout.connect(self._build_next)
         session.snapshot_changed.connect(self._wait)
 
@@ -64,7 +64,7 @@ class Warming(QObject):
 
     def _build_next(self) -> None:
         if self._unbuilt and not self._session.tasks.closed:
-            self._unbuilt.pop(0).content.ensurePolished()
+            self._unbuilt.pop(0)()
             self._building.start()
 
 

@@ -198,8 +198,10 @@ class TreePane(QWidget):
                     self.view.update(self.model.index_of(node))
                 self._rows.here = here
 
-        self._session.tasks.glance(
-            "here", lambda: snapshot.sentence_of(start) if end > start else None, show
+        # A frame in which the text moves should not have to paint the whole tree as well.
+        tasks = self._session.tasks
+        (tasks.read if origin is self else tasks.read_later)(
+            "here", lambda _: snapshot.sentence_of(start) if end > start else None, show
         )
 
     def _trail(self, root: Node, document: int, sentence: int | None, deep: bool) -> list[Node]:

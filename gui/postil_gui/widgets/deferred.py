@@ -18,11 +18,18 @@ class Deferred(QWidget, Generic[W]):
         self._make = make
 
     @cached_property
+    def _made(self) -> W:
+        return self._make()
+
+    @cached_property
     def content(self) -> W:
-        made = self._make()
-        stack(self, made)
-        self.setFocusProxy(made)
-        return made
+        stack(self, self._made)
+        self.setFocusProxy(self._made)
+        return self._made
+
+    def steps(self) -> list[Callable[[], object]]:
+        """Ways to get ready in advance, each short enough not to stall the window."""
+        return [lambda: self._made, lambda: self.content, lambda: self.content.ensurePolished()]
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
