@@ -196,7 +196,7 @@ class StatisticsPane(QWidget):
     def _fit_table(self) -> None:
         """A wide table takes room from its chart before it scrolls sideways."""
         room = self.width()
-        wanted = min(max(self.table.header.length() + 16, room * 0.55), room * 0.72)
+        wanted = min(max(self.table.header.length() + 16, room * 0.55), room * 0.8)
         self._split.setSizes([round(wanted), round(room - wanted)])
 
     def _draw(self) -> None:

@@ -3,7 +3,7 @@
 import html
 
 import polars as pl
-from PySide6.QtCore import QUrl, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtWidgets import QTextBrowser
 
 from postil.wording import shortened
@@ -23,6 +23,8 @@ class ProfileView(QTextBrowser):
         self.setFrameShape(QTextBrowser.Shape.NoFrame)
         self._rows: list[dict[str, object]] = []
         self.anchorClicked.connect(self._open)
+        # Qt rounds its columns up to a pixel more than there is room for.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_profile(self, table: pl.DataFrame) -> None:
         theme, self._rows = colours(self), table.to_dicts()
