@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
-from postil.errors import Cancelled, PostilError, StaleError
+from postil.errors import NO_MEMORY, Cancelled, PostilError, StaleError, lacks_memory
 from postil.progress import Progress
 from postil_gui.giving_way import PoliteProgress, RightOfWay
 
@@ -159,10 +159,8 @@ class Tasks(QObject):
         def run() -> None:
             try:
                 task.result = work(task.progress)
-            except MemoryError:
-                task.error = PostilError("There is not enough memory for this. Nothing was lost.")
             except BaseException as error:  # A panic in Polars is not an Exception.
-                task.error = error
+                task.error = PostilError(NO_MEMORY) if lacks_memory(error) else error
             self._finished.emit(task)
 
         if not self.closed:

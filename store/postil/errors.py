@@ -44,3 +44,10 @@ class Cancelled(PostilError):
 
     def __init__(self) -> None:
         super().__init__("Cancelled. Nothing was changed.")
+
+
+NO_MEMORY = "There is not enough memory for this. Nothing was lost."
+
+
+def lacks_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or str(error) == "can't start new thread"

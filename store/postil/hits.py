@@ -59,10 +59,10 @@ class Hits:
     def __repr__(self) -> str:
         return f"<Hits: {len(self):,}>"
 
-    def __getitem__(self, which: slice | Ints) -> Hits:
+    def __getitem__(self, which: int | slice | Ints) -> Hits:
         if isinstance(which, slice):
             rows = np.arange(*which.indices(len(self)))
-        elif (rows := np.asarray(which)).dtype == bool or not len(rows):
+        elif (rows := np.atleast_1d(which)).dtype == bool or not len(rows):
             rows = np.arange(len(self))[rows]
         return Hits(self.snapshot, self.matches.pick(rows), self.scope)
 
@@ -98,7 +98,10 @@ class Hits:
         min_count: int = 1,
         **options: Any,
     ) -> pl.DataFrame:
-        """The words near the hits, by logDice. Options are as for `Corpus.frequencies`."""
+        """The words near the hits, by logDice, in the scope that was searched.
+
+        Further options are `tags`, `ignore_case`, `punctuation` and `stop_words`.
+        """
         counted = Counted(self.snapshot, self.scope, Options(attribute, **options))
         return collocations.collocates(counted, self.matches, left, right, min_count).table
 

@@ -162,3 +162,20 @@ def test_a_profile_uses_dependencies_where_there_are_any(new_corpus):
     assert objects[0, "count"] == len(
         corpus.search('[lemma="care" & deprel="obj" & head.lemma="take"]')
     )
+
+
+def test_a_pattern_keeps_its_conditions_and_its_word(corpus_of):
+    corpus = corpus_of(a="old/A fog/N\nnew/A fog/N", b="old/A men/N")
+    for pattern, around, expected in [
+        ('[] [] within <doc name="b"/>', "", ["old men"]),
+        ('[] [] :: match.document="b"', "", ["old men"]),
+        ("A N", "old", ["old fog", "old men"]),
+    ]:
+        assert sorted(corpus.ngrams(pattern=pattern, around=around)["ngram"]) == expected
+
+
+def test_greek_keeps_its_final_sigma_without_case(corpus_of):
+    corpus = corpus_of(d="Ο ΛΌΓΟΣ της πόλης\nο λόγος σας")
+    words = corpus.frequencies(ignore_case=True, stop_words="της").select("word", "count").rows()
+    assert dict(words) == {"ο": 2, "λόγος": 2, "πόλης": 1, "σας": 1}
+    assert corpus.ngrams(around="Λόγος", ignore_case=True).row(0)[:2] == ("ο λόγος", 2)

@@ -101,3 +101,41 @@ def test_counting_and_correcting(new_corpus, write):
     assert run("edit", path, "dogs", "--set", "gloss=x").exit_code == 1
     assert run("undo", path).exit_code == 0 and first("history")["undone"]
     assert run("redo", path).exit_code == 0 and run("check", path).exit_code == 0
+
+
+def test_counted_hits_are_written_and_idle_options_refused(corpus_of, tmp_path):
+    path = corpus_of(d="a/N , a/V a/N").path
+    run("search", path, "a", "--by", "pos", "--out", tmp_path / "by.csv")
+    assert (tmp_path / "by.csv").read_text("utf-8-sig").split() == ["pos,count", "N,2", "V,1"]
+    assert ["," in run("freq", path, *x).stdout for x in ([], ["--no-punctuation"])] == [
+        True,
+        False,
+    ]
+    assert run("distribution", path, "a", "--tag", "N").exit_code == 2
+    assert run("subcorpus", path, "nope", "--remove").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["export", "corpus0.postil", "out.parquet"], "out.parquet cannot be written"),
+        (["freq", "corpus0.postil"], "output cannot be written"),
+        (["import", "new.postil", "made.pos"], "disk is full"),
+    ],
+)
+def test_a_full_disk_is_told_and_leaves_nothing(corpus_of, tmp_path, arguments, message):
+    corpus_of(d=" ".join(f"w{n * 7919}" for n in range(9000)))
+    code = """
+import resource, signal, postil.cli.main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+postil.cli.main.main()
+"""
+    with (tmp_path / "printed").open("w") as printed:
+        before = set(tmp_path.iterdir())
+        command = [sys.executable, "-BE", "-c", code, *arguments]
+        done = subprocess.run(
+            command, cwd=tmp_path, stdout=printed, stderr=subprocess.PIPE, text=True
+        )
+    assert message in done.stderr and "Traceback" not in done.stderr
+    assert (done.returncode, set(tmp_path.iterdir())) == (1, before)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QTreeView
 import postil
 from postil_gui import theme
 from postil_gui.shell.file_open import FileOpenEvents
+from postil_gui.shell.warming import Warming
 from tests.corpora import HEADER, rows_of, table_of
 
 
@@ -218,3 +221,14 @@ def test_what_is_open_is_remembered_without_closing(launch, corpus_of, qtbot, tm
     launch(corpus_of(d="kept"))
     qtbot.waitUntil((tmp_path / "home/settings.json").exists)
     assert launch().column(3) == ["kept"]
+
+
+def test_a_run_that_died_is_told_of_and_not_repeated(launch, corpus_of, qtbot, tmp_path):
+    code = "import os, sys, pathlib, postil_gui.shell.last_run as m; run = m.LastRun(pathlib.Path(sys.argv[1])); run.begin(); os._exit(1)"
+    subprocess.run([sys.executable, "-c", code, tmp_path / "home"], check=False)
+    ui = launch(corpus_of(d="a"))
+    assert "did not close normally" in ui.window.notice.headline.text()
+    assert not ui.window.findChild(Warming).is_automatic
+    assert launch(corpus_of(d="beside it")).window.notice.isHidden()
+    ui.window.close()
+    assert not (tmp_path / "home/running.lock").exists()

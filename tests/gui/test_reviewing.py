@@ -155,7 +155,7 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
         ui.click(pane.page_buttons.button(number))
         first = pane.table.shown.row(0, named=True)
         says_so = f"Left out: punctuation, {page.stopped}" in pane.summary.text()
-        assert says_so == (page.title != "Distribution")
+        assert says_so == (page.title not in ("Distribution", "Word profile"))
         pane.table.row_activated.emit(0)
         ui.settle()
         assert ui.window.concordance.isVisible(), page.title

@@ -150,3 +150,16 @@ def test_right_to_left_text_is_mirrored(launch, corpus_of):
     lines = ui.window.concordance.content.lines
     assert lines.layoutDirection() == Qt.LayoutDirection.RightToLeft
     assert lines.columnViewportPosition(1) > lines.columnViewportPosition(3)
+
+
+def test_statistics_of_hits_count_only_where_they_were_looked_for(launch, corpus_of):
+    corpus = corpus_of(a="fog lifts", b="fog falls")
+    corpus.save_subcorpus("one", where='name="a"')
+    ui = launch(corpus)
+    ui.window.search_bar.scope.use("one", is_saved=True)
+    ui.search("fog")
+    ui.window.show_statistics("Distribution")
+    ui.settle()
+    pane = ui.window.statistics.content
+    assert ui.column(0, pane.table) == ["a"]
+    assert "Left out: what was not searched" in pane.summary.text()

@@ -1,5 +1,6 @@
 """The main window: it lays out the panes and joins them to the session."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
@@ -25,6 +26,7 @@ from postil_gui.shell import panes
 from postil_gui.shell.commands import Commands
 from postil_gui.shell.documents import DocumentCommands
 from postil_gui.shell.files import Files
+from postil_gui.shell.last_run import LastRun
 from postil_gui.shell.library import Library
 from postil_gui.shell.notice import Notice
 from postil_gui.shell.status import StatusBar
@@ -41,6 +43,10 @@ from postil_gui.widgets.deferred import Deferred
 _HINT = (
     "This is a sample. Click a word, or search for one. "
     "To see your own texts, drop their files or folder on this window."
+)
+_DIED = (
+    "Postil did not close normally last time, perhaps for lack of memory. "
+    "Every change was stored when you made it."
 )
 
 
@@ -77,6 +83,8 @@ class Window(QMainWindow):
         self._apply_theme()
 
         warming = Warming(session, [self.concordance, self.statistics, self.review])
+        self._last_run = LastRun(settings.folder)
+        self.tasks.read(self, lambda _: self._last_run.begin(), partial(self._recover, warming))
         self.search_bar.box.focused.connect(warming.warm)
         self.search.started.connect(self._show_hits)
         self.inspector.anchorClicked.connect(self._show_grid)
@@ -100,6 +108,13 @@ class Window(QMainWindow):
         elif not self.library.recent():
             offer = ("Import your own files…", self.files.ask_import)
             self.library.open_sample(lambda _: self.notice.say(_HINT, offer=offer))
+
+    def _recover(self, warming: Warming, has_died: bool) -> None:
+        """If it was for lack of memory, loading the corpus unasked would only end this run too."""
+        if has_died:
+            warming.is_automatic = False
+            if self.notice.isHidden():
+                self.notice.say(_DIED)
 
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
@@ -187,6 +202,7 @@ class Window(QMainWindow):
         if not self.tasks.closed:
             self._remember()
             self.tasks.close()
+            self._last_run.end()
             self.settings.save(self.settings.text())
             for opened in self.session.corpora:
                 opened.corpus.close()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from postil.analysis import collocations, ngrams, overview
-from postil.analysis.counted import Analysis, Counted
+from postil.analysis.counted import Analysis, Counted, Options
 from postil.analysis.distribution import distribution
 from postil.analysis.frequencies import frequencies
 from postil.analysis.keywords import keywords
@@ -35,6 +35,7 @@ class Page(QObject):
     title: str
     measure = "count"
     chooses_tokens = True
+    is_about_hits = False
     # What choosing "No stop words" leaves out.
     stopped = "stop words"
 
@@ -49,6 +50,15 @@ class Page(QObject):
 
     def make_controls(self) -> list[QWidget]:
         return []
+
+    def left_out(self, options: Options) -> list[str]:
+        """What the choices keep out of this page's table."""
+        chosen = {
+            "punctuation": not options.punctuation,
+            self.stopped: options.stop_words,
+            "other tags": options.tags,
+        }
+        return [name for name, is_so in chosen.items() if is_so]
 
     def work(self) -> Work:
         raise NotImplementedError
@@ -150,6 +160,9 @@ class NgramsPage(Page):
             self.least,
         ]
 
+    def left_out(self, options: Options) -> list[str]:
+        return [] if self.pattern.text().strip() else super().left_out(options)
+
     def work(self) -> Work:
         length, least, pattern, around = (
             self.length.value(),
@@ -161,7 +174,7 @@ class NgramsPage(Page):
 
         def run(counted: Counted) -> tuple[Analysis, str]:
             if pattern.strip():
-                found = ngrams.by_pattern(counted, pattern, least)
+                found = ngrams.by_pattern(counted, pattern, least, around.strip())
             else:
                 found = ngrams.ngrams(counted, length, least, around.strip(), slot)
             return found, in_words(len(found.table), "sequence")
@@ -172,6 +185,7 @@ class NgramsPage(Page):
 class CollocatesPage(Page):
     title = "Collocates"
     measure = "log_dice"
+    is_about_hits = True
 
     def make_controls(self) -> list[QWidget]:
         self.left = self.number("Tokens before", 0, collocations.MAX_WINDOW, 5)
@@ -258,6 +272,9 @@ class ProfilePage(Page):
         self.lemma.setMinimumWidth(240)
         return [self.lemma]
 
+    def left_out(self, options: Options) -> list[str]:
+        return super().left_out(Options(tags=options.tags))
+
     def work(self) -> Work:
         typed, (start, end) = self.lemma.text().strip(), self.session.selection or (0, 0)
         find = self.state.typed_hits()
@@ -282,6 +299,7 @@ class DistributionPage(Page):
     title = "Distribution"
     measure = "per_million"
     chooses_tokens = False
+    is_about_hits = True
 
     def make_controls(self) -> list[QWidget]:
         self.key = self.choice("Metadata field", ["document"])

@@ -100,9 +100,7 @@ class StatisticsPane(QWidget):
     def is_about_hits(self) -> bool:
         """Not for hits that one of its rows opened: the page should be there to come back to."""
         request = self._state.request
-        return self.page.title in ("Collocates", "Distribution") and not (
-            request and request.is_link
-        )
+        return self.page.is_about_hits and not (request and request.is_link)
 
     def turn_to(self, title: str) -> None:
         self.page_buttons.button([page.title for page in self.pages].index(title)).click()
@@ -143,7 +141,8 @@ class StatisticsPane(QWidget):
             self.options.options(),
             self.options.scope.resolver(),
         )
-        include, stopped = self._session.include_excluded, self.page.stopped
+        include, left_out = self._session.include_excluded, self.page.left_out(options)
+        searched = self._state.typed_hits() if self.page.is_about_hits else None
 
         def analyse(snapshot: Snapshot, progress: Progress) -> Outcome:
             chosen = scope(snapshot)
@@ -153,16 +152,15 @@ class StatisticsPane(QWidget):
                 options,
                 progress,
             )
-            analysis, about = work(counted)
             gone = len(snapshot if chosen is None else chosen) - len(counted.scope)
-            left_out = {
-                "punctuation": not options.punctuation,
-                stopped: options.stop_words,
-                "other tags": options.tags,
-                f"{gone:,} excluded tokens": gone,
-            }
-            if names := ", ".join(name for name, is_so in left_out.items() if is_so):
-                about += f".  Left out: {names}."
+            names = left_out + [f"{gone:,} excluded tokens"] * bool(gone)
+            if searched and (part := searched(snapshot, progress).scope) is not None:
+                # Text in which no hit was looked for would count as text that has none.
+                part &= counted.scope
+                names += ["what was not searched"] * (len(part) < len(counted.scope))
+                counted = replace(counted, within=part)
+            analysis, about = work(counted)
+            about += f".  Left out: {', '.join(names)}." if names else ""
             return counted, analysis, about
 
         def fail(error: PostilError) -> None:

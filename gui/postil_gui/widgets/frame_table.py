@@ -93,7 +93,7 @@ class FrameTable(VirtualTable):
         ask_save_path(self, "Export table", name, TABLE_KINDS, write)
 
     def _arrange(self) -> None:
-        frame, wanted, order = self.frame, self._wanted.lower(), self.header.sorted
+        frame, wanted, order = self.frame, self._wanted, self.header.sorted
         if frame is None:
             return
 
@@ -102,7 +102,7 @@ class FrameTable(VirtualTable):
 
             table = frame
             if wanted:
-                found = pl.col(pl.String).str.to_lowercase().str.contains(wanted, literal=True)
+                found = pl.col(pl.String).str.contains(f"(?i){pl.escape_regex(wanted)}")
                 table = table.filter(pl.any_horizontal(pl.lit(False), found))
             if order:
                 key = table[order[0]]

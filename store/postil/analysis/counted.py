@@ -19,6 +19,7 @@ from postil.query.context import Context
 from postil.query.executor import Matches, execute
 from postil.query.fields import Field, MappedField
 from postil.query.spans import Spans
+from postil.query.vocabulary import folded, without_case
 from postil.storage.entries import STOP_WORDS, read_entries
 from postil.storage.snapshot import Snapshot
 from postil.text.english import STOP_WORDS as ENGLISH_STOP_WORDS
@@ -86,10 +87,13 @@ class Counted:
     def stop_words(self) -> tree.Condition:
         given = self.options.stop_words
         words = stop_list(self.snapshot) if given is True else given or ()
+        words = [words] if isinstance(words, str) else words
         vocabulary = Catalogue.of(self.snapshot).field("word").vocabulary
         if not words:
             return tree.Or(())
-        stopped = vocabulary.forms(True, False).is_in([word.lower() for word in words])
+        stopped = vocabulary.forms(True, False).is_in(
+            without_case(pl.Series(list(words))).implode()
+        )
         return tree.OneOf("word", tuple(vocabulary.values.filter(stopped)))
 
     def condition(self, stop_words: bool = True) -> tree.Condition:
@@ -160,11 +164,15 @@ class Counted:
             return tree.OneOf(name, (value,))
         vocabulary = Catalogue.of(self.snapshot).field(name).vocabulary
         return tree.OneOf(
-            name, tuple(vocabulary.values.filter(vocabulary.forms(True, False) == value))
+            name, tuple(vocabulary.values.filter(vocabulary.forms(True, False) == folded(value)))
         )
 
     def find(self, pattern: tree.Pattern, scope: Spans | None = None) -> Matches:
-        query = tree.Query(pattern, (tree.Region("s"),))
+        return self.search(tree.Query(pattern), scope)
+
+    def search(self, query: tree.Query, scope: Spans | None = None) -> Matches:
+        """Within sentences, whatever else the query asks."""
+        query = replace(query, within=(*query.within, tree.Region("s")))
         return execute(
             self.snapshot, query, "longest", self.within if scope is None else scope, self.progress
         )

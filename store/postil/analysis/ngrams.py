@@ -34,7 +34,6 @@ def ngrams(
     if open_slot is not None and not 0 <= open_slot < length:
         raise QueryError(f"the open slot is a number from 0 to {length - 1}")
     offsets = [offset for offset in range(length) if offset != open_slot]
-    around = around.lower() if counted.options.ignore_case else around
     ids, counts = _count(counted, _starts(counted, length, offsets, around), offsets, min_count)
     order = order_by([counts.max(initial=0) - counts], len(counts))
     columns = [counted.values.gather(each[order]).alias(str(at)) for at, each in enumerate(ids)]
@@ -153,15 +152,14 @@ def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
     return found, keys.searchsorted(found, "right") - firsts
 
 
-def by_pattern(counted: Counted, pattern: str, min_count: int = 1) -> Analysis:
+def by_pattern(counted: Counted, pattern: str, min_count: int = 1, around: str = "") -> Analysis:
     """`pattern` is CQL, or tags with its operators, such as `ADJ* NOUN+`."""
-    if not grammar.looks_like_cql(pattern):
-        pattern = re.sub(
-            r"\{[^}]*\}|([^\s()|?*+{]+)",
-            lambda m: f"[pos={grammar.quote(m[1])}]" if m[1] else m[0],
-            pattern,
-        )
-    found = counted.find(grammar.parse(pattern).pattern)._replace(targets=None)
+    query = grammar.parse(pattern) if grammar.looks_like_cql(pattern) else _of_tags(pattern)
+    found = counted.search(query)._replace(targets=None)
+    if around:
+        places = counted.find(tree.Token(counted.is_value(around))).starts
+        holds = places.searchsorted(found.starts) < places.searchsorted(found.ends)
+        found = found.pick(np.flatnonzero(holds))
     ids, values = concordance.groups(counted.field, found, per_token=True)
     table = counting.count_table(values, "ngram", counting.count_ids(ids, len(values)))
     table = table.filter(pl.col("count") >= min_count).with_columns(
@@ -170,3 +168,16 @@ def by_pattern(counted: Counted, pattern: str, min_count: int = 1) -> Analysis:
     return Analysis(
         table, lambda row: found.pick(np.flatnonzero((values == row["ngram"]).to_numpy()[ids]))
     )
+
+
+def _of_tags(pattern: str) -> tree.Query:
+    written = re.sub(
+        r"\{[^}]*\}|([^\s()|?*+{]+)",
+        lambda m: f"[pos={grammar.quote(m[1])}]" if m[1] else m[0],
+        pattern,
+    )
+    try:
+        return grammar.parse(written)
+    except QueryError:
+        # Its column, and what it expected, are those of a text that the user never saw.
+        raise QueryError("a pattern is tags with ? * + {1,3} | and brackets that pair") from None

@@ -24,7 +24,6 @@ def profile(counted: Counted, lemma: str) -> Analysis:
     catalogue = Catalogue.of(counted.snapshot)
     name = "lemma" if counted.snapshot.lexicons["lemma"].counts()[1:].any() else "word"
     lemmas = counted.by(name, counted.options.ignore_case)
-    lemma = lemma.lower() if counted.options.ignore_case else lemma
     if not len(lemmas.find(tree.Token(lemmas.is_value(lemma))).starts):
         uses = counted.find(
             tree.Token(tree.Test("word", lemma, literal=True, ignore_case=True))

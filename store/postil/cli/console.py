@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from postil.corpus import Corpus
 from postil.progress import Progress
 
 if TYPE_CHECKING:
@@ -34,6 +35,15 @@ def print_table(table: "pl.DataFrame", as_json: bool, header: bool = True) -> No
             separator="\t", quote_style="never", include_header=header, float_precision=3
         )
     click.echo(text.encode(), nl=False)
+
+
+def give_table(corpus: Corpus, table: "pl.DataFrame", out: Path | None, as_json: bool) -> None:
+    if out:
+        from postil.transfer.exporter import export_table
+
+        export_table(corpus.snapshot(), [table], len(table), out)
+    else:
+        print_table(table, as_json)
 
 
 def print_json(value: Any) -> None:

@@ -1,11 +1,12 @@
 """The `postil` command: its subcommands, and how their failures end."""
 
+import errno
 from typing import Any
 
 import click
 
 from postil.cli import files, review, search, statistics
-from postil.errors import PostilError
+from postil.errors import NO_MEMORY, PostilError, lacks_memory
 
 
 class _Commands(click.Group):
@@ -15,8 +16,13 @@ class _Commands(click.Group):
         except PostilError as error:
             click.echo(f"postil: {error}", err=True)
             ctx.exit(1)
-        except MemoryError:
-            click.echo("postil: there is not enough memory for this. Nothing was lost.", err=True)
+        except Exception as error:
+            # Corpora and files explain their own faults, so an OSError is standard output's.
+            is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG)
+            if not (is_full or lacks_memory(error)):
+                raise
+            cause = "The output cannot be written: the disk is full." if is_full else NO_MEMORY
+            click.echo(f"postil: {cause}", err=True)
             ctx.exit(1)
 
 

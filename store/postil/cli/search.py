@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import postil
-from postil.cli.console import corpus_argument, json_option, print_table, scope_option
+from postil.cli.console import corpus_argument, give_table, json_option, print_table, scope_option
 
 
 @click.command()
@@ -23,7 +23,7 @@ from postil.cli.console import corpus_argument, json_option, print_table, scope_
 @click.option("--limit", type=click.IntRange(0), help="Print only the first hits.")
 @click.option("--context", type=click.IntRange(0), default=8, help="Tokens on each side.")
 @click.option("--by", help="Count the hits by this attribute, or by document.")
-@click.option("--out", type=click.Path(path_type=Path), help="Write the lines to a .csv or .xlsx.")
+@click.option("--out", type=click.Path(path_type=Path), help="Write a .csv or .xlsx instead.")
 def search(
     path: Path,
     query: str,
@@ -52,7 +52,7 @@ def search(
             click.echo(len(hits))
             return
         if by:
-            print_table(hits.frequencies(by)[:limit], as_json)
+            give_table(corpus, hits.frequencies(by)[:limit], out, as_json)
             return
         if sort:
             hits = hits.sort(*(key.strip() for key in sort.split(",")))

@@ -1,59 +1,54 @@
 """The subcommands that count."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
 import postil
-from postil.cli.console import corpus_argument, json_option, print_json, print_table, scope_option
+from postil.cli.console import corpus_argument, give_table, json_option, print_json, scope_option
 
 min_count_option = click.option(
     "--min-count", type=click.IntRange(1), default=1, help="Leave out rarer rows."
 )
-_SHARED = (
-    scope_option,
-    click.option("--attribute", "-a", default="word", help="What to count, such as lemma."),
-    click.option(
+_CHOICES = {
+    "attribute": click.option(
+        "--attribute", "-a", default="word", help="What to count, such as lemma."
+    ),
+    "tags": click.option(
         "--tag", "tags", multiple=True, help="Only tokens with this tag. May be repeated."
     ),
-    click.option("--ignore-case", is_flag=True, help="Count The and the together."),
-    click.option(
-        "--no-punctuation", is_flag=True, help="Leave out tokens with no letter or digit."
+    "case": click.option("--ignore-case", is_flag=True, help="Count The and the together."),
+    "punctuation": click.option(
+        "--no-punctuation",
+        "punctuation",
+        flag_value=False,
+        default=True,
+        help="Leave out tokens with no letter or digit.",
     ),
-    click.option("--stop-words", is_flag=True, help="Leave out the corpus's stop words."),
+    "stop": click.option("--stop-words", is_flag=True, help="Leave out the corpus's stop words."),
+}
+_SHARED = (
+    scope_option,
     click.option("--limit", type=click.IntRange(0), help="Print only the first rows."),
     click.option("--out", type=click.Path(path_type=Path), help="Write a .csv or .xlsx instead."),
     json_option,
 )
 
 
-def table_command(make: Callable[..., Any]) -> click.Command:
-    """`make` is given the open corpus and the shared options, and returns a table."""
+def table_command(make: Callable[..., Any], choices: Iterable[str] = _CHOICES) -> click.Command:
+    """`make` is given the open corpus and the options, and returns a table."""
 
     @wraps(make)
-    def run(
-        path: Path,
-        limit: int | None,
-        out: Path | None,
-        as_json: bool,
-        no_punctuation: bool,
-        **given: Any,
-    ) -> None:
+    def run(path: Path, limit: int | None, out: Path | None, as_json: bool, **given: Any) -> None:
         with postil.open(path) as corpus:
-            table = make(corpus, punctuation=not no_punctuation, **given)[:limit]
-            if out:
-                from postil.transfer.exporter import export_table
-
-                export_table(corpus.snapshot(), [table], len(table), out)
-            else:
-                print_table(table, as_json)
+            give_table(corpus, make(corpus, **given)[:limit], out, as_json)
 
     command: Any = corpus_argument(run)
-    for option in _SHARED:
+    for option in (*(_CHOICES[name] for name in choices), *_SHARED):
         command = option(command)
     return click.command(command)  # type: ignore[no-any-return]
 
@@ -97,17 +92,17 @@ def keywords(corpus: postil.Corpus, against: str | None, **options: Any) -> Any:
         return corpus.keywords(reference=reference, **options)
 
 
-@table_command
+@partial(table_command, choices=("tags", "case"))
 @click.argument("lemma")
-def profile(corpus: postil.Corpus, lemma: str, attribute: str, **options: Any) -> Any:
+def profile(corpus: postil.Corpus, lemma: str, **options: Any) -> Any:
     """A lemma's forms, tags, documents and typical partners."""
     return corpus.profile(lemma, **options)
 
 
-@table_command
+@partial(table_command, choices=())
 @click.argument("query")
 @click.option("--by", default="document", help="A metadata field.")
-def distribution(corpus: postil.Corpus, query: str, by: str, scope: str | None, **_: Any) -> Any:
+def distribution(corpus: postil.Corpus, query: str, by: str, scope: str | None) -> Any:
     """How a search's hits are spread, as counts and rates."""
     return corpus.search(query, scope=scope).distribution(by)
 

@@ -6,12 +6,13 @@ It is thin: modules that need Polars are imported where they are used, so openin
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from postil.corpus.base import Scope, StrPath
 from postil.corpus.counting import Counting
 from postil.corpus.files import Files
+from postil.errors import BusyError
 
 __all__ = ["Corpus", "Scope", "filling", "open"]
 
@@ -29,11 +30,17 @@ def open(path: StrPath, create: bool = False) -> Corpus:
 def filling(path: Path) -> Iterator[Corpus]:
     """Open a corpus to import into. If it is new and stays empty, no file is left behind."""
     existed = path.exists()
-    corpus = Corpus(path, create=True)
+    corpus = None
     try:
-        yield corpus
+        yield (corpus := Corpus(path, create=True))
+    except BusyError:
+        # Another program is making it at this moment.
+        existed = True
+        raise
     finally:
-        unwanted = not existed and not len(corpus)
-        corpus.close()
+        unwanted = not existed and (corpus is None or not len(corpus))
+        if corpus is not None:
+            corpus.close()
         if unwanted:
-            path.unlink()
+            with suppress(OSError):
+                path.unlink()

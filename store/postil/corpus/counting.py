@@ -14,6 +14,7 @@ from postil.errors import PostilError
 from postil.progress import Progress
 from postil.review.states import without_excluded
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, Entries
+from postil.wording import unknown
 
 if TYPE_CHECKING:
     import polars as pl
@@ -46,7 +47,7 @@ class Counting(BaseCorpus):
 
         counted = self.counted(attribute, **options)
         if pattern:
-            return ngrams.by_pattern(counted, pattern, min_count).table
+            return ngrams.by_pattern(counted, pattern, min_count, around).table
         return ngrams.ngrams(counted, n, min_count, around, open_slot).table
 
     def keywords(
@@ -128,6 +129,8 @@ class Counting(BaseCorpus):
         )
 
     def remove_subcorpus(self, name: str) -> None:
+        if name not in (known := self.subcorpora()):
+            raise PostilError(unknown("subcorpus", name, list(known)))
         Entries(self._database, SUBCORPORA).remove(name)
 
     def set_stop_words(self, words: Iterable[str]) -> None:

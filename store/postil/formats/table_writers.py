@@ -1,5 +1,7 @@
 """Writing a row a token as CSV, xlsx, Parquet or an ordinary SQLite database."""
 
+import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -30,7 +32,13 @@ def _write_parquet(export: Export, path: Path) -> None:
         except Exception as error:
             failures.append(error)
 
-    register_io_source(tables, schema=schema).sink_parquet(path)
+    try:
+        register_io_source(tables, schema=schema).sink_parquet(path)
+    except pl.exceptions.ComputeError as error:
+        # And the disk's errors too.
+        if not (found := re.search(r"os error (\d+)", str(error))):
+            raise
+        raise OSError(int(found[1]), os.strerror(int(found[1]))) from error
     for failure in failures:
         raise failure
 

@@ -116,7 +116,7 @@ class Catalogue:
     def lower_case(self, name: str) -> Field:
         base = self.field(name)
         return self.memo.get(
-            ("lower case", base), lambda: MappedField(base, lambda v: v.forms(True, False))
+            ("lower case", base), lambda: MappedField(base, lambda v: v.lower_case())
         )
 
     def region_name(self, name: str, column: int | None = None) -> str:

@@ -12,6 +12,7 @@ from postil.query.catalogue import Catalogue
 from postil.query.counting import commonest_first
 from postil.query.fields import Field
 from postil.query.spans import Spans
+from postil.query.vocabulary import folded
 from postil.storage.snapshot import Snapshot
 
 _OFFERED = 30
@@ -76,7 +77,7 @@ def common_values(
     field: Field, beginning: str, limit: int = _OFFERED, excluded: Spans | None = None
 ) -> list[tuple[str, int]]:
     vocabulary = field.vocabulary
-    fits = vocabulary.forms(True, False).str.starts_with(beginning.lower()).to_numpy()
+    fits = vocabulary.forms(True, False).str.starts_with(folded(beginning)).to_numpy()
     counts = field.counts()
     if excluded:
         positions = excluded.positions()

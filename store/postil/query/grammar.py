@@ -66,7 +66,10 @@ _UNSUPPORTED = {
 
 
 def looks_like_cql(text: str) -> bool:
-    return bool(re.match(r'\s*(\(\s*)*(@?\s*(\[|").|</?[^\W\d][^<>]*>)', text, re.DOTALL))
+    """Also what only other tools' CQL allows, which must be refused and not taken for words."""
+    foreign = r'\w+:[\["]|(MU\s*\(\s*|(?<=\()\s*)(meet|union)\s+[\["(]|TAB\s+[\["]'
+    start = rf'\s*(\(\s*)*(@?\s*(\[|").|</?[^\W\d][^<>]*>|{foreign})'
+    return bool(re.match(start, text, re.DOTALL))
 
 
 def parse(text: str) -> tree.Query:

@@ -46,10 +46,7 @@ class Vocabulary:
         return np.concatenate(found, dtype=np.int64)
 
     def equal_to(self, text: str, ignore_case: bool = False, ignore_accents: bool = False) -> Ints:
-        wanted = pl.Series([text])
-        if ignore_case:
-            wanted = _lower(wanted)
-            text = wanted.item()
+        text = folded(text) if ignore_case else text
         forms = self.forms(ignore_case, ignore_accents)
 
         def index() -> tuple[Ints, Ints]:
@@ -58,7 +55,7 @@ class Vocabulary:
             return hashes[order], order
 
         hashes, order = self._memo.get(("index", ignore_case, ignore_accents), index)
-        key = _hashes(wanted)[0]
+        key = _hashes(pl.Series([text]))[0]
         near = order[hashes.searchsorted(key) : hashes.searchsorted(key, "right")]
         return np.array([id for id in near.tolist() if forms[id] == text], np.int64)
 
@@ -81,6 +78,13 @@ class Vocabulary:
 
         return self._memo.get(("forms", lower, plain), make)
 
+    def lower_case(self) -> pl.Series:
+        """Equal where the forms without case are, but spelled for people: Greek has its final ς."""
+        forms = self.forms(True, False)
+        greek = forms.str.contains("σ", literal=True).arg_true()
+        spelled = forms.gather(greek).str.replace_all(r"([\p{L}\p{M}])σ\b", "${1}ς")
+        return forms.clone().scatter(greek, spelled) if len(greek) else forms
+
     def ranks(self, ignore_case: bool = True) -> Ints:
         """Each value's place in sorted order, from 1. Without case, É sorts beside e."""
 
@@ -94,6 +98,15 @@ class Vocabulary:
             return keys.rank("dense").to_numpy()
 
         return self._memo.get(("ranks", ignore_case), make)
+
+
+def folded(text: str) -> str:
+    return str(without_case(pl.Series([text])).item())
+
+
+def without_case(texts: pl.Series) -> pl.Series:
+    """Users' texts, as values are compared without case."""
+    return _lower(texts.str.normalize("NFC"))
 
 
 def _hashes(values: pl.Series) -> Ints:

@@ -16,6 +16,7 @@ from postil.review.history import Edits
 from postil.review.operations import Replace, SetDocuments
 from postil.review.transaction import Transaction
 from postil.storage import layers
+from postil.storage.entries import SUBCORPORA, read_entries
 from postil.storage.models import Document, rows
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
@@ -103,6 +104,8 @@ class Editor:
             raise PostilError("A document's name cannot be empty, or hold a tab or a line break.")
         if documents.by_name.get(new_name, index) != index:
             raise PostilError(f"There is already a document named {quoted(new_name)}.")
+        if new_name in read_entries(self.snapshot.reading, SUBCORPORA):
+            raise PostilError(f"There is already a subcorpus named {quoted(new_name)}.")
         self.log("rename", documents.token_bounds[[index]], old=name, new=new_name)
         id = int(documents.ids[index])
         self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))

@@ -26,7 +26,7 @@ _CAUSES = {
     "SQLITE_IOERR": "the disk is full or failing. Nothing was changed",
     "SQLITE_BUSY": "another program is using it. Try again when that has finished",
     "SQLITE_READONLY": "the file is read-only",
-    "SQLITE_CANTOPEN": "the file cannot be opened. Check that its folder exists and is writable",
+    "SQLITE_CANTOPEN": "the file cannot be opened. Check that {} exists and is writable",
     "SQLITE_NOTADB": "this is not a Postil corpus",
     "SQLITE_CORRUPT": "the file is damaged",
 }
@@ -141,8 +141,14 @@ class Database:
                 db.close()
 
     def copy_to(self, path: Path) -> None:
+        """Raises OSError where the fault is that of the copy's disk."""
         with self._explained(), closing(sqlite3.connect(path)) as copy, self._lock:
-            self._open_reader().connection().backup(copy)
+            try:
+                self._open_reader().connection().backup(copy)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+                    raise OSError("the disk is full or failing") from error
+                raise
 
     def close(self) -> None:
         with self._lock:
@@ -196,5 +202,5 @@ class Database:
             for prefix, cause in _CAUSES.items():
                 if name.startswith(prefix):
                     kind = BusyError if prefix == "SQLITE_BUSY" else CorpusError
-                    raise self.error(cause, kind) from error
+                    raise self.error(cause.format(self.path.parent), kind) from error
             raise
