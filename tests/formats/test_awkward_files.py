@@ -189,8 +189,9 @@ def test_range_rows_at_the_edge_of_a_piece(new_corpus, write, tmp_path, small_pi
         (SAMPLES["flattened"].replace(" ", "\xa0", 2), "no-break spaces"),
         ("id sid tid token pos\nd 1 1 New York PROPN\nd 1 2 a DET\n", "do not line up"),
         ("The    DT   the\ndogs   NNS  dog\nbark   VBP  bark\n" * 2, "lined up with spaces"),
+        ("word\tnorm\nemail\tE-mail\nit\tit\n", "beside the words, its header names nothing known"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_broken_table_is_not_taken_for_prose(corpus, write, content, cause):
     (failure,) = corpus.import_files([write("t", content)], strict=False).failures

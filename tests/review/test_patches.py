@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 import postil
+from postil.review import structure
 from tests.corpora import texts
 
 CATS = "we saw the cat on the mat .\nthen saw the cat on the wall ."
@@ -141,3 +142,45 @@ def test_a_note_lands_on_its_own_token_or_nowhere(copies, send, seed):
     shared = {*mine.notes()["note"]} & {*lemmas}
     assert lemmas[noted["position"]].to_list() == noted["note"].to_list() == sorted(shared)
     assert len(shared) > 10
+
+
+@pytest.mark.parametrize(("my_tags", "their_tags"), [("AX", "BX"), ("AB", "BX")])
+def test_a_value_ends_where_the_sender_s_did(copies, send, my_tags, their_tags):
+    mine, theirs = copies(d=CATS)
+    for corpus, tags in (mine, my_tags), (theirs, their_tags):
+        for tag in tags:
+            corpus.edit(1, pos=tag)
+    send(mine, theirs)
+    assert theirs.tokens()["pos"][1] == my_tags[-1]
+
+
+def test_a_patch_sent_again_does_not_reverse_later_work(copies, send):
+    mine, theirs = copies(d=CATS)
+    mine.exclude(0, 6), mine.split_sentence(3)
+    theirs.exclude(0, 2), theirs.split_token(3, "c at")
+    assert send(mine, theirs) == (2, 0, 0)
+    theirs.exclude(0, 7, on=False), theirs.merge_sentences(3)
+    assert send(mine, theirs) == (0, 2, 0)
+
+
+def test_namesakes_and_other_versions_of_one_size_are_told_apart(new_corpus, write, send):
+    cat, dog = (write(f"{x}/d", f"word\tpos\nthe\tX\n{x}\tX\nsat\tX\n") for x in ("cat", "dog"))
+    mine, both, one = new_corpus(cat, dog), new_corpus(cat, dog), new_corpus(cat)
+    mine.rename_document("d (2)", "second"), mine.edit(3, pos="DET")
+    assert (send(mine, both), send(mine, one)) == ((1, 0, 0), (0, 0, 1))
+    assert both.search('[pos="DET"]').starts.tolist() == [3]
+
+
+def test_a_stretch_of_another_length_is_a_conflict(corpus_of, send):
+    mine, theirs = corpus_of(d="a b c d e f g h i j k"), corpus_of(d="a b c d e h i j k")
+    mine.exclude(2, 8)
+    assert send(mine, theirs) == (0, 0, 1)
+
+
+def test_one_impossible_merge_does_not_stop_those_made_with_it(copies, send):
+    mine, theirs = copies(d=CATS)
+    with mine.reviewer().change(lambda: "Both") as editor:
+        structure.reshape(editor, [structure.Reshape("merge tokens", at, 2) for at in (0, 3, 9)])
+    theirs.split_sentence(4)
+    assert send(mine, theirs) == (2, 0, 1)
+    assert words(theirs) == "wesaw the cat on the mat . then sawthe cat on the wall ."

@@ -66,6 +66,12 @@ def test_each_part_of_a_sentence_has_its_own_id(new_corpus, write, tmp_path, nam
     assert re.findall(pattern, (tmp_path / name).read_text()) == ["s", "s.4", "s.3"]
 
 
+def test_a_value_that_only_looks_like_a_label_is_kept(new_corpus, write):
+    corpus = new_corpus(write("d", "word,pos,norm\nemail,N,E-mail\nb52,N,B-52\nit,P,it\n"))
+    corpus.split_token(0, "e mail")
+    assert corpus.tokens()["norm"].to_list() == ["E-mail", "", "B-52", "it"]
+
+
 def test_merging_with_what_is_left_out_hides_no_text(corpus_of):
     corpus = corpus_of(d="accidents 12 happen")
     corpus.exclude(1, 2), corpus.merge_tokens(0, 2)

@@ -41,6 +41,10 @@ class TypedAhead(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not self._tasks.is_running(self):
             watched.removeEventFilter(self)
+        elif event.type() == QEvent.Type.ShortcutOverride:
+            # Else a shortcut would overtake the keys that are waiting.
+            event.accept()
+            return True
         elif event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
             if event.key() == Qt.Key.Key_Escape:
                 self._tasks.drop(self)

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
+from postil.arrays import Ints
+from postil.review import span_labels
 from postil.storage import layers
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
@@ -51,6 +53,8 @@ class Sentence:
     sid: int
     words: list[Word]
     is_conllu: bool
+    # The attributes that hold labels such as B-LOC.
+    labelled: list[str]
     # How the source says that a token is a root: "0", "-1", or None for its own number.
     root: str | None = "0"
     comments: list[str] = field(default_factory=list)
@@ -61,7 +65,9 @@ class Sentence:
         return [*self.first_nodes, *(each for word in self.words for each in (word, *word.nodes))]
 
 
-def take_apart(snapshot: Snapshot, passage: Passage, is_conllu: bool) -> list[Sentence]:
+def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list[list[Sentence]]:
+    """The sentences of each run, which lies in one of the documents."""
+    passage = Passage.join(runs)
     texts = {name: snapshot.lexicons[name].texts(ids) for name, ids in passage.columns.items()}
     words = [
         Word({name: column[at] for name, column in texts.items() if column[at]}, tid)
@@ -71,14 +77,20 @@ def take_apart(snapshot: Snapshot, passage: Passage, is_conllu: bool) -> list[Se
         for at, text in passage.marks[layer].items():
             words[at].marks.append((layer, text))
     bounds = pairwise([*passage.sentences.tolist(), len(words)])
-    sentences = [
-        Sentence(sid, words[a:b], is_conllu)
-        for sid, (a, b) in zip(passage.sids.tolist(), bounds, strict=True)
-    ]
-    for sentence in sentences:
-        _link_heads(sentence)
-        _link_lines(sentence)
-    return sentences
+    sids, drafts = iter(passage.sids.tolist()), []
+    labelled = span_labels.columns(snapshot)
+    for run, document in zip(runs, documents.tolist(), strict=True):
+        is_conllu = snapshot.documents.sources[document][1] == "conllu"
+        drafts.append(
+            [
+                Sentence(next(sids), words[start:end], is_conllu, labelled)
+                for start, end in islice(bounds, len(run.sids))
+            ]
+        )
+        for sentence in drafts[-1]:
+            _link_heads(sentence)
+            _link_lines(sentence)
+    return drafts
 
 
 def _link_heads(sentence: Sentence) -> None:

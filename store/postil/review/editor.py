@@ -83,14 +83,14 @@ class Editor:
         """Mark tokens as excluded or as reviewed, or take the mark off."""
         snapshot = self.snapshot
         have = states.flagged(snapshot, attribute)
-        spans = spans & (have.complement(len(snapshot)) if on else have)
+        # All that was asked for is recorded, since another copy may lack more of it.
         spans = spans & Spans.between(snapshot.documents.token_bounds)
+        new = states.YES if on else ""
         if len(spans):
-            new = states.YES if on else ""
-            lengths = (spans.ends - spans.starts).tolist()
-            self.log(
-                _FLAG_ACTIONS[attribute], spans.starts, length=lengths, attribute=attribute, new=new
-            )
+            lengths = spans.ends - spans.starts
+            self.log(_FLAG_ACTIONS[attribute], spans.starts, lengths, attribute=attribute, new=new)
+        spans = spans & (have.complement(len(snapshot)) if on else have)
+        if len(spans):
             id = self.transaction.tokens.lexicon(attribute).encode(pl.Series([new]))
             self.transaction.set_numbers(
                 layers.IDS + attribute, spans.positions(), np.repeat(id, len(spans))
@@ -141,7 +141,7 @@ class Editor:
             for at in indexes
         ]
         runs = Spans.between(documents.token_bounds).pick(np.array(indexes))
-        self.log("remove", runs.starts, length=(runs.ends - runs.starts).tolist())
+        self.log("remove", runs.starts, runs.ends - runs.starts)
         runs = runs.joined()
         passages = [snapshot.passage(*span) for span in runs.pairs()]
         self.transaction.apply(
@@ -173,7 +173,13 @@ class Editor:
         ids = self.transaction.tokens.lexicon(attribute).encode(texts)
         self.transaction.set_numbers(layers.IDS + attribute, positions, ids)
 
-    def log(self, action: str, positions: Ints, **columns: object) -> None:
+    def log(
+        self,
+        action: str | list[str],
+        positions: Ints,
+        lengths: Ints | None = None,
+        **columns: object,
+    ) -> None:
         """Record edits that are about to be made. Each column is one value, or a list of them."""
         snapshot, count = self.snapshot, len(positions)
         documents = snapshot.documents
@@ -182,11 +188,11 @@ class Editor:
             "action": action,
             "document": [documents.names[at] for at in owners.tolist()],
             "offset": (positions - documents.token_bounds[owners]).tolist(),
-            "length": 1,
+            "length": 1 if lengths is None else lengths.tolist(),
             "sid": snapshot.sids.take(snapshot.sentences_at(positions)).tolist(),
             "tid": snapshot.tids.take(positions).tolist(),
             "word": snapshot.texts("word", positions),
-            "context": list(map("\t".join, zip(*neighbours(snapshot, positions), strict=True))),
+            "context": contexts(snapshot, positions, lengths),
             **dict.fromkeys(("attribute", "old", "new"), ""),
             **columns,
         }
@@ -224,14 +230,20 @@ def checked(snapshot: Snapshot, positions: Ints) -> Ints:
     return positions.astype(np.int64)
 
 
-def neighbours(snapshot: Snapshot, positions: Ints) -> list[list[str]]:
-    """The words around each position, a list for each distance; empty past the document."""
+def contexts(snapshot: Snapshot, positions: Ints, lengths: Ints | None) -> list[str]:
+    """The words around each position, empty past its document; then the last of a longer run."""
     bounds = snapshot.documents.token_bounds
     owners = snapshot.documents.at(positions)
-    found = []
-    for distance in CONTEXT:
-        there = positions + distance
+
+    def words(there: Ints) -> list[str]:
         inside = (there >= bounds[owners]) & (there < bounds[owners + 1])
-        ids = snapshot.columns["word"].take(there * inside) * inside
-        found.append(snapshot.lexicons["word"].texts(ids))
-    return found
+        return snapshot.lexicons["word"].texts(
+            snapshot.columns["word"].take(there * inside) * inside
+        )
+
+    cells = [words(positions + distance) for distance in CONTEXT]
+    if lengths is None:
+        cells.append([""] * len(positions))
+    else:
+        cells.append(words(np.where(lengths > 1, positions + lengths - 1, -1)))
+    return list(map("\t".join, zip(*cells, strict=True)))

@@ -101,6 +101,21 @@ def steps(snapshot: Snapshot, change: int | None = None) -> Iterator[tuple[int, 
             yield id, edits
 
 
+def changed_documents(snapshot: Snapshot) -> set[int]:
+    """The ids of the documents that a change in force may have touched."""
+    names: set[str] = set()
+    for _, edits in steps(snapshot):
+        names.update(edits["document"], edits["new"] if edits["action"][0] == "rename" else ())
+    documents = snapshot.documents
+    return {
+        id
+        for id, *known_as in zip(
+            documents.ids.tolist(), documents.names, documents.imported_names, strict=True
+        )
+        if not names.isdisjoint(known_as)
+    }
+
+
 def edit_table(snapshot: Snapshot, change: int | None = None) -> pl.DataFrame:
     """A row for each edit, beside its change."""
     columns: Edits = {name: [] for name in ["change", *EDIT_SCHEMA]}

@@ -19,7 +19,9 @@ NOWHERE = -1
 class Origins:
     """Documents are given by index, and tokens by their offset in one."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_names: list[str]) -> None:
+        # What each document was called before any renaming, which tells namesakes apart.
+        self.first_names = first_names
         # Only as far as the last split or merge. Whole numbers follow.
         self._bounds: dict[int, Floats] = {}
 
@@ -39,14 +41,17 @@ class Origins:
             offsets[rows] = bounds.searchsorted(origins[rows].clip(max=bounds[-1])) + beyond
         return np.where(self.of(documents, offsets) == origins, offsets, NOWHERE)
 
-    def follow(self, document: int, action: str, offset: int, length: int, text: str) -> None:
-        """Take account of an edit."""
-        if action in (structure.SPLIT_TOKEN, structure.MERGE_TOKENS):
-            count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
-            bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
-            bounds = np.append(bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds)))
-            new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
-            self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
+    def follow(self, edits: pl.DataFrame) -> None:
+        """Take account of splits and merges that were made at once."""
+        edits = edits.sort("offset", descending=True)
+        columns = ("owner", "action", "offset", "length", "new")
+        for document, action, offset, length, text in edits.select(columns).rows():
+            if action in (structure.SPLIT_TOKEN, structure.MERGE_TOKENS):
+                count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
+                bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
+                bounds = np.append(bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds)))
+                new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
+                self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
 
     def _reshaped(self, documents: Ints) -> Iterator[tuple[Floats, Ints]]:
         for document in self._bounds.keys() & set(documents.tolist()):
@@ -58,9 +63,10 @@ def trace(snapshot: Snapshot) -> tuple[pl.DataFrame, Origins]:
 
     Where a head is corrected, `old_head` and `new_head` are the origins of the two governors.
     """
-    origins, tables = Origins(), []
+    steps, first_names = _with_owners(snapshot)
+    origins, tables = Origins(first_names), []
     no_edits = pl.DataFrame(schema={**history.EDIT_SCHEMA, "change": pl.Int64, "owner": pl.Int64})
-    for number, table in enumerate([no_edits, *_with_owners(snapshot)]):
+    for number, table in enumerate([no_edits, *steps]):
         owners, offsets = table["owner"].to_numpy(), table["offset"].to_numpy()
         table = table.with_columns(
             step=pl.lit(number, pl.Int64),
@@ -70,18 +76,22 @@ def trace(snapshot: Snapshot) -> tuple[pl.DataFrame, Origins]:
             new_head=_heads(table, "new", origins),
         )
         tables.append(table)
-        # A split or merge is a step of its own.
-        for edit in table[:1].select("owner", "action", "offset", "length", "new").rows():
-            origins.follow(*edit)
+        if len(table) and table["action"][0] in structure.ACTIONS:
+            origins.follow(table)
     return pl.concat(tables), origins
 
 
-def _with_owners(snapshot: Snapshot) -> list[pl.DataFrame]:
+def _with_owners(snapshot: Snapshot) -> tuple[list[pl.DataFrame], list[str]]:
     """An edit names its document as it was called then, so names are followed backwards."""
     owners, tables = dict(snapshot.documents.by_name), []
+    first_names, reread = list(snapshot.documents.names), {NOWHERE}
     for change, edits in reversed(list(history.steps(snapshot))):
         if edits["action"][0] == "rename":
-            owners[edits["old"][0]] = owners.pop(edits["new"][0], NOWHERE)
+            owner = owners[edits["old"][0]] = owners.pop(edits["new"][0], NOWHERE)
+            if owner != NOWHERE:
+                first_names[owner] = edits["old"][0]
+        elif edits["action"][0] == "read again":
+            reread.add(owners.get(edits["document"][0], NOWHERE))
         elif edits["action"][0] == "remove":
             owners |= dict.fromkeys(edits["document"], NOWHERE)
         else:
@@ -89,8 +99,8 @@ def _with_owners(snapshot: Snapshot) -> list[pl.DataFrame]:
                 change=pl.lit(change, pl.Int64),
                 owner=pl.Series([owners.get(name, NOWHERE) for name in edits["document"]]),
             )
-            tables.append(table.filter(pl.col("owner") != NOWHERE))
-    return tables[::-1]
+            tables.append(table.filter(~pl.col("owner").is_in(reread)))
+    return tables[::-1], first_names
 
 
 def _heads(table: pl.DataFrame, side: str, origins: Origins) -> Floats:

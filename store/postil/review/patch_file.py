@@ -19,7 +19,7 @@ _SCHEMA = pl.Schema(
         *history.EDIT_SCHEMA.items(),
         *((name, pl.Float64) for name in _PLACES),
         *((name, pl.Int64) for name in ("imported_tokens", "step")),
-        *((name, pl.String) for name in ("imported_as", "author")),
+        *((name, pl.String) for name in ("imported_as", "first_name", "author")),
     ]
 )
 
@@ -32,6 +32,7 @@ def write_patch(snapshot: Snapshot, path: Path) -> int:
     edits = edits.with_columns(
         document=pl.Series(documents.names, dtype=pl.String).gather(owners),
         imported_as=pl.Series(documents.imported_names, dtype=pl.String).gather(owners),
+        first_name=pl.Series(origins.first_names, dtype=pl.String).gather(owners),
         imported_tokens=pl.Series(imported_sizes(snapshot, origins)).gather(owners),
     ).join(history.changes(snapshot), on="change", maintain_order="left")
     lines = edits.select(*_SCHEMA, "time").write_ndjson()

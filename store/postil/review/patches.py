@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from postil.errors import PostilError
 from postil.query.spans import Spans
 from postil.review import placing, states, structure
 from postil.review.editor import Editor
-from postil.review.origins import NOWHERE, trace
+from postil.review.origins import NOWHERE, Origins, trace
 from postil.wording import counted, quoted
 
 _ANNOTATIONS = (states.NOTE, states.SENTENCE_NOTE)
@@ -42,15 +41,10 @@ def apply_patch(editor: Editor, table: pl.DataFrame) -> PatchReport:
     for (_, action, attribute), step in unmade.group_by(
         "step", "action", "attribute", maintain_order=True
     ):
-        if action in structure.ACTIONS:
-            for one in step.iter_slices(1):
-                edit = placing.placed(editor.snapshot, origins, one).row(0, named=True)
-                if _reshape(editor, edit, report):
-                    offset = edit["position"] - editor.snapshot.documents.span(edit["owner"])[0]
-                    origins.follow(edit["owner"], action, offset, edit["length"], edit["new"])
-            continue
         edits = placing.placed(editor.snapshot, origins, step)
-        if action in _FLAGS:
+        if action in structure.ACTIONS:
+            _reshape(editor, origins, edits, report)
+        elif action in _FLAGS:
             _flag(editor, edits, _FLAGS[action], report)
         elif attribute == states.SENTENCE_NOTE:
             edits = _keep(edits, edits["position"] != NOWHERE, _GONE, report)
@@ -71,17 +65,28 @@ def apply_patch(editor: Editor, table: pl.DataFrame) -> PatchReport:
 
 
 def _without(table: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
-    """Less the edits that this copy's history has too, as often as it has them."""
-    value = (
-        pl.when(pl.col("new_head") < 0).then("new").otherwise(pl.col("new_head").cast(pl.String))
+    """Less the edits of each value, from the first on, that this copy's history has too."""
+    head = pl.col("new_head")
+    of_sentence = pl.col("action").str.contains("sentence") | (
+        pl.col("attribute") == states.SENTENCE_NOTE
     )
     same = [*_WHAT, "value"]
     theirs, ours = (
-        each.with_columns(value=value).with_columns(nth=pl.int_range(pl.len()).over(same))
+        each.select(
+            "owner",
+            "start",
+            "action",
+            "attribute",
+            # A break is the same break, however the token after it has been split.
+            end=pl.when(of_sentence).then("start").otherwise("end"),
+            value=pl.when(head < 0).then("new").otherwise(head.cast(pl.String)),
+        ).with_columns(nth=pl.int_range(pl.len()).over(same))
         for each in (table, own)
     )
-    ours = ours.with_columns(alike=True)
-    return theirs.join(ours, on=[*same, "nth", "alike"], how="anti", maintain_order="left")
+    ours = ours.with_columns(is_new=False)
+    theirs = theirs.join(ours, on=[*same, "nth"], how="left", maintain_order="left")
+    from_first_new = pl.col("is_new").fill_null(True).cum_max().over(_WHAT)
+    return table.filter(theirs.select(from_first_new).to_series() | ~table["alike"])
 
 
 def _flag(editor: Editor, edits: pl.DataFrame, attribute: str, report: PatchReport) -> None:
@@ -124,26 +129,38 @@ def _set(editor: Editor, edits: pl.DataFrame, attribute: str, report: PatchRepor
         _keep(edits, ~free, str(error), report)
 
 
-def _reshape(editor: Editor, edit: dict[str, Any], report: PatchReport) -> bool:
-    snapshot, action, position = editor.snapshot, edit["action"], edit["position"]
-    try:
-        if position == NOWHERE or ("token" in action and not edit["fits"]):
-            raise PostilError(_GONE)
-        starts_sentence = snapshot.sentence_span(snapshot.sentence_of(position))[0] == position
-        if action == (structure.SPLIT_SENTENCE if starts_sentence else structure.MERGE_SENTENCES):
-            report.already += 1
-            return False
-        touched = np.arange(position, edit["stop"])
-        if "token" in action and edit["old"] != structure.fingerprint(snapshot, touched):
-            raise PostilError("the tokens have been corrected here too")
-        structure.reshape(
-            editor, [structure.Reshape(action, position, edit["length"], edit["new"])]
-        )
-    except PostilError as error:
-        report.conflicts.append(f"{_address(edit)}: {action}: {error}")
-        return False
-    report.applied += 1
-    return True
+def _reshape(editor: Editor, origins: Origins, edits: pl.DataFrame, report: PatchReport) -> None:
+    """Edits of one kind, made at once here too."""
+    snapshot, action = editor.snapshot, edits.item(0, "action")
+    if "token" in action:
+        edits = _keep(edits, edits["fits"], f"{action}: {_GONE}", report)
+        here = structure.fingerprints(snapshot, *edits["position", "stop"].to_numpy().T)
+        is_same = edits["old"] == pl.Series(here, dtype=pl.String)
+        edits = _keep(edits, is_same, f"{action}: the tokens have been corrected here too", report)
+    else:
+        edits = _keep(edits, edits["position"] != NOWHERE, f"{action}: {_GONE}", report)
+        positions = edits["position"].to_numpy()
+        opens = snapshot.sentence_spans(snapshot.sentences_at(positions))[0] == positions
+        is_made = opens == (action == structure.SPLIT_SENTENCE)
+        report.already += int(is_made.sum())
+        edits = edits.filter(~is_made)
+    firsts = snapshot.documents.token_bounds[edits["owner"].to_numpy()]
+    # From the last back, so that the positions of those to come stay right.
+    edits = edits.with_columns(offset=edits["position"] - firsts).sort("position", descending=True)
+    waiting = [edits] * bool(len(edits))
+    while waiting:
+        some = waiting.pop()
+        rows = some.select("action", "position", "length", "new").rows()
+        try:
+            structure.reshape(editor, [structure.Reshape(*row) for row in rows])
+        except PostilError as error:
+            if len(some) == 1:
+                report.conflicts.append(f"{_address(some.row(0, named=True))}: {action}: {error}")
+            else:
+                waiting += [some[len(some) // 2 :], some[: len(some) // 2]]
+        else:
+            origins.follow(some)
+            report.applied += len(some)
 
 
 def _keep(edits: pl.DataFrame, wanted: pl.Series, cause: str, report: PatchReport) -> pl.DataFrame:

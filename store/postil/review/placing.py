@@ -8,12 +8,14 @@ import polars as pl
 
 from postil.arrays import Bools, Ints
 from postil.review import states
-from postil.review.editor import neighbours
+from postil.review.editor import contexts
 from postil.review.origins import NOWHERE, Origins
 from postil.storage.snapshot import Snapshot
 
 # In a text that was imported otherwise, a token is looked for this far from its place.
 _DRIFT = 300
+# Wider than a context, into which the colleague's merges bring further words.
+_NEARBY = range(-8, 9)
 
 
 def imported_sizes(snapshot: Snapshot, origins: Origins) -> Ints:
@@ -28,14 +30,15 @@ def with_owners(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) -> pl
     for index, name in enumerate(documents.imported_names):
         namesakes[name].append(index)
 
-    def find(name: str, imported_as: str, size: int) -> tuple[int, bool]:
+    def find(name: str, imported_as: str, first_name: str, size: int) -> tuple[int, bool]:
         found = sorted(
-            namesakes[imported_as], key=lambda at: (sizes[at] != size, documents.names[at] != name)
+            namesakes[imported_as],
+            key=lambda at: (sizes[at] != size, origins.first_names[at] != first_name),
         )
         owner = found[0] if found else documents.by_name.get(name, NOWHERE)
         return owner, owner != NOWHERE and sizes[owner] == size
 
-    named = edits.select("document", "imported_as", "imported_tokens").unique()
+    named = edits.select("document", "imported_as", "first_name", "imported_tokens").unique()
     schema = {"owner": pl.Int64, "alike": pl.Boolean}
     owners = pl.DataFrame([find(*row) for row in named.rows()], schema, orient="row")
     return edits.join(named.hstack(owners), on=named.columns, maintain_order="left")
@@ -55,8 +58,11 @@ def placed(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) -> pl.Data
     def texts(attribute: str) -> pl.Series:
         return pl.Series(snapshot.texts(attribute, starts[rows]), dtype=pl.String)
 
-    fits[rows] = (texts("word") == edits["word"][rows]) | (texts(states.WAS + "word") != "")
-    alike[rows] = fits[rows] | (texts(states.RESHAPED) != "").to_numpy()
+    same_word, lengths = texts("word") == edits["word"][rows], (stops - starts)[rows]
+    fits[rows] = same_word | (texts(states.WAS + "word") != "")
+    around = pl.Series(contexts(snapshot, starts[rows], lengths), dtype=pl.String)
+    differing = rows[~(same_word & (around == edits["context"][rows])).to_numpy()]
+    alike[differing] = _were_changed(snapshot, starts[differing], stops[differing])
     for at in np.flatnonzero(~alike & (owners != NOWHERE)).tolist():
         starts[at], stops[at] = _by_context(snapshot, edits.row(at, named=True))
         fits[at] = starts[at] != NOWHERE
@@ -83,6 +89,16 @@ def with_own_heads(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) ->
     return edits.with_columns(old=renumbered("old").fill_null(edits["old"]), new=renumbered("new"))
 
 
+def _were_changed(snapshot: Snapshot, starts: Ints, stops: Ints) -> Bools:
+    """Whether this copy's own edits explain that some tokens, or their neighbours, differ."""
+    places = np.stack([stops - 1, *(starts + distance for distance in _NEARBY)])
+    changed: Bools = stops == NOWHERE
+    for name in {states.WAS + "word", states.RESHAPED} & snapshot.columns.keys():
+        marks = snapshot.columns[name].take(places.clip(0, len(snapshot) - 1).ravel())
+        changed |= marks.reshape(places.shape).any(axis=0)
+    return changed
+
+
 def _positions(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame, column: str) -> Ints:
     owners, bounds = edits["owner"].to_numpy(), snapshot.documents.token_bounds
     offsets = origins.offsets(owners, edits[column].to_numpy())
@@ -92,15 +108,13 @@ def _positions(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame, column
 
 
 def _by_context(snapshot: Snapshot, edit: dict[str, Any]) -> tuple[int, int]:
-    """The one nearby token with the word and all its neighbours, or the one in its very place."""
+    """The one nearby token with the word and all its context, or the one in its very place."""
     first, end = snapshot.documents.span(edit["owner"])
     wanted = first + edit["offset"]
     near = np.arange(max(wanted - _DRIFT, first), min(wanted + _DRIFT, end))
     near = near[np.array(snapshot.texts("word", near), object) == edit["word"]]
-    contexts = map("\t".join, zip(*neighbours(snapshot, near), strict=True))
-    found = [
-        at for at, text in zip(near.tolist(), contexts, strict=True) if text == edit["context"]
-    ]
+    around = contexts(snapshot, near, np.full(len(near), edit["length"]))
+    found = [at for at, text in zip(near.tolist(), around, strict=True) if text == edit["context"]]
     if len(found) != 1 and wanted not in found:
         return NOWHERE, NOWHERE
     start = wanted if wanted in found else found[0]

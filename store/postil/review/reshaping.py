@@ -30,9 +30,9 @@ def split_token(
     for number, _ in enumerate(parts[1:], 1):
         kept = {n: word.values[n] for n in (states.REVIEWED, states.EXCLUDED) if n in word.values}
         added.append(Word(kept, word.tid + number))
-    for name, value in list(word.values.items()):
-        labels = span_labels.split(name, value, len(parts))
-        for each, label in zip([word, *added], labels or (), strict=False):
+    for name in sentence.labelled:
+        labels = span_labels.split(word.values.get(name, ""), len(parts))
+        for each, label in zip([word, *added], labels, strict=True):
             each.values[name] = label
     for each, (text, lemma, tag) in zip([word, *added], parts, strict=True):
         each.values |= {"word": text, "lemma": lemma, "pos": tag, states.RESHAPED: was}
@@ -76,12 +76,10 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         states.SENTENCE_NOTE: _all_of(words, states.SENTENCE_NOTE),
         layers.SURFACE: "",
     }
-    for name in {name for each in words for name in each.values}:
-        column = [each.values.get(name, "") for each in words]
-        if name in (states.REVIEWED, states.EXCLUDED):
-            values[name] = states.YES * all(column)
-        elif label := span_labels.merged(name, column):
-            values[name] = label
+    for name in (states.REVIEWED, states.EXCLUDED):
+        values[name] = states.YES * all(each.values.get(name) for each in words)
+    for name in sentence.labelled:
+        values[name] = span_labels.merged([each.values.get(name, "") for each in words])
     merged = Word(
         values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
     )

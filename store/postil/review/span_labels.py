@@ -3,38 +3,44 @@
 import re
 from collections.abc import Sequence
 
-from postil.storage.layers import CORE_ATTRIBUTES, is_hidden
+from postil.storage.layers import CORE_ATTRIBUTES
+from postil.storage.snapshot import Snapshot
 
-_LABEL = re.compile(r"([BIESLU])(-\w.*)")
-# spaCy keeps the letter and the kind in two columns.
-_BARE = re.compile(r"([BIESLU])()")
+_LABEL = re.compile(r"([BIESLU])(-\w.*|)")
+_OUTSIDE = ("", "O", "_")
+# spaCy keeps the letter in one column, and the kind in one of these.
 _KIND_COLUMNS = ("ent_type", "ent_type_")
 _ENDINGS = {"E": "SE", "S": "SE", "L": "UL", "U": "UL"}
+_MOST_LABELS = 2000
 
 
-def split(attribute: str, value: str, count: int) -> list[str] | None:
-    """A label for each part; None if the value is no label."""
-    if found := _label(attribute, value):
+def columns(snapshot: Snapshot) -> list[str]:
+    """The attributes that hold nothing but labels. One value cannot tell: `E-mail` is none."""
+
+    def is_labelled(name: str) -> bool:
+        if len(snapshot.lexicons[name]) > _MOST_LABELS:
+            return False
+        values = set(snapshot.lexicons[name].values())
+        labels = values.difference(_OUTSIDE)
+        is_sure = "O" in values or any(value.startswith("B-") for value in labels)
+        return is_sure and all(map(_LABEL.fullmatch, labels))
+
+    others = (name for name in snapshot.attributes if name not in CORE_ATTRIBUTES)
+    return [name for name in others if name in _KIND_COLUMNS or is_labelled(name)]
+
+
+def split(value: str, count: int) -> list[str]:
+    """A label for each part."""
+    if found := _LABEL.fullmatch(value):
         return [_part([found], at == 0, at == count - 1) for at in range(count)]
-    is_shared = attribute in _KIND_COLUMNS or (value == "O" and _may_label(attribute))
-    return [value] * count if is_shared else None
+    return [value] * count
 
 
-def merged(attribute: str, values: Sequence[str]) -> str | None:
+def merged(values: Sequence[str]) -> str:
     """That of the last span among the tokens, since it may go on after them."""
-    labels = [found for value in values if (found := _label(attribute, value))]
-    if labels:
+    if labels := [found for value in values if (found := _LABEL.fullmatch(value))]:
         return _part([each for each in labels if each[2] == labels[-1][2]], True, True)
-    return next(filter(None, reversed(values)), "") if attribute in _KIND_COLUMNS else None
-
-
-def _may_label(attribute: str) -> bool:
-    return attribute not in (*CORE_ATTRIBUTES, "xpos") and not is_hidden(attribute)
-
-
-def _label(attribute: str, value: str) -> re.Match[str] | None:
-    pattern = _BARE if "iob" in attribute else _LABEL
-    return pattern.fullmatch(value) if _may_label(attribute) else None
+    return next(filter(None, reversed(values)), "")
 
 
 def _part(labels: Sequence[re.Match[str]], is_first: bool, is_last: bool) -> str:

@@ -1,19 +1,19 @@
 """Splits and merges, as edits of a corpus."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints
+from postil.arrays import Ints, bounds_of, changes, expand, run_at
 from postil.errors import PostilError
-from postil.query.catalogue import Catalogue
 from postil.query.spans import Spans
 from postil.review import reshaping
 from postil.review.draft import Sentence, Word, take_apart, write_back
 from postil.review.editor import Editor, check_values, checked
+from postil.review.new_words import usual_annotations
 from postil.storage import layers, regions
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
@@ -41,47 +41,52 @@ class Reshape:
 def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
     """All positions are those before any of the requests is carried out."""
     snapshot = editor.snapshot
-    requests = sorted(set(requests), key=lambda request: -request.position)
-    checked(
-        snapshot,
-        np.array([[r.position, r.position + max(r.length, 1) - 1] for r in requests]).ravel(),
-    )
+    requests = sorted(set(requests), key=lambda request: (-request.position, request.action))
+    positions, lengths = np.array([(each.position, each.length) for each in requests]).T
+    checked(snapshot, np.append(positions, positions + np.maximum(lengths, 1) - 1))
     runs = Spans.of(_reach(snapshot, request) for request in requests)
-    olds, news, shifts = [], [], []
-    formats = snapshot.documents.sources
-    for start, end in runs.pairs():
-        old, document = snapshot.passage(start, end), snapshot.documents.of(start)
-        sentences = take_apart(snapshot, old, formats[document][1] == "conllu")
-        words = [word for sentence in sentences for word in sentence.words]
-        here = [each for each in requests if start <= each.position < end]
-        splits = any(each.action == SPLIT_SENTENCE for each in here)
-        labels = _sentence_labels(snapshot, start) if splits else set()
-        for request in here:
-            at = request.position - start
-            _carry_out(snapshot, request, sentences, words[at : at + request.length], labels)
-        olds.append(old)
-        news.append(_put_together(editor, sentences))
-        if splits:
-            shifts.append(
-                start + sum(map(len, news)) - sum(map(len, olds)) + len(old) - len(news[-1])
-            )
-    for request in requests:
-        touched: Ints = np.arange(request.position, request.position + request.length)
-        if request.action == MERGE_SENTENCES:
-            touched, _ = snapshot.sentence_spans(snapshot.sentences_at(touched))
-        old_text = fingerprint(snapshot, touched)
-        editor.log(
-            request.action, touched[:1], length=request.length, old=old_text, new=request.text
-        )
+    olds = [snapshot.passage(start, end) for start, end in runs.pairs()]
+    drafts = take_apart(snapshot, olds, snapshot.documents.at(runs.starts))
+    words = [[word for sentence in draft for word in sentence.words] for draft in drafts]
+    parts = [
+        part for each in requests if each.action == SPLIT_TOKEN for part in parts_of(each.text)
+    ]
+    check_values("word", pl.Series(parts, dtype=pl.String))
+    usual, has_new_sentence = usual_annotations(snapshot, parts), np.zeros(len(olds), bool)
+    ids: dict[int, set[str]] = {}
+    for request, run in zip(requests, run_at(runs.starts, positions).tolist(), strict=True):
+        start = int(runs.starts[run])
+        if request.action == SPLIT_SENTENCE and run not in ids:
+            has_new_sentence[run], ids[run] = True, _sentence_labels(snapshot, start)
+        touched = words[run][request.position - start :][: request.length]
+        _carry_out(request, drafts[run], touched, usual, ids.get(run, set()))
+    news = _put_together(editor, drafts)
+    _log(editor, requests, positions, lengths)
     editor.replace(runs.starts.tolist(), olds, news)
-    for document in sorted({editor.snapshot.documents.of(position) for position in shifts}):
-        _keep_numbers_rising(editor, document, shifts)
+    growth = bounds_of([len(new) - len(old) for old, new in zip(olds, news, strict=True)])
+    _keep_numbers_rising(editor, (runs.starts + growth[:-1])[has_new_sentence])
 
 
-def fingerprint(snapshot: Snapshot, positions: Ints) -> str:
-    """Tokens as `word/lemma/pos`, by which another copy can tell whether it has the same."""
+def fingerprints(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
+    """Runs of tokens as `word/lemma/pos`, by which another copy can tell that it has the same."""
+    positions = expand(starts, ends)
     cells = zip(*(snapshot.texts(name, positions) for name in layers.CORE_ATTRIBUTES), strict=True)
-    return " ".join(map("/".join, cells))
+    tokens = list(map("/".join, cells))
+    return [" ".join(tokens[first:end]) for first, end in pairwise(bounds_of(ends - starts))]
+
+
+def _log(editor: Editor, requests: list[Reshape], positions: Ints, lengths: Ints) -> None:
+    snapshot = editor.snapshot
+    openings, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
+    actions = [each.action for each in requests]
+    positions = np.where(np.array(actions) == MERGE_SENTENCES, openings, positions)
+    editor.log(
+        actions,
+        positions,
+        lengths,
+        old=fingerprints(snapshot, positions, positions + lengths),
+        new=[each.text for each in requests],
+    )
 
 
 def parts_of(text: str) -> list[str]:
@@ -114,10 +119,10 @@ def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
 
 
 def _carry_out(
-    snapshot: Snapshot,
     request: Reshape,
     sentences: list[Sentence],
     words: list[Word],
+    usual: dict[str, tuple[str, str]],
     labels: set[str],
 ) -> None:
     at = next((n for n, each in enumerate(sentences) if all(w in each.words for w in words)), None)
@@ -128,12 +133,9 @@ def _carry_out(
         parts = parts_of(request.text)
         if len(parts) < 2:
             raise PostilError(f"Put a space where {quoted(word.word)} should be split.")
-        check_values("word", pl.Series(parts))
         # Two words that ran together want a space; a word and its bracket do not.
         spaced = " " in word.word or all(part.isalpha() for part in parts)
-        reshaping.split_token(
-            sentence, word, [_annotated(snapshot, p, word) for p in parts], spaced
-        )
+        reshaping.split_token(sentence, word, [_annotated(p, word, usual) for p in parts], spaced)
     elif request.action == MERGE_TOKENS:
         merged = request.text or "".join(each.word for each in words)
         check_values("word", pl.Series([merged]))
@@ -144,21 +146,15 @@ def _carry_out(
         reshaping.merge_sentences(sentences[at - 1], sentences.pop(at))
 
 
-def _annotated(snapshot: Snapshot, text: str, whole: Word) -> tuple[str, str, str]:
-    """A new word takes the lemma and tag that it most often has in the corpus."""
+def _annotated(text: str, whole: Word, usual: dict[str, tuple[str, str]]) -> tuple[str, str, str]:
     lemma, tag = whole.values.get("lemma", ""), whole.values.get("pos", "")
-    vocabulary = Catalogue.of(snapshot).field("word").vocabulary
-    for id in vocabulary.equal_to(text)[:1].tolist() if lemma or tag else ():
-        uses = snapshot.columns["word"].first_positions_of(id, 200)
-        pairs = Counter(
-            zip(snapshot.texts("lemma", uses), snapshot.texts("pos", uses), strict=True)
-        )
-        for (known_lemma, known_tag), _ in pairs.most_common(1):
-            return text, known_lemma, known_tag
+    if (lemma or tag) and text in usual:
+        return text, *usual[text]
     return text, text.lower() if lemma else "", tag
 
 
-def _put_together(editor: Editor, sentences: list[Sentence]) -> Passage:
+def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]:
+    sentences = [sentence for draft in drafts for sentence in draft]
     for sentence in sentences:
         write_back(sentence)
     words = [word for sentence in sentences for word in sentence.words]
@@ -168,7 +164,7 @@ def _put_together(editor: Editor, sentences: list[Sentence]) -> Passage:
     for at, word in enumerate(words):
         for layer, text in word.marks:
             marks.setdefault(layer, []).append((at, text))
-    return Passage(
+    joined = Passage(
         np.array([word.tid for word in words]),
         {
             n: lexicon(n).encode(pl.Series([word.values.get(n, "") for word in words]))
@@ -178,18 +174,30 @@ def _put_together(editor: Editor, sentences: list[Sentence]) -> Passage:
         np.array([sentence.sid for sentence in sentences]),
         {layer: Marks.of(found) for layer, found in marks.items()},
     )
+    bounds = bounds_of([sum(len(sentence.words) for sentence in draft) for draft in drafts])
+    return [joined.cut(start, end) for start, end in pairwise(bounds.tolist())]
 
 
-def _keep_numbers_rising(editor: Editor, document: int, splits: list[int]) -> None:
+def _keep_numbers_rising(editor: Editor, splits: Ints) -> None:
     """After a split, the following sentences move up as far as they must to stay distinct."""
-    snapshot = editor.snapshot
-    indexes = snapshot.documents.sentences(document)
-    start, end = snapshot.documents.span(document)
-    first = snapshot.sentence_of(min(at for at in splits if start <= at < end))
-    old = snapshot.sids.between(first, indexes.stop).astype(np.int64)
-    # Numbers that start again, as in a new chapter, are another series and are left alone.
-    restarts = np.flatnonzero(np.diff(old) < -len(splits))
-    old = old[: restarts[0] + 1] if len(restarts) else old
-    steps = np.arange(len(old))
-    new = np.maximum.accumulate(old - steps) + steps
-    editor.transaction.set_numbers(layers.SIDS, first + steps[new != old], new[new != old])
+    if not len(splits):
+        return
+    snapshot, indexes, numbers = editor.snapshot, [], []
+    documents = snapshot.documents.at(splits)
+    firsts = changes(documents)
+    for document, first in zip(
+        documents[firsts].tolist(), snapshot.sentences_at(splits[firsts]).tolist(), strict=True
+    ):
+        end = snapshot.documents.sentences(document).stop
+        old = snapshot.sids.between(first, end).astype(np.int64)
+        # Numbers that start again, as in a new chapter, are another series and are left alone.
+        series = np.append(0, np.cumsum(np.diff(old) < 0))
+        steps = np.arange(len(old))
+        lift = series * 2**33 - steps
+        new = np.maximum.accumulate(old + lift) - lift
+        is_split = np.isin(
+            series, series[snapshot.sentences_at(splits[documents == document]) - first]
+        )
+        indexes.append(first + steps[moved := is_split & (new != old)])
+        numbers.append(new[moved])
+    editor.transaction.set_numbers(layers.SIDS, np.concatenate(indexes), np.concatenate(numbers))

@@ -10,7 +10,16 @@ import numpy as np
 import peewee as pw
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, bounds_of, distinct, gather, narrowest, run_at
+from postil.arrays import (
+    POSITION,
+    Ints,
+    bounds_of,
+    distinct,
+    gather,
+    narrowest,
+    run_at,
+    stable_order,
+)
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.memo import Memo, Recent
@@ -129,13 +138,24 @@ class Column:
         elif old._inherited and len(old._inherited[1]) < 1000:
             self._inherited = (old._inherited[0], old._inherited[1] + changes)
 
-    def first_positions_of(self, value: int, limit: int) -> Ints:
-        found: Ints = np.zeros(0, np.int64)
-        for block, part in self._stream(range(len(self._blocks)), Progress()):
-            found = np.append(found, np.flatnonzero(part == value) + self._bounds[block])
-            if len(found) >= limit or (len(found) and block > 8):
+    def first_positions(self, wanted: Ints) -> Ints:
+        """Of each value, as many as `wanted` gives for it. The scan stops once it has them."""
+        blocks, left, found = range(len(self._blocks)), wanted.copy(), [np.zeros(0, np.int64)]
+        in_memory = ((at, self.between(*self._bounds[at : at + 2])) for at in blocks)
+        is_wanted = left > 0
+        for block, part in in_memory if self.loaded else self._stream(blocks, Progress()):
+            if len(offsets := np.flatnonzero(is_wanted.take(part))):
+                offsets = offsets[stable_order(part[offsets])]
+                values = part[offsets]
+                offsets = offsets[
+                    np.arange(len(values)) - values.searchsorted(values) < left[values]
+                ]
+                np.subtract.at(left, part[offsets], 1)
+                is_wanted[values] = left[values] > 0
+                found.append(np.sort(offsets) + self._bounds[block])
+            if not is_wanted.any():
                 break
-        return found[:limit]
+        return np.concatenate(found)
 
     def whole(self) -> Ints:
         return self.derived.get("whole", self._load)

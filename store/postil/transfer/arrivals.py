@@ -1,7 +1,8 @@
 """Giving newly read documents their rows: never overwriting one, and never doubling one."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -98,10 +99,8 @@ def _repeats(
     for id, *names in rows(db, stored.where(Document.id < min(ids, default=0))):
         for name in set(names):
             namesakes[name].append(id)
-    undoing = any(arrival.name in namesakes for arrival in arrivals)
-    db.execute_sql("SAVEPOINT uncorrected")
     snapshot = None
-    repeats = set()
+    repeats, unsure = set(), {}
     waiting: list[tuple[str, int]] = []
     for at, (id, arrival) in enumerate(zip(ids, arrivals, strict=True)):
         if at and arrival.source is not arrivals[at - 1].source:
@@ -110,19 +109,30 @@ def _repeats(
             waiting.clear()
         if others := namesakes.get(arrival.name):
             progress.check()
-            snapshot = snapshot or (_uncorrected(db, progress) if undoing else Snapshot.inside(db))
+            snapshot = snapshot or Snapshot.inside(db)
             if any(_same(snapshot, id, other) for other in others):
                 repeats.add(at)
                 continue
+            unsure[at] = [other for other in others if other < ids[0]]
         waiting.append((arrival.name, id))
-    db.execute_sql("ROLLBACK TO uncorrected")
+    if snapshot is not None and any(unsure.values()):
+        changed = history.changed_documents(snapshot)
+        unsure = {at: found for at, others in unsure.items() if (found := [*changed & {*others}])}
+        if unsure:
+            with _uncorrected(db, progress) as original:
+                repeats |= {
+                    at for at in unsure if any(_same(original, ids[at], id) for id in unsure[at])
+                }
     return repeats
 
 
-def _uncorrected(db: pw.Database, progress: Progress) -> Snapshot:
+@contextmanager
+def _uncorrected(db: pw.Database, progress: Progress) -> Iterator[Snapshot]:
+    db.execute_sql("SAVEPOINT uncorrected")
     transaction = Transaction(db, Snapshot.inside(db))
     history.undo_all(transaction, progress)
-    return transaction.snapshot
+    yield transaction.snapshot
+    db.execute_sql("ROLLBACK TO uncorrected")
 
 
 def _note_repeats(repeats: list[Arrival], partly_new: set[Source]) -> None:

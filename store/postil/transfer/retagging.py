@@ -84,4 +84,5 @@ def reread_document(editor: Editor, index: int, annotator: Annotator) -> None:
     new = replace(new, marks=new.marks | {layers.ORIGINAL: Marks.of([(0, original)])})
     old = snapshot.passage(start, end)
     editor.describe([index], metadata)
+    editor.log("read again", np.array([start]), np.array([end - start]))
     editor.replace([start], [old], [new])

@@ -61,9 +61,10 @@ def _comments(opening: Opening, own: list[str], needs_name: bool) -> Iterator[st
     for line in own:
         key, value = statement(line)
         if key is None:
-            # A number in brackets only tells namesakes apart.
-            pattern = re.escape(re.sub(r"\t+", " ", value)) + r"( \(\d+\))?"
-            yield name if value and not re.fullmatch(pattern, opening.name) else line
+            # A small number in brackets only tells namesakes apart.
+            pattern = re.escape(re.sub(r"\t+", " ", value)) + r"( \(\d{1,3}\))?"
+            is_renamed = value and value == said[None] and not re.fullmatch(pattern, opening.name)
+            yield name if is_renamed else line
         elif not key or now.get(key, "") == said[key]:
             yield line
         elif key in now:

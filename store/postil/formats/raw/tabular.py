@@ -7,13 +7,12 @@ from postil.formats import headers
 
 _QUOTED_CELL = re.compile(r'(?<![^,;])"[^"]*"(?![^,;])')
 _MOST = 0.8
-_UNNAMED = "no header names a column of words"
 
 
 def fault_of_table(lines: list[str]) -> str | None:
     """What is wrong with it, if it is a table. `lines` are a file's first, less the empty ones."""
     if sum("\t" in line.strip() for line in lines) > _MOST * len(lines):
-        return _ragged(lines, "\t") or _UNNAMED
+        return _ragged(lines, "\t") or _unnamed(lines[0], "\t")
     if lines and _is_spaced_header(lines[0].split(None, 6)[:6]):
         if "\xa0" in lines[0][:200]:
             return "no-break spaces divide its cells, where plain spaces or tabs must"
@@ -23,8 +22,14 @@ def fault_of_table(lines: list[str]) -> str | None:
     bare = [_QUOTED_CELL.sub("", line) if '"' in line else line for line in lines]
     for mark in ",;":
         if _is_delimited(bare, mark):
-            return _ragged(bare, mark) or _UNNAMED
+            return _ragged(bare, mark) or _unnamed(lines[0], mark)
     return "its columns are lined up with spaces, not tabs" if _is_aligned(lines) else None
+
+
+def _unnamed(first_line: str, mark: str) -> str:
+    if "word" in headers.meanings(tuple(first_line.split(mark))):
+        return "beside the words, its header names nothing known, such as lemma, pos or sid"
+    return "no header names a column of words"
 
 
 def _ragged(lines: list[str], mark: str) -> str | None:
