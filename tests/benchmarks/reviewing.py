@@ -34,7 +34,15 @@ def run(workload):
         def anywhere():
             return rng.randrange(1, len(corpus))
 
-        show("The whole check", once(corpus.findings), 10)
+        found = []
+        show("The whole check", once(lambda: found.append(corpus.findings())), 10)
+        glued = found[0].filter(action="split token")[:5000]
+        show(f"Accept {len(glued):,} splits", once(lambda: corpus.accept(glued)))
+        corpus.export_patch(patch := workload.folder / "splits.jsonl")
+        corpus.undo()
+        show("Apply them as a patch", once(lambda: corpus.apply_patch(patch)))
+        corpus.undo()
+        corpus.warm()
         show("Correct one tag", median(lambda: corpus.edit(anywhere(), pos="INTJ"), 15), 0.05)
         show(
             "Correct one word to a new one",

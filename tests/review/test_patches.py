@@ -184,3 +184,9 @@ def test_one_impossible_merge_does_not_stop_those_made_with_it(copies, send):
     theirs.split_sentence(4)
     assert send(mine, theirs) == (2, 0, 1)
     assert words(theirs) == "wesaw the cat on the mat . then sawthe cat on the wall ."
+
+
+def test_a_split_that_conflicts_does_not_hold_up_its_neighbours(copies, send):
+    mine, theirs = copies(d=CATS)
+    mine.split_token(3, "c at"), mine.edit(2, pos="DET"), theirs.edit(3, pos="N")
+    assert send(mine, theirs) == (1, 0, 1)

@@ -93,7 +93,8 @@ def _were_changed(snapshot: Snapshot, starts: Ints, stops: Ints) -> Bools:
     """Whether this copy's own edits explain that some tokens, or their neighbours, differ."""
     places = np.stack([stops - 1, *(starts + distance for distance in _NEARBY)])
     changed: Bools = stops == NOWHERE
-    for name in {states.WAS + "word", states.RESHAPED} & snapshot.columns.keys():
+    # A corrected tag counts too: it keeps the colleague's split of that token from being made.
+    for name in (n for n in snapshot.columns if n == states.RESHAPED or n.startswith(states.WAS)):
         marks = snapshot.columns[name].take(places.clip(0, len(snapshot) - 1).ravel())
         changed |= marks.reshape(places.shape).any(axis=0)
     return changed
