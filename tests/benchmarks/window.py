@@ -54,7 +54,8 @@ app.main()
 
 def environment(home):
     platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
-    return os.environ | platform | {"XDG_DATA_HOME": home}
+    # A folder for each run, or the next would take the last one's abrupt end for a crash.
+    return os.environ | platform | {"XDG_DATA_HOME": tempfile.mkdtemp(dir=home)}
 
 
 def until_painted(code, path, home):

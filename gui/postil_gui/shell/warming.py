@@ -32,6 +32,7 @@ class Warming(QObject):
         self._session, self._unbuilt = session, [step for pane in panes for step in pane.steps()]
         self._warmed: tuple[int, int] | None = None
         self._has_imported = False
+        # Whether a corpus is loaded before the user turns to searching.
         self.is_automatic = True
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._prepare)
@@ -50,10 +51,8 @@ class Warming(QObject):
         self._soon.start(_DELAY_AFTER_EDIT_MS if is_edit else _DELAY_MS)
 
     def _prepare(self) -> None:
-        if not self.is_automatic:
-            return
         if self._has_imported:
-            if len(self._session.snapshot or ()) <= _ALWAYS:
+            if self.is_automatic and len(self._session.snapshot or ()) <= _ALWAYS:
                 self.warm()
         else:
             self._session.tasks.read("modules", _import_modules, self._settle)
