@@ -1,10 +1,16 @@
 import gc
+import os
+import subprocess
+import sys
 import weakref
 from itertools import groupby
+from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from postil_gui.statistics.bars import ticks
 from postil_gui.theme import colour, colours
 from tests.corpora import shared, texts
 
@@ -24,6 +30,14 @@ def corpus(corpus_of):
 @pytest.fixture
 def ui(launch, corpus):
     return launch(corpus)
+
+
+def spot(chart, wanted):
+    """A point of a chart at which a click means this word or row."""
+    points = (
+        QPointF(x, y) for y in range(0, chart.height(), 5) for x in range(0, chart.width(), 5)
+    )
+    return next(point for point in points if chart.figure.at(point) == wanted).toPoint()
 
 
 def push(ui, text):
@@ -161,16 +175,16 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
         assert ui.window.concordance.isVisible(), page.title
         assert ui.window.concordance.content.lines.rows.total == first["count"] > 0
     ui.command("collocates")
-    words = len(pane.chart.places)
     pane.pages[3].least.setValue(1)
     ui.settle()
-    pane.chart.word_clicked.emit(list(pane.chart.places)[1])
-    ui.settle()
-    assert len(pane.chart.places) > words > 3
+    network = pane.chart.figure
+    words, second = len(network.places), list(network.places)[1]
+    ui.click(pane.chart, spot(pane.chart, second))
+    assert len(network.places) > words > 3
     pane.save_chart()
     ui.answer_file(tmp_path / "network.svg")
     picture = (tmp_path / "network.svg").read_text()
-    assert f">{list(pane.chart.places)[1]}<" in picture and ">Collocates<" in picture
+    assert f">{second}<" in picture and ">Collocates<" in picture
     ui.click_node(0, 1)
     ui.command("about document")
     assert "fog" in ui.column(0, pane.table)[:2]
@@ -388,3 +402,60 @@ def test_the_selection_stays_on_its_token_when_a_merge_is_undone(ui):
     ui.click_word(5)
     ui.press("Ctrl+Z")
     assert ui.window.session.selection == (6, 7)
+
+
+@pytest.mark.parametrize("listed", [1, 2], ids=["tags", "sentence lengths"])
+def test_a_bar_opens_what_it_counts(ui, listed):
+    ui.press("Ctrl+3")
+    pane = ui.window.statistics.content
+    pane.page.of.setCurrentIndex(listed)
+    pane.page.of.activated.emit(listed)
+    ui.settle()
+    count = pane.table.shown["count"][1]
+    ui.click(pane.chart, spot(pane.chart, 1))
+    assert ui.window.concordance.content.lines.rows.total == count
+
+
+def test_axes_are_marked_at_round_numbers():
+    assert ticks(0, 2839, 6, True) == [0, 500, 1000, 1500, 2000, 2500]
+    assert ticks(0, 2, 9, True) == [0, 1, 2]
+    assert ticks(-0.25, 0.3, 6, False) == pytest.approx([-0.2, -0.1, 0, 0.1, 0.2, 0.3])
+
+
+WATCHED = """
+import sys, threading
+from pathlib import Path
+from postil_gui.app import open_window
+from tests.gui.driver import Driver
+
+in_workers = set()
+
+def watch(event, given):
+    if event == "import" and threading.current_thread() is not threading.main_thread():
+        in_workers.add(given[0])
+
+sys.addaudithook(watch)
+app, window = open_window([Path(sys.argv[1])])
+ui = Driver(window)
+ui.settle()
+ui.click_word(1)
+ui.press("Ctrl+R", "Esc")
+while "postil_gui.statistics.pane" not in sys.modules:
+    ui.settle()
+window.close()
+for name in in_workers & sys.modules.keys():
+    kinds = [each for each in vars(sys.modules[name]).values() if isinstance(each, type)]
+    if any("PySide6" in base.__module__ for kind in kinds for base in kind.__mro__):
+        print(name)
+print("polars" in in_workers)
+"""
+
+
+def test_no_worker_imports_qt_classes(corpus, tmp_path):
+    """PySide crashes if it gains a class in one thread while Qt paints in another."""
+    command = [sys.executable, "-c", WATCHED, corpus.path]
+    home = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
+    assert (
+        subprocess.check_output(command, env=home, text=True, cwd=Path(__file__).parents[2])
+        == "True\n"
+    )

@@ -222,22 +222,20 @@ class EditCommands:
         confirm: bool = False,
     ) -> None:
         """With a `preview`, which is the value to start from, even one token gets a preview."""
+        from postil_gui.review.correction import BulkDialog, TokenDialog, prepare_correction
+
         snapshot = self._session.snapshot
         if not snapshot:
             return
         first = attribute if attribute in snapshot.attributes else "pos"
 
         def prepare(progress: Progress) -> Correction:
-            from postil_gui.review.correction import prepare_correction
-
             return prepare_correction(snapshot, where(progress))
 
         def apply(positions: Ints, values: dict[str, str]) -> None:
             self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm))
 
         def ask(correction: Correction) -> None:
-            from postil_gui.review.correction import BulkDialog, TokenDialog
-
             if len(correction.positions) == 1 and preview is None:
                 form = TokenDialog(self._window, correction, first, apply)
                 form.widened.connect(partial(self._correct, self._uses(correction), confirm=True))

@@ -1,6 +1,8 @@
 """Getting the hidden panes, and the corpus's indexes, ready before they are first wanted."""
 
 import gc
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -17,19 +19,37 @@ _DELAY_MS = 300
 _DELAY_AFTER_EDIT_MS = 2000
 _BETWEEN_STEPS_MS = 15
 # Loading these on the UI thread, at the first click, would stall it.
-_SOON_WANTED = (
+_WITHOUT_QT = (
     "postil.hits",
     "postil.review.reviewer",
-    "postil_gui.concordance.pane",
-    "postil_gui.review.pane",
-    "postil_gui.statistics.pane",
+    "postil.review.findings",
+    "postil.analysis.ngrams",
+    "postil.analysis.overview",
+    "postil.analysis.profile",
+    "postil.transfer.output",
+)
+# Never in a worker: on Python 3.11 PySide crashes if a Qt class is made while Qt is painting.
+_WITH_QT = (
+    "concordance.table",
+    "concordance.steps",
+    "concordance.pane",
+    "review.queue",
+    "review.pane",
+    "review.correction",
+    "statistics.charts",
+    "statistics.pages",
+    "statistics.pane",
 )
 
 
 class Warming(QObject):
     def __init__(self, session: Session, panes: list[Deferred[Any]]) -> None:
         super().__init__(session)
-        self._session, self._unbuilt = session, [step for pane in panes for step in pane.steps()]
+        self._session = session
+        self._unbuilt: list[Callable[[], object]] = [
+            *(partial(import_module, f"postil_gui.{name}") for name in _WITH_QT),
+            *(step for pane in panes for step in pane.steps()),
+        ]
         self._warmed: tuple[int, int] | None = None
         self._has_imported = False
         # Whether a corpus is loaded before the user turns to searching.
@@ -71,6 +91,6 @@ class Warming(QObject):
 
 
 def _import_modules(progress: Progress) -> None:
-    for module in _SOON_WANTED:
+    for module in _WITHOUT_QT:
         progress.check()
         import_module(module)

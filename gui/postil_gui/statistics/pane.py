@@ -16,8 +16,10 @@ from postil.review.states import without_excluded
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
+from postil_gui.statistics.bars import Bars, Histogram
 from postil_gui.statistics.charts import MAX_BARS, Chart
 from postil_gui.statistics.columns import TITLES
+from postil_gui.statistics.network import Network
 from postil_gui.statistics.options import OptionsBar
 from postil_gui.statistics.pages import PAGES, CollocatesPage, Page, ProfilePage
 from postil_gui.statistics.profile_view import ProfileView
@@ -84,10 +86,7 @@ class StatisticsPane(QWidget):
         state.changed.connect(lambda: self.refresh() if self.is_about_hits else None)
         self._split.splitterMoved.connect(lambda: setattr(self, "_split_by_user", True))
         self.row_filter.textChanged.connect(self.table.keep_containing)
-        # The table is painted first, and the chart in a turn of its own.
-        drawing = QTimer(self, singleShot=True, interval=2)
-        drawing.timeout.connect(self._draw)
-        self.table.shown_changed.connect(drawing.start)
+        self.table.shown_changed.connect(self._draw)
         self.table.opened.connect(self._open)
         self.chart.bar_clicked.connect(self.table.row_activated.emit)
         self.chart.word_clicked.connect(self._expand)
@@ -209,21 +208,18 @@ class StatisticsPane(QWidget):
         )
         top = table.head(MAX_BARS)
         if table[name].dtype.is_numeric():
-            self.chart.show_histogram(
-                table[name].to_list(),
-                table["count"].to_list(),
-                "tokens in the sentence",
-                "sentences",
+            counts, lengths = table["count"].to_list(), table[name].to_list()
+            self.chart.show_figure(
+                Histogram(counts, "tokens in the sentence", "sentences", lengths)
             )
         elif (
             isinstance(page, CollocatesPage) and page.look.currentIndex() == 0 and self._state.typed
         ):
-            self.chart.show_network(
-                self._state.typed[0].label.lower(), top.select(name, "log_dice").rows(), fresh=True
-            )
+            word = self._state.typed[0].label.lower()
+            self.chart.show_figure(Network(word, top.select(name, "log_dice").rows()))
         else:
-            titles = (TITLES.get(column, (column,))[0] for column in (name, measure))
-            self.chart.show_bars(top[name].to_list(), top[measure].to_list(), *titles)
+            across, up = (TITLES.get(column, (column,))[0] for column in (measure, name))
+            self.chart.show_figure(Bars(top[measure].to_list(), across, up, top[name].to_list()))
 
     def _expand(self, word: str) -> None:
         if self._outcome is None or not isinstance(self.page, CollocatesPage):
@@ -240,8 +236,9 @@ class StatisticsPane(QWidget):
             )
 
         def add(found: list[Any]) -> None:
-            if word in self.chart.places:
-                self.chart.show_network(word, found, fresh=False)
+            if isinstance(network := self.chart.figure, Network) and word in network.places:
+                network.add(word, found)
+                self.chart.update()
 
         self._session.tasks.read("expand", work, add, label="Counting")
 

@@ -1,0 +1,137 @@
+"""Bars that lie beside their names, and bars that stand over numbers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from postil_gui.theme import Colours, colour
+from postil_gui.widgets.basics import visible
+from postil_gui.widgets.table_parts import RIGHT
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+_GAP = 6
+_LEAST_ROWS = 5
+
+
+def ticks(low: float, high: float, most: float, whole: bool) -> list[float]:
+    """Round numbers within a range, about `most` of them at most."""
+    rough = max((high - low) / max(most, 1), 1 if whole else 1e-9)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+    return [step * n for n in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+
+
+def _spelled(number: float) -> str:
+    return f"{number:,.10g}"
+
+
+@dataclass
+class _Plot:
+    """`across` and `up` title the axes. `_targets` is where each bar was last open to a click."""
+
+    values: Sequence[float]
+    across: str
+    up: str
+    _targets: list[QRectF] = field(default_factory=list, init=False)
+
+    def at(self, point: QPointF) -> int | None:
+        return next((row for row, box in enumerate(self._targets) if box.contains(point)), None)
+
+    def _frame(self, painter: QPainter, area: QRectF, theme: Colours, labels: float) -> QRectF:
+        """Draws the titles, and gives what is left beside labels of some width."""
+        line = painter.fontMetrics().height()
+        plot = area.adjusted(line + 2 * _GAP + labels, 10, -20, -2 * line - 2 * _GAP)
+        painter.setPen(colour(theme.muted))
+        below = QRectF(plot.left(), area.bottom() - line - 4, plot.width(), line)
+        painter.drawText(below, _CENTRE, self.across)
+        painter.save()
+        painter.translate(area.left() + 2, plot.bottom())
+        painter.rotate(-90)
+        painter.drawText(QRectF(0, 0, plot.height(), line), _CENTRE, self.up)
+        painter.restore()
+        return plot
+
+    def _mark_across(
+        self,
+        painter: QPainter,
+        plot: QRectF,
+        theme: Colours,
+        span: tuple[float, float],
+        whole: bool,
+    ) -> None:
+        metrics, (low, high) = QFontMetricsF(painter.font()), span
+        widest = metrics.horizontalAdvance(_spelled(round(max(-low, high)))) + 24
+        for tick in ticks(low, high, plot.width() / max(widest, 50), whole):
+            x = round(plot.left() + plot.width() * (tick - low) / (high - low))
+            painter.setPen(colour(theme.line))
+            painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom() + 3))
+            painter.setPen(colour(theme.text))
+            box = QRectF(x, plot.bottom() + 4, 0, metrics.height())
+            painter.drawText(box, _CENTRE, _spelled(tick))
+
+
+@dataclass
+class Bars(_Plot):
+    names: Sequence[str]
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
+        metrics = QFontMetricsF(painter.font())
+        names = [
+            metrics.elidedText(
+                visible(name) or "(none)", Qt.TextElideMode.ElideRight, area.width() * 0.45
+            )
+            for name in self.names
+        ]
+        room = max(map(metrics.horizontalAdvance, names), default=0) + 1
+        plot = self._frame(painter, area, theme, room)
+        low, high = min([0, *self.values]), max([0, *self.values])
+        high += high == low
+        whole = all(isinstance(value, int) for value in self.values)
+        self._mark_across(painter, plot, theme, (low, high), whole)
+        # As many as have room for their names.
+        count = min(len(names), int(plot.height() / (metrics.height() * 0.85)))
+        height, scale = plot.height() / max(count, _LEAST_ROWS), plot.width() / (high - low)
+        self._targets = []
+        painter.setPen(colour(theme.text))
+        for row in range(count):
+            top = plot.top() + row * height
+            painter.drawText(
+                QRectF(plot.left() - _GAP - room, top, room, height), RIGHT, names[row]
+            )
+            bar = QRectF(
+                plot.left() - low * scale,
+                top + 0.15 * height,
+                self.values[row] * scale,
+                0.7 * height,
+            )
+            painter.fillRect(bar.normalized(), colour(theme.accent))
+            self._targets.append(QRectF(area.left(), top, area.width(), height))
+
+
+@dataclass
+class Histogram(_Plot):
+    places: Sequence[int]
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
+        metrics, most = QFontMetricsF(painter.font()), max([1, *self.values])
+        room = metrics.horizontalAdvance(_spelled(most)) + 1
+        plot = self._frame(painter, area, theme, room)
+        low, high = min(self.places, default=0) - 0.5, max(self.places, default=0) + 0.5
+        self._mark_across(painter, plot, theme, (low, high), True)
+        for tick in ticks(0, most, plot.height() / (3 * metrics.height()), True):
+            y = round(plot.bottom() - plot.height() * tick / most)
+            painter.setPen(colour(theme.line))
+            painter.drawLine(QPointF(plot.left() - 3, y), QPointF(plot.right(), y))
+            painter.setPen(colour(theme.text))
+            painter.drawText(
+                QRectF(plot.left() - _GAP - room, y - 20, room, 40), RIGHT, _spelled(tick)
+            )
+        width, self._targets = plot.width() / (high - low), []
+        for place, value in zip(self.places, self.values, strict=True):
+            left, height = plot.left() + (place - low - 0.5) * width, plot.height() * value / most
+            bar = QRectF(left + 0.05 * width, plot.bottom() - height, max(0.9 * width, 1), height)
+            painter.fillRect(bar, colour(theme.accent))
+            self._targets.append(QRectF(left, plot.top(), width, plot.height()))
