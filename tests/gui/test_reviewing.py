@@ -430,11 +430,12 @@ from tests.gui.driver import Driver
 
 in_workers = set()
 
-def watch(event, given):
-    if event == "import" and threading.current_thread() is not threading.main_thread():
-        in_workers.add(given[0])
+class Watcher:
+    def find_spec(self, name, *_):
+        if threading.current_thread() is not threading.main_thread():
+            in_workers.add(name)
 
-sys.addaudithook(watch)
+sys.meta_path.insert(0, Watcher())
 app, window = open_window([Path(sys.argv[1])])
 ui = Driver(window)
 ui.settle()
@@ -447,7 +448,7 @@ for name in in_workers & sys.modules.keys():
     kinds = [each for each in vars(sys.modules[name]).values() if isinstance(each, type)]
     if any("PySide6" in base.__module__ for kind in kinds for base in kind.__mro__):
         print(name)
-print("polars" in in_workers)
+print("postil.analysis.overview" in in_workers)
 """
 
 
