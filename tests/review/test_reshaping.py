@@ -1,11 +1,13 @@
 """What else a split or a merge must keep true."""
 
 import re
+from itertools import product
 
 import polars as pl
 import pytest
 
 import postil
+from postil.review.structure import MERGE_TOKENS, Reshape, reshape
 from tests.corpora import texts
 
 
@@ -46,6 +48,24 @@ def test_span_labels_stay_well_formed(new_corpus, write, labels, split, merged):
     assert " ".join(corpus.tokens()["ner"]) == split
     corpus.undo(), corpus.merge_tokens(0, 2)
     assert " ".join(corpus.tokens()["ner"]) == merged
+
+
+@pytest.mark.parametrize(("single", "end"), ["SE", "UL"])
+def test_any_merge_leaves_every_span_closed(new_corpus, write, single, end):
+    """Every well-formed row of four labels, with every run of them merged."""
+    closed = re.compile(rf"(O |{single}-. |B-(.) (I-\2 )*{end}-\2 )*")
+    labels = ["O", *(f"{letter}-{kind}" for letter in f"BI{single}{end}" for kind in "XY")]
+    rows = [row for row in product(labels, repeat=4) if closed.fullmatch(" ".join(row) + " ")]
+    runs = [(start, stop) for start in range(3) for stop in range(start + 2, 5)]
+    cases = list(enumerate(product(rows, runs)))
+    text = "".join(f"{sid}\tw\t{label}\n" for sid, (row, _) in cases for label in row)
+    corpus = new_corpus(write("d", "sid\tword\tner\n" + text))
+    merges = [Reshape(MERGE_TOKENS, 4 * sid + a, b - a) for sid, (_, (a, b)) in cases]
+    with corpus.reviewer().change(lambda: "Merge") as editor:
+        reshape(editor, merges)
+    after = corpus.tokens().group_by("sid").agg("ner")["ner"].list.join(" ")
+    assert len(corpus) == sum(5 - merge.length for merge in merges)
+    assert [row for row in after if not closed.fullmatch(row + " ")] == []
 
 
 @pytest.mark.parametrize(

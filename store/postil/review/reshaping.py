@@ -78,8 +78,12 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
     }
     for name in (states.REVIEWED, states.EXCLUDED):
         values[name] = states.YES * all(each.values.get(name) for each in words)
+    at = sentence.words.index(first)
     for name in sentence.labelled:
-        values[name] = span_labels.merged([each.values.get(name, "") for each in words])
+        labels = [each.values.get(name, "") for each in words]
+        values[name] = span_labels.merged(labels)
+        for before in sentence.words[:at][-1:]:
+            before.values[name] = span_labels.before_merged(before.values.get(name, ""), labels)
     merged = Word(
         values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
     )
@@ -100,7 +104,6 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         else:
             contraction.words = inside
             merged.values[layers.SURFACE] = first.values.get(layers.SURFACE, "")
-    at = sentence.words.index(first)
     sentence.words[at : at + len(words)] = [merged]
     _renumber(sentence.words[at + 1 :], first.tid - last.tid)
     for each in sentence.everything():

@@ -43,6 +43,16 @@ def merged(values: Sequence[str]) -> str:
     return next(filter(None, reversed(values)), "")
 
 
+def before_merged(value: str, values: Sequence[str]) -> str:
+    """The label of the token before: it ends its span, if the merged token joins another."""
+    own, label = _LABEL.fullmatch(value), _LABEL.fullmatch(merged(values))
+    if own is None or label is None or own[1] not in "BI" or own[2] == label[2]:
+        return value
+    rest = (found for each in values if (found := _LABEL.fullmatch(each)) and found[1] != "I")
+    ending = next(rest, None)
+    return _part([own, ending], True, True) if ending and ending[1] in "EL" else value
+
+
 def _part(labels: Sequence[re.Match[str]], is_first: bool, is_last: bool) -> str:
     begins = is_first and labels[0][1] in "BSU"
     single, last = list((is_last and _ENDINGS.get(labels[-1][1])) or "BI")
