@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import os
 import platform
+import sys
 import tempfile
 from pathlib import Path
 
@@ -33,6 +35,9 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
+    # Or every start would be timed with the compiling of all that it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.folder or Path(scratch)) / f"{options.tokens}-{options.seed}"
         workload = Workload(folder.absolute(), options.tokens, options.seed)
