@@ -222,6 +222,13 @@ def test_fast_keys_do_what_slow_keys_do(ui, queue):
     assert outcome() == slowly
 
 
+def test_the_offer_to_undo_ends_with_the_next_change(ui, queue):
+    ui.press("Ctrl+U")
+    assert ui.window.status.currentMessage().endswith("Ctrl+Z undoes it.")
+    ui.type("d")
+    assert ui.window.status.currentMessage() == ""
+
+
 def test_undo_returns_to_the_finding(ui, queue):
     first = queue.finding
     ui.type("d")

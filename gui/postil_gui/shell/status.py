@@ -37,6 +37,8 @@ class StatusBar(QStatusBar):
         self._tick.timeout.connect(self._show_work)
         session.tasks.changed.connect(self._show_work)
         session.snapshot_changed.connect(self._show_sizes)
+        # A message may offer to undo what is no longer the last change.
+        session.snapshot_changed.connect(self.clearMessage)
 
     def say(self, text: str) -> None:
         self.showMessage(text, 6000)
