@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QCoreApplication, QDeadlineTimer, QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton
 
 from postil_gui.pages import Pages
 
@@ -67,6 +67,11 @@ class Driver:
 
     def dialog(self):
         return next(each for each in self.window.findChildren(QDialog) if each.isVisible())
+
+    def push(self, text):
+        """The dialog's button whose label starts so."""
+        buttons = self.dialog().findChildren(QPushButton)
+        self.click(next(each for each in buttons if each.text().startswith(text)))
 
     def answer_file(self, path):
         assert isinstance(self.dialog(), QFileDialog)

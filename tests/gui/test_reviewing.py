@@ -1,18 +1,11 @@
 import gc
-import os
-import subprocess
-import sys
 import weakref
 from itertools import groupby
-from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication, QPushButton
 
-from postil_gui.statistics.bars import ticks
 from postil_gui.theme import colour, colours
-from tests.corpora import shared, texts
+from tests.corpora import texts
 
 TEXT = {
     "d": "\n".join(
@@ -30,18 +23,6 @@ def corpus(corpus_of):
 @pytest.fixture
 def ui(launch, corpus):
     return launch(corpus)
-
-
-def spot(chart, wanted):
-    """A point of a chart at which a click means this word or row."""
-    points = (
-        QPointF(x, y) for y in range(0, chart.height(), 5) for x in range(0, chart.width(), 5)
-    )
-    return next(point for point in points if chart.figure.at(point) == wanted).toPoint()
-
-
-def push(ui, text):
-    ui.click(next(b for b in ui.dialog().findChildren(QPushButton) if b.text().startswith(text)))
 
 
 def show_kind(ui, kind):
@@ -68,7 +49,7 @@ def test_every_hit_is_corrected_but_the_unticked(ui, corpus):
     ui.press("Ctrl+Shift+R")
     ui.type("X")
     ui.click_cell(ui.dialog().table, 0, 0)
-    push(ui, "Correct 11 tokens")
+    ui.push("Correct 11 tokens")
     assert corpus.search('[pos="X"]').starts.tolist() == list(range(6, 48, 4))
 
 
@@ -77,7 +58,7 @@ def test_the_selected_concordance_lines_are_corrected(ui, corpus):
     ui.click_cell(ui.window.concordance.content.lines, 1)
     ui.press("Shift+Down", "Ctrl+R")
     ui.type("X")
-    push(ui, "Correct 2 tokens")
+    ui.push("Correct 2 tokens")
     assert corpus.search('[pos="X"]').starts.tolist() == [6, 10]
 
 
@@ -115,80 +96,6 @@ def test_the_queue_is_worked_with_single_keys(ui, corpus):
     assert corpus.findings().filter(word=".").is_empty()
     ui.click(pane.view_buttons.button(2))
     assert [row[1][:7] for row in ui.rows(pane.table)] == ["Accept ", "Dismiss", "Accept "]
-
-
-def test_guessed_columns_are_shown_before_importing(launch, write):
-    ui = launch(write("t.txt", "Dogs\tNNS\tdog\nbark\tVBP\tbark\n"))
-    assert [box.currentText() for box in ui.dialog().names] == ["word", "pos", "lemma"]
-    ui.dialog().names[2].setCurrentText("stem")
-    push(ui, "Import")
-    assert ui.rows()[0][3:] == ["Dogs", "", "NNS", "dog"]
-
-
-def test_arcs_are_drawn_and_saved_and_features_filter(launch, tmp_path):
-    ui = launch(shared("data/conllu/fr_pud-ud-test.conllu"))
-    ui.press("Ctrl+Shift+A")
-    for name, start in (("arcs.svg", b"<?xml"), ("arcs.png", b"\x89PNG")):
-        ui.command("save arcs")
-        ui.answer_file(tmp_path / name)
-        assert (tmp_path / name).read_bytes().startswith(start)
-    assert ">nsubj<" in (tmp_path / "arcs.svg").read_text()
-    ui.window.grid.toggle_derived("head.lemma")
-    ui.window.grid.header.boxes["head.lemma"].change(text="partie")
-    ui.settle()
-    assert ui.column(3)[:2] == ["la", "grande"]
-
-
-def test_a_lossy_export_asks_first(launch, tmp_path):
-    ui = launch()
-    ui.command("export")
-    ui.answer_file(tmp_path / "out.pos")
-    assert "metadata" in ui.dialog().text() and not (tmp_path / "out.pos").exists()
-    push(ui, "Export")
-    assert (tmp_path / "out.pos").exists()
-
-
-def test_raw_text_says_how_to_get_tags_and_shows_its_original(launch):
-    ui = launch(shared("papers/telkomnika-18878.txt"))
-    assert "Tagging model" in ui.window.notice.details.toPlainText()
-    ui.click(ui.window.reading.show_original)
-    assert (
-        ui.window.reading.original.content.toPlainText().replace("\u200b", "").startswith("T·E·L·K")
-    )
-    ui.command("tag")
-    assert ui.window.notice.offer.text() == "Tagging model…"
-
-
-def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
-    ui = launch()
-    ui.search("the")
-    ui.press("Ctrl+3")
-    pane = ui.window.statistics.content
-    for number, page in enumerate(pane.pages):
-        ui.press("Ctrl+3")
-        ui.click(pane.page_buttons.button(number))
-        first = pane.table.shown.row(0, named=True)
-        says_so = f"Left out: punctuation, {page.stopped}" in pane.summary.text()
-        assert says_so == (page.title not in ("Distribution", "Word profile"))
-        pane.table.row_activated.emit(0)
-        ui.settle()
-        assert ui.window.concordance.isVisible(), page.title
-        assert ui.window.concordance.content.lines.rows.total == first["count"] > 0
-    ui.command("collocates")
-    pane.pages[3].least.setValue(1)
-    ui.settle()
-    network = pane.chart.figure
-    words, second = len(network.places), list(network.places)[1]
-    ui.click(pane.chart, spot(pane.chart, second))
-    assert len(network.places) > words > 3
-    pane.save_chart()
-    ui.answer_file(tmp_path / "network.svg")
-    picture = (tmp_path / "network.svg").read_text()
-    assert f">{second}<" in picture and ">Collocates<" in picture
-    ui.click_node(0, 1)
-    ui.command("about document")
-    assert "fog" in ui.column(0, pane.table)[:2]
-    assert QApplication.activeModalWidget() is None
 
 
 @pytest.fixture
@@ -290,8 +197,8 @@ def test_a_correction_is_widened_to_every_use_of_the_word(ui, corpus):
     ui.click_word(1)
     ui.press("Ctrl+R")
     ui.type("prop")
-    push(ui, "&Every use")
-    push(ui, "Correct 12 tokens")
+    ui.push("&Every use")
+    ui.push("Correct 12 tokens")
     assert texts(corpus.search('[pos="PROPN"]')) == ["fog"] * 12
 
 
@@ -387,7 +294,7 @@ def test_undo_after_correcting_from_the_search_box_is_the_corpus_s(ui, corpus):
     ui.search("lifts")
     ui.press("Ctrl+Shift+R")
     ui.type("NOUN")
-    push(ui, "Correct 12 tokens")
+    ui.push("Correct 12 tokens")
     ui.press("Ctrl+Z")
     assert corpus.history()["undone"].to_list() == [True]
 
@@ -409,61 +316,3 @@ def test_the_selection_stays_on_its_token_when_a_merge_is_undone(ui):
     ui.click_word(5)
     ui.press("Ctrl+Z")
     assert ui.window.session.selection == (6, 7)
-
-
-@pytest.mark.parametrize("listed", [1, 2], ids=["tags", "sentence lengths"])
-def test_a_bar_opens_what_it_counts(ui, listed):
-    ui.press("Ctrl+3")
-    pane = ui.window.statistics.content
-    pane.page.of.setCurrentIndex(listed)
-    pane.page.of.activated.emit(listed)
-    ui.settle()
-    count = pane.table.shown["count"][1]
-    ui.click(pane.chart, spot(pane.chart, 1))
-    assert ui.window.concordance.content.lines.rows.total == count
-
-
-def test_axes_are_marked_at_round_numbers():
-    assert ticks(0, 2839, 6, True) == [0, 500, 1000, 1500, 2000, 2500]
-    assert ticks(0, 2, 9, True) == [0, 1, 2]
-    assert ticks(-0.25, 0.3, 6, False) == pytest.approx([-0.2, -0.1, 0, 0.1, 0.2, 0.3])
-
-
-WATCHED = """
-import sys, threading
-from pathlib import Path
-from postil_gui.app import open_window
-from tests.gui.driver import Driver
-
-in_workers = set()
-
-class Watcher:
-    def find_spec(self, name, *_):
-        if threading.current_thread() is not threading.main_thread():
-            in_workers.add(name)
-
-sys.meta_path.insert(0, Watcher())
-app, window = open_window([Path(sys.argv[1])])
-ui = Driver(window)
-ui.settle()
-ui.click_word(1)
-ui.press("Ctrl+R", "Esc")
-while "postil_gui.statistics.pane" not in sys.modules:
-    ui.settle()
-window.close()
-for name in in_workers & sys.modules.keys():
-    kinds = [each for each in vars(sys.modules[name]).values() if isinstance(each, type)]
-    if any("PySide6" in base.__module__ for kind in kinds for base in kind.__mro__):
-        print(name)
-print("postil.analysis.overview" in in_workers)
-"""
-
-
-def test_no_worker_imports_qt_classes(corpus, tmp_path):
-    """PySide crashes if it gains a class in one thread while Qt paints in another."""
-    command = [sys.executable, "-c", WATCHED, corpus.path]
-    home = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
-    assert (
-        subprocess.check_output(command, env=home, text=True, cwd=Path(__file__).parents[2])
-        == "True\n"
-    )
