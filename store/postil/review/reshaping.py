@@ -82,8 +82,9 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
     for name in sentence.labelled:
         labels = [each.values.get(name, "") for each in words]
         values[name] = span_labels.merged(labels)
-        for before in sentence.words[:at][-1:]:
-            before.values[name] = span_labels.before_merged(before.values.get(name, ""), labels)
+        if at:
+            before = sentence.words[at - 1].values
+            before[name] = span_labels.before_merged(before.get(name, ""), labels)
     merged = Word(
         values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
     )
