@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - if: runner.os == 'Linux'
         run: .ci/system-packages
       - run: |

@@ -1,28 +1,22 @@
 """The `postil-app` command."""
 
-from __future__ import annotations
-
 import builtins
 import gc
+import importlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import argparse
+
+lazy from PySide6.QtWidgets import QApplication
 
 from postil_gui import system_libraries
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
-
-    from postil_gui.shell.window import Window
+lazy from postil_gui.settings import Settings
+lazy from postil_gui.shell.file_open import FileOpenEvents
+lazy from postil_gui.shell.window import Window
+lazy from postil_gui.theme import icon
 
 
 def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QApplication, Window]:
-    from PySide6.QtWidgets import QApplication
-
-    from postil_gui.settings import Settings
-    from postil_gui.shell.window import Window
-    from postil_gui.theme import icon
-
     app = QApplication([*sys.argv[:1], "-style", "Fusion"])
     app.setApplicationName("Postil")
     app.setDesktopFileName("postil")
@@ -34,8 +28,6 @@ def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QAppl
     if reports_crashes:
         sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
     if sys.platform == "darwin":
-        from postil_gui.shell.file_open import FileOpenEvents
-
         app.installEventFilter(FileOpenEvents(window))
     # Panes are filled more quickly while hidden, and the window then appears with its text.
     window.tasks.finish_within(0.1)
@@ -50,8 +42,6 @@ def _paths() -> list[Path]:
     """A double click gives no options, and need not wait for the parser to load."""
     if not any(given.startswith("-") for given in sys.argv[1:]):
         return list(map(Path, sys.argv[1:]))
-    import argparse
-
     parser = argparse.ArgumentParser("postil-app", description="Open the Postil window.")
     what = "a corpus, or files and folders to import"
     parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help=what)
@@ -66,7 +56,7 @@ def main() -> int:
     if sys.platform == "linux" and (message := system_libraries.missing()):
         system_libraries.tell(message)
         return 1
-    import PySide6.QtWidgets  # noqa: F401
+    importlib.import_module("PySide6.QtWidgets")
 
     # For a feature that Postil does not use, PySide would read the source of every later import.
     builtins.__import__ = plain_import

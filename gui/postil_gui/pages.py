@@ -3,14 +3,12 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from postil.storage.memo import Recent
 from postil_gui.tasks import Tasks
-
-T = TypeVar("T")
 
 # Most pages take less than this, so waiting for one spares the user a blank frame.
 _PATIENCE = 0.004
@@ -18,7 +16,7 @@ _FRAME = 0.016
 _MAX_PENDING = 8
 
 
-class Pages(QObject, Generic[T]):
+class Pages[T](QObject):
     arrived = Signal()
     _loaded = Signal(object)
 

@@ -2,11 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QIODevice, QSaveFile, QStandardPaths
-
-T = TypeVar("T")
 
 
 class Settings:
@@ -18,7 +16,7 @@ class Settings:
         self._path = self.folder / "settings.json"
         try:
             loaded = json.loads(self._path.read_bytes())
-        except (OSError, ValueError, RecursionError):
+        except OSError, ValueError, RecursionError:
             loaded = None
         self._values: dict[str, Any] = loaded if isinstance(loaded, dict) else {}
 
@@ -26,7 +24,7 @@ class Settings:
     def corpora_folder(self) -> Path:
         return self.folder / "Corpora"
 
-    def get(self, key: str, default: T) -> T:
+    def get[T](self, key: str, default: T) -> T:
         value = self._values.get(key)
         return value if isinstance(value, type(default)) else default
 

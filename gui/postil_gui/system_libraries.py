@@ -1,10 +1,13 @@
 """On Linux, saying which system library is missing. Qt itself would only abort."""
 
 import ctypes
+import importlib
 import os
 import re
 import sys
 from pathlib import Path
+lazy import shutil
+lazy import subprocess
 
 # Debian's and Ubuntu's names, where they do not follow from the library's.
 _PACKAGES = {"libdbus-1.so.3": "libdbus-1-3", "libglib-2.0.so.0": "libglib2.0-0"}
@@ -26,9 +29,8 @@ def advice(loader_error: str) -> str | None:
 def missing() -> str | None:
     """Loads what Qt is about to load anyway, so that a failure can be explained."""
     try:
-        import PySide6.QtWidgets
-
-        plugin = Path(PySide6.__file__).parent / "Qt/plugins/platforms/libqxcb.so"
+        widgets = importlib.import_module("PySide6.QtWidgets")
+        plugin = Path(str(widgets.__file__)).parent / "Qt/plugins/platforms/libqxcb.so"
         default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
         if os.environ.get("QT_QPA_PLATFORM", default) == "xcb" and plugin.exists():
             ctypes.CDLL(str(plugin))
@@ -41,9 +43,6 @@ def missing() -> str | None:
 
 def tell(message: str) -> None:
     """Whoever double-clicked has no terminal, so the desktop's own dialogs are tried too."""
-    import shutil
-    import subprocess
-
     print(message, file=sys.stderr)
     dialogs = (["zenity", "--error", "--no-markup", "--text"], ["kdialog", "--error"], ["xmessage"])
     for command in dialogs:

@@ -6,15 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from postil.errors import NO_MEMORY, Cancelled, PostilError, StaleError, lacks_memory
 from postil.progress import Progress
 from postil_gui.giving_way import PoliteProgress, RightOfWay
-
-T = TypeVar("T")
 
 _PAUSE = 0.06
 
@@ -58,7 +56,7 @@ class Tasks(QObject):
         self.closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def read(
+    def read[T](
         self,
         channel: object,
         work: Callable[[Progress], T],
@@ -70,7 +68,7 @@ class Tasks(QObject):
         self.drop(channel)
         self._channels[channel] = self._start(self._readers, work, Task(done, failed, label))
 
-    def read_later(
+    def read_later[T](
         self, channel: object, work: Callable[[Progress], T], done: Callable[[T], object]
     ) -> None:
         """After a pause in which the text and the grid have Python's lock to themselves."""
@@ -82,7 +80,9 @@ class Tasks(QObject):
 
         self.read(channel, after_pause, done)
 
-    def glance(self, channel: object, work: Callable[[], T], done: Callable[[T], object]) -> None:
+    def glance[T](
+        self, channel: object, work: Callable[[], T], done: Callable[[T], object]
+    ) -> None:
         """A read of a few tokens, to show them."""
         self.drop(channel)
 
@@ -92,7 +92,7 @@ class Tasks(QObject):
 
         self._channels[channel] = self._start(self.page_pool, unless_dropped, Task(done, None, ""))
 
-    def write(
+    def write[T](
         self,
         work: Callable[[Progress], T],
         done: Callable[[T], object] | None = None,

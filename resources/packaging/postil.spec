@@ -18,7 +18,6 @@ import notices
 excludes = [
     *("postil.cli", "PIL", "duckdb", "openpyxl", "pygments", "tkinter", "readline"),
     *("hypothesis", "mypy", "pytest", "_pytest", "setuptools", "_distutils_hack", "pydoc_data"),
-    *("zstandard.backend_cffi", "zstandard._cffi"),
     *(f"PySide6.Qt{name}" for name in ("DBus", "Designer", "Network", "Test", "UiTools")),
 ]
 if sys.platform != "win32":

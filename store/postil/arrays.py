@@ -1,16 +1,16 @@
 """Array types, and the few operations on them that NumPy lacks."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from postil import parallel
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
 
 POSITION = np.int32
 MAX_TOKENS = 2_000_000_000
@@ -22,6 +22,11 @@ def bounds_of(lengths: Ints | list[int]) -> Ints:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def chained(*parts: Ints | int) -> Ints:
+    """Arrays and single numbers, one after another, in 64 bits so that none overflows."""
+    return np.concatenate(parts, axis=None, dtype=np.int64)
 
 
 def run_at(starts: Ints, positions: Ints) -> Ints:

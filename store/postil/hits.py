@@ -1,7 +1,5 @@
 """The result of a search, and everything that can be done with it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -26,6 +24,8 @@ from postil.query.spans import Spans
 from postil.query.tables import address_table
 from postil.review.states import without_excluded
 from postil.storage.snapshot import Snapshot
+lazy from postil.review.editor import check_values
+lazy from postil.transfer.exporter import export_table
 
 _LINES_AT_ONCE = 100_000
 
@@ -111,8 +111,6 @@ class Hits:
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""
-        from postil.review.editor import check_values
-
         catalogue, positions, tables = Catalogue.of(self.snapshot), self.edited_positions(), []
         for name, value in values.items():
             check_values(catalogue.field_name(name), pl.Series([value]))
@@ -209,7 +207,5 @@ class Hits:
         progress: Progress | None = None,
     ) -> None:
         """Write the concordance as `.csv` or `.xlsx`."""
-        from postil.transfer.exporter import export_table
-
         batches = self.line_batches(context, sentences, progress)
         export_table(self.snapshot, batches, len(self), Path(path))

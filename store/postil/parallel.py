@@ -3,15 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 MAX_THREADS = 4
 
 
-def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def each[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` applied to every item, in order. The first failure stops the rest."""
     threads = min(len(items), os.cpu_count() or 1, MAX_THREADS)
     if threads < 2:
@@ -25,7 +21,7 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def ahead(items: Iterable[T]) -> Iterator[T]:
+def ahead[T](items: Iterable[T]) -> Iterator[T]:
     """The same items, each made in the background while the one before it is in use."""
     remaining = iter(items)
     with ThreadPoolExecutor(1) as pool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -24,8 +25,6 @@ def quoted(text: str) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that there is no such thing, and what was probably meant."""
-    from difflib import get_close_matches
-
     names = list(known)
     if close := get_close_matches(name, names, n=1):
         return f"no {kind} {name}; did you mean {close[0]}?"

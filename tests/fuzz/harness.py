@@ -60,7 +60,7 @@ def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[bytes], flags: lis
     def one(data: bytes) -> None:
         try:
             test(data, folder)
-        except (KeyboardInterrupt, SystemExit):
+        except KeyboardInterrupt, SystemExit:
             raise
         except BaseException as error:  # A panic in Polars is not an Exception.
             frames = traceback.extract_tb(error.__traceback__)

@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -38,5 +39,7 @@ def launch(qtbot, tmp_path, monkeypatch):
         driver.window.close()
         driver.window.deleteLater()
     QApplication.processEvents()
+    # The window freezes the collector's objects, which Hypothesis would take for a leak.
+    gc.unfreeze()
     for fault in faults:
         raise fault

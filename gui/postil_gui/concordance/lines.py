@@ -1,11 +1,9 @@
 """Concordance lines: reading them from the corpus, and painting them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -20,9 +18,8 @@ from postil_gui.widgets.basics import visible
 from postil_gui.widgets.paged_model import Heading, Loader, PagedModel
 from postil_gui.widgets.table_parts import LEFT, PADDING, Cells
 from postil_gui.widgets.text_runs import coloured, utf16_length
-
-if TYPE_CHECKING:
-    from postil_gui.state.search import Result
+lazy from postil.query.concordance import limits_of
+lazy from postil_gui.state.search import Result
 
 PLACE = Heading("place", "document")
 ALIGNED = [PLACE, Heading("left", "before", True), Heading("hit", "hit"), Heading("right", "after")]
@@ -60,8 +57,6 @@ class Address:
 
 
 def loader(result: Result, whole_sentences: bool, with_tags: bool) -> Loader:
-    from postil.query.concordance import limits_of
-
     snapshot = result.hits.snapshot
     levels = {key.place: level for level, key in enumerate(result.sort_keys[:3]) if key.place}
 

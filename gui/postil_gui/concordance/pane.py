@@ -1,7 +1,5 @@
 """The concordance: the current search's hits as lines, as counts, or as strips."""
 
-from __future__ import annotations
-
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any

@@ -1,10 +1,8 @@
 """A strip for each document, showing where in it the hits fall."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRect, Signal
@@ -18,9 +16,7 @@ from postil_gui.widgets.frame_table import Number
 from postil_gui.widgets.paged_model import Heading
 from postil_gui.widgets.table_parts import Cells
 from postil_gui.widgets.virtual_table import VirtualTable
-
-if TYPE_CHECKING:
-    from postil.hits import Hits
+lazy from postil.hits import Hits
 
 _HEADINGS = [
     Heading("document", "document"),

@@ -14,6 +14,7 @@ from postil.storage.snapshot import Snapshot
 from postil_gui.theme import colour
 from postil_gui.widgets.paged_model import Heading, Loader
 from postil_gui.widgets.table_parts import Cells
+lazy from postil.query.catalogue import Catalogue
 
 ADDRESS = [
     Heading("document", "document"),
@@ -40,16 +41,12 @@ def headings(snapshot: Snapshot, derived: list[str]) -> list[Heading]:
 
 def derived_names(snapshot: Snapshot) -> list[str]:
     """Further columns that the user can ask for: single features, and the head's attributes."""
-    from postil.query.catalogue import Catalogue
-
     return Catalogue.of(snapshot).derived_names()
 
 
 def _texts(snapshot: Snapshot, name: str, positions: Ints) -> list[str]:
     if name in snapshot.attributes:
         return snapshot.texts(name, positions)
-    from postil.query.catalogue import Catalogue
-
     return Catalogue.of(snapshot).field(name).texts(positions).to_list()
 
 

@@ -14,6 +14,7 @@ from postil.wording import counted
 from postil_gui.grid import cells
 from postil_gui.grid.filter_box import FilterBox
 from postil_gui.grid.header import FilterHeader
+from postil_gui.grid.value_list import LISTED, ValueList
 from postil_gui.settings import Settings
 from postil_gui.state.place import Scope
 from postil_gui.state.rows import RowState
@@ -93,8 +94,6 @@ class GridPane(QWidget):
         self._session.set_filters(tuple(filters.values()), step=("filter", changed.column))
 
     def _list_values(self, box: FilterBox) -> None:
-        from postil_gui.grid.value_list import LISTED, ValueList
-
         snapshot, place, column = self._session.snapshot, self._session.place, box.filter.column
         if snapshot is None:
             return

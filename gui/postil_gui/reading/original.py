@@ -1,10 +1,12 @@
 """The text that a reconstructed document was made from, shown beside it."""
 
 from PySide6.QtWidgets import QPlainTextEdit
+lazy import numpy as np
 
 from postil.progress import Progress
 from postil_gui.reading.document import Document
 from postil_gui.tasks import Tasks
+lazy from postil.transfer.retagging import original_text
 
 # Shattered text has a letter or two a line, which nobody can read, so lines are run together.
 _LINE_END = "·"
@@ -24,10 +26,6 @@ class OriginalView(QPlainTextEdit):
         snapshot = document.snapshot
 
         def work(_: Progress) -> str:
-            import numpy as np
-
-            from postil.transfer.retagging import original_text
-
             text = original_text(snapshot, document.index) or ""
             letters = sum(map(len, snapshot.texts("word", np.arange(document.start, position))))
             solid = np.flatnonzero(

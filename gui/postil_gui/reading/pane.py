@@ -1,10 +1,7 @@
 """The reading pane: the document that holds the selection, with its matches marked."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -24,10 +21,8 @@ from postil_gui.state.session import Session
 from postil_gui.theme import colours, fading_icon, scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, row, stack, switch
 from postil_gui.widgets.deferred import Deferred
-
-if TYPE_CHECKING:
-    from postil_gui.reading.arcs import ArcsView
-    from postil_gui.reading.original import OriginalView
+lazy from postil_gui.reading.arcs import ArcsView
+lazy from postil_gui.reading.original import OriginalView
 
 SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
 DEFAULT_SIZE = 12
@@ -142,8 +137,6 @@ class ReadingPane(QWidget):
             self.resize_text(1 if event.angleDelta().y() > 0 else -1)
 
     def _make_original(self) -> OriginalView:
-        from postil_gui.reading.original import OriginalView
-
         return OriginalView(self._session.tasks)
 
     def _show_original(self) -> None:
@@ -155,8 +148,6 @@ class ReadingPane(QWidget):
             self.original.content.show_at(document, self.view.selection[0])
 
     def _make_arcs(self) -> ArcsView:
-        from postil_gui.reading.arcs import ArcsView
-
         view = ArcsView(self._session)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         view.addAction("Save the arcs as SVG or PNG…", view.save)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from PySide6.QtCore import QObject, Signal
 
-from postil.arrays import Ints
+from postil.arrays import Ints, chained
 from postil.corpus import Corpus
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
@@ -167,7 +167,7 @@ def _shifted(table: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame:
         return table
     splits = splits.sort("position")
     spaces = splits["suggestion"].str.count_matches(" ").to_numpy()
-    added = np.append(0, np.cumsum(spaces, dtype=np.int64))
+    added = chained(0, np.cumsum(spaces, dtype=np.int64))
     starts, places = table["position"].to_numpy(), splits["position"].to_numpy()
     ends = starts + table["length"].to_numpy()
     starts, ends = (at + added[places.searchsorted(at)] for at in (starts, ends))

@@ -1,17 +1,12 @@
 """The several rows that an edit is meant for, where the grid or the concordance has the focus."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from postil.arrays import Ints, distinct, expand
-
-if TYPE_CHECKING:
-    from postil_gui.shell.window import Window
-    from postil_gui.widgets.virtual_table import VirtualTable
+lazy from postil_gui.shell.window import Window
+lazy from postil_gui.widgets.virtual_table import VirtualTable
 
 
 def chosen_rows(window: Window) -> Callable[[], Ints] | None:

@@ -1,11 +1,9 @@
 """The user's requests to change the selection: corrections, splits, notes and marks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QLineEdit
@@ -20,14 +18,16 @@ from postil.storage.snapshot import Snapshot
 from postil_gui.review.chosen import chosen_rows
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 from postil_gui.widgets.typed_ahead import TypedAhead
+lazy from postil.review.patches import PatchReport
+lazy from postil.review.reviewer import Reviewer
+lazy from postil_gui.review.correction import (
+    BulkDialog,
+    Correction,
+    TokenDialog,
+    prepare_correction,
+)
+lazy from postil_gui.shell.window import Window
 
-if TYPE_CHECKING:
-    from postil.review.patches import PatchReport
-    from postil.review.reviewer import Reviewer
-    from postil_gui.review.correction import Correction
-    from postil_gui.shell.window import Window
-
-T = TypeVar("T")
 # Finds the positions to correct, off the UI thread.
 Where = Callable[[Progress], Ints]
 
@@ -37,7 +37,7 @@ class EditCommands:
         self._window, self._session = window, window.session
         self._forms = TypedAhead(window, window.tasks)
 
-    def change(
+    def change[T](
         self,
         snapshot: Snapshot,
         edit: Callable[[Reviewer], T],
@@ -104,7 +104,7 @@ class EditCommands:
             positions = chosen() if chosen else np.arange(start, max(end, start + 2))
             if positions[-1] - positions[0] >= len(positions):
                 raise PostilError("Only tokens that stand side by side can be merged.")
-            reviewer.reshape("merge tokens", positions[0], len(positions))
+            reviewer.reshape("merge tokens", int(positions[0]), len(positions))
             return int(positions[0])
 
         self.change(snapshot, merge, lambda first: self._session.select(first, first + 1))
@@ -222,15 +222,12 @@ class EditCommands:
         confirm: bool = False,
     ) -> None:
         """With a `preview`, which is the value to start from, even one token gets a preview."""
-        from postil_gui.review.correction import BulkDialog, TokenDialog, prepare_correction
-
         snapshot = self._session.snapshot
         if not snapshot:
             return
         first = attribute if attribute in snapshot.attributes else "pos"
-
-        def prepare(progress: Progress) -> Correction:
-            return prepare_correction(snapshot, where(progress))
+        # Named here, so that its module, which has Qt classes, is loaded on the UI thread.
+        read = partial(prepare_correction, snapshot)
 
         def apply(positions: Ints, values: dict[str, str]) -> None:
             self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm))
@@ -246,7 +243,7 @@ class EditCommands:
                 many.box.selectAll()
                 show(many)
 
-        self._forms.prepare(prepare, ask)
+        self._forms.prepare(lambda progress: read(where(progress)), ask)
 
     def _uses(self, correction: Correction) -> Where:
         """The token, and those with its word in the documents that the tree has selected."""

@@ -1,9 +1,6 @@
 """The search bar: the box, its switches and its scope, and the searches kept in the corpus."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -19,9 +16,11 @@ from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import button, label, mark_invalid, menu_text
 from postil_gui.widgets.dialogs import ask_text
-
-if TYPE_CHECKING:
-    from postil.hits import Hits
+lazy from postil.hits import Hits, search
+lazy from postil.query.catalogue import Catalogue
+lazy from postil.query.completion import common_values
+lazy from postil.query.grammar import quote
+lazy from postil_gui.search.builder import QueryBuilder
 
 
 class SearchBar(QWidget):
@@ -64,8 +63,6 @@ class SearchBar(QWidget):
             return
 
         def work(_: Progress) -> str:
-            from postil.query.grammar import quote
-
             words = snapshot.texts("word", np.arange(start, min(end, start + 20)))
             if all(word.isalnum() for word in words):
                 return " ".join(words)
@@ -95,8 +92,6 @@ class SearchBar(QWidget):
         session = self._session
 
         def find(snapshot: Snapshot, progress: Progress) -> Hits:
-            from postil.hits import search
-
             return search(
                 snapshot,
                 text,
@@ -120,17 +115,11 @@ class SearchBar(QWidget):
             return
 
         def work(_: Progress) -> list[str]:
-            import postil.query.form  # noqa: F401 (loaded here, off the UI thread)
-            from postil.query.catalogue import Catalogue
-            from postil.query.completion import common_values
-
             return sorted(
                 tag for tag, _ in common_values(Catalogue.of(snapshot).field("pos"), "", 200)
             )
 
         def show(tags: list[str]) -> None:
-            from postil_gui.search.builder import QueryBuilder
-
             builder = QueryBuilder(self.box, snapshot.attributes, tags)
             builder.built.connect(self.search_for)
             builder.drop()

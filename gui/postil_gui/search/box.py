@@ -1,9 +1,6 @@
 """The search box, with completion."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
@@ -14,10 +11,8 @@ from postil.review.states import EXCLUDED, flagged
 from postil_gui.state.session import Session
 from postil_gui.theme import icon
 from postil_gui.widgets.text_runs import utf16_length
-
-if TYPE_CHECKING:
-    from postil.query.completion import Completion
-    from postil_gui.search.offers import Offers
+lazy from postil.query.completion import Completion, complete
+lazy from postil_gui.search.offers import Offers
 
 
 class SearchBox(QLineEdit):
@@ -45,8 +40,6 @@ class SearchBox(QLineEdit):
 
     @cached_property
     def offers(self) -> Offers:
-        from postil_gui.search.offers import Offers
-
         offers = Offers(self)
         offers.taken.connect(self._accept)
         return offers
@@ -88,8 +81,6 @@ class SearchBox(QLineEdit):
         include = self._session.include_excluded
 
         def work(_: Progress) -> list[Completion]:
-            from postil.query.completion import complete
-
             return complete(snapshot, typed, None if include else flagged(snapshot, EXCLUDED))
 
         self._session.tasks.read(

@@ -1,17 +1,11 @@
 """The list of completions that drops from the search box."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QTreeView
 
 from postil_gui.widgets.basics import named, visible
-
-if TYPE_CHECKING:
-    from postil.query.completion import Completion
+lazy from postil.query.completion import Completion
 
 _WIDTH = 300
 

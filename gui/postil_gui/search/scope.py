@@ -11,6 +11,8 @@ from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
+lazy from postil.query import scopes
+lazy from postil_gui.search.subcorpus_form import SubcorpusForm
 
 Resolver = Callable[[Snapshot], Spans | None]
 
@@ -62,8 +64,6 @@ class ScopeChoice(QComboBox):
         hits = self._state.typed_hits() if self._state else None
 
         def resolve(snapshot: Snapshot) -> Spans | None:
-            from postil.query import scopes
-
             if choice == _SELECTION:
                 return selection.spans(snapshot) if selection else None
             if choice == _HITS:
@@ -133,16 +133,12 @@ class ScopeChoice(QComboBox):
             return
 
         def work(_: Progress) -> dict[str, list[str]]:
-            import postil.query.scopes  # noqa: F401 (loaded here, off the UI thread)
-
             table = snapshot.documents.metadata | {"name": snapshot.documents.names}
             return {
                 key: sorted(set(values) - {""})[:_LISTED_VALUES] for key, values in table.items()
             }
 
         def ask(values: dict[str, list[str]]) -> None:
-            from postil_gui.search.subcorpus_form import SubcorpusForm
-
             SubcorpusForm(self, self._session, values).drop()
 
         self._session.tasks.read(self, work, ask)

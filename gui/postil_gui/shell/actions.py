@@ -1,20 +1,17 @@
 """Every command of the window, with its menu and its keys."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from postil.review.states import EXCLUDED, REVIEWED
 from postil_gui.widgets.basics import menu_text
-
-if TYPE_CHECKING:
-    from postil_gui.shell.window import Window
+lazy from postil_gui.shell import help
+lazy from postil_gui.shell.window import Window
 
 
 class Needs(Enum):
@@ -302,8 +299,6 @@ def menus(w: Window) -> dict[str, list[Entry]]:
 
 
 def _help(window: Window, name: str) -> None:
-    from postil_gui.shell import help
-
     if name == "about":
         help.show_about(window)
     elif name == "manual":

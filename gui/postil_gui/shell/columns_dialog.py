@@ -1,7 +1,5 @@
 """A preview of a file whose columns had to be guessed, in which the user names them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import islice
 

@@ -1,17 +1,11 @@
 """The menu bar, built from the table of commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from postil_gui.shell.actions import Command, Needs, menus
 from postil_gui.theme import fading_icon
-
-if TYPE_CHECKING:
-    from postil_gui.shell.window import Window
+lazy from postil_gui.shell.window import Window
 
 
 class Commands:

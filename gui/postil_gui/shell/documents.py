@@ -1,7 +1,5 @@
 """The user's requests to rename, describe, remove, export and go to documents."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from postil.query.addresses import find_address
 from postil.wording import counted, quoted
 from postil_gui.state.session import Session
 from postil_gui.widgets.dialogs import ask_save_path, ask_text, confirm
+lazy from postil.formats.writers import WRITERS
 
 
 class DocumentCommands:
@@ -64,8 +63,6 @@ class DocumentCommands:
         names = None if whole else self._chosen()
 
         def kinds(_: Progress) -> list[tuple[str, str]]:
-            from postil.formats.writers import WRITERS
-
             return [(writer.title, writer.extensions[0]) for writer in WRITERS]
 
         def part() -> Scope:

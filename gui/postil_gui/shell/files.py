@@ -1,10 +1,8 @@
 """The user's requests to open, import and export files."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -16,10 +14,10 @@ from postil_gui.shell.library import Library, make_folder
 from postil_gui.shell.notice import Notice
 from postil_gui.state.session import OpenCorpus, Session
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
-
-if TYPE_CHECKING:
-    from postil.formats.reader import Guess
-    from postil.transfer.report import ImportReport
+lazy from postil.formats.reader import Guess, Options
+lazy from postil.transfer.importer import preview
+lazy from postil.transfer.report import ImportReport
+lazy from postil_gui.shell.columns_dialog import ColumnsDialog
 
 _CORPUS_KIND = ("Postil corpus", ".postil")
 
@@ -53,16 +51,12 @@ class Files:
         corrections: dict[tuple[str, ...], tuple[str, ...]] = {}
 
         def look(_: Progress) -> list[Guess]:
-            from postil.formats.reader import Options
-            from postil.transfer.importer import preview
-
             return preview(paths, Options(encoding=options.get("encoding")))
 
         def ask(guesses: list[Guess]) -> None:
             if not guesses:
                 self._import(paths, into, corrections=corrections, **options)
                 return
-            from postil_gui.shell.columns_dialog import ColumnsDialog
 
             def answered(names: tuple[str, ...]) -> None:
                 corrections[guesses[0].columns] = names

@@ -1,5 +1,7 @@
 """The command palette, the sheet of shortcuts, and the About box."""
 
+lazy from importlib.metadata import version
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
@@ -111,8 +113,6 @@ def show_manual(parent: QWidget) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    from importlib.metadata import version
-
     text = (
         f"Postil {version('postil')}\n\n"
         "Read, search and review token-annotated corpora, offline.\n\n"

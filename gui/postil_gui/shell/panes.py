@@ -1,28 +1,19 @@
 """The panes that are not in view at the start. Building them then would delay the first page."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from postil_gui.concordance.pane import ConcordancePane
-    from postil_gui.review.pane import ReviewPane
-    from postil_gui.shell.welcome import Welcome
-    from postil_gui.shell.window import Window
-    from postil_gui.statistics.pane import StatisticsPane
+lazy from postil_gui.concordance.pane import ConcordancePane
+lazy from postil_gui.review.pane import ReviewPane
+lazy from postil_gui.shell.welcome import Welcome
+lazy from postil_gui.shell.window import Window
+lazy from postil_gui.statistics.pane import StatisticsPane
 
 
 def concordance(window: Window) -> ConcordancePane:
-    from postil_gui.concordance.pane import ConcordancePane
-
     pane = ConcordancePane(window.session, window.search)
     pane.lines.row_activated.connect(lambda: window.show_tab(0))
     return pane
 
 
 def welcome(window: Window) -> Welcome:
-    from postil_gui.shell.welcome import Welcome
-
     return Welcome(
         {
             "Import files…": window.files.ask_import,
@@ -34,14 +25,10 @@ def welcome(window: Window) -> Welcome:
 
 
 def statistics(window: Window) -> StatisticsPane:
-    from postil_gui.statistics.pane import StatisticsPane
-
     return StatisticsPane(window.session, window.search)
 
 
 def review(window: Window) -> ReviewPane:
-    from postil_gui.review.pane import ReviewPane
-
     pane = ReviewPane(window.session, window.edits)
     pane.desk.text.addActions(window.reading.view.actions())
     return pane

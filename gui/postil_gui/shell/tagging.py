@@ -1,9 +1,6 @@
 """The user's requests about raw text: the tagging model, tagging, and the original text."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
@@ -12,9 +9,9 @@ from postil.corpus import Corpus
 from postil.errors import PostilError
 from postil.progress import Progress
 from postil_gui.widgets.dialogs import ask_paths, confirm, show
-
-if TYPE_CHECKING:
-    from postil_gui.shell.window import Window
+lazy from postil.text import download, taggers
+lazy from postil.text.taggers import default_tagger, load
+lazy from postil_gui.shell.window import Window
 
 
 class TaggingCommands:
@@ -53,8 +50,6 @@ class TaggingCommands:
 
     def choose_model(self) -> None:
         def find(_: Progress) -> str | None:
-            from postil.text.taggers import default_tagger
-
             return self.tagger or default_tagger()
 
         def ask(present: str | None) -> None:
@@ -84,8 +79,6 @@ class TaggingCommands:
 
     def _download(self) -> None:
         def work(progress: Progress) -> Path:
-            from postil.text import download, taggers
-
             return download.download_english(taggers.models_folder(), progress, download.URL)
 
         self._session.tasks.read("download", work, lambda _: self._use(None), label="Downloading")
@@ -93,8 +86,6 @@ class TaggingCommands:
     def _ask_folder(self) -> None:
         def check(paths: list[Path]) -> None:
             def work(_: Progress) -> None:
-                from postil.text.taggers import load
-
                 load(str(paths[0]))
 
             self._session.tasks.read(

@@ -28,7 +28,7 @@ _WITHOUT_QT = (
     "postil.analysis.profile",
     "postil.transfer.output",
 )
-# Never in a worker: on Python 3.11 PySide crashes if a Qt class is made while Qt is painting.
+# Never in a worker: PySide can crash if a Qt class is made while Qt is painting.
 _WITH_QT = (
     "concordance.table",
     "concordance.steps",

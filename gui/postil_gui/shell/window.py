@@ -39,6 +39,7 @@ from postil_gui.tasks import Tasks
 from postil_gui.tree.pane import TreePane
 from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.deferred import Deferred
+lazy from postil_gui.shell.crashes import CrashDialog
 
 _HINT = (
     "This is a sample. Click a word, or search for one. "
@@ -167,8 +168,6 @@ class Window(QMainWindow):
         self._apply_theme()
 
     def report_crash(self, error: BaseException) -> None:
-        from postil_gui.shell.crashes import CrashDialog
-
         dialog = self.findChild(CrashDialog)
         (dialog or CrashDialog(self, self.settings.folder / "errors.log")).report(error)
 

@@ -1,7 +1,5 @@
 """Where the user is. It names documents by id, so it stays good when the corpus changes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

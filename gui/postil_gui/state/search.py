@@ -1,9 +1,10 @@
 """The current search, and the steps that have narrowed or sorted its hits."""
 
+# Without this, a named tuple reads its annotations at once, which would load the lazy imports.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -13,10 +14,8 @@ from postil.errors import PostilError
 from postil.progress import Progress
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.session import OpenCorpus, Session
-
-if TYPE_CHECKING:
-    from postil.hits import Hits
-    from postil.query.concordance import SortKey
+lazy from postil.hits import Hits
+lazy from postil.query.concordance import SortKey
 
 
 class Request(NamedTuple):
@@ -51,7 +50,7 @@ class Result(NamedTuple):
 
     def overlapping(self, start: int, end: int) -> tuple[Ints, Ints]:
         starts, ends = self.ordered.starts, self.ordered.ends
-        low, high = starts.searchsorted([starts.dtype.type(start), starts.dtype.type(end)])
+        low, high = starts.searchsorted([starts.dtype.type(start), starts.dtype.type(end)]).tolist()
         # A hit that begins earlier may reach in.
         low = max(low - 50, 0)
         reaching = ends[low:high] > start
@@ -132,8 +131,6 @@ class SearchState(QObject):
             return
 
         def work(progress: Progress) -> Result:
-            from postil.query.concordance import SortKey
-
             found = ordered = request.find(snapshot, progress) if known is None else known
             # Sorting comes last whenever it was asked for: the result is the same, and cheaper.
             for step in steps:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,8 +13,6 @@ from postil.query.filters import ColumnFilter
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.place import Place, Scope, Selection
 from postil_gui.tasks import Tasks
-
-T = TypeVar("T")
 
 _HISTORY = 200
 _WATCH_MS = 1500
@@ -153,7 +150,7 @@ class Session(QObject):
     def set_filters(self, filters: tuple[ColumnFilter, ...], step: object = None) -> None:
         self.go(replace(self.place, filters=tuple(each for each in filters if each)), step=step)
 
-    def write(
+    def write[T](
         self,
         work: Callable[[Corpus, Progress], T],
         done: Callable[[T], object] | None = None,

@@ -65,7 +65,9 @@ class OutlineModel(QAbstractItemModel):
     def refresh(self, outlines: list[Outline]) -> bool:
         """Take later outlines without laying out the tree again, if they have the same rows."""
         shown = [root.outline for root in self.roots]
-        if len(shown) != len(outlines) or not all(map(Outline.has_the_rows_of, shown, outlines)):
+        if len(shown) != len(outlines) or not all(
+            map(Outline.has_the_rows_of, shown, outlines, strict=True)
+        ):
             return False
         for old, new in zip(shown, outlines, strict=True):
             old.snapshot = new.snapshot

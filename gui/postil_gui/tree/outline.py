@@ -1,7 +1,5 @@
 """What the tree lists: nodes that make their children when they are first opened."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -45,7 +43,7 @@ class Outline:
     def has_the_rows_of(self, other: Outline) -> bool:
         """As it has after most corrections."""
         (ours, our_numbers), (theirs, their_numbers) = self._rows(), other._rows()
-        return ours == theirs and all(map(np.array_equal, our_numbers, their_numbers))
+        return ours == theirs and all(map(np.array_equal, our_numbers, their_numbers, strict=True))
 
     def _rows(self) -> tuple[object, list[Ints]]:
         documents, groups = self.snapshot.documents, self.groups or []

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
@@ -18,10 +17,8 @@ from PySide6.QtWidgets import (
 
 from postil_gui.theme import icon
 
-W = TypeVar("W", bound=QWidget)
 
-
-def named(widget: W, name: str) -> W:
+def named[W: QWidget](widget: W, name: str) -> W:
     """With the name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from postil_gui.widgets.basics import stack
 
-W = TypeVar("W", bound=QWidget)
 
-
-class Deferred(QWidget, Generic[W]):
+class Deferred[W: QWidget](QWidget):
     def __init__(self, make: Callable[[], W]) -> None:
         super().__init__()
         self._make = make

@@ -1,13 +1,12 @@
 """A table of results, such as counts: virtual, sortable and filterable."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Signal
+lazy import polars as pl
 
 from postil.progress import Progress
 from postil.storage.snapshot import Snapshot
@@ -15,9 +14,7 @@ from postil_gui.tasks import Tasks
 from postil_gui.widgets.dialogs import TABLE_KINDS, ask_save_path
 from postil_gui.widgets.paged_model import Heading
 from postil_gui.widgets.virtual_table import VirtualTable
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from postil.transfer.exporter import export_table
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +80,6 @@ class FrameTable(VirtualTable):
 
         def write(path: Path) -> None:
             def work(_: Progress) -> None:
-                from postil.transfer.exporter import export_table
-
                 if (frame := make() if make else shown) is not None:
                     export_table(snapshot, [frame], len(frame), path)
 
@@ -98,8 +93,6 @@ class FrameTable(VirtualTable):
             return
 
         def work(_: Progress) -> pl.DataFrame:
-            import polars as pl
-
             table = frame
             if wanted:
                 found = pl.col(pl.String).str.contains(f"(?i){pl.escape_regex(wanted)}")

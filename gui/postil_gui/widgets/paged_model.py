@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
@@ -10,10 +10,10 @@ from postil_gui.pages import Pages
 from postil_gui.tasks import Tasks
 from postil_gui.widgets.basics import tooltip
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
-Page: TypeAlias = Sequence[Sequence[Any]]
+type Index = QModelIndex | QPersistentModelIndex
+type Page = Sequence[Sequence[Any]]
 # Gives the rows from one number up to another. `str` of a cell is its text.
-Loader: TypeAlias = Callable[[int, int], Page]
+type Loader = Callable[[int, int], Page]
 
 ROOT = QModelIndex()
 PAGE_ROWS = 48

@@ -1,7 +1,6 @@
 """Keys that are typed while a form is on its way belong to the form."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -9,8 +8,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from postil.progress import Progress
 from postil_gui.tasks import Tasks
-
-T = TypeVar("T")
 
 
 def copy_of(event: QKeyEvent) -> QKeyEvent:
@@ -23,7 +20,7 @@ class TypedAhead(QObject):
         self._window, self._tasks = window, tasks
         self._keys: list[QKeyEvent] = []
 
-    def prepare(self, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+    def prepare[T](self, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
         """Read what a form needs, show it, and give it the keys that were typed meanwhile."""
 
         def deliver(prepared: T) -> None:

@@ -1,5 +1,8 @@
 """A table view for up to billions of rows: a window of them, with a scroll bar over them all."""
 
+lazy import csv
+lazy import io
+
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
@@ -11,6 +14,7 @@ from postil_gui.theme import colour, colours
 from postil_gui.widgets.basics import named, own_viewport
 from postil_gui.widgets.paged_model import PAGE_ROWS, Loader, Page, PagedModel, load_page
 from postil_gui.widgets.table_parts import Cells, Header
+lazy from postil.formats.spreadsheet import guard_for_pasting
 
 MAX_COPIED_ROWS = 200_000
 _EDGE = 2_000
@@ -148,11 +152,6 @@ class VirtualTable(QTableView):
             return
 
         def work(progress: Progress) -> str:
-            import csv
-            import io
-
-            from postil.formats.spreadsheet import guard_for_pasting
-
             if sum(map(len, ranges)) > MAX_COPIED_ROWS:
                 raise PostilError(f"At most {MAX_COPIED_ROWS:,} rows can be copied. Export them.")
             text = io.StringIO()

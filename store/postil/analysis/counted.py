@@ -180,7 +180,7 @@ class Counted:
     def uses(self, value: str, scope: Spans | None = None) -> Matches:
         return self.find(tree.Token(tree.And((self.is_value(value), self.condition()))), scope)
 
-    def by(self, attribute: str, ignore_case: bool = False) -> "Counted":
+    def by(self, attribute: str, ignore_case: bool = False) -> Counted:
         return replace(
             self, options=replace(self.options, attribute=attribute, ignore_case=ignore_case)
         )

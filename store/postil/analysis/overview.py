@@ -5,7 +5,7 @@ import polars as pl
 
 from postil.analysis import measures
 from postil.analysis.counted import Analysis, Counted, Row
-from postil.arrays import Ints, bounds_of, changes, stable_order
+from postil.arrays import Ints, bounds_of, chained, changes, stable_order
 from postil.query import tree
 from postil.query.executor import Matches
 from postil.query.spans import Spans
@@ -29,7 +29,7 @@ def totals(counted: Counted) -> dict[str, int]:
 
 def _sentences(counted: Counted) -> Spans:
     """Those with a token in the scope."""
-    bounds = np.append(counted.snapshot.sentence_starts.whole(), len(counted.snapshot))
+    bounds = chained(counted.snapshot.sentence_starts.whole(), len(counted.snapshot))
     return Spans.between(bounds).pick(np.diff(counted.scope.before(bounds)) > 0)
 
 

@@ -5,15 +5,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import polars as pl
+lazy import rich.console
+lazy import rich.progress
 
 from postil.corpus import Corpus
 from postil.progress import Progress
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from postil.transfer.exporter import export_table
 
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
@@ -22,10 +23,8 @@ scope_option = click.option(
 )
 
 
-def print_table(table: "pl.DataFrame", as_json: bool, header: bool = True) -> None:
+def print_table(table: pl.DataFrame, as_json: bool, header: bool = True) -> None:
     """As JSON lines, or separated by tabs."""
-    import polars as pl
-
     if as_json:
         text = table.write_ndjson()
     else:
@@ -37,10 +36,8 @@ def print_table(table: "pl.DataFrame", as_json: bool, header: bool = True) -> No
     click.echo(text.encode(), nl=False)
 
 
-def give_table(corpus: Corpus, table: "pl.DataFrame", out: Path | None, as_json: bool) -> None:
+def give_table(corpus: Corpus, table: pl.DataFrame, out: Path | None, as_json: bool) -> None:
     if out:
-        from postil.transfer.exporter import export_table
-
         export_table(corpus.snapshot(), [table], len(table), out)
     else:
         print_table(table, as_json)
@@ -55,9 +52,6 @@ def progress_bar(label: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield Progress()
         return
-    import rich.console
-    import rich.progress
-
     with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=1)
         yield Progress(lambda done: bar.update(task, completed=done))

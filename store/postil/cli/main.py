@@ -1,6 +1,7 @@
 """The `postil` command: its subcommands, and how their failures end."""
 
 import errno
+from types import ModuleType
 from typing import Any
 
 import click
@@ -32,7 +33,12 @@ def main() -> None:
     """Read, search and review token-annotated corpora. For the window, run postil-app."""
 
 
-for module in (files, search, statistics, review):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            main.add_command(command)
+def _add_commands(*modules: ModuleType) -> None:
+    for module in modules:
+        for command in vars(module).values():
+            # `isinstance` would load the module's lazy imports.
+            if issubclass(type(command), click.Command):
+                main.add_command(command)
+
+
+_add_commands(files, search, statistics, review)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy import polars as pl
 
 import postil
 from postil.cli.console import corpus_argument, give_table, json_option, print_json, scope_option
@@ -113,8 +114,6 @@ def distribution(corpus: postil.Corpus, query: str, by: str, scope: str | None) 
 )
 def overview(corpus: postil.Corpus, of: str, **options: Any) -> Any:
     """Totals, or a table of documents, tags or sentence lengths."""
-    import polars as pl
-
     found = corpus.overview(**options)
     tables = {"documents": "by_document", "tags": "tags", "lengths": "sentence_lengths"}
     return (

@@ -3,8 +3,6 @@
 It is thin: modules that need Polars are imported where they are used, so opening stays quick.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path

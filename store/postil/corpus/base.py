@@ -1,15 +1,15 @@
 """Opening a corpus, and reading and searching it."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
+lazy import peewee as pw
+lazy import polars as pl
 
 from postil.errors import StaleError
 from postil.progress import Progress
@@ -19,15 +19,13 @@ from postil.storage.entries import Entries
 from postil.storage.moves import Moves
 from postil.storage.schema import FORMAT_VERSION
 from postil.storage.snapshot import Snapshot
+lazy from postil.hits import Hits, search
+lazy from postil.query.scopes import resolve
+lazy from postil.query.tables import document_table, token_table
+lazy from postil.query.warming import warm
 
-if TYPE_CHECKING:
-    import peewee as pw
-    import polars as pl
-
-    from postil.hits import Hits
-
-StrPath: TypeAlias = str | os.PathLike[str]
-Scope: TypeAlias = "str | Iterable[str] | Spans | Hits | None"
+type StrPath = str | os.PathLike[str]
+type Scope = "str | Iterable[str] | Spans | Hits | None"
 
 HISTORY_LENGTH = 50
 
@@ -96,15 +94,11 @@ class BaseCorpus:
 
     def tokens(self, start: int = 0, end: int | None = None) -> pl.DataFrame:
         """A row a token, from position `start` up to `end`, as in a Python slice."""
-        from postil.query.tables import token_table
-
         snapshot = self.snapshot()
         return token_table(snapshot, np.arange(*slice(start, end).indices(len(snapshot))))
 
     def documents(self) -> pl.DataFrame:
         """A row a document: its name, extent and metadata."""
-        from postil.query.tables import document_table
-
         return document_table(self.snapshot())
 
     def search(
@@ -118,8 +112,6 @@ class BaseCorpus:
         progress: Progress | None = None,
     ) -> Hits:
         """Find a word, a phrase or a CQL query. `all_forms` widens plain words to their lemmas."""
-        from postil.hits import search
-
         snapshot = self.snapshot()
         return search(
             snapshot,
@@ -146,8 +138,6 @@ class BaseCorpus:
 
     def warm(self, progress: Progress | None = None) -> None:
         """Load and index now what searches would otherwise wait for."""
-        from postil.query.warming import warm
-
         warm(self.snapshot(), progress or Progress())
 
     @contextmanager
@@ -160,9 +150,6 @@ class BaseCorpus:
 def spans_of(snapshot: Snapshot, scope: Scope) -> Spans | None:
     if scope is None or isinstance(scope, Spans):
         return scope
-    from postil.hits import Hits
-    from postil.query.scopes import resolve
-
     if isinstance(scope, Hits):
         if scope.snapshot.revision != snapshot.revision:
             raise StaleError

@@ -4,10 +4,10 @@ Every method takes `scope`, and as further options `tags`, `ignore_case`, `punct
 `stop_words` and `include_excluded`. By default nothing is left out, and values are as stored.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from postil.corpus.base import BaseCorpus, Scope, spans_of
 from postil.errors import PostilError
@@ -15,11 +15,12 @@ from postil.progress import Progress
 from postil.review.states import without_excluded
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, Entries
 from postil.wording import unknown
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from postil.analysis.counted import Counted
+lazy from postil.analysis import ngrams, overview
+lazy from postil.analysis.counted import Counted, Options
+lazy from postil.analysis.frequencies import frequencies
+lazy from postil.analysis.keywords import keywords
+lazy from postil.analysis.profile import profile
+lazy from postil.query.scopes import subcorpus
 
 
 class Counting(BaseCorpus):
@@ -27,8 +28,6 @@ class Counting(BaseCorpus):
         self, attribute: str = "word", *, dispersion: bool = False, **options: Any
     ) -> pl.DataFrame:
         """Most frequent first. `dispersion` adds documents, dp, dp_norm and juilland_d."""
-        from postil.analysis.frequencies import frequencies
-
         return frequencies(self.counted(attribute, **options), dispersion).table
 
     def ngrams(
@@ -43,8 +42,6 @@ class Counting(BaseCorpus):
         **options: Any,
     ) -> pl.DataFrame:
         """Within sentences. With a `pattern` such as `ADJ* NOUN+`, its matches are counted."""
-        from postil.analysis import ngrams
-
         counted = self.counted(attribute, **options)
         if pattern:
             return ngrams.by_pattern(counted, pattern, min_count, around).table
@@ -60,8 +57,6 @@ class Counting(BaseCorpus):
         **options: Any,
     ) -> pl.DataFrame:
         """Against another scope, another corpus, or by default the rest of this one."""
-        from postil.analysis.keywords import keywords
-
         focus = self.counted(attribute, scope=scope, **options)
         if isinstance(reference, Counting):
             other = reference.counted(attribute, **options)
@@ -77,9 +72,6 @@ class Counting(BaseCorpus):
 
     def overview(self, attribute: str = "word", **options: Any) -> dict[str, Any]:
         """Totals, with tables under `tags`, `sentence_lengths` and `by_document`."""
-        from postil.analysis import overview
-        from postil.analysis.frequencies import frequencies
-
         counted = self.counted(attribute, **options)
         return overview.totals(counted) | {
             "tags": frequencies(counted.by("pos")).table,
@@ -89,8 +81,6 @@ class Counting(BaseCorpus):
 
     def profile(self, lemma: str, **options: Any) -> pl.DataFrame:
         """section, value, count: a lemma's forms, tags, documents and typical partners."""
-        from postil.analysis.profile import profile
-
         return profile(self.counted("word", **options), lemma).table
 
     def counted(
@@ -101,8 +91,6 @@ class Counting(BaseCorpus):
         progress: Progress | None = None,
         **options: Any,
     ) -> Counted:
-        from postil.analysis.counted import Counted, Options
-
         snapshot = self.snapshot()
         spans = spans_of(snapshot, scope)
         spans = spans if include_excluded else without_excluded(snapshot, spans)
@@ -118,8 +106,6 @@ class Counting(BaseCorpus):
 
         The definition is kept, so it follows the corpus as that changes. The name is then a scope.
         """
-        from postil.query.scopes import subcorpus
-
         snapshot = self.snapshot()
         if not name.strip() or name in snapshot.documents.by_name:
             raise PostilError("A subcorpus needs a name that no document has.")

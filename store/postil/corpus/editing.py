@@ -1,24 +1,26 @@
 """Correcting and reviewing a corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
 
 from postil.corpus.base import BaseCorpus, Scope, StrPath, spans_of
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import new_revision
 from postil.storage.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from postil.review.patches import PatchReport
-    from postil.review.reviewer import Reviewer, Where
-    from postil.review.transaction import Transaction
+lazy from postil.formats.raw.annotating import Annotator
+lazy from postil.review import history
+lazy from postil.review.findings import find
+lazy from postil.review.notes import note_table
+lazy from postil.review.patch_file import write_patch
+lazy from postil.review.patches import PatchReport
+lazy from postil.review.reviewer import Reviewer, Where
+lazy from postil.review.transaction import Transaction
+lazy from postil.transfer.output import replacing
+lazy from postil.transfer.retagging import original_text, reread_document, tag_document
 
 
 class Editing(BaseCorpus):
@@ -26,17 +28,12 @@ class Editing(BaseCorpus):
         self, name: str, tagger: str | None = None, progress: Progress | None = None
     ) -> None:
         """Fill in a document's empty lemmas and tags."""
-        from postil.formats.raw.annotating import Annotator
-        from postil.transfer.retagging import tag_document
-
         with self.reviewer().change(lambda: f"Tag “{name}”") as editor:
             annotator = Annotator(tagger, progress=progress or Progress())
             tag_document(editor, editor.snapshot.documents.index(name), annotator)
 
     def original_text(self, name: str) -> str | None:
         """What a reconstructed document was made from; None for any other."""
-        from postil.transfer.retagging import original_text
-
         snapshot = self.snapshot()
         return original_text(snapshot, snapshot.documents.index(name))
 
@@ -48,9 +45,6 @@ class Editing(BaseCorpus):
         progress: Progress | None = None,
     ) -> None:
         """Make a reconstructed document again from its original text, without repair or with."""
-        from postil.formats.raw.annotating import Annotator
-        from postil.transfer.retagging import reread_document
-
         with self.reviewer().change(
             lambda: f"Read “{name}” again with{'' if repair else 'out'} repair"
         ) as editor:
@@ -61,8 +55,6 @@ class Editing(BaseCorpus):
         self, limit: int | None = None, *, scope: Scope = None, progress: Progress | None = None
     ) -> pl.DataFrame:
         """Likely annotation faults, best first. Nothing is changed."""
-        from postil.review.findings import find
-
         snapshot = self.snapshot()
         return find(snapshot, spans_of(snapshot, scope), progress or Progress())[:limit]
 
@@ -97,8 +89,6 @@ class Editing(BaseCorpus):
         self.reviewer().note(position, text or "", sentence)
 
     def notes(self) -> pl.DataFrame:
-        from postil.review.notes import note_table
-
         return note_table(self.snapshot())
 
     def exclude(self, start: int, end: int, on: bool = True) -> None:
@@ -128,15 +118,10 @@ class Editing(BaseCorpus):
 
     def history(self, edits: bool = False) -> pl.DataFrame:
         """A row a change; or, with `edits`, a row for each edit that is in force."""
-        from postil.review import history
-
         return (history.edit_table if edits else history.changes)(self.snapshot())
 
     def export_patch(self, path: StrPath) -> int:
         """Write the corrections for a colleague's copy. Returns how many edits it holds."""
-        from postil.review.patch_file import write_patch
-        from postil.transfer.output import replacing
-
         snapshot = self.snapshot()
         with replacing(Path(path), snapshot.reading) as temporary:
             return write_patch(snapshot, temporary)
@@ -146,14 +131,10 @@ class Editing(BaseCorpus):
 
     def reviewer(self, seen: Snapshot | None = None) -> Reviewer:
         """The edits above. Given a snapshot, it refuses them if the corpus has changed since."""
-        from postil.review.reviewer import Reviewer
-
         return Reviewer(self._transaction, self.author, seen)
 
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
-        from postil.review.transaction import Transaction
-
         with self._writing(revision := new_revision()) as (db, before):
             transaction = Transaction(db, before)
             yield transaction

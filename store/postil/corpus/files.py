@@ -1,13 +1,11 @@
 """Importing into a corpus, and exporting it."""
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import tempfile
 
 import numpy as np
 
@@ -18,9 +16,13 @@ from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import new_revision
 from postil.storage.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from postil.transfer.report import ImportReport
+lazy from postil.formats.raw.annotating import Annotator
+lazy from postil.formats.reader import Options
+lazy from postil.review import history
+lazy from postil.transfer.exporter import export, losses
+lazy from postil.transfer.importer import import_files
+lazy from postil.transfer.output import replacing
+lazy from postil.transfer.report import ImportReport
 
 
 class Files(Editing):
@@ -41,10 +43,6 @@ class Files(Editing):
 
         A refusal is then raised as InputError, or with `strict=False` only listed in the report.
         """
-        from postil.formats.raw.annotating import Annotator
-        from postil.formats.reader import Options
-        from postil.transfer.importer import import_files
-
         progress = progress or Progress()
         annotator = Annotator(tagger and str(tagger), repair, progress)
         columns = columns.split(",") if isinstance(columns, str) else columns
@@ -71,8 +69,6 @@ class Files(Editing):
 
         What the format cannot hold is logged as a warning first.
         """
-        from postil.transfer.exporter import export, losses
-
         progress = progress or Progress()
         with self._to_export(scope, as_imported, progress) as (snapshot, spans):
             if lost := warn and losses(snapshot, spans, Path(path)):
@@ -83,15 +79,11 @@ class Files(Editing):
         self, path: StrPath, scope: Scope = None, *, as_imported: bool = False
     ) -> str:
         """What exporting to this file would leave out, as a sentence; empty if nothing."""
-        from postil.transfer.exporter import losses
-
         with self._to_export(scope, as_imported, Progress()) as (snapshot, spans):
             return losses(snapshot, spans, Path(path))
 
     def save_copy(self, path: StrPath) -> None:
         """A whole, consistent copy, even while another program uses the file, or has deleted it."""
-        from postil.transfer.output import replacing
-
         if self._database.is_at(Path(path)):
             raise PostilError("A copy needs another name than the corpus has.")
         with replacing(Path(path), self._database.read, is_corpus=True) as temporary:
@@ -110,8 +102,6 @@ class Files(Editing):
         self, scope: Spans | None, progress: Progress
     ) -> Iterator[tuple[Snapshot, Spans]]:
         """A passing copy with every change undone, and the scope's documents in it."""
-        import tempfile
-
         documents = self.snapshot().documents
         wanted = documents.ids
         if scope is not None:
@@ -120,8 +110,6 @@ class Files(Editing):
             self.save_copy(Path(folder, "copy.postil"))
             with Editing(Path(folder, "copy.postil")) as copy:
                 with copy._transaction() as transaction:
-                    from postil.review import history
-
                     history.undo_all(transaction, progress)
                 original = copy.snapshot().documents
                 kept = np.isin(original.ids, wanted) | (scope is None)

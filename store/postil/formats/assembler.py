@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, bounds_of
+from postil.arrays import Bools, Ints, bounds_of, chained
 from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.contractions import RangeRows
 from postil.formats.headers import DOCUMENT, SID, TID, key
@@ -112,7 +112,7 @@ class Assembler:
             return rows, docstart, np.zeros(len(filler), bool)
         kept = np.flatnonzero(~dropped)
         # One more than there are tokens: what follows the last one waits for the next piece.
-        bounds = np.append(kept, len(dropped))
+        bounds = chained(kept, len(dropped))
         gaps = np.diff(bounds_of(dropped.view(np.int8))[bounds], prepend=0) > 0
         opens = np.diff(bounds_of(docstart.view(np.int8))[bounds], prepend=0) > 0
         gaps[0] |= self._after_gap

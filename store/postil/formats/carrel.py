@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of, expand
+from postil.arrays import Ints, bounds_of, chained, expand
 from postil.errors import InputError
 from postil.formats.batch import Batch
 from postil.formats.metadata_table import read_table
@@ -136,7 +136,7 @@ def _aligned(
     characters = np.frombuffer(original.encode("utf-32-le"), np.uint32)
     visible = np.flatnonzero(~np.strings.isspace(characters.view("U1")))
     solid = _folded(characters[visible].tobytes().decode("utf-32-le"))
-    edges = np.append(sentences, len(bounds) - 1)
+    edges = chained(sentences, len(bounds) - 1)
     shifts, cursor = np.full(len(sentences), np.iinfo(np.int32).min), 0
     for number, (start, end) in enumerate(pairwise(bounds[edges].tolist())):
         # A short sentence could be anywhere, so it must be right here.

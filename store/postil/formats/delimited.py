@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints
+from postil.arrays import Bools, Ints, chained
 from postil.formats.lines import NEWLINE, Lines, after_last_line
 from postil.formats.rows import Rows
 from postil.wording import counted
@@ -117,9 +117,9 @@ class Dialect:
         """Empty rows, and empty cells past the last column, are harmless."""
         ends = lines.ends if ends is None else ends
         at = np.flatnonzero(separators)
-        before = np.append(0, at.searchsorted(ends))
+        before = chained(0, at.searchsorted(ends))
         cells = np.diff(before) + 1
-        starts = np.append(0, ends[:-1] + 1)
+        starts = chained(0, ends[:-1] + 1)
         wrong = np.flatnonzero((cells != width) & (ends - starts >= cells))
         long = wrong[cells[wrong] > width]
         only_padding = ends[long] - at[before[long] + width - 1] == cells[long] - width

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from postil.arrays import Bools, Ints, bounds_of, changes, expand, run_at
+from postil.arrays import Bools, Ints, bounds_of, chained, changes, expand, run_at
 from postil.errors import InputError
 from postil.formats.source import Source, wrong_encoding
 from postil.storage.packing import Texts
@@ -66,7 +66,7 @@ class Lines:
 
     @cached_property
     def starts(self) -> Ints:
-        return np.append(0, self.ends[:-1] + 1)
+        return chained(0, self.ends[:-1] + 1)
 
     def blank(self) -> Bools:
         """Which lines hold nothing, or only spaces and tabs."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from postil.arrays import chained
 from postil.formats.writer import Export, Holds, Writer
 from postil.storage import regions
 from postil.storage.passage import Marks
@@ -23,16 +24,17 @@ def write(export: Export, path: Path) -> None:
             marked = np.bincount(
                 documents.searchsorted(paragraphs, "right"), minlength=len(documents) + 1
             )
-            has_paragraphs = np.append(has_paragraphs[-1], np.zeros(len(documents), bool)) | (
-                marked > 0
-            )
+            has_paragraphs = np.concatenate(
+                (has_paragraphs[-1], np.zeros(len(documents), bool)), axis=None
+            ) | (marked > 0)
             flowing = has_paragraphs[documents.searchsorted(sentences, "right")]
             breaks = np.where(flowing, 0, 1)
-            breaks[np.isin(sentences, np.append(paragraphs, documents))] = 2
+            breaks[np.isin(sentences, chained(paragraphs, documents))] = 2
             breaks[0] *= number > 0
             # A sentence's last space is dropped where a line ends after it.
             texts = texts.zip_with(
-                pl.Series(np.append(breaks[1:] == 0, flowing[-1])), texts.str.strip_chars_end(" \n")
+                pl.Series(np.concatenate((breaks[1:] == 0, flowing[-1]), axis=None)),
+                texts.str.strip_chars_end(" \n"),
             )
             out.write(
                 (pl.Series(["", "\n", "\n\n"]).gather(breaks) + texts).str.join("").item().encode()

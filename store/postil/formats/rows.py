@@ -30,7 +30,7 @@ class Rows:
     place: Place
     is_last: bool
 
-    def keep(self, wanted: Bools) -> "Rows":
+    def keep(self, wanted: Bools) -> Rows:
         kept = np.flatnonzero(wanted)
         files = {int(kept.searchsorted(row)): source for row, source in self.files}
         return Rows(

@@ -26,7 +26,7 @@ class SentenceEnds:
         if not stops.any():
             stops = words.is_in(_STOPS).to_numpy()
             trailing = stops | words.is_in(_CLOSERS).to_numpy()
-        ended = np.append(self._ended, stops)
+        ended = np.concatenate((self._ended, stops), axis=None)
         for _ in range(2):
             ended[1:] |= ended[:-1] & trailing
         self._ended = bool(ended[-1])

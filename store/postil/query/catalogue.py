@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from postil.arrays import chained
 from postil.errors import QueryError
 from postil.query import regions
 from postil.query.fields import (
@@ -38,7 +39,7 @@ class Catalogue:
         self.memo = Memo()
 
     @staticmethod
-    def of(snapshot: Snapshot) -> "Catalogue":
+    def of(snapshot: Snapshot) -> Catalogue:
         return snapshot.derived.get("catalogue", lambda: Catalogue(snapshot))
 
     def field_names(self) -> list[str]:
@@ -164,7 +165,7 @@ class Catalogue:
             return NumberField(snapshot.tids)
         if name == "sid":
             numbers, ids = code_numbers(snapshot.sids.whole())
-            bounds = np.append(snapshot.sentence_starts.whole(), len(snapshot))
+            bounds = chained(snapshot.sentence_starts.whole(), len(snapshot))
             return RunField(bounds, ids, pl.Series(numbers).cast(pl.String))
         if name == "document":
             documents = snapshot.documents

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from postil import parallel
-from postil.arrays import Bools, Ints, expand
+from postil.arrays import Bools, Ints, chained, expand
 from postil.errors import QueryError
 from postil.query import limits
 from postil.query.catalogue import Catalogue
@@ -33,7 +33,7 @@ class SortKey:
     whole_hit: bool = True
 
     @staticmethod
-    def parse(text: str, attribute: str = "word") -> "SortKey":
+    def parse(text: str, attribute: str = "word") -> SortKey:
         """`R1`, `L2:pos` or `hit`; any other name is a field of the hit's first token."""
         found = re.fullmatch(r"(?i)(?:([LR])(\d{1,9})|hit|node)(?:[:.](.+))?", text)
         if found is None:
@@ -91,7 +91,7 @@ def near(snapshot: Snapshot, matches: Matches, others: Matches, left: int, right
     """Which matches have one of `others` wholly in the window beside them, in their document."""
     lows, highs = limits_of(snapshot, matches, sentence=False)
     # The earliest end of any of the others that starts at or after each one.
-    soonest = np.append(np.minimum.accumulate(others.ends[::-1])[::-1], len(snapshot) + 1)
+    soonest = chained(np.minimum.accumulate(others.ends[::-1])[::-1], len(snapshot) + 1)
 
     def inside(low: Ints, high: Ints) -> Bools:
         found: Bools = soonest.take(others.starts.searchsorted(low)) <= high

@@ -34,13 +34,14 @@ class Filter(ABC):
     def mask(self, start: int, end: int) -> Bools: ...
 
     @abstractmethod
-    def negated(self) -> "Filter": ...
+    def negated(self) -> Filter: ...
 
     def positions(self, progress: Progress) -> Ints:
         def scan(piece: slice) -> Ints:
             progress.check()
             passed = self.mask(piece.start, piece.stop).nonzero()[0]
-            return passed.astype(POSITION) + POSITION(piece.start)
+            found: Ints = passed.astype(POSITION) + POSITION(piece.start)
+            return found
 
         found, filled = np.empty(self.count, POSITION), 0
         pieces = parallel.slices(self.length if self.count else 0, _SCANNED_AT_ONCE)

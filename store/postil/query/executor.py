@@ -36,7 +36,7 @@ class Matches(NamedTuple):
     ends: Ints
     targets: Ints | None = None
 
-    def pick(self, which: Ints) -> "Matches":
+    def pick(self, which: Ints) -> Matches:
         return Matches(*(gather(each, which) for each in self if each is not None))
 
 

@@ -123,7 +123,8 @@ class RunField(Field):
         return Vocabulary(self._values, natural=True)
 
     def take(self, positions: Ints) -> Ints:
-        return self.ids.take(run_at(self.bounds, positions))
+        ids: Ints = self.ids.take(run_at(self.bounds, positions))
+        return ids
 
     def between(self, start: int, end: int) -> Ints:
         return spread(self.ids, self.bounds, start, end)

@@ -1,16 +1,12 @@
 """The grid's filters, as conditions of the query tree."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from postil.errors import QueryError
 from postil.wording import shortened
-
-if TYPE_CHECKING:
-    from postil.query.tree import Condition
+lazy from postil.query import limits, regex, tree
+lazy from postil.query.tree import Condition
 
 
 class FilterError(QueryError):
@@ -49,8 +45,6 @@ class ColumnFilter:
         return bool(self.text or self.values)
 
     def condition(self) -> Condition:
-        from postil.query import limits, regex, tree
-
         try:
             limits.check_text(self.text)
             if self.mode == Mode.REGEX:

@@ -80,7 +80,7 @@ def sentences(snapshot: Snapshot) -> Regions:
         said = comments().filter(key=key).unique("at", keep="first", maintain_order=True)
         return _values(tags(), key).scatter(said["at"], said["value"])
 
-    ends = np.append(starts, starts.dtype.type(len(snapshot)))[1:]
+    ends = np.concatenate((starts, len(snapshot)), axis=None)[1:]
     return Regions(starts, ends, keys, values, tags)
 
 

@@ -1,12 +1,11 @@
 """The rows of a token grid: a scope, narrowed by filters and perhaps sorted."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import polars as pl
 
 from postil import parallel
 from postil.arrays import POSITION, Bools, Ints
@@ -15,11 +14,11 @@ from postil.query.filters import ColumnFilter
 from postil.query.ordering import counting_order
 from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from postil.query.fields import Field
+lazy from postil.query import counting, tree
+lazy from postil.query.catalogue import Catalogue
+lazy from postil.query.context import Context
+lazy from postil.query.counting import count_table
+lazy from postil.query.fields import Field
 
 _PIECE = 1 << 20
 
@@ -79,9 +78,6 @@ def select_rows(
 ) -> TokenRows:
     if not filters and sorting is None:
         return TokenRows(scope)
-    from postil.query import tree
-    from postil.query.context import Context
-
     context, matches, ordered = Context(snapshot, progress), None, None
     if filters:
         passing = context.filter(tree.And(tuple(each.condition() for each in filters)))
@@ -101,17 +97,12 @@ def value_counts(
     progress: Progress,
 ) -> pl.DataFrame:
     """The values that a column has in the filtered rows, commonest first."""
-    from postil.query.catalogue import Catalogue
-    from postil.query.counting import count_table
-
     field = Catalogue.of(snapshot).field(column)
     rows = select_rows(snapshot, scope, filters, None, progress)
     return count_table(field.vocabulary.values, "value", _counts(rows, field))
 
 
 def _counts(rows: TokenRows, field: Field) -> Ints:
-    from postil.query import counting
-
     if rows.matches is None:
         return counting.count_in(field, rows.scope)
     return counting.count_at(field, rows.matches)

@@ -1,14 +1,12 @@
 """A set of positions, held as ranges: a scope, or the regions of one name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from postil.arrays import POSITION, Bools, Ints, bounds_of, expand, run_at
+from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class Spans:
             return Spans(starts, ends)
         reach = np.maximum.accumulate(ends)
         apart = np.flatnonzero(starts[1:] >= reach[:-1])
-        return Spans(starts[np.append(0, apart + 1)], reach[np.append(apart, -1)])
+        return Spans(starts[chained(0, apart + 1)], reach[chained(apart, -1)])
 
     @staticmethod
     def between(bounds: Ints) -> Spans:
@@ -67,7 +65,8 @@ class Spans:
             return np.zeros(len(positions), np.int64)
         owners = np.maximum(run_at(self.starts, positions), 0)
         inside = np.clip(positions, self.starts[owners], self.ends[owners]) - self.starts[owners]
-        return self._rows[owners] + inside
+        rows: Ints = self._rows[owners] + inside
+        return rows
 
     def holds(self, positions: Ints) -> Bools:
         if not len(self.starts):
@@ -97,11 +96,11 @@ class Spans:
         )
 
     def complement(self, length: int) -> Spans:
-        return Spans.covering(np.append(0, self.ends), np.append(self.starts, length))
+        return Spans.covering(chained(0, self.ends), chained(self.starts, length))
 
     def joined(self) -> Spans:
         """The same positions, with ranges that touch made one."""
         if not len(self.starts):
             return self
         apart = np.flatnonzero(self.starts[1:] > self.ends[:-1])
-        return Spans(self.starts[np.append(0, apart + 1)], self.ends[np.append(apart, -1)])
+        return Spans(self.starts[chained(0, apart + 1)], self.ends[chained(apart, -1)])

@@ -1,7 +1,5 @@
 """Run a pattern over many places at once, to the right or to the left."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Partial matches, held as parallel arrays."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -3,11 +3,8 @@
 `column` says where in the query's text a node came from, for messages.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Or:
     conditions: tuple[Condition, ...]
 
 
-Condition: TypeAlias = Test | OneOf | Not | And | Or
+type Condition = Test | OneOf | Not | And | Or
 ANYTHING = And(())
 
 
@@ -98,7 +95,7 @@ class Repeat:
     most: int | None
 
 
-Pattern: TypeAlias = Token | Edge | Enclosed | Sequence | Choice | Repeat
+type Pattern = Token | Edge | Enclosed | Sequence | Choice | Repeat
 
 
 @dataclass(frozen=True)

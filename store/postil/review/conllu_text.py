@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of, distinct, expand
+from postil.arrays import Ints, bounds_of, chained, distinct, expand
 from postil.errors import PostilError
 from postil.review.operations import SetMarks
 from postil.review.transaction import Transaction
@@ -68,7 +68,7 @@ def check_heads(snapshot: Snapshot, positions: Ints, new: pl.Series) -> None:
     is_wrong = (heads[edited] == NO_HEAD) | ~new.str.contains("^[1-9][0-9]*$").to_numpy()
     if (is_wrong & ~new.is_in(["", "0"]).to_numpy()).any():
         raise PostilError("A head must be the number of another token of the sentence, or 0.")
-    above = np.append(np.where(heads == NO_HEAD, len(heads), heads), len(heads))
+    above = chained(np.where(heads == NO_HEAD, len(heads), heads), len(heads))
     for _ in range(int((ends - starts).max()).bit_length()):
         above = above.take(above)
     if (above[edited] != len(heads)).any():

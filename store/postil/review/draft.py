@@ -4,8 +4,6 @@ While apart, heads and ranges point at tokens and not at numbers, so they stay r
 tokens are renumbered.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from itertools import islice, pairwise

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,7 +33,7 @@ SCHEMA = pl.Schema(
     }
 )
 
-Texts: TypeAlias = str | pl.Series | Sequence[str]
+type Texts = str | pl.Series | Sequence[str]
 
 
 class Evidence:

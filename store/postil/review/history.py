@@ -48,7 +48,7 @@ Edits = dict[str, list[Any]]
 def default_author() -> str:
     try:
         return getpass.getuser()
-    except (OSError, KeyError):
+    except OSError, KeyError:
         return "unknown"
 
 

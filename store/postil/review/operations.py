@@ -1,11 +1,9 @@
 """The few steps that every change is made of. Each can be stored, and each has an inverse."""
 
-from __future__ import annotations
-
 import base64
 import json
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +61,7 @@ class SetDocuments:
         return SetDocuments(self.ids, self.new, self.old)
 
 
-Operation: TypeAlias = SetNumbers | SetMarks | Replace | SetDocuments
+type Operation = SetNumbers | SetMarks | Replace | SetDocuments
 _KINDS = {kind.__name__: kind for kind in (SetNumbers, SetMarks, Replace, SetDocuments)}
 
 

@@ -49,7 +49,9 @@ class Origins:
             if action in (structure.SPLIT_TOKEN, structure.MERGE_TOKENS):
                 count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
                 bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
-                bounds = np.append(bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds)))
+                bounds = np.concatenate(
+                    (bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))), axis=None
+                )
                 new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
                 self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
 

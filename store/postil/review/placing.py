@@ -105,7 +105,8 @@ def _positions(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame, column
     offsets = origins.offsets(owners, edits[column].to_numpy())
     positions = bounds[owners] + offsets
     is_there = edits["alike"].to_numpy() & (offsets >= 0) & (positions <= bounds[owners + 1])
-    return np.where(is_there, positions, NOWHERE)
+    found: Ints = np.where(is_there, positions, NOWHERE)
+    return found
 
 
 def _by_context(snapshot: Snapshot, edit: dict[str, Any]) -> tuple[int, int]:

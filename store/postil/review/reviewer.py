@@ -1,11 +1,9 @@
 """The edits that users make. Each is one transaction, stored with its time and its author."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 import polars as pl
@@ -28,7 +26,7 @@ class Located(Protocol):
     def edited_positions(self) -> Ints: ...
 
 
-Where: TypeAlias = int | Iterable[int] | Located
+type Where = int | Iterable[int] | Located
 
 
 class Reviewer:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of, changes, expand, run_at
+from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
 from postil.errors import PostilError
 from postil.query.spans import Spans
 from postil.review import reshaping
@@ -43,7 +43,7 @@ def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
     snapshot = editor.snapshot
     requests = sorted(set(requests), key=lambda request: (-request.position, request.action))
     positions, lengths = np.array([(each.position, each.length) for each in requests]).T
-    checked(snapshot, np.append(positions, positions + np.maximum(lengths, 1) - 1))
+    checked(snapshot, chained(positions, positions + np.maximum(lengths, 1) - 1))
     runs = Spans.of(_reach(snapshot, request) for request in requests)
     olds = [snapshot.passage(start, end) for start, end in runs.pairs()]
     drafts = take_apart(snapshot, olds, snapshot.documents.at(runs.starts))
@@ -191,7 +191,7 @@ def _keep_numbers_rising(editor: Editor, splits: Ints) -> None:
         end = snapshot.documents.sentences(document).stop
         old = snapshot.sids.between(first, end).astype(np.int64)
         # Numbers that start again, as in a new chapter, are another series and are left alone.
-        series = np.append(0, np.cumsum(np.diff(old) < 0))
+        series = chained(0, np.cumsum(np.diff(old) < 0))
         steps = np.arange(len(old))
         lift = series * 2**33 - steps
         new = np.maximum.accumulate(old + lift) - lift

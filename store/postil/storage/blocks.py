@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import peewee as pw
@@ -27,9 +27,9 @@ from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, nu
 from postil.storage.packing import damaged, unpack, width_of
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
-Reading: TypeAlias = Callable[[], AbstractContextManager[pw.Database]]
+type Reading = Callable[[], AbstractContextManager[pw.Database]]
 # Indexes, with the values that were put at them.
-Changes: TypeAlias = list[tuple[Ints, Ints]]
+type Changes = list[tuple[Ints, Ints]]
 
 CACHED_CHUNKS = 256
 
@@ -62,7 +62,7 @@ class Blocks:
         self.reading = reading
         self.decoded: Recent[Ints] = Recent(CACHED_CHUNKS)
 
-    def through(self, reading: Reading) -> "Blocks":
+    def through(self, reading: Reading) -> Blocks:
         """The same blocks, for a later revision that has changed only values in them."""
         same = copy.copy(self)
         same.reading, same.decoded = reading, Recent(CACHED_CHUNKS)
@@ -129,7 +129,7 @@ class Column:
     def loaded(self) -> bool:
         return self.derived.peek("whole") is not None
 
-    def inherit(self, old: "Column", changes: Changes) -> None:
+    def inherit(self, old: Column, changes: Changes) -> None:
         """Start from an earlier revision's array, if it is in memory, instead of the file."""
         if not changes and old._dtype == self._dtype:
             self.derived, self._inherited = old.derived, old._inherited

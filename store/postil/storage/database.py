@@ -154,7 +154,7 @@ class Database:
         with self._lock:
             self._reader.close()
 
-    def same_file(self, other: "Database") -> bool:
+    def same_file(self, other: Database) -> bool:
         return os.path.samestat(self._identity, other._identity)
 
     def is_at(self, path: Path) -> bool:

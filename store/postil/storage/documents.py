@@ -36,7 +36,7 @@ class Documents:
         self.sentence_bounds = bounds_of(sentences[order])
         self._reading = reading
 
-    def through(self, reading: Reading) -> "Documents":
+    def through(self, reading: Reading) -> Documents:
         """The same documents, for a later revision that has not changed them."""
         same = copy.copy(self)
         same._reading = reading

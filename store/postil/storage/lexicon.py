@@ -1,11 +1,10 @@
 """Reading an attribute's lexicon: each distinct value once, under a dense id."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import polars as pl
 
 from postil import parallel
 from postil.arrays import Ints, distinct
@@ -13,9 +12,6 @@ from postil.storage.blocks import Reading
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
 from postil.storage.packing import Texts, damaged, decompress, unpack
-
-if TYPE_CHECKING:
-    import polars as pl
 
 PAGE = 1024
 CACHED_PAGES = 512
@@ -81,8 +77,6 @@ class Lexicon:
 
     def values(self) -> pl.Series:
         def load() -> pl.Series:
-            import polars as pl
-
             earlier, self._earlier = self._earlier, None
             known = 0 if earlier is None else len(earlier) // PAGE
             pages = self._fetch(_TEXTS, self._pages_from(known))

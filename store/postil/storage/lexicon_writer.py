@@ -4,7 +4,7 @@ import numpy as np
 import peewee as pw
 import polars as pl
 
-from postil.arrays import Ints
+from postil.arrays import Ints, chained
 from postil.storage.hash_index import ABSENT, HashIndex
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, LexiconPage, put_rows
@@ -38,7 +38,7 @@ class LexiconWriter:
             ids[unseen] = self._index.find(hashes[unseen])
             # Through Texts, because a gathered series would keep the whole batch's bytes alive.
             self._values.append(Texts.of_series(texts.gather(firsts)).to_series())
-            self._counts = np.append(self._counts, np.zeros(len(firsts), np.int64))
+            self._counts = chained(self._counts, np.zeros(len(firsts), np.int64))
         return ids
 
     def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
@@ -48,7 +48,7 @@ class LexiconWriter:
         new = [text for text in texts.unique(maintain_order=True) if text not in ids]
         ids |= {text: len(self._values) + number for number, text in enumerate(new)}
         self._values.append(pl.Series(new, dtype=pl.String))
-        self._counts = np.append(self._counts, np.zeros(len(new), np.int64))
+        self._counts = chained(self._counts, np.zeros(len(new), np.int64))
         return texts.replace_strict(ids, return_dtype=pl.UInt32).to_numpy()
 
     def count(self, ids: Ints, sign: int = 1) -> None:

@@ -3,9 +3,8 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
-T = TypeVar("T")
 _ABSENT = object()
 
 
@@ -16,7 +15,7 @@ class Memo:
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, make: Callable[[], T]) -> T:
         if (value := self._values.get(key, _ABSENT)) is _ABSENT:
             with self._locks.setdefault(key, threading.Lock()):
                 if (value := self._values.get(key, _ABSENT)) is _ABSENT:
@@ -31,7 +30,7 @@ class Memo:
         return self._values.get(key)
 
 
-class Recent(Generic[T]):
+class Recent[T]:
     """Keeps the values that were used last."""
 
     def __init__(self, capacity: int) -> None:
@@ -45,7 +44,7 @@ class Recent(Generic[T]):
                 self._values.move_to_end(key)
             return self._values.get(key)
 
-    def copy(self, keep: Callable[[Any], bool]) -> "Recent[T]":
+    def copy(self, keep: Callable[[Any], bool]) -> Recent[T]:
         other: Recent[T] = Recent(self._capacity)
         with self._lock:
             other._values.update((key, value) for key, value in self._values.items() if keep(key))

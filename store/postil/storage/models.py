@@ -152,7 +152,7 @@ def number_columns(found: Iterable[Any]) -> list[Ints]:
     """Of `group_concat`. A row at a time is slow, since each gives Python's lock away."""
     try:
         return [np.fromstring(text or "", np.int64, sep=",") for text in found]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise damaged() from None
 
 

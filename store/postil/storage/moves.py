@@ -18,12 +18,14 @@ class Move(NamedTuple):
     new_end: int
 
     @staticmethod
-    def between(start: int, old: Ints, new: Ints) -> "Move":
+    def between(start: int, old: Ints, new: Ints) -> Move:
         """Without the words at either end that stayed the same."""
         shorter = min(len(old), len(new))
-        head = int(np.append(old[:shorter] != new[:shorter], True).argmax())
+        head = int(np.concatenate((old[:shorter] != new[:shorter], True), axis=None).argmax())
         tail = int(
-            np.append(old[::-1][: shorter - head] != new[::-1][: shorter - head], True).argmax()
+            np.concatenate(
+                (old[::-1][: shorter - head] != new[::-1][: shorter - head], True), axis=None
+            ).argmax()
         )
         return Move(start + head, start + len(old) - tail, start + len(new) - tail)
 

@@ -1,35 +1,36 @@
 """Whole numbers and strings as compressed bytes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from compression import zstd
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
-import zstandard
+lazy import polars as pl
 
-from postil.arrays import Ints, narrowest
+from postil.arrays import Ints, chained, narrowest
 from postil.errors import CorpusError
 
-if TYPE_CHECKING:
-    import polars as pl
-
 MAX_UNPACKED = 1 << 30
+_OPTIONS: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
 
 
 def compress(data: bytes) -> bytes:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
+    return zstd.compress(data, options=_OPTIONS)
 
 
 def decompress(blob: bytes) -> bytes:
+    frame = zstd.ZstdDecompressor()
     try:
-        if zstandard.frame_content_size(blob) <= MAX_UNPACKED:
-            return zstandard.decompress(blob)
-    except (zstandard.ZstdError, TypeError):
-        pass
-    raise damaged()
+        data = frame.decompress(blob, MAX_UNPACKED)
+    except zstd.ZstdError, TypeError:
+        raise damaged() from None
+    if not frame.eof or frame.unused_data:
+        raise damaged()
+    return data
 
 
 def damaged() -> CorpusError:
@@ -80,8 +81,6 @@ class Texts:
 
     @classmethod
     def of_series(cls, strings: pl.Series) -> Texts:
-        import polars as pl
-
         if strings.is_empty():
             return cls()
         return cls(strings.fill_null("").str.join("\0").cast(pl.Binary).item() + b"\0")
@@ -92,7 +91,7 @@ class Texts:
 
     @cached_property
     def _bounds(self) -> Ints:
-        return np.append(0, np.flatnonzero(np.frombuffer(self.data, np.uint8) == 0) + 1)
+        return chained(0, np.flatnonzero(np.frombuffer(self.data, np.uint8) == 0) + 1)
 
     def __len__(self) -> int:
         return len(self._bounds) - 1
@@ -108,6 +107,4 @@ class Texts:
         return self.data.decode().split("\0")[:-1]
 
     def to_series(self) -> pl.Series:
-        import polars as pl
-
         return pl.Series([self.data]).cast(pl.String).str.split("\0").explode()[:-1]

@@ -1,7 +1,5 @@
 """A run of tokens in stored form: the unit that blocks are cut from and spliced with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -29,7 +29,7 @@ class Snapshot:
     If the file has changed by then, the read raises StaleError instead of mixing two revisions.
     """
 
-    def __init__(self, db: pw.Database, reading: Reading, like: "Snapshot | None" = None) -> None:
+    def __init__(self, db: pw.Database, reading: Reading, like: Snapshot | None = None) -> None:
         """`like` is a revision whose blocks and documents this one is known to have too."""
         self.revision: int = REVISION.rows(db)[0][0]
         # Revisions have no order, so this tells which of two snapshots is the later.
@@ -57,7 +57,7 @@ class Snapshot:
         self._passages: Recent[Passage] = Recent(4)
 
     @classmethod
-    def of(cls, database: Database, like: "Snapshot | None" = None) -> Self:
+    def of(cls, database: Database, like: Snapshot | None = None) -> Self:
         @contextmanager
         def reading() -> Iterator[pw.Database]:
             with database.read() as db:
@@ -74,7 +74,7 @@ class Snapshot:
         """What a write transaction has made so far. Good until it writes again."""
         return cls(db, lambda: nullcontext(db))
 
-    def inherit(self, old: "Snapshot", changes: dict[str, Changes] | None) -> None:
+    def inherit(self, old: Snapshot, changes: dict[str, Changes] | None) -> None:
         """Keep what an earlier revision has in memory. `changes` is None if tokens have moved."""
         for name, lexicon in old.lexicons.items():
             same_counts = changes is not None and layers.IDS + name not in changes

@@ -17,4 +17,5 @@ def head_offsets(heads: Ints, tids: Ints, sentences: Ints) -> Ints:
     owners = np.repeat(np.arange(len(sentences)), np.diff(sentences, append=len(heads)))
     there = np.clip(here + heads - tids, 0, max(len(heads) - 1, 0))
     found = (tids[there] == heads) & (owners[there] == owners) & (there != here)
-    return np.where(found, there, NO_HEAD)
+    offsets: Ints = np.where(found, there, NO_HEAD)
+    return offsets

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from postil.arrays import Ints, distinct
+from postil.arrays import Ints, chained, distinct
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
 from postil.text.spacing import guess_spaces, kinds_of
@@ -77,7 +77,7 @@ def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> In
     start, end = snapshot.documents.span(document)
     indexes = snapshot.documents.sentences(document)
     sentences = snapshot.sentence_starts.between(indexes.start, indexes.stop).astype(np.int64)
-    bounds = np.append(sentences, end)
+    bounds = chained(sentences, end)
     if not by_sentence:
         marked = (
             snapshot.blocks.marks(regions.OPENS + regions.PARAGRAPH, start, end).offsets + start
@@ -105,7 +105,7 @@ def entities_in(snapshot: Snapshot, start: int, end: int) -> list[tuple[int, int
         opens = snapshot.blocks.marks(regions.OPENS + name, start, end)
         if len(opens):
             closes = snapshot.blocks.marks(regions.CLOSES + name, start, end).offsets
-            ends = np.append(closes + 1, end - start)[closes.searchsorted(opens.offsets)].tolist()
+            ends = chained(closes + 1, end - start)[closes.searchsorted(opens.offsets)].tolist()
             for (first, text), last in zip(opens.items(), ends, strict=True):
                 found.append((first, last, regions.read(text).get("type", "")))
     return found

@@ -1,19 +1,14 @@
 """Where spaces belong between tokens, for sources that do not say."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import polars as pl
 
 from postil.arrays import Bools, Ints, run_at
 from postil.storage import layers
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in range(7))
 
@@ -49,7 +44,10 @@ def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
     """Whether a space follows each token. `sentences` are the offsets at which they start."""
     starts = np.zeros(len(kinds) + 1, bool)
     starts[sentences] = starts[[0, -1]] = True
-    before, after = np.append(0, kinds[:-1]), np.append(kinds[1:], 0)
+    before, after = (
+        np.concatenate((0, kinds[:-1]), axis=None),
+        np.concatenate((kinds[1:], 0), axis=None),
+    )
     joins = (kinds & (_JOINER | _QUOTE) == _JOINER) & (before & after & _WORD > 0)
     left, right = (kinds & _LEFT > 0) | joins, (kinds & _RIGHT > 0) | joins
     for mark in (_QUOTE, _QUOTE | _JOINER):
@@ -64,7 +62,9 @@ def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
             closes |= alone & (before[quotes] & _PLURAL > 0)
         closes &= ~starts[quotes]
         left[quotes[closes]] = right[quotes[~closes]] = True
-    glued: Bools = right | np.append(left[1:], False) | (kinds & after & _UNSPACED > 0)
+    glued: Bools = (
+        right | np.concatenate((left[1:], False), axis=None) | (kinds & after & _UNSPACED > 0)
+    )
     return ~glued
 
 
@@ -78,8 +78,6 @@ def is_right_to_left(text: str) -> bool:
 
 def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Series:
     """Each sentence as it reads, with its last space. Unless `guess`, what is unknown is spaced."""
-    import polars as pl
-
     words, spaced = tokens["word"], np.ones(len(tokens), bool)
     if guess:
         forms = words.unique()

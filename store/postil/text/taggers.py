@@ -1,20 +1,16 @@
 """Finding and loading a spaCy pipeline. spaCy itself is imported only when one is loaded."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
+lazy import spacy
+lazy from spacy.language import Language
 
 from postil.errors import PostilError
 from postil_resources import FOLDER
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 ENGLISH = "en_core_web_sm"
 NONE = "none"
@@ -44,8 +40,6 @@ def default_tagger() -> str | None:
 
 
 def load(tagger: str) -> Language:
-    import spacy
-
     if tagger == NONE:
         nlp = spacy.blank("en")
     else:

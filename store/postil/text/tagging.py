@@ -1,22 +1,17 @@
 """Splitting and tagging text with a spaCy pipeline, into arrays and not token objects."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+lazy from spacy.language import Language
+lazy from spacy.tokens import Doc
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Ints, bounds_of, chained
 from postil.storage import layers
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc
 
 # spaCy's memory grows with the length of a text, so a longer paragraph goes in pieces.
 LONGEST_PIECE = 10_000
@@ -65,18 +60,17 @@ def tag_tokens(
     nlp: Language, words: list[str], spaces: list[bool], sentences: Ints
 ) -> Iterator[Tagged]:
     """Tag tokens that are already split, keeping them and their sentences as they are."""
-    from spacy.tokens import Doc
-
     starts = np.zeros(len(words), bool)
     starts[sentences] = True
     cuts = np.unique(
-        np.append(
-            sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words)
-        )
+        chained(sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words))
     )
     docs = (
         Doc(
-            nlp.vocab, [w or " " for w in words[a:b]], spaces[a:b], sent_starts=starts[a:b].tolist()
+            nlp.vocab,
+            [w or " " for w in words[a:b]],
+            spaces[a:b],
+            sent_starts=[*starts[a:b].tolist()],
         )
         for a, b in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True)
     )

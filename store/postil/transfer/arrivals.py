@@ -146,7 +146,7 @@ def _note_repeats(repeats: list[Arrival], partly_new: set[Source]) -> None:
 
 def _same(snapshot: Snapshot, *ids: int) -> bool:
     documents, step = snapshot.documents, 1 << 20
-    (start, end), (other, other_end) = map(documents.span, documents.ids.searchsorted(ids))
+    (start, end), (other, other_end) = map(documents.span, documents.ids.searchsorted(ids).tolist())
     return end - start == other_end - other and all(
         snapshot.passage(start + at, min(start + at + step, end)).same_as(
             snapshot.passage(other + at, min(other + at + step, other_end))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postil.arrays import Ints
+from postil.arrays import Ints, chained
 
 
 class Counter:
@@ -12,7 +12,7 @@ class Counter:
         self._last = 0
 
     def count(self, length: int, restarts: Ints) -> Ints:
-        origins = np.append(-self._last, restarts)
+        origins = chained(-self._last, restarts)
         runs = np.diff(restarts, prepend=0, append=length)
         numbers: Ints = np.arange(1, length + 1) - np.repeat(origins, runs)
         if length:

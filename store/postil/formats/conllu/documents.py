@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from postil.arrays import chained
 from postil.formats.batch import Batch, Opening
 from postil.storage import layers
 from postil.storage.packing import Texts
@@ -27,7 +28,7 @@ def with_documents(batch: Batch, kept: Marks, is_first: bool) -> Marks:
     lines = kept.texts.to_series()
     about = np.flatnonzero(lines.str.contains(ABOUT_DOCUMENT).to_numpy())
     texts, offsets = lines.gather(about).to_list(), kept.offsets[about]
-    ends = np.append(batch.sentences[1:], len(batch))
+    ends = chained(batch.sentences[1:], len(batch))
     dropped, made = np.zeros(len(kept), bool), []
     for opening in batch.openings:
         end = ends[batch.sentences.searchsorted(opening.offset)]

@@ -50,7 +50,9 @@ def lay_out(lines: Lines, columns: tuple[str, ...]) -> Layout:
     for at in np.flatnonzero(widths != len(columns))[:1].tolist():
         found = counted(int(widths[at]), "cell")
         cause = f"this line has {found}; there should be {len(columns)}"
-        raise lines.row_error(rows[at], cause + ", with tabs between them" * int(widths[at] == 1))
+        raise lines.row_error(
+            int(rows[at]), cause + ", with tabs between them" * int(widths[at] == 1)
+        )
     frame = dialect.chosen_rows(lines, columns, is_row)
     ids = frame["ID"].fill_null("") if "ID" in frame else pl.repeat("1", len(frame), eager=True)
     numbers = ids.cast(pl.UInt32, strict=False)

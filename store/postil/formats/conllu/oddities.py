@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, changes, run_at
+from postil.arrays import Ints, chained, changes, run_at
 from postil.formats.conllu.layout import Layout
 from postil.formats.contractions import range_bounds
 
@@ -30,11 +30,11 @@ def note_oddities(layout: Layout, comments: pl.Series) -> None:
 def _note_lines(layout: Layout, comments: pl.Series) -> None:
     lines, blank, note = layout.lines, layout.blank, layout.lines.note
     files = np.array([row for row, _ in lines.file_starts()], np.int64)
-    doubled = blank & np.append(False, blank[:-1])
+    doubled = blank & np.concatenate((False, blank[:-1]), axis=None)
     doubled[files] = blank[files]
     note(np.flatnonzero(doubled), "an extra empty line was left out.")
     note(np.flatnonzero(blank & (lines.starts < lines.ends)), "an empty line holds spaces.")
-    lasts = np.append(files[files > 0], len(blank)) - 1
+    lasts = chained(files[files > 0], len(blank)) - 1
     note(lasts[~blank[lasts]], "the last sentence lacks the empty line after it.")
     rows = layout.comment_rows
     is_comment = np.zeros(len(blank), bool)
@@ -102,7 +102,7 @@ def _note_nodes(layout: Layout) -> None:
     inside = (layout.tokens_before[rows] > 0) & (
         layout.blocks[layout.token_rows[before]] == layout.blocks[rows]
     )
-    run_on = np.append(False, np.diff(rows) == 1)[: len(rows)]
+    run_on = np.concatenate((False, np.diff(rows) == 1), axis=None)[: len(rows)]
     wrong = follows != np.where(inside, layout.tids[before], 0)
     wrong |= numbers != np.where(run_on, np.roll(numbers, 1) + 1, 1)
     layout.lines.note(rows[wrong], "an empty node's ID does not fit its place.")
@@ -115,7 +115,7 @@ def _note_heads(layout: Layout, firsts: Ints, sizes: Ints) -> None:
     layout.lines.note(layout.token_rows[wrong], "a HEAD is no token of its sentence.")
     # Following heads by doubling, every token reaches the root unless it is in or under a cycle.
     root = len(heads)
-    above = np.append(np.where((heads > 0) & ~wrong, firsts + heads - 1, root), root)
+    above = chained(np.where((heads > 0) & ~wrong, firsts + heads - 1, root), root)
     for _ in range(int(sizes.max()).bit_length()):
         above = above.take(above)
     layout.lines.note(layout.token_rows[above[:-1] != root], "the heads form a cycle.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from postil.arrays import Ints, distinct
+from postil.arrays import Ints, chained, distinct
 from postil.formats.batch import Batch
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
@@ -19,8 +19,8 @@ def with_paragraphs(pieces: Iterator[tuple[Batch, Ints]]) -> Iterator[Batch]:
     while piece is not None:
         (batch, starts), stops = piece, _stops(*piece)
         piece = next(filled, None)
-        stops = np.append(stops, len(batch))
-        ends = stops[stops.searchsorted(np.append(0, starts) if is_open else starts, "right")]
+        stops = chained(stops, len(batch))
+        ends = stops[stops.searchsorted(chained(0, starts) if is_open else starts, "right")]
         is_open = len(batch) in ends[-1:] and piece is not None and 0 not in _stops(*piece)[:1]
         lasts = ends[: len(ends) - is_open] - 1
         marks = {OPENS + PARAGRAPH: _bare(starts), CLOSES + PARAGRAPH: _bare(lasts)}

@@ -70,7 +70,7 @@ class ConlluReader:
             yield self._batch(layout, comments, documents, spacing)
 
     def _batch(
-        self, layout: Layout, comments: pl.Series, documents: "_Documents", spacing: "_Spacing"
+        self, layout: Layout, comments: pl.Series, documents: _Documents, spacing: _Spacing
     ) -> tuple[Batch, Ints]:
         """The tokens, and those of them that start a paragraph."""
         lines = layout.lines
@@ -133,7 +133,7 @@ def _marks(layout: Layout) -> tuple[dict[str, Marks], Ints]:
     return marks, np.where(leads, following, -1)[rows.searchsorted(layout.comment_rows)]
 
 
-def _attributes(layout: Layout, spacing: "_Spacing") -> pl.DataFrame:
+def _attributes(layout: Layout, spacing: _Spacing) -> pl.DataFrame:
     tokens, ranges, length = layout.tokens, layout.ranges, len(layout.tids)
     columns = [pl.repeat("", length, eager=True).alias("word")] if "FORM" not in tokens else []
     for column in tokens.drop("ID", strict=False):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, run_at
+from postil.arrays import Bools, Ints, chained, run_at
 from postil.formats.batch import Batch
 from postil.formats.conllu.documents import with_documents
 from postil.formats.conllu.layout import STANDARD, attribute_name
@@ -37,7 +37,7 @@ def write(export: Export, path: Path) -> None:
                 and b"global.columns" not in before.texts.data[:40]
             ):
                 out.write(f"# global.columns = {' '.join(columns)}\n".encode())
-            ends = np.append(batch.sentences[1:], len(batch))
+            ends = chained(batch.sentences[1:], len(batch))
             write_lines(
                 out,
                 _token_lines(batch, columns, extra, own),

@@ -1,15 +1,13 @@
 """From a document's raw text to batches: repaired, cut into paragraphs, split and tagged."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from spacy.language import Language
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Ints, bounds_of, chained
 from postil.formats.batch import Batch, Opening
 from postil.progress import Progress
 from postil.storage import layers, regions
@@ -20,9 +18,6 @@ from postil.text.paragraphs import PAGE_BREAK, join_broken_words, paragraphs
 from postil.text.repair import repair
 from postil.text.tagging import pieces_of, tag_texts
 from postil.wording import counted, shortened
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 PAGE = "page"
 TAGGER, RECONSTRUCTED = "tagger", "reconstructed"
@@ -90,7 +85,7 @@ class Annotator:
         for tagged in tag_texts(nlp, (piece for each in pieces for piece in each)):
             self.progress.check()
             length, count = len(tagged.tokens), len(tagged.pieces)
-            edges = np.append(tagged.pieces, length)
+            edges = chained(tagged.pieces, length)
             inside = (
                 paragraph_bounds[slice(*paragraph_bounds.searchsorted([done, done + count + 1]))]
                 - done

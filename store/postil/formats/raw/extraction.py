@@ -3,6 +3,8 @@
 import re
 from xml.etree import ElementTree
 
+lazy import pypdfium2 as pdfium
+
 from postil.formats.lines import Lines, Part
 from postil.formats.packages import open_package
 from postil.formats.source import Source
@@ -24,8 +26,6 @@ def plain_text(source: Source) -> str:
 
 
 def pdf_text(source: Source, progress: Progress) -> str:
-    import pypdfium2 as pdfium
-
     pages = []
     try:
         with pdfium.PdfDocument(source.whole()) as document:

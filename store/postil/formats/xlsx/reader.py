@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import polars as pl
+lazy import fastexcel
 
 from postil.formats import guessing, headers
 from postil.formats.batch import MAX_COLUMNS, Batch
@@ -38,8 +39,6 @@ class WorkbookReader:
     def recognise(cls, source: Source, options: Options) -> Self | None:
         if not is_package(source, "xl/workbook.xml"):
             return None
-        import fastexcel
-
         check_extents(source)
         sheets = []
         try:

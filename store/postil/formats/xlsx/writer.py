@@ -11,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 
 import polars as pl
+lazy import xlsxwriter
+lazy from xlsxwriter.utility import xl_col_to_name, xl_range
 
 from postil.errors import PostilError
 
@@ -26,8 +28,6 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {
 
 
 def write_xlsx(tables: Iterable[pl.DataFrame], length: int, path: Path) -> None:
-    from xlsxwriter.utility import xl_range
-
     if length >= MAX_ROWS:
         raise PostilError(
             f"A spreadsheet holds at most {MAX_ROWS - 1:,} rows, and this has {length:,}. "
@@ -55,8 +55,6 @@ def write_xlsx(tables: Iterable[pl.DataFrame], length: int, path: Path) -> None:
 
 def _with_header(table: pl.DataFrame) -> tuple[io.BytesIO, int]:
     """A workbook with no rows yet, and the number of its style for text."""
-    import xlsxwriter
-
     with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -68,8 +66,6 @@ def _with_header(table: pl.DataFrame) -> tuple[io.BytesIO, int]:
 
 
 def _rows(tables: Iterable[pl.DataFrame], style: int) -> Iterator[str]:
-    from xlsxwriter.utility import xl_col_to_name
-
     done = 1
     for table in (part for whole in tables for part in whole.iter_slices(_ROWS_AT_ONCE)):
         _check_lengths(table)

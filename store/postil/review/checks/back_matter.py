@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from postil.arrays import chained
 from postil.review.evidence import Evidence, findings, numbers
 
 _HEADINGS = "(?i)r[eé]f[eé]rences|referencias|bibliogra(phy|phie|f[ií]a)|literaturverzeichnis"
@@ -15,7 +16,7 @@ _SAMPLE = 60
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     cited = e.where(e.matching("(?i)cited"))
     two_words = cited[e.matching("(?i)works|literature")[e.word_at(cited - 1)]] - 1
-    at = np.sort(np.append(e.where(e.matching(_HEADINGS)), two_words.clip(0)))
+    at = np.sort(chained(e.where(e.matching(_HEADINGS)), two_words.clip(0)))
     documents = e.snapshot.documents
     owners = documents.at(at)
     starts, ends = documents.token_bounds[owners], documents.token_bounds[owners + 1]

@@ -105,7 +105,9 @@ def _usual_pairs(e: Evidence) -> pl.DataFrame:
     keys = keys[:count]
     keys.sort()
     opens = changes(keys)
-    is_usual = opens & (np.append(~opens[1:], False) | (keys.astype(np.uint8) & 1).view(bool))
+    is_usual = opens & (
+        np.concatenate((~opens[1:], False), axis=None) | (keys.astype(np.uint8) & 1).view(bool)
+    )
     starts = np.flatnonzero(is_usual)
     usual = keys[starts]
     return pl.DataFrame(

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, changes
+from postil.arrays import Bools, Ints, chained, changes
 from postil.review.evidence import MOST_OF_A_KIND, Evidence, findings
 from postil.wording import quoted
 
@@ -21,7 +21,7 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     # Page numbers change from one header to the next, so all numbers count as the same word.
     plain = np.where(e.matching("[0-9]+"), 0, np.arange(len(e.word_values))).astype(np.uint64)
     bounds = e.snapshot.documents.token_bounds
-    cuts = np.unique(np.append(bounds[bounds.searchsorted(np.arange(0, len(e), _PIECE))], len(e)))
+    cuts = np.unique(chained(bounds[bounds.searchsorted(np.arange(0, len(e), _PIECE))], len(e)))
     rows: list[tuple[int, int, str, str, float]] = []
     for start, end in pairwise(cuts.tolist()):
         e.progress.check()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints
+from postil.arrays import Bools, Ints, chained
 from postil.review.evidence import Evidence, findings, in_quotes, numbers
 from postil.review.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.text.tagsets import word_class
@@ -113,7 +113,7 @@ def _in_long_sentences(e: Evidence, stop: Bools) -> Iterator[pl.DataFrame]:
     # The place to suggest is the first heading inside, or else the first full stop.
     places = starts.copy()
     for candidates in (e.where(stop) + 1, e.where(e.matching(_HEADINGS))):
-        found = np.append(candidates, len(e))[candidates.searchsorted(starts + 5)]
+        found = chained(candidates, len(e))[candidates.searchsorted(starts + 5)]
         places = np.where(found < ends - 5, found, places)
     for known in (True, False):
         which = (places > starts) == known

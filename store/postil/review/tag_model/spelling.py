@@ -26,4 +26,5 @@ def shapes(words: pl.Series) -> pl.Series:
 
 def groups(values: pl.Series) -> Ints:
     """A number for each value, from 0 up, the same for equal values. Hashes sort faster."""
-    return values.hash().rank("dense").to_numpy().astype(np.int32) - 1
+    numbers: Ints = values.hash().rank("dense").to_numpy().astype(np.int32) - 1
+    return numbers

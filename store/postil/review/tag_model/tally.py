@@ -1,15 +1,15 @@
 """Tables of how often each tag goes with each key."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from postil.arrays import Floats, Ints, changes, expand
 
-Counts: TypeAlias = NDArray[Any]
-Entries: TypeAlias = tuple[Ints, Ints, Counts | int]
+type Counts = NDArray[Any]
+type Entries = tuple[Ints, Ints, Counts | int]
 """Keys, tags, and how much to add for each pair."""
 
 _DENSE_CELLS = 1 << 23
@@ -76,7 +76,7 @@ class SparseTally:
         return self._cells // self._width, self._cells % self._width, self._counts
 
 
-Tally: TypeAlias = DenseTally | SparseTally
+type Tally = DenseTally | SparseTally
 
 
 def tally(pieces: Iterable[Entries], size: int, width: int, kind: type, tokens: int) -> Tally:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, narrowest
+from postil.arrays import Ints, chained, narrowest
 from postil.progress import Progress
 from postil.review.tag_model.tally import Entries, Tally, tally
 
@@ -36,7 +36,7 @@ class Tokens:
         for piece in self.pieces():
             counts += np.bincount(text.tags[piece], minlength=len(counts))
         counts[0] = 0
-        self.tag_ids = np.append(0, np.flatnonzero(counts))
+        self.tag_ids = chained(0, np.flatnonzero(counts))
         self.width = len(self.tag_ids)
         renumbered = np.zeros(len(counts), narrowest(self.width))
         renumbered[self.tag_ids] = np.arange(self.width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from postil.arrays import Floats, Ints, changes
+from postil.arrays import Floats, Ints, chained, changes
 from postil.progress import Progress
 from postil.review.tag_model import spelling
 from postil.review.tag_model.tally import (
@@ -50,7 +50,7 @@ class Words:
         lower, shapes = spelling.folded(written), spelling.shapes(written)
         capitals = np.flatnonzero(shapes.str.starts_with("A").to_numpy())
         self._plain_forms = len(written)
-        written_as = np.append(np.arange(len(written)), capitals)
+        written_as = chained(np.arange(len(written)), capitals)
         opening = np.arange(len(written))
         opening[capitals] = len(written) + np.arange(len(capitals))
         self.forms: Ints = text.words.astype(np.int32)
@@ -89,7 +89,8 @@ class Words:
             np.maximum.at(lemmas, self.word_of.take(self.forms[piece]), text.lemmas[piece])
         # A word without a lemma is a family of one.
         alone = len(text.lemma_values) + np.arange(self.size)
-        return np.where(lemmas > 0, lemmas, alone)[self.word_of]
+        found: Ints = np.where(lemmas > 0, lemmas, alone)[self.word_of]
+        return found
 
     def at(self, positions: Ints | slice) -> Ints:
         return self.word_of.take(self.forms[positions])

@@ -1,7 +1,5 @@
 """What is known of a text's words. A cost is the negative logarithm of a probability."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field, replace
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from postil.arrays import Ints
+from postil.arrays import Ints, chained
 from postil.progress import Progress
 
 # How much a line of each length, from 0, speaks for shattering. A longer line is never a fragment.
@@ -56,12 +56,12 @@ def _between_lists(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
 
 def _runs(evidence: Ints) -> list[tuple[int, int]]:
     """Ranges of lines that are short enough for long enough."""
-    totals = np.append(0, np.cumsum(evidence, dtype=np.int64))
+    totals = chained(0, np.cumsum(evidence, dtype=np.int64))
     windows = np.flatnonzero(totals[_WINDOW:] - totals[:-_WINDOW] >= _ENOUGH)
     if not len(windows):
         return []
     apart = np.flatnonzero(np.diff(windows) > 1)
-    firsts, lasts = windows[np.append(0, apart + 1)], windows[np.append(apart, -1)] + _WINDOW
+    firsts, lasts = windows[chained(0, apart + 1)], windows[chained(apart, -1)] + _WINDOW
     runs: list[tuple[int, int]] = []
     for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
         # Each edge moves, outwards or inwards, to where the run holds the most evidence.

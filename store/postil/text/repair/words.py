@@ -40,7 +40,7 @@ class _Path(NamedTuple):
     cost: float
     word: str
     start: int
-    before: "_Path | None"
+    before: _Path | None
 
 
 def split(run: Run, language: Language, progress: Progress) -> list[str]:
