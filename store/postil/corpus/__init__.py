@@ -9,13 +9,13 @@ from pathlib import Path
 
 from postil.corpus.base import Scope, StrPath
 from postil.corpus.counting import Counting
-from postil.corpus.files import Files
+from postil.corpus.exporting import Exporting
 from postil.errors import BusyError
 
 __all__ = ["Corpus", "Scope", "filling", "open"]
 
 
-class Corpus(Files, Counting):
+class Corpus(Exporting, Counting):
     """One corpus file. Every change is stored when it is made; there is nothing to save."""
 
 

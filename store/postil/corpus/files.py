@@ -1,15 +1,14 @@
-"""Importing into a corpus, and exporting it."""
+"""Importing into a corpus, and copying it."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 lazy import tempfile
 
 import numpy as np
 
-from postil.corpus.base import Scope, StrPath, some_spans, spans_of
+from postil.corpus.base import StrPath
 from postil.corpus.editing import Editing
 from postil.errors import PostilError
 from postil.progress import Progress
@@ -19,7 +18,6 @@ from postil.storage.snapshot import Snapshot
 lazy from postil.formats.raw.annotating import Annotator
 lazy from postil.formats.reader import Options
 lazy from postil.review import history
-lazy from postil.transfer.exporter import export, losses
 lazy from postil.transfer.importer import import_files
 lazy from postil.transfer.output import replacing
 lazy from postil.transfer.report import ImportReport
@@ -56,46 +54,12 @@ class Files(Editing):
             report.raise_failures()
         return report
 
-    def export(
-        self,
-        path: StrPath,
-        scope: Scope = None,
-        *,
-        as_imported: bool = False,
-        warn: bool = True,
-        progress: Progress | None = None,
-    ) -> None:
-        """Write the corpus, or some documents, in the format that the extension names.
-
-        What the format cannot hold is logged as a warning first.
-        """
-        progress = progress or Progress()
-        with self._to_export(scope, as_imported, progress) as (snapshot, spans):
-            if lost := warn and losses(snapshot, spans, Path(path)):
-                logging.getLogger("postil").warning(lost)
-            export(snapshot, spans, Path(path), progress)
-
-    def export_losses(
-        self, path: StrPath, scope: Scope = None, *, as_imported: bool = False
-    ) -> str:
-        """What exporting to this file would leave out, as a sentence; empty if nothing."""
-        with self._to_export(scope, as_imported, Progress()) as (snapshot, spans):
-            return losses(snapshot, spans, Path(path))
-
     def save_copy(self, path: StrPath) -> None:
         """A whole, consistent copy, even while another program uses the file, or has deleted it."""
         if self._database.is_at(Path(path)):
             raise PostilError("A copy needs another name than the corpus has.")
         with replacing(Path(path), self._database.read, is_corpus=True) as temporary:
             self._database.copy_to(temporary)
-
-    def _to_export(
-        self, scope: Scope, as_imported: bool, progress: Progress
-    ) -> AbstractContextManager[tuple[Snapshot, Spans]]:
-        snapshot = self.snapshot()
-        if as_imported:
-            return self._as_imported(spans_of(snapshot, scope), progress)
-        return nullcontext((snapshot, some_spans(snapshot, scope)))
 
     @contextmanager
     def _as_imported(
