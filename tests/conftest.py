@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import postil
 from postil.text.taggers import default_tagger
+from tests import model_hub
 from tests.corpora import TABLES, rows_of, shared, table_of
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -78,12 +79,18 @@ def small_pieces(monkeypatch):
 def no_default_tagger(monkeypatch, tmp_path):
     """Tests name their tagger, and never see the user's own models."""
     monkeypatch.delenv("POSTIL_TAGGER", raising=False)
-    monkeypatch.setattr("postil.text.taggers.models_folder", lambda: tmp_path / "Models")
-    monkeypatch.setattr("postil.text.taggers.find_spec", lambda name: None)
+    monkeypatch.setattr("postil.text.models.models_folder", lambda: tmp_path / "Models")
+    monkeypatch.setattr("postil.text.models.find_spec", lambda name: None)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with model_hub.serving(monkeypatch) as hub:
+        yield hub
 
 
 @pytest.fixture
 def tagger():
     if MODEL is None:
-        pytest.skip("the English spaCy model is not installed; set POSTIL_TAGGER to its folder")
+        pytest.skip("the English model is missing: run postil download tagger")
     return MODEL

@@ -10,7 +10,9 @@ from PySide6.QtSvg import QSvgRenderer
 from symbols import strip_libraries
 
 from postil.progress import Progress
-from postil.text import download, taggers
+from postil.text import taggers
+from postil.text.download import download
+from postil.text.models import ENGLISH_TAGGER
 from postil_resources import icon_path
 
 HERE = Path(__file__).resolve().parent
@@ -29,15 +31,13 @@ def draw_icon() -> None:
 def stage_model() -> None:
     """The model that Postil would use here, less the components that it never loads. If there is
     no model, it is downloaded."""
-    tagger = taggers.default_tagger() or str(
-        download.download_english(STAGE / "fetched", Progress())
-    )
+    tagger = taggers.default_tagger() or str(download(ENGLISH_TAGGER, Progress()))
     nlp = taggers.load(tagger)
     assert nlp.path is not None
     components = {settings.parent.name for settings in nlp.path.glob("*/cfg")}
     unused = components - set(nlp.component_names)
     left_out = shutil.ignore_patterns(*unused)
-    shutil.copytree(nlp.path, STAGE / "models" / taggers.ENGLISH, ignore=left_out)
+    shutil.copytree(nlp.path, STAGE / "models" / ENGLISH_TAGGER.name, ignore=left_out)
 
 
 def main() -> None:

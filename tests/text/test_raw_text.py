@@ -1,17 +1,15 @@
-import functools
-import http.server
-import threading
+import textwrap
 import zipfile
-from contextlib import contextmanager
 
 import pytest
 from fpdf import FPDF
 
 import postil
-from postil.text.download import download_english
 from postil.text.paragraphs import join_broken_words, paragraphs
 from postil.text.prose import read_prose
-from tests.corpora import shared, texts
+from tests.benchmarks.repair import shatter
+from tests.corpora import texts
+from tests.text.essays import ESSAY
 
 STORY = "The dog didn't bark (much). It slept in the sun.\n\nThen it was gone."
 
@@ -49,30 +47,24 @@ def test_the_default_model_is_kept_from_other_languages(new_corpus, write, tagge
     assert texts(corpus.search('[head.lemma="bark" & deprel="nsubj"]')) == ["dog"]
 
 
-def test_the_five_papers(new_corpus):
-    corpus = new_corpus(shared("papers"))
-    name = corpus.documents()["document"][4]
-    assert (len(corpus.documents()), name) == (5, "telkomnika-18878")
-    assert len(corpus.search('"deep" "neural" "networks"', scope=name)) == 3
-    original = shared(f"papers/{name}.txt").read_text()
-    assert corpus.original_text(name) == original
-    assert corpus.documents()["reconstructed"][4].startswith("98%")
-    corpus.reread_document(name)
-    assert len(corpus.search('"neural"', scope=name)) == 0
-    assert solid("".join(corpus.tokens(17_846)["word"])) == solid(original)
+def test_shattered_text_is_rebuilt_and_can_be_read_again_as_it_came(new_corpus, write):
+    original = shatter(ESSAY)
+    corpus = new_corpus(write("essay.txt", original), write("story.txt", STORY))
+    assert len(corpus.search('"harbour" "master"')) == 2
+    assert corpus.original_text("essay") == original
+    assert corpus.documents()["reconstructed"][0] == "100% of the text"
+    corpus.reread_document("essay")
+    assert len(corpus.search('"harbour"')) == 0
+    assert solid("".join(corpus.tokens()["word"])) == solid(original + STORY)
     corpus.undo()
-    assert len(corpus.search("deep neural networks", scope=name)) >= 2
+    assert len(corpus.search("harbour master")) == 2
 
 
-def test_the_novel_keeps_every_character(new_corpus, tmp_path):
-    path = shared("data/text/Doyle_Hound_1902.txt")
-    corpus = new_corpus(path)
-    corpus.export(tmp_path / "out.txt")
-    assert solid((tmp_path / "out.txt").read_text()) == solid(path.read_text("utf-8-sig"))
-    assert (
-        "who was usually very late in the mornings, save upon those not infrequent occasions"
-        in (tmp_path / "out.txt").read_text()
-    )
+def test_a_wrapped_text_keeps_every_character(new_corpus, write, tmp_path):
+    wrapped = (textwrap.fill(part, 70, break_on_hyphens=False) for part in ESSAY.split("\n"))
+    text = "\ufeff" + "\n\n".join(wrapped).replace("\n", "\r\n")
+    new_corpus(write("essay.txt", text)).export(tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_text("utf-8").strip() == ESSAY.replace("\n", "\n\n")
 
 
 def test_one_long_line_is_tagged_in_pieces(new_corpus, write, small_pieces, monkeypatch):
@@ -149,35 +141,3 @@ def test_docx(new_corpus, tmp_path):
     assert (
         texts(corpus.search("<p/>")) == texts(corpus.search("<page/>")) == ["One two .", "Three ."]
     )
-
-
-@contextmanager
-def serving(folder):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
-
-
-def test_a_downloaded_model_becomes_the_default(new_corpus, write, tmp_path, monkeypatch):
-    import spacy
-
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    nlp = spacy.blank("en")
-    nlp.add_pipe("attribute_ruler").add([[{"ORTH": "dog"}]], {"POS": "NOUN"})
-    nlp.to_disk(tmp_path / "pipeline")
-    with zipfile.ZipFile(tmp_path / "model.whl", "w") as wheel:
-        wheel.writestr("package/__init__.py", "raise SystemExit")
-        for file in (tmp_path / "pipeline").rglob("*"):
-            wheel.write(file, f"package/data/{file.relative_to(tmp_path / 'pipeline')}")
-    write("page.whl", "<html>Not a model</html>")
-    with serving(tmp_path) as address:
-        for name in ("missing.whl", "page.whl"):
-            with pytest.raises(postil.PostilError, match="could not be downloaded"):
-                download_english(tmp_path / "Models", postil.Progress(), address + name)
-        assert not list((tmp_path / "Models").iterdir())
-        download_english(tmp_path / "Models", postil.Progress(), address + "model.whl")
-    assert texts(new_corpus(write("story.txt", STORY)).search('[pos="NOUN"]')) == ["dog"]

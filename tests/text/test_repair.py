@@ -1,4 +1,5 @@
 import random
+import re
 import string
 
 import pytest
@@ -6,8 +7,8 @@ import pytest
 from postil.errors import Cancelled
 from postil.progress import Progress
 from postil.text.repair import Repair, repair, vocabulary
-from tests.benchmarks.repair import bare_f1, halves, passage, sentences, shatter, word_f1
-from tests.corpora import shared
+from tests.benchmarks.repair import shatter, word_f1
+from tests.text.essays import ESSAY, FRENCH
 
 PROSE = (
     "The committee met on a cold morning to discuss the future of the harbour, and nobody "
@@ -25,47 +26,19 @@ def ink(text):
     return "".join(text.split())
 
 
-@pytest.fixture(scope="module")
-def paper():
-    text = shared("papers/telkomnika-18878.txt").read_text("utf-8")
-    return text, repair(text)
-
-
-def test_the_paper_reads_again(paper):
-    text, repaired = paper
-    abstract = shared("oracle/telkomnika-abstract.txt").read_text("utf-8")
-    assert word_f1(passage(repaired.text, abstract), abstract) >= 99
-    assert "deep neural networks" in repaired.text
-    assert ink(repaired.text) == ink(text)
-    # All but a watermark on each of the ten pages.
-    assert repaired.share == pytest.approx(0.978, abs=0.001)
-    assert len(repaired.text.splitlines()) == 20
-
-
-def test_the_papers_fused_tables_are_doubtful(paper):
-    repaired = paper[1]
-    assert len(repaired.doubtful) == 5
-    assert all(len(digits) > 100 and digits in repaired.text for digits in repaired.doubtful)
-
-
-def test_a_novel():
-    novel = halves(shared("data/text/Doyle_Hound_1902.txt"))[1][:40_000]
-    assert word_f1(repair(shatter(novel)).text, novel) >= 97
-
-
-def test_web_text():
-    web = sentences(shared("data/conllu/en_ewt-ud-test.conllu"))
-    repaired = repair(shatter(web)).text
-    assert bare_f1(repaired, web) >= 97
-    # Lower, for the writers' own stray spaces around punctuation count as errors.
-    assert word_f1(repaired, web) >= 95
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_an_essay_reads_again(seed):
+    repaired = repair(shatter(ESSAY, seed))
+    assert word_f1(repaired.text, ESSAY) >= 97
+    assert repaired.text.count("\n\n") == ESSAY.count("\n")
 
 
 def test_another_language_is_rebuilt_from_its_own_words():
-    french = sentences(shared("data/conllu/fr_pud-ud-test.conllu"))[:15_000]
+    # A word is learnt only if it recurs, among different neighbours.
+    french = " ".join(random.Random(1).choices(FRENCH.split(), k=1500))
     repaired = repair(shatter(french)).text
     assert ink(repaired) == ink(french)
-    assert word_f1(repaired, french) >= 45
+    assert word_f1(repaired, french) >= 65
 
 
 @pytest.mark.parametrize(
@@ -146,11 +119,10 @@ def test_other_text_is_left_alone_without_loading_words(text, monkeypatch):
     assert (repaired.share, repaired.doubtful) == (0.0, [])
 
 
-def test_a_token_a_line_is_left_alone():
-    for path in sorted(shared("data/conllu").glob("*.conllu")):
-        rows = (row.split("\t") for row in path.read_text("utf-8").split("\n") if row[:1] != "#")
-        text = "\n".join(row[1] if row[0] else "" for row in rows)
-        assert repair(text).text is text, path.name
+@pytest.mark.parametrize("prose", [ESSAY, FRENCH], ids=["English", "French"])
+def test_a_token_a_line_is_left_alone(prose):
+    text = "\n".join(re.findall(r"\w+|\S", prose)).replace(".\n", ".\n\n")
+    assert repair(text).text is text
 
 
 def test_only_white_space_ever_changes():

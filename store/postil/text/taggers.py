@@ -2,41 +2,27 @@
 
 import os
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 
-from platformdirs import user_data_path
 lazy import spacy
 lazy from spacy.language import Language
 
 from postil.errors import PostilError
-from postil_resources import FOLDER
+from postil.text import models
+from postil.text.relations import scheme_of
 
-ENGLISH = "en_core_web_sm"
 NONE = "none"
 # Names the pipeline to use when the user names none.
 VARIABLE = "POSTIL_TAGGER"
 HOW_TO_GET_ONE = (
     "In the window, choose Review → Tagging model. "
-    "On the command line, give --tagger with an installed spaCy pipeline or its folder."
+    "On the command line, run postil download tagger, or give --tagger with a spaCy pipeline."
 )
-_UNUSED = ["ner", "entity_ruler", "entity_linker", "textcat", "spancat"]
-
-
-def models_folder() -> Path:
-    return user_data_path("Postil", appauthor=False, roaming=True) / "Models"
-
-
-def english_tagger() -> str | None:
-    """The English model: bundled, downloaded or installed."""
-    for folder in (FOLDER / "models" / ENGLISH, models_folder() / ENGLISH):
-        if folder.is_dir():
-            return str(folder)
-    return ENGLISH if find_spec(ENGLISH) else None
+_UNUSED = ["entity_linker", "textcat", "spancat"]
 
 
 def default_tagger() -> str | None:
-    return os.environ.get(VARIABLE) or english_tagger()
+    return os.environ.get(VARIABLE) or str(models.ENGLISH_TAGGER.location() or "") or None
 
 
 def load(tagger: str) -> Language:
@@ -63,9 +49,17 @@ def name_of(nlp: Language) -> str:
     return f"{nlp.meta['lang']}_{nlp.meta['name']} {nlp.meta['version']}"
 
 
+def relation_scheme(nlp: Language) -> str:
+    """What its parser's labels follow. It is empty for a pipeline that has no parser."""
+    parsers = [name for name in nlp.pipe_names if "token.dep" in nlp.get_pipe_meta(name).assigns]
+    labels = {label for name in parsers for label in nlp.pipe_labels.get(name, ())}
+    return scheme_of(labels) if labels else ""
+
+
 def _pipeline(tagger: str) -> str | Path:
     """A package's folder holds the pipeline one or two levels down."""
-    folder = Path(tagger).expanduser()
+    known = {model.name: model for model in models.find_models(models.TAGGER)}
+    folder = (known[tagger].location() if tagger in known else None) or Path(tagger).expanduser()
     if not folder.is_dir():
         return tagger
     for pattern in ("config.cfg", "*/config.cfg", "*/*/config.cfg"):
