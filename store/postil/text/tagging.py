@@ -11,22 +11,37 @@ lazy from spacy.language import Language
 lazy from spacy.tokens import Doc
 
 from postil.arrays import Ints, bounds_of, chained
-from postil.storage import layers
+from postil.storage import layers, regions
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks
 
 # spaCy's memory grows with the length of a text, so a longer paragraph goes in pieces.
 LONGEST_PIECE = 10_000
 _CHARACTERS_AT_ONCE = 60_000
-_COLUMNS = {"word": "ORTH", "lemma": "LEMMA", "pos": "POS", "xpos": "TAG", "deprel": "DEP"}
+_COLUMNS = {
+    "word": "ORTH",
+    "lemma": "LEMMA",
+    "pos": "POS",
+    "xpos": "TAG",
+    "feats": "MORPH",
+    "deprel": "DEP",
+}
+# spaCy's values of ENT_IOB for a token inside an entity, and for its first.
+_INSIDE, _BEGINS = 1, 3
 _NUMBERS = ["HEAD", "SENT_START", "SPACY", "IDX", "LENGTH"]
 
 
 @dataclass(frozen=True)
 class Tagged:
-    """Whole sentences. `pieces` are the offsets at which the texts or documents given start."""
+    """Whole sentences. `pieces` are the offsets at which the texts or documents given start.
+
+    `marks` opens and closes the entities, by layer. It is empty if there are none.
+    """
 
     tokens: pl.DataFrame
     sentences: Ints
     pieces: Ints
+    marks: dict[str, Marks]
 
 
 def pieces_of(paragraph: str) -> Iterator[str]:
@@ -88,13 +103,9 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
     columns = []
     for at, name in enumerate(_COLUMNS):
         keys, ids = np.unique(table[:, at], return_inverse=True)
-        if keys.any():
-            values = pl.Series(name, [nlp.vocab.strings[key] for key in keys.tolist()], pl.String)
-            columns.append(
-                values.replace("ROOT", "root").gather(ids)
-                if name == "deprel"
-                else values.gather(ids)
-            )
+        values = [_spelled(name, nlp.vocab.strings[key]) for key in keys.tolist()]
+        if any(values):
+            columns.append(pl.Series(name, values, pl.String).gather(ids))
     if any(column.name == "deprel" for column in columns):
         numbers = np.arange(1, len(table) + 1) - np.repeat(
             sentences, np.diff(sentences, append=len(table))
@@ -113,4 +124,26 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
         columns.append(
             pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN]).gather(gaps)
         )
-    return Tagged(pl.DataFrame(columns), sentences, pieces[:-1])
+    return Tagged(pl.DataFrame(columns), sentences, pieces[:-1], _entity_marks(nlp, docs))
+
+
+def _spelled(attribute: str, value: str) -> str:
+    """As CoNLL-U has it. spaCy sorts features by case too, and writes `_` for none."""
+    if attribute == "feats":
+        return "" if value == "_" else "|".join(sorted(value.split("|"), key=str.lower))
+    return "root" if (attribute, value) == ("deprel", "ROOT") else value
+
+
+def _entity_marks(nlp: Language, docs: list[Doc]) -> dict[str, Marks]:
+    places, types = np.concatenate([doc.to_array(["ENT_IOB", "ENT_TYPE"]) for doc in docs]).T
+    firsts = np.flatnonzero(places == _BEGINS)
+    if not len(firsts):
+        return {}
+    outside = chained(np.flatnonzero(places != _INSIDE), len(places))
+    lasts = outside[outside.searchsorted(firsts, "right")] - 1
+    keys = types[firsts].tolist()
+    fields = {key: regions.spell({"type": nlp.vocab.strings[key]}) for key in set(keys)}
+    return {
+        regions.OPENS + regions.ENTITY: Marks(firsts, Texts.of(fields[key] for key in keys)),
+        regions.CLOSES + regions.ENTITY: Marks(lasts, Texts.of([""] * len(lasts))),
+    }

@@ -20,7 +20,7 @@ from postil.text.tagging import pieces_of, tag_texts
 from postil.wording import counted, shortened
 
 PAGE = "page"
-TAGGER, RECONSTRUCTED = "tagger", "reconstructed"
+TAGGER, RELATIONS, RECONSTRUCTED = "tagger", "relations", "reconstructed"
 
 
 @dataclass(eq=False)
@@ -77,6 +77,8 @@ class Annotator:
             return
         nlp = self.pipeline(text, note)
         metadata[TAGGER] = taggers.name_of(nlp) or taggers.NONE
+        if scheme := taggers.relation_scheme(nlp):
+            metadata[RELATIONS] = scheme
         openings = [Opening(0, opening.name, opening.source, metadata)]
         pieces = [list(pieces_of(paragraph)) for paragraph in found]
         paragraph_bounds = bounds_of([len(each) for each in pieces])
@@ -98,7 +100,7 @@ class Annotator:
             ends = letters + np.cumsum(
                 tagged.tokens["word"].str.len_chars().to_numpy(), dtype=np.int64
             )
-            marks |= page_starts.marks(ends)
+            marks |= page_starts.marks(ends) | tagged.marks
             done, letters = done + count, int(ends[-1])
             yield Batch(tagged.tokens, openings, tagged.sentences, marks=marks), letters / pages[-1]
             openings, marks = [], {}
