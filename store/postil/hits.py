@@ -1,6 +1,7 @@
 """The result of a search, and everything that can be done with it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import polars as pl
 from postil.analysis import collocations
 from postil.analysis.counted import Counted, Options
 from postil.analysis.distribution import distribution
-from postil.arrays import Ints
+from postil.arrays import Bools, Ints
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query import concordance, counting, tree
@@ -18,12 +19,11 @@ from postil.query.catalogue import Catalogue
 from postil.query.concordance import SortKey
 from postil.query.executor import Matches, execute
 from postil.query.fields import Field, RunField
-from postil.query.grammar import looks_like_cql, parse
-from postil.query.plain import parse_plain
-from postil.query.spans import Spans
+from postil.query.plain import parse_search
+from postil.query.spans import Spans, without_excluded
 from postil.query.tables import address_table
-from postil.review.states import without_excluded
 from postil.storage.snapshot import Snapshot
+lazy from postil.analysis.anchors import Anchors
 lazy from postil.review.editor import check_values
 lazy from postil.transfer.exporter import export_table
 
@@ -39,19 +39,24 @@ def search(
     progress: Progress | None = None,
     include_excluded: bool = False,
 ) -> Hits:
+    readable = None if include_excluded else without_excluded(snapshot, None)
     scope = scope if include_excluded else without_excluded(snapshot, scope)
     if isinstance(query, str):
-        query = parse(query) if looks_like_cql(query) else parse_plain(snapshot, query, all_forms)
-    return Hits(snapshot, execute(snapshot, query, strategy, scope, progress), scope)
+        query = parse_search(snapshot, query, all_forms, readable)
+    matches = execute(snapshot, query, strategy, scope, progress)
+    return Hits(snapshot, matches, scope, include_excluded)
 
 
+@dataclass(eq=False, repr=False)
 class Hits:
     """Spans of positions. Hits never change: each step gives new ones."""
 
-    def __init__(self, snapshot: Snapshot, matches: Matches, scope: Spans | None = None) -> None:
-        self.snapshot = snapshot
-        self.matches = matches
-        self.scope = scope
+    snapshot: Snapshot
+    matches: Matches
+    scope: Spans | None = None
+    include_excluded: bool = False
+    # For a sample or a slice, all the hits that it was taken from, narrowed as it has been since.
+    population: Hits | None = None
 
     def __len__(self) -> int:
         return len(self.matches.starts)
@@ -61,10 +66,31 @@ class Hits:
 
     def __getitem__(self, which: int | slice | Ints) -> Hits:
         if isinstance(which, slice):
-            rows = np.arange(*which.indices(len(self)))
-        elif (rows := np.atleast_1d(which)).dtype == bool or not len(rows):
+            return self._part(np.arange(*which.indices(len(self))))
+        if (rows := np.atleast_1d(which)).dtype == bool or not len(rows):
             rows = np.arange(len(self))[rows]
-        return Hits(self.snapshot, self.matches.pick(rows), self.scope)
+        return replace(self, matches=self.matches.pick(rows))
+
+    def _part(self, rows: Ints) -> Hits:
+        population = self.population
+        if population is None and len(rows) < len(self):
+            population = self
+        return replace(self, matches=self.matches.pick(rows), population=population)
+
+    def _where(self, passes: Callable[[Hits], Bools]) -> Hits:
+        population = None if self.population is None else self.population._where(passes)
+        return replace(self[np.flatnonzero(passes(self))], population=population)
+
+    @property
+    def unsampled(self) -> Hits:
+        """The hits that a rate must be worked out from."""
+        return self if self.population is None else self.population
+
+    @property
+    def per_million(self) -> float:
+        """Of the tokens that were searched. A sample has the rate of all the hits."""
+        searched = len(self.snapshot if self.scope is None else self.scope)
+        return len(self.unsampled) * 1e6 / max(searched, 1)
 
     @property
     def starts(self) -> Ints:
@@ -96,18 +122,29 @@ class Hits:
         left: int = 5,
         right: int = 5,
         min_count: int = 1,
+        *,
+        progress: Progress | None = None,
         **options: Any,
     ) -> pl.DataFrame:
         """The words near the hits, by logDice, in the scope that was searched.
 
         Further options are `tags`, `ignore_case`, `punctuation` and `stop_words`.
         """
-        counted = Counted(self.snapshot, self.scope, Options(attribute, **options))
+        counted = Counted(
+            self.snapshot, self.scope, Options(attribute, **options), progress or Progress()
+        )
         return collocations.collocates(counted, self.matches, left, right, min_count).table
 
-    def distribution(self, key: str = "document") -> pl.DataFrame:
-        """The hits over a metadata field, as counts and as rates."""
-        return distribution(Counted(self.snapshot, self.scope, Options()), self.matches, key).table
+    def distribution(
+        self, key: str = "document", *, progress: Progress | None = None
+    ) -> pl.DataFrame:
+        """The hits over a metadata field, as counts and as rates.
+
+        A sample has the rates of all the hits, and a further column, `all_hits`, that counts them.
+        """
+        counted = Counted(self.snapshot, self.scope, Options(), progress or Progress())
+        population = None if self.population is None else self.population.matches
+        return distribution(counted, self.matches, key, population).table
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""
@@ -126,10 +163,19 @@ class Hits:
             )
         return pl.concat(tables)
 
-    def sort(self, *keys: str, attribute: str = "word", ignore_case: bool = True) -> Hits:
+    def sort(
+        self,
+        *keys: str,
+        attribute: str = "word",
+        ignore_case: bool = True,
+        progress: Progress | None = None,
+    ) -> Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
         parsed = [SortKey.parse(key, attribute) for key in keys]
-        return self[concordance.sort_order(self.snapshot, self.matches, parsed, ignore_case)]
+        order = concordance.sort_order(
+            self.snapshot, self.matches, parsed, ignore_case, progress or Progress()
+        )
+        return self[order]
 
     def sample(self, size: int, seed: int = 0) -> Hits:
         """A random choice, in the present order. The same seed gives the same one."""
@@ -137,7 +183,15 @@ class Hits:
             raise QueryError("a sample's size and seed cannot be negative")
         chosen = np.random.default_rng(seed).choice(len(self), min(size, len(self)), replace=False)
         # Chosen among the hits in corpus order, so that sorting them first changes nothing.
-        return self[np.sort(np.argsort(self.starts, kind="stable")[chosen])]
+        return self._part(np.sort(np.argsort(self.starts, kind="stable")[chosen]))
+
+    def anchors(self) -> Anchors:
+        """What `at` needs to find these hits again, after the corpus has changed."""
+        return Anchors.of(self.snapshot, self.matches)
+
+    def at(self, anchors: Anchors) -> Hits:
+        """The lines of an earlier sample that are still among these hits."""
+        return self._part(anchors.rows_in(self.snapshot, self.matches))
 
     def near(
         self,
@@ -150,22 +204,49 @@ class Hits:
         """The hits that have a word, phrase or query in their context, or those that do not."""
         if not (0 <= left <= 10_000 and 0 <= right <= 10_000):
             raise QueryError("a context reaches from 0 to 10,000 tokens")
-        others = search(self.snapshot, query, progress=progress, include_excluded=True).matches
-        found = concordance.near(self.snapshot, self.matches, others, left, right)
-        return self[np.flatnonzero(found == present)]
+        others = search(
+            self.snapshot, query, progress=progress, include_excluded=self.include_excluded
+        ).matches
+        return self._where(
+            lambda hits: (
+                concordance.near(hits.snapshot, hits.matches, others, left, right) == present
+            )
+        )
 
-    def frequencies(self, attribute: str = "word", ignore_case: bool = False) -> pl.DataFrame:
+    def frequencies(
+        self,
+        attribute: str = "word",
+        ignore_case: bool = False,
+        *,
+        progress: Progress | None = None,
+    ) -> pl.DataFrame:
         """Count the hits by an attribute, by `document` or by metadata; most frequent first."""
-        ids, values = self._groups(attribute, ignore_case)
+        ids, values = self._groups(attribute, ignore_case, progress)
         counts = counting.count_ids(ids, len(values))
         return counting.count_table(values, attribute, counts)
 
-    def having(self, attribute: str, value: str, ignore_case: bool = False) -> Hits:
+    def having(
+        self,
+        attribute: str,
+        value: str,
+        ignore_case: bool = False,
+        *,
+        progress: Progress | None = None,
+    ) -> Hits:
         """The hits that one row of `frequencies` counted."""
-        ids, values = self._groups(attribute, ignore_case)
-        return self[np.flatnonzero((values == value).to_numpy().take(ids))]
 
-    def _groups(self, attribute: str, ignore_case: bool) -> tuple[Ints, pl.Series]:
+        def passes(hits: Hits) -> Bools:
+            ids, values = hits._groups(attribute, ignore_case, progress)
+            passed: Bools = (values == value).to_numpy().take(ids)
+            return passed
+
+        return self._where(passes)
+
+    def _groups(
+        self, attribute: str, ignore_case: bool, progress: Progress | None
+    ) -> tuple[Ints, pl.Series]:
+        if progress:
+            progress.report(0, 1)
         catalogue = Catalogue.of(self.snapshot)
         field: Field = catalogue.field(attribute)
         per_token = not isinstance(field, RunField)
@@ -173,9 +254,17 @@ class Hits:
         return concordance.groups(field, self.matches, per_token)
 
     def lines(
-        self, context: int = 8, attribute: str = "word", sentences: bool = False
+        self,
+        context: int = 8,
+        attribute: str = "word",
+        sentences: bool = False,
+        *,
+        progress: Progress | None = None,
     ) -> pl.DataFrame:
         """The concordance: document, sid, tid, start, end, left, hit, right."""
+        return pl.concat(self.line_batches(context, sentences, progress, attribute))
+
+    def _lines(self, context: int, attribute: str, sentences: bool) -> pl.DataFrame:
         field = Catalogue.of(self.snapshot).field(attribute)
         starts, ends = self.starts.astype(np.int64), self.ends.astype(np.int64)
         lows, highs = concordance.limits_of(self.snapshot, self.matches, sentences)
@@ -191,13 +280,17 @@ class Hits:
         )
 
     def line_batches(
-        self, context: int = 8, sentences: bool = False, progress: Progress | None = None
+        self,
+        context: int = 8,
+        sentences: bool = False,
+        progress: Progress | None = None,
+        attribute: str = "word",
     ) -> Iterator[pl.DataFrame]:
         """`lines`, a piece at a time."""
         for first in range(0, max(len(self), 1), _LINES_AT_ONCE):
             if progress:
                 progress.report(first, len(self))
-            yield self[first : first + _LINES_AT_ONCE].lines(context, sentences=sentences)
+            yield self[first : first + _LINES_AT_ONCE]._lines(context, attribute, sentences)
 
     def export(
         self,

@@ -10,7 +10,6 @@ from postil.analysis.frequencies import frequencies
 from postil.analysis.keywords import keywords
 from postil.analysis.profile import profile
 from postil.query.spans import Spans
-from tests.corpora import shared
 
 
 def test_published_values():
@@ -155,13 +154,19 @@ def test_subcorpora_and_other_corpora(corpus_of):
     assert corpus.frequencies(scope=corpus.search('"sea" []'))["count"].sum() == 2
 
 
-def test_a_profile_uses_dependencies_where_there_are_any(new_corpus):
-    corpus = new_corpus(shared("data/conllu/en_ewt-ud-dev.conllu"))
-    objects = corpus.profile("take").filter(section="objects")
-    assert objects[0, "value"] == "care"
-    assert objects[0, "count"] == len(
-        corpus.search('[lemma="care" & deprel="obj" & head.lemma="take"]')
+def test_a_profile_uses_dependencies_where_there_are_any(new_corpus, write):
+    words = [("Care", "NOUN", 3, "obj"), ("we", "PRON", 3, "nsubj"), ("take", "VERB", 0, "root"), ("daily", "ADV", 3, "advmod")]  # fmt: skip
+    sentence = "".join(
+        f"{n}\t{word}\t{word.lower()}\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n"
+        for n, (word, tag, head, relation) in enumerate(words, 1)
     )
+    corpus = new_corpus(write("d.conllu", f"{sentence}\n" * 2))
+    assert corpus.profile("take")[3:].rows() == [
+        ("modifiers", "daily", 2),
+        ("subjects", "we", 2),
+        ("objects", "care", 2),
+    ]
+    assert corpus.profile("care")[3:].rows() == [("object of", "take", 2)]
 
 
 def test_a_pattern_keeps_its_conditions_and_its_word(corpus_of):

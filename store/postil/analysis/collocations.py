@@ -20,6 +20,7 @@ def collocates(
     """A token in the windows of two hits is counted once."""
     if not (0 <= left <= MAX_WINDOW and 0 <= right <= MAX_WINDOW):
         raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
+    counted.progress.check()
     windows = _windows(counted, matches, left, right)
     joint = count_at(counted.field, counted.kept(windows.positions()))
     ids = np.flatnonzero(joint >= max(min_count, 1))

@@ -1,7 +1,7 @@
 """Which tokens an analysis counts, and how its rows lead back to them."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -30,6 +30,15 @@ _NO_LETTERS = r"[^\p{L}\p{N}]*"
 Row = Mapping[str, Any]
 
 
+def as_tuple(values: str | Iterable[str]) -> tuple[str, ...]:
+    """One string stands for a list of one."""
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _one_apostrophe(words: pl.Series) -> pl.Series:
+    return words.str.replace_many(["’", "ʼ"], ["'", "'"])
+
+
 @dataclass(frozen=True)
 class Options:
     """`tags` keeps only tokens that have one. `stop_words` is a list, or True for the usual."""
@@ -39,6 +48,11 @@ class Options:
     ignore_case: bool = False
     punctuation: bool = True
     stop_words: Sequence[str] | bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tags", as_tuple(self.tags or ()))
+        if not isinstance(self.stop_words, bool):
+            object.__setattr__(self, "stop_words", as_tuple(self.stop_words or ()))
 
 
 @dataclass(frozen=True)
@@ -87,13 +101,11 @@ class Counted:
     def stop_words(self) -> tree.Condition:
         given = self.options.stop_words
         words = stop_list(self.snapshot) if given is True else given or ()
-        words = [words] if isinstance(words, str) else words
         vocabulary = Catalogue.of(self.snapshot).field("word").vocabulary
         if not words:
-            return tree.Or(())
-        stopped = vocabulary.forms(True, False).is_in(
-            without_case(pl.Series(list(words))).implode()
-        )
+            return tree.OneOf("word", ())
+        listed = _one_apostrophe(without_case(pl.Series(list(words))))
+        stopped = _one_apostrophe(vocabulary.forms(True, False)).is_in(listed.implode())
         return tree.OneOf("word", tuple(vocabulary.values.filter(stopped)))
 
     def condition(self, stop_words: bool = True) -> tree.Condition:
@@ -101,8 +113,7 @@ class Counted:
         options = self.options
         parts: list[tree.Condition] = []
         if options.tags:
-            tags = [options.tags] if isinstance(options.tags, str) else options.tags
-            parts.append(tree.OneOf("pos", tuple(tags)))
+            parts.append(tree.OneOf("pos", tuple(options.tags)))
         if not options.punctuation:
             parts.append(tree.Not(tree.Test("word", _NO_LETTERS)))
         if stop_words and options.stop_words:
@@ -142,6 +153,7 @@ class Counted:
     def counts(self) -> Ints:
         """For each value's id."""
         options = self.options
+        self.progress.report(0, 1)
         if self.condition() == tree.ANYTHING:
             return counting.count_in(self.field, self.within)
         if not options.tags and Catalogue.of(self.snapshot).field_name(options.attribute) == "word":

@@ -10,7 +10,7 @@ from postil import parallel
 from postil.analysis.counted import Analysis, Counted, Row
 from postil.arrays import Bools, Ints, bounds_of, changes
 from postil.errors import QueryError
-from postil.query import concordance, counting, grammar, tree
+from postil.query import concordance, counting, dialects, grammar, tree
 from postil.query.executor import Matches
 from postil.query.ordering import order_by, sort_in_place
 from postil.storage.regions import SENTENCE
@@ -154,7 +154,7 @@ def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
 
 def by_pattern(counted: Counted, pattern: str, min_count: int = 1, around: str = "") -> Analysis:
     """`pattern` is CQL, or tags with its operators, such as `ADJ* NOUN+`."""
-    query = grammar.parse(pattern) if grammar.looks_like_cql(pattern) else _of_tags(pattern)
+    query = grammar.parse(pattern) if dialects.looks_like_cql(pattern) else _of_tags(pattern)
     found = counted.search(query)._replace(targets=None)
     if around:
         places = counted.find(tree.Token(counted.is_value(around))).starts

@@ -6,7 +6,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.progress import Progress
-from postil.review.states import EXCLUDED, flagged
+from postil.query.spans import EXCLUDED, flagged
 from postil.storage.snapshot import Snapshot
 
 _LISTED = 8

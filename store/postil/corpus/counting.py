@@ -1,7 +1,8 @@
 """The statistics of a corpus.
 
 Every method takes `scope`, and as further options `tags`, `ignore_case`, `punctuation`,
-`stop_words` and `include_excluded`. By default nothing is left out, and values are as stored.
+`stop_words`, `include_excluded` and `progress`. By default only excluded text is left out, and
+values are as stored.
 """
 
 from collections.abc import Iterable
@@ -12,11 +13,11 @@ lazy import polars as pl
 from postil.corpus.base import BaseCorpus, Scope, spans_of
 from postil.errors import PostilError
 from postil.progress import Progress
-from postil.review.states import without_excluded
+from postil.query.spans import without_excluded
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, Entries
 from postil.wording import unknown
 lazy from postil.analysis import ngrams, overview
-lazy from postil.analysis.counted import Counted, Options
+lazy from postil.analysis.counted import Counted, Options, as_tuple
 lazy from postil.analysis.frequencies import frequencies
 lazy from postil.analysis.keywords import keywords
 lazy from postil.analysis.profile import profile
@@ -96,11 +97,22 @@ class Counting(BaseCorpus):
         spans = spans if include_excluded else without_excluded(snapshot, spans)
         return Counted(snapshot, spans, Options(attribute, **options), progress or Progress())
 
+    @property
+    def search_settings(self) -> Entries:
+        """For a search that the window saved, under its name: its scope, switches and steps."""
+        return Entries(self._database, "search settings")
+
     def subcorpora(self) -> dict[str, dict[str, str]]:
         return Entries(self._database, SUBCORPORA).all()
 
     def save_subcorpus(
-        self, name: str, where: str = "", query: str = "", unit: str = "doc"
+        self,
+        name: str,
+        where: str = "",
+        query: str = "",
+        unit: str = "doc",
+        *,
+        progress: Progress | None = None,
     ) -> None:
         """The documents whose metadata meets `where`; or those, or the `unit`s, that hold a hit.
 
@@ -109,7 +121,7 @@ class Counting(BaseCorpus):
         snapshot = self.snapshot()
         if not name.strip() or name in snapshot.documents.by_name:
             raise PostilError("A subcorpus needs a name that no document has.")
-        subcorpus(snapshot, where, query, unit)
+        subcorpus(snapshot, where, query, unit, progress)
         Entries(self._database, SUBCORPORA).put(
             name, {"where": where, "query": query, "unit": unit}
         )
@@ -119,9 +131,9 @@ class Counting(BaseCorpus):
             raise PostilError(unknown("subcorpus", name, list(known)))
         Entries(self._database, SUBCORPORA).remove(name)
 
-    def set_stop_words(self, words: Iterable[str]) -> None:
+    def set_stop_words(self, words: str | Iterable[str]) -> None:
         """The list that `stop_words=True` means in this corpus."""
         entries = Entries(self._database, STOP_WORDS)
-        entries.put("own", sorted(set(words)))
+        entries.put("own", sorted(set(as_tuple(words))))
         for name in entries.all().keys() - {"own"}:
             entries.remove(name)

@@ -9,7 +9,7 @@ import polars as pl
 
 from postil.arrays import chained
 from postil.errors import QueryError
-from postil.query import regions
+from postil.query import regions, tree
 from postil.query.fields import (
     Field,
     MappedField,
@@ -126,6 +126,8 @@ class Catalogue:
         names = self.region_names()
         found = _find(self._region_alias(name), names)
         found = found or _find(self._region_alias(name.partition("_")[0]), names)
+        if found is None and name in tree.ANCHORS:
+            raise QueryError(f"anchor tags, such as <{name}>, are not supported", column)
         if found is None:
             raise QueryError(unknown("region", name, names), column)
         return found

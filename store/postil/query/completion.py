@@ -7,7 +7,7 @@ import numpy as np
 
 from postil.arrays import tally
 from postil.errors import QueryError
-from postil.query import grammar
+from postil.query import dialects, grammar
 from postil.query.catalogue import Catalogue
 from postil.query.counting import commonest_first
 from postil.query.fields import Field
@@ -32,7 +32,7 @@ class Completion:
 def complete(snapshot: Snapshot, typed: str, excluded: Spans | None = None) -> list[Completion]:
     """`typed` is the search up to the cursor. Counts leave out the `excluded` tokens."""
     catalogue = Catalogue.of(snapshot)
-    if not grammar.looks_like_cql(typed + " ") and not typed.lstrip().startswith("<"):
+    if not dialects.looks_like_cql(typed + " ") and not typed.lstrip().startswith("<"):
         begun = typed.rpartition(" ")[2]
         if len(begun) < 2:
             return []

@@ -10,6 +10,7 @@ import polars as pl
 from postil import parallel
 from postil.arrays import Bools, Ints, chained, expand
 from postil.errors import QueryError
+from postil.progress import Progress
 from postil.query import limits
 from postil.query.catalogue import Catalogue
 from postil.query.executor import Matches
@@ -61,7 +62,11 @@ def limits_of(snapshot: Snapshot, matches: Matches, sentence: bool) -> tuple[Int
 
 
 def sort_order(
-    snapshot: Snapshot, matches: Matches, keys: Sequence[SortKey], ignore_case: bool
+    snapshot: Snapshot,
+    matches: Matches,
+    keys: Sequence[SortKey],
+    ignore_case: bool,
+    progress: Progress,
 ) -> Ints:
     catalogue = Catalogue.of(snapshot)
     # Each is a field, and how far it lies before the hit's start, after its end, or inside it.
@@ -75,6 +80,7 @@ def sort_order(
     ranks = np.empty((len(places), count), np.uint32)
 
     def rank(rows: slice) -> None:
+        progress.report(rows.start, count)
         starts, ends = matches.starts[rows], matches.ends[rows]
         lows, highs = limits_of(snapshot, Matches(starts, ends), sentence=False)
         for (field, place, offset), found in zip(places, ranks[:, rows], strict=True):

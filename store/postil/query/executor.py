@@ -23,8 +23,6 @@ from postil.query.sweep import LEFT, RIGHT, Sweep
 from postil.query.threads import Threads, sort_pairs
 from postil.storage.snapshot import Snapshot
 
-STRATEGIES = ("longest", "standard")
-
 # Seeds are swept in pieces that fit the processor's cache and bound the memory used.
 _PIECE_SEEDS = 1 << 16
 _PIECE_TOKENS = 1 << 22
@@ -47,9 +45,10 @@ def execute(
     scope: Spans | None = None,
     progress: Progress | None = None,
 ) -> Matches:
-    if strategy not in STRATEGIES:
-        raise QueryError(f"the strategy is {' or '.join(STRATEGIES)}, not {strategy}")
+    if strategy not in tree.STRATEGIES:
+        raise QueryError(f"the strategy is {' or '.join(tree.STRATEGIES)}, not {strategy}")
     context = Context(snapshot, progress or Progress())
+    context.progress.check()
     allowed = context.allowed(query.within, scope)
     where = None if query.where == tree.ANYTHING else context.filter(query.where)
     pattern = simplified(query.pattern)
@@ -58,7 +57,7 @@ def execute(
         starts = starts if allowed is None else allowed.restrict(starts)
         matches = Matches(starts, starts + 1, starts if pattern.target else None)
     else:
-        direction = RIGHT if strategy == "longest" else LEFT
+        direction = RIGHT if (query.strategy or strategy) == "longest" else LEFT
         matches = _match(
             Sweep(context, context.fence(query.within, allowed), direction), pattern, allowed
         )

@@ -8,11 +8,11 @@ from typing import Any
 import lark
 
 from postil.errors import QueryError
-from postil.query import limits, regex, tree
+from postil.query import dialects, limits, regex, tree
 from postil.query.tree import ANYTHING, Condition, Edge, Pattern, Region
 
 _GRAMMAR = r"""
-query: choice where? within* ";"?
+query: [RESULT_NAME] [MODIFIER] choice where? within* ";"?
 where: "::" any
 within: "within" NAME -> within_name
       | "within" "<" NAME metadata "/>"
@@ -36,6 +36,8 @@ metadata: any*
 ?factor: test | "!" factor -> negation | "(" any ")"
 test: NAME OPERATOR STRING [FLAGS]
 
+RESULT_NAME: /[^\W\d][\w-]*\s*=/
+MODIFIER: /\(\?\s*\w+\s*\)/
 OPERATOR: "!==" | "==" | "!=" | "="
 QUANTIFIER: /[?*+]|\{\s*\d*\s*(,\s*\d*\s*)?\}/
 FLAGS: /%\w*/
@@ -56,20 +58,6 @@ _EXPECTED = {
     "VBAR": "|",
     "WITHIN": "within",
 }
-_UNSUPPORTED = {
-    r"!?\s*containing\b": "“containing” is not supported; write <s> []* … []* </s>",
-    r"(meet|union|MU|TAB)\b": "meet and union queries are not supported",
-    r"!\s*within\b": "“!within” is not supported",
-    r"\w+:\s*[\[\"]": "labels are not supported; mark one token with @",
-    r"[“”„]": 'use straight quotes ("), not curly ones',
-}
-
-
-def looks_like_cql(text: str) -> bool:
-    """Also what only other tools' CQL allows, which must be refused and not taken for words."""
-    foreign = r'\w+:[\["]|(MU\s*\(\s*|(?<=\()\s*)(meet|union)\s+[\["(]|TAB\s+[\["]'
-    start = rf'\s*(\(\s*)*(@?\s*(\[|").|</?[^\W\d][^<>]*>|{foreign})'
-    return bool(re.match(start, text, re.DOTALL))
 
 
 def parse(text: str) -> tree.Query:
@@ -80,8 +68,7 @@ def parse(text: str) -> tree.Query:
 
 def parse_condition(text: str) -> Condition:
     """A condition without its brackets, such as `genre="news" & year="19.."`."""
-    condition: Condition = _parsed(text, "any")
-    return condition
+    return _without_anchors(_parsed(text, "any"), allowed=("_", "match"))
 
 
 def quote(value: str) -> str:
@@ -98,7 +85,7 @@ def _parsed(text: str, start: str) -> Any:
     try:
         return _parser().parse(text, start=start)
     except lark.UnexpectedInput as error:
-        raise _explained(text, error) from None
+        raise dialects.unsupported(text) or _explained(text, error) from None
 
 
 @cache
@@ -109,9 +96,6 @@ def _parser() -> lark.Lark:
 def _explained(text: str, error: lark.UnexpectedInput) -> QueryError:
     ended = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
     at = len(text) if ended else error.pos_in_stream or 0
-    for pattern, message in _UNSUPPORTED.items():
-        if re.match(pattern, text[at:]):
-            return QueryError(message, at + 1)
     accepted = error.interactive_parser.accepts()
     if "STRING" in accepted and text[at : at + 1] in ('"', "'"):
         return QueryError("this quote is never closed", at + 1)
@@ -147,6 +131,23 @@ def _flags(flags: lark.Token | None) -> str:
     return flags or ""
 
 
+def _without_anchors(condition: Condition, allowed: tuple[str, ...]) -> Condition:
+    """`allowed` are the prefixes, as in `match.word`, that mean the token being tested."""
+    match condition:
+        case tree.Test(name) if "." in name:
+            anchor, _, field = name.partition(".")
+            if anchor in allowed:
+                return replace(condition, name=field)
+            if anchor in tree.ANCHORS:
+                cause = f"a reference to the anchor {anchor} is not supported here"
+                raise QueryError(cause, condition.column)
+        case tree.Not(inner):
+            return tree.Not(_without_anchors(inner, allowed))
+        case tree.And(parts) | tree.Or(parts):
+            return type(condition)(tuple(_without_anchors(part, allowed) for part in parts))
+    return condition
+
+
 def _paired(parts: list[Pattern]) -> list[Pattern]:
     """An opening tag and its closing tag enclose one region, as in CQP."""
     paired: list[Pattern] = []
@@ -168,13 +169,24 @@ def _same(opening: Region, closing: Region) -> bool:
 
 @lark.v_args(inline=True)
 class _Builder(lark.Transformer[lark.Token, Any]):
-    def query(self, pattern: Pattern, *rest: Region | Condition) -> tree.Query:
+    def query(
+        self,
+        _name: str | None,
+        modifier: lark.Token | None,
+        pattern: Pattern,
+        *rest: Region | Condition,
+    ) -> tree.Query:
+        """CQP's name for the result, as in `A = …`, changes nothing."""
+        strategy = modifier and modifier.strip("(?) \t\n")
+        if modifier and strategy not in tree.STRATEGIES:
+            cause = f"the strategy (?{strategy}) is not supported; use (?longest) or (?standard)"
+            raise QueryError(cause, _column(modifier))
         within = tuple(part for part in rest if isinstance(part, Region))
         where = [part for part in rest if not isinstance(part, Region)]
-        return tree.Query(pattern, within, where[0] if where else ANYTHING)
+        return tree.Query(pattern, within, where[0] if where else ANYTHING, strategy)
 
     def where(self, condition: Condition) -> Condition:
-        return condition
+        return _without_anchors(condition, allowed=("_", "match"))
 
     def within(self, name: lark.Token, condition: Condition = ANYTHING) -> Region:
         return Region(name.strip("`"), condition, _column(name))
@@ -218,7 +230,7 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         return tree.Enclosed(self.within(name, condition), tree.Repeat(tree.Token(), 1, None))
 
     def token(self, condition: Condition = ANYTHING) -> Pattern:
-        return tree.Token(condition)
+        return tree.Token(_without_anchors(condition, allowed=("_",)))
 
     def word(self, string: lark.Token, flags: lark.Token | None) -> Pattern:
         return tree.Token(_test("word", _column(string), string, _flags(flags), False))
@@ -238,6 +250,5 @@ class _Builder(lark.Transformer[lark.Token, Any]):
     def test(
         self, name: lark.Token, operator: str, string: lark.Token, flags: lark.Token | None
     ) -> Condition:
-        field = re.sub(r"^(_|match)\.", "", name.strip("`"))
-        test = _test(field, _column(name), string, _flags(flags), operator.endswith("=="))
+        test = _test(name.strip("`"), _column(name), string, _flags(flags), operator.endswith("=="))
         return tree.Not(test) if operator.startswith("!") else test

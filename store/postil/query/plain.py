@@ -8,15 +8,19 @@ words that the corpus has.
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from postil.errors import QueryError
 from postil.progress import Progress
-from postil.query import limits, regex, tree
+from postil.query import dialects, grammar, limits, regex, tree
 from postil.query.catalogue import Catalogue
 from postil.query.context import Context
+from postil.query.executor import execute
+from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
 
 MAX_PIECES = 200
@@ -33,15 +37,59 @@ _PIECE = re.compile(
 )
 
 
-def parse_plain(snapshot: Snapshot, text: str, all_forms: bool = False) -> tree.Query:
+def parse_search(
+    snapshot: Snapshot, text: str, all_forms: bool = False, readable: Spans | None = None
+) -> tree.Query:
+    """Plain text or a query. Only the `readable` tokens, by default all, help to interpret it.
+
+    Text such as `'n'` or `$x` could be either. If it is no good as a query, and the corpus has it
+    as text, it is text.
+    """
     limits.check_text(text)
+    plain = partial(_parse_plain, _Words(snapshot, all_forms, readable), text)
+
+    def occurs(query: tree.Query) -> bool:
+        return len(execute(snapshot, query, scope=readable).starts) > 0
+
+    if dialects.is_certainly_cql(text):
+        return grammar.parse(text)
+    if not dialects.looks_like_cql(text):
+        return plain()
+    try:
+        _check_brackets(snapshot, text)
+        query = grammar.parse(text)
+        is_one_string = re.fullmatch(dialects.SINGLE_QUOTED, text.strip())
+        if is_one_string and (occurs(_as_one_word(text)) or not occurs(query)):
+            return plain()
+    except QueryError:
+        with suppress(QueryError):
+            if occurs(query := plain()):
+                return query
+        raise
+    return query
+
+
+def _as_one_word(text: str) -> tree.Query:
+    return tree.Query(tree.Token(_test("word", text.strip(), wild=False)))
+
+
+def _check_brackets(snapshot: Snapshot, text: str) -> None:
+    """CQP would read `pos="NOUN"` as a search for the word NOUN, with the name pos."""
+    if found := re.match(r"""\s*(\w+)\s*=\s*["']""", text):
+        try:
+            Catalogue.of(snapshot).field_name(found[1])
+        except QueryError:
+            return
+        raise QueryError(f'a condition goes in square brackets, as in [{found[1]}="…"]', 1)
+
+
+def _parse_plain(words: _Words, text: str) -> tree.Query:
     text = re.sub(r"[ \t\n]+", " ", unicodedata.normalize("NFC", text)).strip(" ")
     if not text:
         raise QueryError("type a word, a phrase or a query")
     pieces = list(islice(_PIECE.finditer(text[:2000]), MAX_PIECES + 1))
     if len(pieces) > MAX_PIECES or len(text) > 2000:
         raise QueryError(f"a phrase may have at most {MAX_PIECES} words and signs")
-    words = _Words(snapshot, all_forms)
     # following[n] holds the words that start at piece n, each with the piece after its end.
     following = [
         [
@@ -83,10 +131,11 @@ def _stretches(following: list[list[tuple[tree.Token, int]]]) -> Iterator[tree.P
 
 
 class _Words:
-    def __init__(self, snapshot: Snapshot, all_forms: bool) -> None:
+    def __init__(self, snapshot: Snapshot, all_forms: bool, readable: Spans | None) -> None:
         self._context = Context(snapshot, Progress())
         self._catalogue = Catalogue.of(snapshot)
         self._all_forms = all_forms
+        self._readable = readable
 
     def token(self, text: str, required: bool) -> tree.Token | None:
         """The test for one word. Unless `required`, None if the corpus has no such word."""
@@ -105,7 +154,9 @@ class _Words:
 
     def _lemmas(self, word: tree.Condition) -> tuple[str, ...]:
         lemma = self._catalogue.field("lemma")
-        counts = np.bincount(lemma.take(self._context.filter(word).positions(Progress())))
+        uses = self._context.filter(word).positions(Progress())
+        uses = uses if self._readable is None else self._readable.restrict(uses)
+        counts = np.bincount(lemma.take(uses))
         common = np.flatnonzero(counts >= max(_LEMMA_SHARE * counts.sum(), 1))
         return tuple(v for v in lemma.vocabulary.values.gather(common) if v not in _PLACEHOLDERS)
 

@@ -7,9 +7,9 @@ from postil.query import tree
 from postil.query.catalogue import DOCUMENT
 from postil.query.context import Context
 from postil.query.executor import execute
-from postil.query.grammar import looks_like_cql, parse, parse_condition
-from postil.query.plain import parse_plain
-from postil.query.spans import Spans
+from postil.query.grammar import parse_condition
+from postil.query.plain import parse_search
+from postil.query.spans import Spans, without_excluded
 from postil.storage.entries import SUBCORPORA, read_entries
 from postil.storage.snapshot import Snapshot
 
@@ -26,15 +26,26 @@ def resolve(snapshot: Snapshot, scope: str | Iterable[str]) -> Spans:
     return Spans.of({documents.span(documents.index(name)) for name in names})
 
 
-def subcorpus(snapshot: Snapshot, where: str = "", query: str = "", unit: str = DOCUMENT) -> Spans:
-    """The documents that meet a condition; or the documents, or other units, that hold a hit."""
-    context = Context(snapshot, Progress())
+def subcorpus(
+    snapshot: Snapshot,
+    where: str = "",
+    query: str = "",
+    unit: str = DOCUMENT,
+    progress: Progress | None = None,
+) -> Spans:
+    """The documents that meet a condition; or the documents, or other units, that hold a hit.
+
+    Text that is left out holds no hit.
+    """
+    context = Context(snapshot, progress or Progress())
     spans = context.outermost(
         tree.Region(DOCUMENT, parse_condition(where) if where else tree.ANYTHING)
     )
     if not query:
         return spans
-    parsed = parse(query) if looks_like_cql(query) else parse_plain(snapshot, query)
-    starts = execute(snapshot, parsed, scope=spans).starts
+    parsed = parse_search(snapshot, query, readable=without_excluded(snapshot, None))
+    starts = execute(
+        snapshot, parsed, "longest", without_excluded(snapshot, spans), progress
+    ).starts
     units = context.outermost(tree.Region(unit))
     return units.pick(starts.searchsorted(units.starts) < starts.searchsorted(units.ends))

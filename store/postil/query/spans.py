@@ -7,6 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at
+from postil.storage.snapshot import Snapshot
+
+# The hidden attribute of the tokens that are left out of searches and counts.
+EXCLUDED = "#excluded"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,3 +108,24 @@ class Spans:
             return self
         apart = np.flatnonzero(self.starts[1:] > self.ends[:-1])
         return Spans(self.starts[chained(0, apart + 1)], self.ends[chained(apart, -1)])
+
+
+def flagged(snapshot: Snapshot, attribute: str) -> Spans:
+    """The tokens that are excluded, or those that are reviewed."""
+    if attribute not in snapshot.columns or not snapshot.lexicons[attribute].counts()[1:].any():
+        return Spans.of([])
+    column = snapshot.columns[attribute]
+
+    def find() -> Spans:
+        edges = np.flatnonzero(np.diff(column.whole() != 0, prepend=False, append=False))
+        return Spans(edges[0::2], edges[1::2])
+
+    return column.derived.get("spans", find)
+
+
+def without_excluded(snapshot: Snapshot, scope: Spans | None) -> Spans | None:
+    excluded = flagged(snapshot, EXCLUDED)
+    if not len(excluded):
+        return scope
+    included = excluded.complement(len(snapshot))
+    return included if scope is None else scope & included

@@ -6,6 +6,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+STRATEGIES = ("longest", "standard")
+# CQP's names for the places in a match.
+ANCHORS = ("match", "matchend", "target", "keyword", "collocate")
+
 
 @dataclass(frozen=True)
 class Test:
@@ -100,11 +104,12 @@ type Pattern = Token | Edge | Enclosed | Sequence | Choice | Repeat
 
 @dataclass(frozen=True)
 class Query:
-    """`where` is a condition on a match's first token."""
+    """`where` is a condition on a match's first token. A `strategy` overrules the caller's."""
 
     pattern: Pattern
     within: tuple[Region, ...] = ()
     where: Condition = ANYTHING
+    strategy: str | None = None
 
 
 def children(pattern: Pattern) -> tuple[Pattern, ...]:

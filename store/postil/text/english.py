@@ -36,5 +36,5 @@ STOP_WORDS = FUNCTION_WORDS | frozenset(
     neither no nor now off once one only other our ours ourselves out over own same shall she should
     so some such than theirs them themselves then these those though through thus too under until up
     upon us very what when where whether while who whom whose why within without yet your yours
-    yourself yourselves 's ’s n't n’t 'd 'll 'm 're 've""".split()
+    yourself yourselves 's n't 'd 'll 'm 're 've""".split()
 )

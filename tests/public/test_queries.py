@@ -1,0 +1,53 @@
+"""Queries whose answers come from CQP, Corpus Workbench 3.4.33."""
+
+import hashlib
+import json
+
+import pytest
+
+import postil
+from tests.corpora import shared, spans
+
+
+def cases(name):
+    return [json.loads(line) for line in shared(f"oracle/{name}.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def corpus_for(tmp_path_factory):
+    opened = {}
+
+    def corpus_for(path):
+        if path not in opened:
+            opened[path] = postil.open(tmp_path_factory.mktemp("oracle") / "c.postil", create=True)
+            opened[path].import_files([shared(path)])
+        return opened[path]
+
+    yield corpus_for
+    for corpus in opened.values():
+        corpus.close()
+
+
+@pytest.mark.parametrize("case", cases("cql"), ids=lambda case: case["query"][:40])
+def test_the_spans_are_cqps(corpus_for, case):
+    for strategy in ("longest", "standard"):
+        found = spans(corpus_for(case["input"]).search(case["query"], strategy))
+        digest = hashlib.sha256("".join(f"{a} {b}\n" for a, b in found).encode()).hexdigest()
+        assert (len(found), digest[:16]) == (case[strategy]["count"], case[strategy]["sha256"])
+
+
+@pytest.mark.parametrize(
+    "case", cases("cql-advanced") + cases("trees"), ids=lambda case: case["query"][:40]
+)
+def test_advanced_queries_are_answered_or_refused_by_name(corpus_for, case):
+    try:
+        test_the_spans_are_cqps(corpus_for, case)
+    except postil.QueryError as error:
+        assert "not supported" in error.cause
+
+
+def test_a_profile_agrees_with_a_search_of_the_trees(corpus_for):
+    corpus = corpus_for("data/conllu/en_ewt-ud-dev.conllu")
+    objects = corpus.profile("take").filter(section="objects")
+    hits = corpus.search('[lemma="care" & deprel="obj" & head.lemma="take"]')
+    assert objects.row(0)[1:] == ("care", len(hits))
