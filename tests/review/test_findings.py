@@ -1,68 +1,112 @@
-import numpy as np
 import polars as pl
 import pytest
 
 from postil.text.damage import mend
-from tests.corpora import shared
-
-# Before a citation, before a comma, and after a section's number.
-JOINED = (19, 54, 83, 112, 74)
 
 
-def test_tag_findings_differ_from_gold(new_corpus):
-    corpus = new_corpus(shared("oracle/ewt-machine-tagged.tsv"))
-    gold = np.array(shared("oracle/ewt-gold-tags.txt").read_text().split())
-    positions = corpus.findings().filter(attribute="pos")["position"].to_numpy()
-    wrong = corpus.tokens()["pos"].to_numpy()[positions] != gold[positions]
-    assert wrong[:100].sum() >= 80
-    assert wrong[:1000].sum() >= 600
-
-
-def test_every_kind_of_fault_in_the_papers_is_found(papers):
-    found = papers.findings()
-    for document, sid, tid, attribute, suggestion in [
-        ("fcis-15817", 140, 3, "pos", "PUNCT"),
-        ("iogr-453", 1, 10, "pos", "SYM"),
-        ("fcis-15262", 1, 7, "pos", None),
-        ("ajst-12714", 45, 5, "pos", None),
-        ("ajst-12714", 3, 63, "token", "accidents [ 1"),
-        ("fcis-15817", 24, 2, "token", "two - stage"),
-        ("fcis-15817", 2, 1, "sentence", "join to the sentence before"),
-        ("fcis-15817", 3, 1, "sentence", "join to the sentence before"),
-        *(("fcis-15817", sid, 1, "sentence", "join to the sentence before") for sid in JOINED),
-        ("ajst-12714", 2, 49, "sentence", "start a sentence here"),
-        ("ajst-12714", 20, 12, "text", "leave out"),
-        ("ajst-12714", 29, 76, "text", "leave out"),
-        ("ajst-12714", 65, 16, "text", "leave out"),
-        ("fcis-15817", 72, 6, "text", "leave out"),
-    ]:
-        here = found.filter(document=document, sid=sid, tid=tid, attribute=attribute)
-        assert len(here) == 1 and suggestion in (None, here["suggestion"].item()), (document, sid)
-    assert len(found.filter(word=".", suggestion="PUNCT")) == 79
-    assert len(found.filter(word="data", suggestion="datum")) == 8
-    assert len(found.filter(word="flux", attribute="pos"))
-    assert len(found.filter(pl.col("group").str.contains("citation"))) >= 36
-    mended = dict(found.filter(kind="damaged characters").select("word", "suggestion").rows())
-    assert (mended["βˆ—"], mended["\uf0b4"], mended["\uf02b"]) == ("∗", "×", "+")
-    assert found.filter(kind="reference list")["length"].sum() / len(papers) == pytest.approx(
-        0.178, abs=0.003
+def prose(first, count):
+    """Sentences of ten tokens, in which no word recurs."""
+    return "\n".join(
+        " ".join(f"W{sentence}x{n}" for n in range(9)) + " ."
+        for sentence in range(first, first + count)
     )
 
 
-def test_accepting_and_dismissing_empty_the_queue_and_are_undone(papers):
-    before, found = papers.tokens(), papers.findings()
-    papers.dismiss(found.filter(kind="two lemmas"))
-    papers.accept(found.filter(pl.col("score") >= 0.9, pl.col("kind") != "unlikely tag"))
-    after = papers.findings()
-    assert after.filter(
-        pl.col("group").is_in(found.filter(kind="two lemmas")["group"].implode())
-    ).is_empty()
-    assert len(papers.search('[word="\\." & pos!="PUNCT"] [pos="NUM"]')) < len(
-        found.filter(word=".")
-    )
-    assert after.filter(pl.col("group").str.contains("citation")).is_empty()
-    papers.undo()
-    assert papers.tokens().equals(before)
+def found_in(corpus, kind):
+    return corpus.findings().filter(kind=kind).sort("position")
+
+
+TAGGED = "\n".join(["The/DET old/ADJ dog/NOUN ate/VERB 2/NUM ./PUNCT"] * 8)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "word", "suggestion"),
+    [
+        ("The/DET dog/NOUN ate/VERB ./NOUN", "tag against shape", ".", "PUNCT"),
+        ("The/DET dog/NOUN ate/VERB 7/VERB ./PUNCT", "tag against shape", "7", "NUM"),
+        ("+/SYM ©/ADP", "tag against shape", "©", "SYM"),
+        ("The/DET dog/PUNCT", "tag against shape", "dog", "NOUN"),
+        ("The/DET dog/VERB ate/VERB ./PUNCT", "unlikely tag", "dog", "NOUN"),
+        ("The/DET dog/NOUN/doge", "two lemmas", "dog", "dog"),
+        ("accidents[1", "glued token", "accidents[1", "accidents [ 1"),
+        ("rain,then", "glued token", "rain,then", "rain , then"),
+        ("olddog", "glued token", "olddog", "old dog"),
+        ("cafÃ©", "damaged characters", "cafÃ©", "café"),
+        ("\uf0b4", "damaged characters", "\uf0b4", "×"),
+        ("It rained . Then it stopped .", "missed sentence break", "Then", "start a sentence here"),
+    ],
+)
+def test_each_kind_of_fault_is_found_and_accepting_it_is_undone(
+    corpus_of, text, kind, word, suggestion
+):
+    corpus = corpus_of(d=f"{TAGGED}\n{text}")
+    before, found = corpus.tokens(), found_in(corpus, kind).filter(word=word)
+    assert found["suggestion"].to_list() == [suggestion]
+    corpus.accept(found)
+    assert found_in(corpus, kind).filter(word=word).is_empty()
+    assert not corpus.tokens().equals(before)
+    corpus.undo()
+    assert corpus.tokens().equals(before)
+    corpus.dismiss(found)
+    assert found_in(corpus, kind).filter(word=word).is_empty()
+
+
+def test_a_phrase_with_two_tags_is_found(corpus_of):
+    either = [
+        "her/PRON back/NOUN hurts/VERB",
+        "go/VERB back/ADV home/ADV",
+        "so/ADV back/ADV hurts/VERB",
+    ] * 6
+    corpus = corpus_of(d="\n".join([*either, "so/ADV back/NOUN hurts/VERB"]))
+    found = found_in(corpus, "same phrase, two tags")
+    assert found.select("sid", "word", "suggestion").rows() == [(19, "back", "ADV")]
+
+
+def test_page_numbers_are_found_even_when_one_is_left_out(corpus_of):
+    corpus = corpus_of(d="\n".join(f"{prose(page * 20, 20)}\n{page} Next" for page in (41, 42, 43)))
+    found = found_in(corpus, "page number")
+    assert found["word"].to_list() == ["41", "42", "43"]
+    corpus.accept(found[:1])
+    assert found_in(corpus, "page number")["word"].to_list() == ["42", "43"]
+
+
+def test_a_reference_list_is_found_to_the_end(corpus_of):
+    entries = "\n".join(f"[ {n} ] Author{n} , A . ( 199{n} ) ." for n in range(6))
+    corpus = corpus_of(d=f"{prose(0, 12)}\nReferences\n{entries}")
+    found = found_in(corpus, "reference list")
+    assert found.select("position", "length").rows() == [(120, len(corpus) - 120)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_false"),
+    [
+        ("See vol .", "3 of it .", True),
+        ("A method based on/ADP", "Bayes was tried .", True),
+        ("We went on to Paris ,", "Rome and Bern .", True),
+        ("We chose to use a network", "[ 10 ] as the base .", True),
+        ("It works .", ", and it is quick .", True),
+        ("2.4 .", "Results are below .", True),
+        ("This was shown by Xu et", "al . last year .", True),
+        ("Results", "The tide rose .", False),
+        ("A short history of the tides", "They rose .", False),
+        ("Best regards ,", "Ann", False),
+        ("Dear Nina ,", "Here is a tip .", False),
+        ("Posted by Ann on 12 May", "Ben wrote again .", False),
+    ],
+)
+def test_a_false_break_is_found_but_no_heading_or_sign_off(corpus_of, before, after, is_false):
+    corpus = corpus_of(d="\n".join([prose(0, 10), before, after, prose(10, 10)]))
+    assert found_in(corpus, "false sentence break")["sid"].to_list() == [12] * is_false
+
+
+def test_text_that_is_left_out_has_no_vote(corpus_of):
+    others = "\n".join(["The/DET old/NOUN dog/NOUN/doge ate/VERB big/ADJ cat/NOUN ./SYM"] * 60)
+    corpus = corpus_of(kept=f"{TAGGED} bigcat/NOUN", left=others)
+    kinds = set(corpus.findings(scope="kept")["kind"])
+    assert {"two lemmas", "same phrase, two tags", "glued token"} <= kinds
+    corpus.exclude(49, len(corpus))
+    assert set(corpus.findings()["word"]) <= {"bigcat"}
+    assert found_in(corpus, "glued token").is_empty()
 
 
 def test_lower_cased_text_has_missed_breaks_too(corpus_of):

@@ -10,7 +10,6 @@ import pytest
 from postil.errors import Cancelled
 from postil.progress import Progress
 from postil.review.tag_model import TaggedText, doubtful_tags, doubts, tally, tokens
-from tests.corpora import TABLES, shared
 
 
 def column(values, unused=()):
@@ -27,26 +26,6 @@ def text_of(sentences):
     columns = [column([row[at] for row in rows], ["unused"]) for at in range(3)]
     starts = np.cumsum([0, *map(len, split)])[:-1]
     return TaggedText(*(ids for ids, _ in columns), *(values for _, values in columns), starts)
-
-
-def text_in(corpus):
-    snapshot = corpus.snapshot()
-    words = snapshot.columns["word"].whole()
-    lemmas, lemma_values = np.zeros(len(words), np.uint8), pl.Series([""])
-    if "lemma" in snapshot.columns:
-        lemmas, lemma_values = (
-            snapshot.columns["lemma"].whole(),
-            snapshot.lexicons["lemma"].values(),
-        )
-    return TaggedText(
-        words,
-        snapshot.columns["pos"].whole(),
-        lemmas,
-        snapshot.lexicons["word"].values(),
-        snapshot.lexicons["pos"].values(),
-        lemma_values,
-        snapshot.sentence_starts.whole(),
-    )
 
 
 def findings(text, limit=1000):
@@ -76,22 +55,21 @@ CLEAN = [
 ] * 3
 
 
-def test_finds_the_mistakes_of_a_real_tagger(new_corpus):
-    text = text_in(new_corpus(shared("oracle/ewt-machine-tagged.tsv")))
-    gold = np.array(shared("oracle/ewt-gold-tags.txt").read_text("utf-8").split())
-    found = doubtful_tags(text, 1000, Progress())
-    names, right = text.tag_values.to_numpy(), gold[found.positions]
-    wrong = names[text.tags[found.positions]] != right
-    assert wrong[:100].sum() >= 80
-    assert wrong.sum() >= 630
-    assert (names[found.suggestions] == right).sum() >= 430
-    assert found.scores.mean() == pytest.approx(wrong.mean(), abs=0.15)
-
-
-def test_finds_the_odd_tags_in_the_papers(new_corpus):
-    text = text_in(new_corpus(*(shared(f"papers/{name}") for name in TABLES)))
-    found = {(word, tag) for word, tag, _ in findings(text)}
-    assert {("issn", "VERB"), ("vgg16", "VERB"), ("]", "AUX"), ("©", "ADP")} <= found
+def test_slips_sown_in_an_ambiguous_text_come_first():
+    rng = random.Random(0)
+    either, nouns = ["walks", "plans", "talks", "runs"], ["dogs", "cats", "birds", "maps", "ships"]
+    sentences = [
+        f"the/DET {rng.choice(['old/ADJ', 'red/ADJ', ''])} {rng.choice(nouns + either)}/NOUN "
+        f"{rng.choice(['sleep', 'eat', *either])}/VERB {rng.choice(['here/ADV', ''])} ./PUNCT"
+        for _ in range(600)
+    ]
+    right = text_of(sentences)
+    slips = rng.sample(range(len(right.tags)), 60)
+    tags, used = right.tags.copy(), set(right.tags.tolist())
+    tags[slips] = [rng.choice(sorted(used - {tags[at]})) for at in slips]
+    found = doubtful_tags(replace(right, tags=tags), 60, Progress())
+    assert len(set(found.positions.tolist()) & set(slips)) >= 54
+    assert (found.suggestions == right.tags[found.positions]).sum() >= 50
 
 
 def test_one_slip_is_found_with_its_evidence():

@@ -37,17 +37,22 @@ type Texts = str | pl.Series | Sequence[str]
 
 
 class Evidence:
-    """The corpus as arrays of ids. `*_values` turn an id into its text."""
+    """The corpus as arrays of ids. `*_values` turn an id into its text.
 
-    def __init__(self, snapshot: Snapshot, scope: Spans | None, progress: Progress) -> None:
+    The `hidden` tokens have no word, lemma or tag here, so they speak for nothing.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, scope: Spans | None, hidden: Spans, progress: Progress
+    ) -> None:
         self.snapshot, self.scope, self.progress = snapshot, scope, progress
-        self.words, self.lemmas, self.tags = (
-            snapshot.columns[n].whole() for n in ("word", "lemma", "pos")
-        )
+        positions = hidden.positions()
+        self.words, self.word_counts = _without(snapshot, "word", positions)
+        self.tags, self.tag_counts = _without(snapshot, "pos", positions)
+        self.lemmas, _ = _without(snapshot, "lemma", positions)
         self.word_values, self.lemma_values, self.tag_values = (
             snapshot.lexicons[n].values() for n in ("word", "lemma", "pos")
         )
-        self.word_counts = snapshot.lexicons["word"].counts()
         self.sentences = snapshot.sentence_starts.whole()
         context = Context(snapshot, progress)
         # Each has a place for the end of the corpus too.
@@ -108,6 +113,16 @@ class Evidence:
         if scores is not None and len(kept) > MOST_OF_A_KIND:
             kept = np.sort(kept[np.argsort(-scores[kept], kind="stable")[:MOST_OF_A_KIND]])
         return kept[:MOST_OF_A_KIND]
+
+
+def _without(snapshot: Snapshot, attribute: str, hidden: Ints) -> tuple[Ints, Ints]:
+    """An attribute's ids with some made empty, and how often each id is left."""
+    ids, counts = snapshot.columns[attribute].whole(), snapshot.lexicons[attribute].counts()
+    if len(hidden):
+        counts = counts - np.bincount(ids[hidden], minlength=len(counts))
+        ids = ids.copy()
+        ids[hidden] = 0
+    return ids, counts
 
 
 def findings(

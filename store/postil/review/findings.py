@@ -6,7 +6,7 @@ import polars as pl
 
 from postil import parallel
 from postil.progress import Progress
-from postil.query.spans import Spans
+from postil.query.spans import EXCLUDED, Spans, flagged, without_excluded
 from postil.query.tables import address_table
 from postil.review import states
 from postil.review.checks import (
@@ -40,22 +40,25 @@ CHECKS: tuple[Check, ...] = (
     damaged_characters.check,
     back_matter.check,
 )
+# Leaving out one page's number or header must not hide those of the other pages.
+_OF_PAGES = (running_heads.check, page_numbers.check)
 
 
 def find(snapshot: Snapshot, scope: Spans | None, progress: Progress) -> pl.DataFrame:
-    """The statistics are the whole corpus's. Only the findings are limited to the scope."""
-    scope = states.without_excluded(snapshot, scope)
-    if len(reviewed := states.flagged(snapshot, states.REVIEWED)):
+    """The statistics are those of all that is not left out. The scope limits only the findings."""
+    scope = without_excluded(snapshot, scope)
+    if len(reviewed := flagged(snapshot, states.REVIEWED)):
         unreviewed = reviewed.complement(len(snapshot))
         scope = unreviewed if scope is None else scope & unreviewed
     tables = [pl.DataFrame(schema=SCHEMA)]
     if len(snapshot):
-        evidence = Evidence(snapshot, scope, progress)
+        evidence = Evidence(snapshot, scope, flagged(snapshot, EXCLUDED), progress)
+        pages = Evidence(snapshot, scope, Spans.of([]), progress)
         finished: list[Check] = []
 
         def run(check: Check) -> list[pl.DataFrame]:
             progress.report(len(finished), len(CHECKS))
-            found = list(check(evidence))
+            found = list(check(pages if check in _OF_PAGES else evidence))
             finished.append(check)
             return found
 
@@ -78,7 +81,7 @@ def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
 
     table = table.with_columns(
         _dismissed=hidden(states.DISMISSED).str.split(","),
-        _settled=(hidden(states.EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
+        _settled=(hidden(EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
     )
     opens = snapshot.sentence_starts.take(snapshot.sentences_at(positions)) == positions
     settled = pl.col("_settled") | (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, chained
+from postil.arrays import Bools, Ints, bounds_of, chained
 from postil.review.evidence import Evidence, findings, in_quotes, numbers
 from postil.review.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.text.tagsets import word_class
@@ -16,6 +16,8 @@ _ENDINGS = r"""[.!?…:"'”’»。！？؟]+"""
 _SECTION = r"[0-9]{1,2}(?:\.[0-9]{1,2})*"
 _HEADINGS = "(?i)abstract|keywords|introduction|references|acknowledge?ments?"
 _LONG = 100
+# The most tokens in a line that is taken for a heading or a sign-off.
+_HEADING = 4
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
@@ -25,7 +27,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
 
 
 def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
-    starts: Ints = e.sentences[~e.opens_document[e.sentences]].astype(np.int64)
+    inner = np.flatnonzero(~e.opens_document[e.sentences])
+    starts: Ints = e.sentences[inner].astype(np.int64)
+    previous = e.sentences[inner - 1]
     last, before, first = e.words[starts - 1], e.word_at(starts - 2), e.words[starts]
     # "No." often ends a sentence, so it needs a number after it.
     is_number = e.matching("[0-9].*")[first]
@@ -34,13 +38,20 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     classes = np.array(
         [word_class(tag) in ("ADP", "DET", "CCONJ", "SCONJ") for tag in e.tag_values]
     )
-    unended = e.is_alphabetic[last]
-    dangling = (unended & classes[e.tags[starts - 1]]) | e.matching("[,(\\[-]")[last]
-    citation = e.matching(r"\[")[first] & ~e.matching(_ENDINGS)[last]
+    unended, on_a_mark = e.is_alphabetic[last], e.matching("[,(\\[-]")[last]
+    # A heading, a greeting or a signature has no full stop either. But it is short, or what
+    # follows opens as a sentence does, or its document is careless of full stops throughout.
+    is_long, opens_badly = starts - previous > _HEADING, ~_opens_well(e)[first]
+    punctuated = _is_punctuated(e, starts)
+    # No sentence under a heading starts with a stray letter, as the pieces of a formula do.
+    runs_on = punctuated & opens_badly & (is_long | e.matching(r"\p{Ll}")[first])
+    dangling = unended & classes[e.tags[starts - 1]] & (punctuated | opens_badly)
+    dangling |= on_a_mark & (np.sum([punctuated, is_long, opens_badly], axis=0) >= 2)
+    citation = e.matching(r"\[")[first] & e.matching(r"[0-9].*|\p{L}")[e.word_at(starts + 1)]
+    citation &= ~e.matching(_ENDINGS)[last]
     continued = (citation | e.matching(r"[,;)\]]")[first]) & ~dangling & ~abbreviated
     numbered = stop[last] & e.matching(_SECTION)[before] & e.opens_sentence[starts - 2]
-    # Without a full stop, a break is odd only where nearly every other sentence has one.
-    unusual = unended & ~dangling & ~continued & (np.mean(unended) < 0.15 if len(starts) else False)
+    unusual = unended & runs_on & ~dangling & ~continued
     for wanted, why, score in (
         (abbreviated, "the full stop before it belongs to an abbreviation", 0.93),
         (dangling, "the sentence before it stops on a word or mark that needs more", 0.7),
@@ -48,7 +59,7 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
         (numbered & ~continued, "the sentence before it is only a section's number", 0.7),
         (
             unusual,
-            "the sentence before it has no full stop; it may be a heading, or cut short",
+            "the sentence before it has no full stop, and this one does not open as others do",
             0.35,
         ),
     ):
@@ -66,6 +77,26 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
             else why,
             score=score,
         )
+
+
+def _opens_well(e: Evidence) -> Bools:
+    """For each word id, whether it has a capital, or is one that other sentences start with."""
+    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
+    return e.matching(r"\p{Lu}.*") | (e.matching(r"\p{L}{2,}|[ai]") & (openings > 3))
+
+
+def _is_punctuated(e: Evidence, starts: Ints) -> Bools:
+    """For each break, whether nearly all the other sentences of its document end with a mark."""
+    documents = e.snapshot.documents
+    ends = chained(e.sentences[1:], len(e))
+    is_open = e.matching(r".*[\p{L}\p{N},-]")
+    unended = np.diff(
+        bounds_of(is_open[e.words[ends - 1]].view(np.uint8))[documents.sentence_bounds]
+    )
+    owners = documents.at(starts)
+    others = np.diff(documents.sentence_bounds)[owners] - 1
+    punctuated: Bools = unended[owners] - is_open[e.words[starts - 1]] <= 0.2 * others
+    return punctuated
 
 
 def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:

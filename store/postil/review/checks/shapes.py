@@ -20,7 +20,7 @@ _DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
-    uses = np.maximum(e.snapshot.lexicons["pos"].counts(), 1)
+    uses = np.maximum(e.tag_counts, 1)
     classes = np.array([word_class(tag) for tag in e.tag_values])
 
     def tags_for(pattern: str, share: float, *known: str) -> Bools:
