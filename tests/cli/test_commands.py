@@ -1,7 +1,9 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -139,3 +141,23 @@ postil.cli.main.main()
         )
     assert message in done.stderr and "Traceback" not in done.stderr
     assert (done.returncode, set(tmp_path.iterdir())) == (1, before)
+
+
+def test_on_windows_only_paths_are_expanded(tmp_path, write, monkeypatch, capsys):
+    for name in ("unable", "a[1]", "a1"):
+        write(f"{name}.pos", table_of(rows_of({name: f"undo {name}"})))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NAME", "c")
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+
+    def typed(*arguments):
+        monkeypatch.setattr("sys.argv", ["postil", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, capsys.readouterr().out
+
+    assert typed("import", "$NAME.postil", "un*.pos", "a[1].pos")[0] == 0
+    assert typed("search", "*.postil", "un*", "--count") == (0, "3\n")
+    assert typed("search", "c.postil", "a1", "--count") == (0, "0\n")
+    assert typed("export", "c.postil", "*.pos")[0] == 2

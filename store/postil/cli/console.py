@@ -1,6 +1,9 @@
 """What subcommands share: the corpus argument, progress on standard error, and JSON lines."""
 
+import glob
 import json
+import os
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +17,7 @@ lazy import rich.progress
 
 from postil.corpus import Corpus
 from postil.progress import Progress
+from postil.wording import natural
 lazy from postil.transfer.exporter import export_table
 
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
@@ -21,6 +25,25 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 scope_option = click.option(
     "--scope", help="A document's name, or a condition on metadata such as 'genre=\"news\"'."
 )
+
+
+def expand_on_windows(_: click.Context, parameter: click.Parameter, value: Any) -> Any:
+    """Does for a path what the shell does elsewhere: `~`, variables and wildcards."""
+    if platform.system() != "Windows" or value is None:
+        return value
+    if isinstance(value, tuple):
+        return tuple(type(each)(found) for each in value for found in _expanded(each))
+    found = _expanded(value)
+    if len(found) > 1:
+        raise click.BadParameter(f"{value} matches {len(found)} files.", param=parameter)
+    return type(value)(found[0])
+
+
+def _expanded(path: str | Path) -> list[str]:
+    """Square brackets are legal in Windows' file names, so only `*` and `?` are wildcards."""
+    text = os.path.expandvars(os.path.expanduser(path))  # noqa: PTH111
+    matches = glob.glob(text.replace("[", "[[]"), recursive=True)  # noqa: PTH207
+    return sorted(matches, key=natural) or [text]
 
 
 def print_table(table: pl.DataFrame, as_json: bool, header: bool = True) -> None:

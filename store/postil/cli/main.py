@@ -7,10 +7,22 @@ from typing import Any
 import click
 
 from postil.cli import files, review, search, statistics
+from postil.cli.console import expand_on_windows
 from postil.errors import NO_MEMORY, PostilError, lacks_memory
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """On Windows, Click would take a query such as `un*` for a pattern of file names."""
+        kwargs["windows_expand_args"] = False
+        return super().main(*args, **kwargs)
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        for parameter in cmd.params:
+            if isinstance(parameter.type, click.Path):
+                parameter.callback = expand_on_windows
+        super().add_command(cmd, name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -10,7 +10,14 @@ import click
 lazy import polars as pl
 
 import postil
-from postil.cli.console import corpus_argument, give_table, json_option, print_json, scope_option
+from postil.cli.console import (
+    corpus_argument,
+    give_table,
+    json_option,
+    print_json,
+    progress_bar,
+    scope_option,
+)
 
 min_count_option = click.option(
     "--min-count", type=click.IntRange(1), default=1, help="Leave out rarer rows."
@@ -41,12 +48,14 @@ _SHARED = (
 
 
 def table_command(make: Callable[..., Any], choices: Iterable[str] = _CHOICES) -> click.Command:
-    """`make` is given the open corpus and the options, and returns a table."""
+    """`make` is given the open corpus, the options and `progress`, and returns a table."""
 
     @wraps(make)
     def run(path: Path, limit: int | None, out: Path | None, as_json: bool, **given: Any) -> None:
         with postil.open(path) as corpus:
-            give_table(corpus, make(corpus, **given)[:limit], out, as_json)
+            with progress_bar("Counting") as progress:
+                table = make(corpus, progress=progress, **given)
+            give_table(corpus, table[:limit], out, as_json)
 
     command: Any = corpus_argument(run)
     for option in (*(_CHOICES[name] for name in choices), *_SHARED):
@@ -103,9 +112,11 @@ def profile(corpus: postil.Corpus, lemma: str, **options: Any) -> Any:
 @partial(table_command, choices=())
 @click.argument("query")
 @click.option("--by", default="document", help="A metadata field.")
-def distribution(corpus: postil.Corpus, query: str, by: str, scope: str | None) -> Any:
+def distribution(
+    corpus: postil.Corpus, query: str, by: str, scope: str | None, **options: Any
+) -> Any:
     """How a search's hits are spread, as counts and rates."""
-    return corpus.search(query, scope=scope).distribution(by)
+    return corpus.search(query, scope=scope).distribution(by, **options)
 
 
 @table_command
