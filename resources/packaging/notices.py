@@ -48,11 +48,18 @@ def _package_notice(package: metadata.Distribution) -> str:
     return "\n\n".join(texts)
 
 
+def _came_with_python(library: Path) -> bool:
+    return library.parent == Path(sys.base_prefix).resolve() / "lib"
+
+
 def _debian_package(library: Path) -> str | None:
     if shutil.which("dpkg-query") is None:
         return None
     # The package may know /usr/lib as /lib.
     pattern = f"*/{library.parent.name}/{library.name}"
+    if _came_with_python(library):
+        # It brings no licence, but the system's copy of the same library does.
+        pattern = f"*-linux-gnu/{library.name.partition('.so')[0]}.so.*"
     found = subprocess.run(["dpkg-query", "-S", pattern], capture_output=True, check=False)
     return found.stdout.decode().partition(":")[0] or None
 
@@ -65,7 +72,7 @@ def _system_notices(libraries: Iterable[Path]) -> list[str]:
     for package, names in owned.items():
         terms = Path(f"/usr/share/doc/{package}/copyright")
         if package and terms.exists():
-            notices.append(f"{', '.join(names)}, from the package {package}\n\n{_read(terms)}")
+            notices.append(f"{', '.join(names)}, as in the package {package}\n\n{_read(terms)}")
         else:
             print(f"WARNING: no licence was found for {', '.join(names)}", file=sys.stderr)
             notices.append(f"{', '.join(names)}, from the system on which Postil was built")
@@ -92,7 +99,8 @@ def compose(sources: Iterable[str], libraries: Iterable[str], model: Path) -> st
         parts += _system_notices(
             each
             for each in unclaimed
-            if each.parent.name != "lib-dynload" and not each.name.startswith("libpython")
+            if each.parent.name != "lib-dynload"
+            and not each.name.startswith(("libpython", "python"))
         )
     cited = re.findall(r"common-licenses/([\w.-]*\w)", "\n".join(parts))
     for file in sorted({(_COMMON / name).resolve() for name in (*cited, *_QT_LICENCES)}):

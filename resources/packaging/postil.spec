@@ -4,6 +4,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from PyInstaller.depend import bindepend
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
@@ -12,16 +13,22 @@ stage = root / "build" / "stage"
 release = version("postil")
 
 sys.path.insert(0, str(here))
+import linux_folder
 import notices
+
+if sys.platform == "linux":
+    # The interpreter is collected in the place of its library.
+    bindepend.get_python_library_path = lambda: str(linux_folder.INTERPRETER)
 
 # Imports that libraries make only if they can, or on paths that Postil never takes.
 excludes = [
     *("postil.cli", "PIL", "duckdb", "openpyxl", "pygments", "tkinter", "readline"),
     *("hypothesis", "mypy", "pytest", "_pytest", "setuptools", "_distutils_hack", "pydoc_data"),
+    *("hf_xet", "fsspec", "huggingface_hub.cli", "huggingface_hub.inference", "_curses", "_decimal"),
     *(f"PySide6.Qt{name}" for name in ("DBus", "Designer", "Network", "Test", "UiTools")),
 ]
 if sys.platform != "win32":
-    excludes.append("platformdirs.windows")
+    excludes += ["platformdirs.windows", "filelock._filesystem._windows"]
 
 analysis = Analysis(
     [str(here / "launch.py")],
@@ -46,6 +53,8 @@ analysis.binaries, analysis.datas = (
     [each for each in files if not unused.search(Path(each[0]).as_posix())]
     for files in (analysis.binaries, analysis.datas)
 )
+if sys.platform == "linux":
+    analysis.binaries = linux_folder.with_pythons_libraries(analysis.binaries)
 
 shipped = [*analysis.scripts, *analysis.pure, *analysis.binaries, *analysis.datas]
 licences = stage / "THIRD-PARTY-NOTICES.txt"
@@ -68,17 +77,20 @@ if sys.platform == "win32":
     table = info.StringTable("040904B0", [info.StringStruct(*pair) for pair in names.items()])
     details = info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table])])
 
-icon = None if sys.platform == "linux" else str(stage / "postil.png")
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="Postil",
-    console=False,
-    icon=icon,
-    version=details,
-)
-folder = COLLECT(program, analysis.binaries, analysis.datas, name="Postil")
+if sys.platform == "linux":
+    linux_folder.lay_out(Path(DISTPATH, "Postil"), analysis.pure, [*analysis.binaries, *analysis.datas])
+else:
+    icon = str(stage / "postil.png")
+    program = EXE(
+        PYZ(analysis.pure),
+        analysis.scripts,
+        exclude_binaries=True,
+        name="Postil",
+        console=False,
+        icon=icon,
+        version=details,
+    )
+    folder = COLLECT(program, analysis.binaries, analysis.datas, name="Postil")
 
 if sys.platform == "darwin":
     kind = "org.postil.corpus"

@@ -11,7 +11,7 @@ def _segments(library: Path) -> bytes:
 def strip_libraries(folder: Path) -> None:
     """`strip` can ruin a library that was patched after linking, such as NumPy's OpenBLAS, so its
     result is kept only if it is laid out for the loader exactly as before."""
-    for library in sorted(folder.rglob("*.so*")):
+    for library in [*sorted(folder.rglob("*.so*")), folder / "_internal/python"]:
         if library.is_symlink() or not library.is_file():
             continue
         smaller = library.with_name(f"{library.name}.stripped")
