@@ -1,1 +1,1 @@
-"""Coverage-guided fuzzers, run by hand. They need `uv pip install atheris`."""
+"""Fuzzers, run by hand. Hypothesis damages sound inputs, and shrinks those that fail."""

@@ -1,79 +1,98 @@
-"""What the fuzzers share: running libFuzzer, and telling each kind of failure once."""
+"""What the fuzzers share: their options, damaging an input, and keeping one that fails."""
 
-import pkgutil
-import random
+import argparse
+import faulthandler
 import re
-import sys
-import traceback
-from collections.abc import Callable, Iterable
-from importlib import import_module
+import shutil
+import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 
-import atheris
+import hypothesis
+import polars as pl
+from hypothesis import strategies as st
 
 _PARTS = re.compile(rb"\w+|.", re.DOTALL)
 _VALUES = re.compile(rb'(\d+)|(?<=[:=]")([^"]*)|([A-Za-z]+)')
 _EXTREMES = [b"", b"0", b"-1", b"1000", b"2147483647", b"4294967296", b"9" * 20, b"\xc2\xa0", b"*"]
+_HANG_SECONDS = 60
 
 
-def import_whole(*packages: str) -> None:
-    """Postil imports most modules on first use, which is too late for them to be instrumented."""
-    for name in packages:
-        for module in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
-            import_module(module.name)
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--examples", type=int, default=1000, help="how many inputs to try")
+    parser.add_argument("--seed", type=int, help="to repeat a run")
+    return parser
 
 
-def _mutate(data: bytes, limit: int, seed: int) -> bytes:
-    """Few inputs run in a second, so most changes move whole values, lines or words, and still parse."""
-    rng = random.Random(seed)
-    for _ in range(rng.randint(1, 4)):
-        way = rng.random()
-        if way < 0.2 or not data:
-            data = atheris.Mutate(data, limit)
-            continue
-        if way < 0.5 and (values := list(_VALUES.finditer(data))):
-            old = rng.choice(values)
-            alike = [new[0] for new in values if new.lastindex == old.lastindex]
-            new = rng.choice(rng.choice([alike, _EXTREMES]))
-            data = data[: old.start()] + new + data[old.end() :]
-            continue
-        parts = data.splitlines(keepends=True) if way < 0.8 else _PARTS.findall(data)
-        at = rng.randrange(len(parts))
-        parts[at : at + rng.choice([0, 1, 1, 2, 9])] = rng.choices(parts, k=rng.randint(0, 2))
-        data = b"".join(parts)
-    return data[:limit]
+@st.composite
+def _other_value(draw: st.DrawFn, data: bytes) -> bytes:
+    if not (values := list(_VALUES.finditer(data))):
+        return data
+    old = values[draw(st.integers(0, len(values) - 1))]
+    alike = [new[0] for new in values if new.lastindex == old.lastindex]
+    new = draw(st.sampled_from(alike) | st.sampled_from(_EXTREMES))
+    return data[: old.start()] + new + data[old.end() :]
 
 
-def fuzz(test: Callable[[bytes, Path], None], seeds: Iterable[bytes], flags: list[str]) -> None:
-    """A run goes on after a failure, because a start costs more than a hundred inputs.
+@st.composite
+def _other_parts(draw: st.DrawFn, parts: list[bytes]) -> bytes:
+    at, removed = draw(st.integers(0, len(parts))), draw(st.sampled_from([0, 1, 2, 9]))
+    added = draw(st.lists(st.sampled_from(parts or [b""]), max_size=2))
+    return b"".join([*parts[:at], *added, *parts[at + removed :]])
 
-    The seeds and the failing inputs are left in a temporary folder: libFuzzer ends the process.
-    """
+
+@st.composite
+def _other_bytes(draw: st.DrawFn, data: bytes) -> bytes:
+    at, removed = draw(st.integers(0, len(data))), draw(st.integers(0, 4))
+    added = draw(st.binary(max_size=4) | st.text(max_size=4).map(str.encode))
+    return data[:at] + added + data[at + removed :]
+
+
+@st.composite
+def damaged(draw: st.DrawFn, seeds: Sequence[bytes]) -> bytes:
+    """Most changes move whole values, lines or words, so that the input gets past its parser."""
+    data = draw(st.sampled_from(seeds))
+    for _ in range(draw(st.integers(1, 6))):
+        data = draw(
+            _other_value(data)
+            | _other_parts(data.splitlines(keepends=True))
+            | _other_parts(_PARTS.findall(data))
+            | _other_bytes(data)
+        )
+    return data
+
+
+def fuzz(
+    test: Callable[[bytes, Path], None], seeds: Sequence[bytes], options: argparse.Namespace
+) -> None:
+    """After a hang or a crash of the process, the input is in the folder's file `last`."""
     folder = Path(mkdtemp(prefix="postil-fuzz-"))
-    inputs = folder / "inputs"
-    inputs.mkdir()
-    for number, seed in enumerate(seeds):
-        (inputs / str(number)).write_bytes(seed)
-    seen: set[tuple[type, str, int | None]] = set()
+    print(f"Working in {folder}", flush=True)
 
-    def one(data: bytes) -> None:
+    @hypothesis.seed(options.seed)
+    @hypothesis.settings(
+        max_examples=options.examples,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(damaged(seeds))
+    def run(data: bytes) -> None:
+        (folder / "last").write_bytes(data)
+        faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True)
         try:
             test(data, folder)
-        except KeyboardInterrupt, SystemExit:
-            raise
-        except BaseException as error:  # A panic in Polars is not an Exception.
-            frames = traceback.extract_tb(error.__traceback__)
-            last = [frame for frame in frames if "site-packages" not in frame.filename][-1]
-            if (kind := (type(error), last.filename, last.lineno)) not in seen:
-                seen.add(kind)
-                saved = folder / f"failure-{len(seen)}"
-                saved.write_bytes(data)
-                print(f"FAILED {saved} {last.filename}:{last.lineno} {error!r:.300}", flush=True)
+        except (Exception, pl.exceptions.PanicException) as error:
+            kept = shutil.copy(folder / "last", folder / f"failure-{zlib.crc32(data):08x}")
+            hypothesis.note(f"The input is in {kept}")
+            if isinstance(error, Exception):
+                raise
+            raise AssertionError("Polars panicked") from error
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
-    atheris.Setup(
-        [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", "-timeout=10", *flags],
-        one,
-        custom_mutator=_mutate,
-    )
-    atheris.Fuzz()
+    run()
+    shutil.rmtree(folder, ignore_errors=True)
+    print("Nothing failed.")

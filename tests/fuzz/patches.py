@@ -1,26 +1,16 @@
-"""python -m tests.fuzz.patches -max_total_time=20
-
-A patch must be refused with a message, or leave a corpus that can be read, and that undo restores.
-"""
+"""A patch must be refused with a message, or leave a corpus that can be read, and that undo restores."""
 
 import shutil
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import atheris
-
-from tests.fuzz.harness import fuzz, import_whole
+import postil
+from postil.errors import PostilError
+from postil.text.prose import read_prose
+from tests.fuzz.harness import arguments, fuzz
 from tests.fuzz.samples import SAMPLES
-
-with atheris.instrument_imports(include=["postil"]):
-    import postil
-    from postil.errors import PostilError
-    from postil.text.prose import read_prose
-
-    import_whole("postil.review")
 
 
 @cache
@@ -59,4 +49,4 @@ def apply_and_undo(data: bytes, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    fuzz(apply_and_undo, [_seed()], sys.argv[1:])
+    fuzz(apply_and_undo, [_seed()], arguments(__doc__).parse_args())

@@ -1,25 +1,14 @@
-"""python -m tests.fuzz.queries -max_total_time=20 -max_len=130
+"""A query must be refused with a message, or give hits that lie in the corpus."""
 
-A query must be refused with a message, or give hits that lie in the corpus.
-"""
-
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import atheris
-
-from tests.fuzz.harness import fuzz, import_whole
+import postil
+from postil.corpus import Corpus
+from postil.errors import PostilError
+from tests.fuzz.harness import arguments, fuzz
 from tests.fuzz.samples import SAMPLES
-
-with atheris.instrument_imports(include=["postil"]):
-    import postil
-    from postil.corpus import Corpus
-    from postil.errors import PostilError
-
-    import_whole("postil.query")
-
 
 QUERIES = (
     "the caf*",
@@ -54,4 +43,4 @@ def search(data: bytes, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    fuzz(search, [query.encode() for query in QUERIES], sys.argv[1:])
+    fuzz(search, [query.encode() for query in QUERIES], arguments(__doc__).parse_args())

@@ -1,36 +1,24 @@
-"""python -m tests.fuzz.readers FORMAT -max_total_time=20
+"""A file must be refused with a message, or give a corpus that can be read, searched and exported."""
 
-A file must be refused with a message, or give a corpus that can be read, searched and exported.
-FORMAT is a key of `targets()`, such as conllu, in-xlsx or all.
-"""
-
-import sys
 import zlib
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
-import atheris
-
-from tests.fuzz.harness import fuzz, import_whole
+import postil
+from postil.errors import InputError, PostilError
+from postil.formats import source
+from postil.formats.metadata_table import read_metadata
+from postil.formats.raw.annotating import Annotator
+from postil.formats.reader import Options
+from postil.progress import Progress
+from postil.query.catalogue import Catalogue
+from postil.text.prose import read_prose
+from postil.transfer.discovery import Discovery
+from postil.transfer.intake import read_runs
+from postil.transfer.roles import assign_roles
+from tests.fuzz.harness import arguments, fuzz
 from tests.fuzz.targets import targets
-
-with atheris.instrument_imports(include=["postil"]):
-    import postil
-    from postil.errors import InputError, PostilError
-    from postil.formats import source
-    from postil.formats.metadata_table import read_metadata
-    from postil.formats.raw.annotating import Annotator
-    from postil.formats.reader import Options
-    from postil.progress import Progress
-    from postil.query.catalogue import Catalogue
-    from postil.text.prose import read_prose
-    from postil.transfer.discovery import Discovery
-    from postil.transfer.intake import read_runs
-    from postil.transfer.roles import assign_roles
-
-    import_whole("postil.formats", "postil.transfer", "postil.text")
-
 
 EXTENSIONS = ("conllu", "vrt", "txt", "pos", "csv", "sqlite", "xlsx", "parquet")
 
@@ -82,5 +70,8 @@ def _import_and_use(folder: Path, extension: str) -> None:
 
 
 if __name__ == "__main__":
-    seeds, pack = targets()[sys.argv[1]]
-    fuzz(lambda data, folder: try_file(pack(data), zlib.crc32(data), folder), seeds, sys.argv[2:])
+    parser = arguments(__doc__)
+    parser.add_argument("format", choices=targets())
+    options = parser.parse_args()
+    seeds, pack = targets()[options.format]
+    fuzz(lambda data, folder: try_file(pack(data), zlib.crc32(data), folder), seeds, options)
