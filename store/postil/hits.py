@@ -213,6 +213,11 @@ class Hits:
             )
         )
 
+    def inside(self, scope: Spans) -> Hits:
+        """Those that start in a part of the corpus, which is then what their rate is of."""
+        found = self._where(lambda hits: scope.holds(hits.starts))
+        return replace(found, scope=scope if self.scope is None else self.scope & scope)
+
     def frequencies(
         self,
         attribute: str = "word",

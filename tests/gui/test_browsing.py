@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from postil_gui import theme
-from tests.corpora import TABLES, shared
 
 TEXT = {
     "first": "The/DET cat/NOUN sat/VERB ./PUNCT\nCats/NOUN/cat nap/VERB ./PUNCT",
@@ -18,24 +17,40 @@ def ui(launch, corpus_of):
     return launch(corpus_of(**TEXT))
 
 
-def test_the_papers_open_and_filter(launch):
-    ui = launch(*(shared("papers") / name for name in TABLES))
+def test_filters_combine_and_are_taken_back(ui):
     grid, boxes = ui.window.grid, ui.window.grid.header.boxes
-    assert ui.window.status.summary.text() == "4 documents  ·  792 sentences  ·  17,846 tokens"
-    assert "flattened onto one line" in ui.window.notice.details.toPlainText()
-
-    ui.type_into(boxes["lemma"], "network")
+    assert ui.window.status.summary.text() == "2 documents  ·  3 sentences  ·  16 tokens"
+    ui.type_into(boxes["lemma"], "cat")
     ui.press("Alt+Down", "E")
-    assert (grid.table.rows.total, grid.count.text()) == (162, "162 of 17,846 tokens")
-    ui.click(ui.chips()["lemma is network"])
-    assert (grid.table.rows.total, boxes["lemma"].text()) == (17_846, "")
-
-    ui.type_into(boxes["word"], ".")
-    ui.press("Alt+Down", "E")
-    ui.type_into(boxes["pos"], "PUNCT")
+    assert (grid.table.rows.total, grid.count.text()) == (3, "3 of 16 tokens")
+    ui.click(ui.chips()["lemma is cat"])
+    assert (grid.table.rows.total, boxes["lemma"].text()) == (16, "")
+    ui.type_into(boxes["word"], "cat")
+    ui.type_into(boxes["pos"], "VERB")
     ui.press("Alt+Down", "N")
-    assert list(ui.chips()) == ["word is .", "pos is not PUNCT"]
-    assert grid.table.rows.total == 79
+    assert "pos is not VERB" in ui.chips()
+    assert ui.column(3) == ["cat", "Cats"]
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_the_keys_go_on_from_a_row_that_has_left_the_filter(launch, corpus_of, is_sorted):
+    ui = launch(corpus_of(d="\n".join(f"the/DET w{number}/NOUN" for number in range(100, 400))))
+    grid = ui.window.grid
+    ui.type_into(grid.header.boxes["pos"], "NOUN")
+    if is_sorted:
+        grid.sort_by(3)
+        ui.settle()
+
+    def retag_and_press(row, key):
+        ui.click_cell(grid.table, row, 5)
+        ui.press("Ctrl+R")
+        ui.type("DET")
+        ui.press("Return", key)
+        return grid.table.selected_ranges(), ui.window.session.selection[0] // 2
+
+    assert retag_and_press(200, "Down") == ([range(200, 201)], 201)
+    assert retag_and_press(200, "Up") == ([range(199, 200)], 199)
+    assert retag_and_press(297, "Down") == ([range(296, 297)], 298)
 
 
 def painted(view, ground):

@@ -316,3 +316,18 @@ def test_the_selection_stays_on_its_token_when_a_merge_is_undone(ui):
     ui.click_word(5)
     ui.press("Ctrl+Z")
     assert ui.window.session.selection == (6, 7)
+
+
+def test_accepting_a_group_shows_its_lines_and_count_first(launch, corpus_of):
+    corpus = corpus_of(d="\n".join(["fog/NOUN ./PUNCT"] * 20 + ["fog/NOUN ./ADJ"] * 3))
+    ui = launch(corpus)
+    ui.press("Ctrl+4")
+    ui.click_cell(ui.window.review.content.queue, 0)
+    ui.type("g")
+    assert [row[2:] for row in ui.rows(ui.dialog().table)] == [["ADJ", "PUNCT"]] * 3
+    ui.push("Cancel")
+    assert len(corpus.search('[pos="ADJ"]')) == 3
+    ui.press("Ctrl+A")
+    ui.type("a")
+    ui.push("Accept 3 suggestions")
+    assert len(corpus.search('[pos="ADJ"]')) == 0

@@ -1,6 +1,8 @@
+from concurrent.futures import wait
+
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSpinBox
 
 from postil_gui.statistics.bars import ticks
 
@@ -62,3 +64,66 @@ def test_axes_are_marked_at_round_numbers():
     assert ticks(0, 2839, 6, True) == [0, 500, 1000, 1500, 2000, 2500]
     assert ticks(0, 2, 9, True) == [0, 1, 2]
     assert ticks(-0.25, 0.3, 6, False) == pytest.approx([-0.2, -0.1, 0, 0.1, 0.2, 0.3])
+
+
+@pytest.fixture
+def many(launch, corpus_of):
+    corpus = corpus_of(**{f"{name}{n}": f"fog w{n} w{n}" for n, name in enumerate("ab" * 30)})
+    for n, name in enumerate(corpus.documents()["document"]):
+        corpus.set_metadata(name, {"year": 1959 - n})
+    return launch(corpus)
+
+
+def test_a_chart_says_how_many_rows_it_has_and_takes_more(many, tmp_path):
+    many.window.show_statistics("Frequencies")
+    many.settle()
+    pane = many.window.statistics.content
+    assert (pane.chart.note, len(pane.chart.figure.values)) == ("First 20 of 61", 20)
+    pane.bars.setValue(55)
+    many.settle()
+    assert spot(pane.chart, 54).y() < pane.chart.height()
+    pane.save_chart()
+    many.answer_file(tmp_path / "bars.svg")
+    picture = (tmp_path / "bars.svg").read_text()
+    assert ">First 55 of 61<" in picture and ">w53<" in picture and "the whole corpus" in picture
+    many.type_into(pane.row_filter, "w1")
+    assert pane.chart.note == "The 11 with “w1”"
+
+
+def test_a_series_over_years_is_never_cut(many):
+    many.search("fog")
+    many.command("distribution")
+    pane = many.window.statistics.content
+    assert pane.chart.note == "First 20 of 60"
+    pane.page.key.setCurrentText("doc.year")
+    pane.page.changed.emit()
+    many.settle()
+    assert (pane.chart.note, pane.chart.figure.names) == ("", [str(y) for y in range(1900, 1960)])
+    many.click(pane.chart, spot(pane.chart, 59))
+    assert many.column(0, many.window.concordance.content.lines) == ["a0:1"]
+
+
+@pytest.mark.parametrize("moment", ["after an edit", "as the count ends"])
+def test_an_old_row_opens_its_own_hits_or_is_gone(many, moment):
+    many.window.show_statistics("Frequencies")
+    many.settle()
+    pane = many.window.statistics.content
+    many.type_into(pane.row_filter, "fog")
+    if moment == "after an edit":
+        many.press("Ctrl+1")
+        many.click_word(1)
+        many.press("Ctrl+Return")
+        many.window.show_tab(2)
+    pane.turn_to("N-grams")
+    pane.pages[2].controls.findChildren(QSpinBox)[-1].setValue(1)
+    pane._run()
+    while moment == "as the count ends" and "sequence" not in pane.summary.text():
+        wait([task.future for task in many.window.tasks.running])
+        QApplication.sendPostedEvents(many.window.tasks)
+    pane.table.row_activated.emit(0)
+    many.settle()
+    found = many.window.search.result
+    if moment == "after an edit":
+        assert (many.window.search.request.label, len(found.hits)) == ("frequencies: fog", 60)
+    else:
+        assert found is None or many.window.search.request.label == "n-grams: fog w0 w0"

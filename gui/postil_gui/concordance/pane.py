@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
 from postil.progress import Progress
 from postil.wording import counted, quoted
-from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm, sort_step
+from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm
 from postil_gui.concordance.strips import StripTable
 from postil_gui.concordance.table import LineTable
-from postil_gui.state.search import Result, SearchState, Step
+from postil_gui.keys import spelled
+from postil_gui.state.search import Result, SearchState
 from postil_gui.state.session import Session
+from postil_gui.state.steps import Having, Sort
 from postil_gui.theme import scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row, stack, switch
 from postil_gui.widgets.chips import Chips
@@ -22,7 +24,7 @@ from postil_gui.widgets.frame_table import FrameTable
 _INVITATION = (
     "Type in the search box to see every use of a word, lined up with its context.\n\n"
     "Try a word, a phrase, a pattern such as un*able, or a query such as\n"
-    '[pos="ADJ"] [lemma="word"]. Ctrl+B opens a form that writes queries for you.'
+    f'[pos="ADJ"] [lemma="word"]. {spelled("build")} opens a form that writes queries for you.'
 )
 _COLUMN_SORTS = {
     "place": ("document",),
@@ -32,11 +34,25 @@ _COLUMN_SORTS = {
 }
 
 
+def _spread(result: Result) -> str:
+    """The documents and the rate, and which hits and tokens those are of."""
+    hits, which = result.ordered, ""
+    if hits.population is not None:
+        which = f"; all {len(hits.population):,} are"
+    elif len(hits) < len(result.found):
+        which = "; these are"
+    rate = f"{hits.per_million:,.1f} per million"
+    if hits.scope is not None:
+        rate += f" in the {counted(len(hits.scope), 'token')} searched"
+    return f"{which} in {counted(result.documents, 'document')}, {rate}"
+
+
 class ConcordancePane(QWidget):
     def __init__(self, session: Session, state: SearchState) -> None:
         super().__init__()
         self._session, self._state = session, state
         self._shown_for: object = None
+        self._counted_by = ""
         self.lines = LineTable(session.tasks)
         self.views = QStackedWidget()
         self.views.addWidget(self.lines)
@@ -147,10 +163,7 @@ class ConcordancePane(QWidget):
         self.count.setText(
             counted(hits, "hit") if hits == found else f"{hits:,} of {counted(found, 'hit')}"
         )
-        spread = (
-            f"in {counted(result.documents, 'document')}, {result.per_million:,.1f} per million"
-        )
-        self.summary.setText(f"for {quoted(state.request.label)} {spread}")
+        self.summary.setText(f"for {quoted(state.request.label)}{_spread(result)}")
         if view == 1:
             self._show_counts(result)
         elif view == 2:
@@ -176,25 +189,25 @@ class ConcordancePane(QWidget):
             self.count_by.addItem(f"by {name}", name)
         self.count_by.setCurrentIndex(max(self.count_by.findData(chosen), 0))
         name = self.count_by.currentData()
+        share = "% of hits" if result.ordered.population is None else "% of sample"
 
-        def work(_: Progress) -> Any:
-            table = result.ordered.frequencies(name)
-            return table.with_columns(
-                (table["count"] * 100 / len(result.ordered)).alias("% of hits")
-            )
+        def work(progress: Progress) -> Any:
+            table = result.ordered.frequencies(name, progress=progress)
+            return table.with_columns((table["count"] * 100 / len(result.ordered)).alias(share))
 
-        self._session.tasks.read("counts", work, self.counts.show_frame, label="Counting")
+        def show(table: Any) -> None:
+            self._counted_by = name
+            self.counts.show_frame(table)
+
+        self._session.tasks.read("counts", work, show, label="Counting")
 
     def _keep_counted(self, counted_row: dict[str, Any]) -> None:
-        name, value = self.count_by.currentData(), next(iter(counted_row.values()))
         self.view_buttons.button(0).setChecked(True)
-        self._state.add(
-            Step(f"{name} is {quoted(value)}", lambda hits, _: hits.having(name, value))
-        )
+        self._state.add(Having(self._counted_by, next(iter(counted_row.values()))))
 
     def _sort_by_column(self, column: int) -> None:
         if keys := _COLUMN_SORTS.get(self.lines.rows.headings[column].name):
-            self._state.add(sort_step(*keys))
+            self._state.add(Sort(keys))
 
     def _choose(self, row: int, by_key: bool) -> None:
         result = self.lines.result

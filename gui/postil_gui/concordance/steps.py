@@ -2,18 +2,13 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QSpinBox, QWidget
 
-from postil.wording import quoted
-from postil_gui.state.search import SearchState, Step
+from postil_gui.state.search import SearchState
+from postil_gui.state.steps import Near, Sample, Sort, Step, sort_of
 from postil_gui.widgets.basics import label, named, row, stack
 from postil_gui.widgets.popup import Popup
 
 _PLACES = [*(f"L{n}" for n in range(5, 0, -1)), "hit", *(f"R{n}" for n in range(1, 6))]
 _FLAT = (0, 0, 0, 0)
-
-
-def sort_step(*keys: str) -> Step:
-    shown = ", ".join(key.removesuffix(":word").replace(":", " ") for key in keys)
-    return Step(f"sorted by {shown}", lambda hits, _: hits.sort(*keys), keys)
 
 
 class StepForm(Popup):
@@ -40,9 +35,7 @@ class SortForm(StepForm):
         self, anchor: QWidget, state: SearchState, attributes: list[str], metadata: list[str]
     ) -> None:
         super().__init__(anchor, state)
-        present = next(
-            (step.sort_keys for step in state.steps if step.sort_keys), ("R1", "R2", "R3")
-        )
+        present = sort.keys if (sort := sort_of(state.steps)) else ("R1", "R2", "R3")
         self.levels: list[tuple[QComboBox, QComboBox]] = []
         lines = []
         for level, lead in enumerate(("Sort by", "then by", "then by")):
@@ -65,7 +58,7 @@ class SortForm(StepForm):
     def step(self) -> Step | None:
         chosen = [(p.currentText(), a.currentText()) for p, a in self.levels if p.currentIndex()]
         keys = [f"{place}:{field}" if place in _PLACES else place for place, field in chosen]
-        return sort_step(*keys) if keys else None
+        return Sort(tuple(keys)) if keys else None
 
 
 class NarrowForm(StepForm):
@@ -92,9 +85,7 @@ class NarrowForm(StepForm):
 
     def step(self) -> Step | None:
         text, left, right = self.text.text(), self.left.value(), self.right.value()
-        present = self.presence.currentIndex() == 0
-        name = f"{self.presence.currentText()} {quoted(text)} in L{left}–R{right}"
-        return Step(name, lambda h, p: h.near(text, left, right, present, p)) if text else None
+        return Near(text, left, right, self.presence.currentIndex() == 0) if text else None
 
 
 class SampleForm(StepForm):
@@ -112,9 +103,8 @@ class SampleForm(StepForm):
                 self.seed,
                 margins=_FLAT,
             ),
-            label("The same seed always gives the same lines.", "muted"),
+            label("The lines stay the same while you correct them.", "muted"),
         )
 
     def step(self) -> Step | None:
-        count, seed = self.count.value(), self.seed.value()
-        return Step(f"sample of {count:,}, seed {seed}", lambda hits, _: hits.sample(count, seed))
+        return Sample(self.count.value(), self.seed.value())

@@ -24,6 +24,12 @@ _HEADINGS = [
     Heading("rate", "per million", True, "Hits per million tokens searched in the document"),
     Heading("strip", "from the document's start to its end"),
 ]
+_OF_SAMPLE = [
+    _HEADINGS[0],
+    Heading("hits", "in sample", True),
+    Heading("rate", "all, per million", True, "The rate of all the hits, not only the sample's"),
+    _HEADINGS[3],
+]
 _STEPS = 1000
 
 
@@ -71,6 +77,9 @@ class StripTable(VirtualTable):
         self._hits = hits
         self._cuts = cuts = starts.searchsorted(documents.token_bounds.astype(starts.dtype))
         self._documents = shown = np.flatnonzero(np.diff(cuts))
+        every = np.diff(
+            hits.unsampled.starts.searchsorted(documents.token_bounds.astype(starts.dtype))
+        )
 
         def load(first: int, last: int) -> Sequence[Sequence[Any]]:
             rows = []
@@ -82,12 +91,12 @@ class StripTable(VirtualTable):
                 )
                 searched = Spans.of([(start, end)])
                 size = len(searched if hits.scope is None else searched & hits.scope)
-                rate = Number(len(own) * 1e6 / max(size, 1))
+                rate = Number(int(every[index]) * 1e6 / max(size, 1))
                 rows.append((documents.names[index], Number(len(own)), rate, Strip(ticks.tolist())))
             return rows
 
-        self.rows.show_rows(_HEADINGS, len(shown), load)
-        for column, width in enumerate((180, 70, 100)):
+        self.rows.show_rows(_HEADINGS if hits.population is None else _OF_SAMPLE, len(shown), load)
+        for column, width in enumerate((180, 84, 120)):
             self.setColumnWidth(column, width)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from postil.query.filters import ColumnFilter, Mode
+from postil_gui.keys import native
 from postil_gui.theme import icon
 from postil_gui.widgets.paged_model import Heading
 
@@ -28,7 +29,9 @@ class FilterBox(QLineEdit):
     def __init__(self, heading: Heading, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAccessibleName(f"Filter {heading.title}")
-        self.setToolTip("Type to filter. Down lists the values; Alt+Down sets how they match.")
+        self.setToolTip(
+            f"Type to filter. Down lists the values; {native('Alt+Down')} sets how they match."
+        )
         # Tags and numbers are few and short, so they are matched whole.
         mode = Mode.CONTAINS if heading.name in _PLAIN_COLUMNS else Mode.EXACT
         self.filter = ColumnFilter(heading.name, mode=mode)

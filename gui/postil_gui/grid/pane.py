@@ -136,6 +136,7 @@ class GridPane(QWidget):
                 self._follow(None)
             return
         top = self.table.top_row if shown_for == self._shown_for else 0
+        was_at = self.table.current_row if shown_for == self._shown_for else None
         column = self.table.currentIndex().column()
         self._shown_for = shown_for
         model.show_rows(headings, len(rows), load)
@@ -151,7 +152,7 @@ class GridPane(QWidget):
         self._show_count(rows)
         self.table.updateGeometries()
         self.table.scroll_to(top)
-        self._follow(None, column if column >= 0 and same_columns else len(cells.ADDRESS))
+        self._follow(None, column if column >= 0 and same_columns else len(cells.ADDRESS), was_at)
 
     def _show_count(self, rows: TokenRows) -> None:
         everything = counted(len(rows.scope), "token")
@@ -186,7 +187,8 @@ class GridPane(QWidget):
             position = int(rows.positions(np.array([row]))[0])
             self._session.select(position, position + 1, self, step=self if by_key else None)
 
-    def _follow(self, origin: object, column: int | None = None) -> None:
+    def _follow(self, origin: object, column: int | None = None, was_at: int | None = None) -> None:
+        """`was_at` is the current row before an edit, which may have taken it out of the filter."""
         rows, selection = self._state.current, self._session.selection
         if not rows or selection is None:
             return
@@ -195,7 +197,12 @@ class GridPane(QWidget):
             return
 
         def show(found: int | None) -> None:
-            if rows is self._state.current:
+            if rows is not self._state.current:
+                return
+            if found is None and was_at is not None and rows.matches is not None:
+                following = int(rows.matches.searchsorted(np.array(start, rows.matches.dtype)))
+                self.table.stand_before(following if rows.ordered is None else was_at, column)
+            else:
                 self.table.show_row(found if end > start else None, column)
                 if found is not None and end == start and rows.ordered is None:
                     self.table.scroll_to(found)

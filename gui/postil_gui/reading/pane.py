@@ -9,6 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from postil.arrays import Ints
+from postil_gui.keys import spelled
 from postil_gui.reading.document import Paragraph
 from postil_gui.reading.following import FollowingText
 from postil_gui.reading.layouts import LEMMAS_AND_TAGS
@@ -44,8 +45,10 @@ class ReadingPane(QWidget):
         self.match_count = label(style="muted")
         self._match_buttons = row(
             self.match_count,
-            button("Previous match (Shift+F3)", lambda: self.go_to_match(-1), "up"),
-            button("Next match (F3)", lambda: self.go_to_match(1), "down"),
+            button(
+                f"Previous match ({spelled('previous match')})", lambda: self.go_to_match(-1), "up"
+            ),
+            button(f"Next match ({spelled('next match')})", lambda: self.go_to_match(1), "down"),
             margins=(0, 0, 6, 0),
         )
         self.switches = {
@@ -63,8 +66,10 @@ class ReadingPane(QWidget):
         self.arcs = Deferred(self._make_arcs)
         self.legend = Legend()
         self._turners = [
-            button("Previous document (Ctrl+PgUp)", lambda: self.turn(-1), "back"),
-            button("Next document (Ctrl+PgDown)", lambda: self.turn(1), "forward"),
+            button(
+                f"Previous document ({spelled('previous document')})", lambda: self.turn(-1), "back"
+            ),
+            button(f"Next document ({spelled('next document')})", lambda: self.turn(1), "forward"),
         ]
         for turner, name in zip(self._turners, ("back", "forward"), strict=True):
             turner.setIcon(fading_icon(name))

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from postil.review.structure import SPLIT_TOKEN
+from postil_gui.keys import spelled
 from postil_gui.reading.following import FollowingText
 from postil_gui.reading.layouts import TAGS
 from postil_gui.review.commands import EditCommands
@@ -14,9 +15,10 @@ from postil_gui.widgets.basics import ElidedLabel, button, row, stack
 
 _TEXT_SIZE = 11
 _BY_HAND = {
-    "text": "Select the words below, and press Ctrl+U to leave them out. Esc returns to the queue.",
-    "sentence": "Select a word below. Ctrl+Shift+P starts a sentence at it, and Ctrl+Shift+M joins "
-    "its sentence to the one before.",
+    "text": f"Select the words below, and press {spelled('leave out')} to leave them out. "
+    "Esc returns to the queue.",
+    "sentence": f"Select a word below. {spelled('split sentence')} starts a sentence at it, and "
+    f"{spelled('merge sentences')} joins its sentence to the one before.",
 }
 
 
@@ -83,5 +85,5 @@ class Desk(QSplitter):
         self.explanation.setText(
             f"{finding['kind'].capitalize()}: {finding['reason']}."
             if finding
-            else "Nothing is changed until you accept it, and Ctrl+Z takes anything back."
+            else f"Nothing changes until you accept it, and {spelled('undo')} takes anything back."
         )

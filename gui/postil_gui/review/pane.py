@@ -10,6 +10,7 @@ from postil.progress import Progress
 from postil.review import history
 from postil.review.notes import note_table
 from postil.wording import counted
+from postil_gui.keys import spelled
 from postil_gui.review.commands import EditCommands
 from postil_gui.review.desk import Desk
 from postil_gui.state.session import Session
@@ -113,7 +114,7 @@ class ReviewPane(QWidget):
             )
 
         self.table.empty_text = (
-            "No notes yet. Ctrl+T puts one on the selected word.",
+            f"No notes yet. {spelled('note')} puts one on the selected word.",
             "Nothing has been changed yet.",
         )[view - 1]
         self._session.tasks.read(self, work, self.table.show_frame)

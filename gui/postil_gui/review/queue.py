@@ -11,11 +11,14 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 
+from postil.arrays import Ints
 from postil.errors import PostilError
 from postil_gui.review.backlog import Backlog, Listing
 from postil_gui.review.context import ContextCells, in_context, present_values
+from postil_gui.review.preview import AcceptPreview
 from postil_gui.state.session import Session
 from postil_gui.theme import colour, colours
+from postil_gui.widgets.dialogs import show
 from postil_gui.widgets.paged_model import Heading
 from postil_gui.widgets.typed_ahead import copy_of
 from postil_gui.widgets.virtual_table import VirtualTable
@@ -86,11 +89,37 @@ class Queue(VirtualTable):
         rows = [self.group] if whole_group else self.selected_ranges()
         if self.listing is None or not any(rows):
             return
+        if not accept:
+            self.backlog.decide(rows, False)
+            return
         actions = self.listing.table["action"]
-        if accept and not any(any(actions[part.start : part.stop]) for part in rows):
+        suggesting = np.array(
+            [
+                row
+                for part in rows
+                for row, action in enumerate(actions[part.start : part.stop], part.start)
+                if action
+            ]
+        )
+        if not len(suggesting):
             self.edit_wanted.emit()
-        else:
-            self.backlog.decide(rows, accept)
+        elif len(suggesting) == 1:
+            self.backlog.decide(rows, True)
+        elif not self.backlog.is_behind:
+            self._preview(self.listing, rows, suggesting)
+
+    def _preview(self, listing: Listing, rows: list[range], suggesting: Ints) -> None:
+        def accept() -> None:
+            if self.listing is listing and not self.backlog.is_behind:
+                self.backlog.decide(rows, True)
+            else:
+                message = "The corpus changed while the preview was open. Nothing was accepted."
+                self._session.tasks.report(PostilError(message))
+
+        self._typed_ahead.clear()
+        preview = AcceptPreview(self, self._session.tasks, listing, suggesting)
+        preview.accepted.connect(accept)
+        show(preview)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         actions: dict[str, Callable[[], object]] = {

@@ -3,17 +3,20 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QWidget
 
 from postil.errors import PostilError, QueryError
 from postil.progress import Progress
 from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
+from postil_gui.keys import spelled
 from postil_gui.search.box import SearchBox
+from postil_gui.search.saved import SavedSearch
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
+from postil_gui.state.steps import Steps
 from postil_gui.widgets.basics import button, label, mark_invalid, menu_text
 from postil_gui.widgets.dialogs import ask_text
 lazy from postil.hits import Hits, search
@@ -24,6 +27,8 @@ lazy from postil_gui.search.builder import QueryBuilder
 
 
 class SearchBar(QWidget):
+    strategy_changed = Signal(str)
+
     def __init__(self, session: Session, state: SearchState) -> None:
         super().__init__()
         self._session, self._state = session, state
@@ -32,7 +37,7 @@ class SearchBar(QWidget):
         self.all_forms = QCheckBox("All forms")
         self.all_forms.setToolTip("Find every form of a word: ran finds runs")
         self.scope = ScopeChoice(session, None)
-        self._builder = button("Build a query (Ctrl+B)", self.open_builder, "form")
+        self._builder = button(f"Build a query ({spelled('build')})", self.open_builder, "form")
         history = button("Recent and saved searches", self.offer_history, "history")
         # The window places this under the bar.
         self.problem = label(style="error", wrap=True)
@@ -72,6 +77,7 @@ class SearchBar(QWidget):
 
     def set_strategy(self, strategy: str) -> None:
         self.strategy = strategy
+        self.strategy_changed.emit(strategy)
         self.search_again()
 
     def search_again(self) -> None:
@@ -79,6 +85,9 @@ class SearchBar(QWidget):
             self.search()
 
     def search(self) -> None:
+        self._search(None)
+
+    def _search(self, steps: Steps | None) -> None:
         text, opened = self.box.text(), self._session.current
         if opened is None or not text.strip():
             self._state.clear()
@@ -108,7 +117,7 @@ class SearchBar(QWidget):
                 lambda _: opened.corpus.remember_search(text), None, lambda _: None
             )
 
-        self._state.search(Request(text, find), None if opened.read_only else remember)
+        self._state.search(Request(text, find), None if opened.read_only else remember, steps)
 
     def open_builder(self) -> None:
         if (snapshot := self._session.snapshot) is None:
@@ -135,26 +144,54 @@ class SearchBar(QWidget):
             )
 
     def save_search(self) -> None:
-        text = self.box.text()
-        if text.strip():
-            ask_text(
-                self,
-                "Save search",
-                "Name for this search:",
-                shortened(text),
-                lambda name: self._session.write(lambda c, _: c.saved_searches.put(name, text)),
-            )
+        text, state = self.box.text(), self._state
+        if not text.strip():
+            return
+        saved = SavedSearch(
+            text,
+            self.strategy,
+            self.all_forms.isChecked(),
+            self._session.include_excluded,
+            self.scope.choice(),
+            state.typed[1].steps if state.typed and state.typed[0].label == text else (),
+        )
+        ask_text(
+            self,
+            "Save search",
+            "Name for this search:",
+            shortened(text),
+            lambda name: self._session.write(lambda corpus, _: saved.save(corpus, name)),
+        )
+
+    def _open_saved(self, name: str, query: str) -> None:
+        def restore(saved: SavedSearch) -> None:
+            if self._session.current is not opened:
+                return
+            # With no search under way, the controls change without starting one each.
+            self._state.clear()
+            self.box.setText(saved.query)
+            self.set_strategy(saved.strategy)
+            self.all_forms.setChecked(saved.all_forms)
+            self._session.set_include_excluded(saved.include_excluded)
+            self.scope.restore(saved.scope)
+            self._search(saved.steps)
+
+        if opened := self._session.current:
+            load = partial(SavedSearch.load, opened.corpus, name, query)
+            self._session.tasks.read("saved search", lambda _: load(), restore)
 
     def _show_history(self, saved: dict[str, str], recent: list[str]) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for title, entries in (("Saved", saved.items()), ("Recent", [(t, t) for t in recent[:15]])):
+        sections = {
+            "Saved": {name: partial(self._open_saved, name, str(saved[name])) for name in saved},
+            "Recent": {text: partial(self.search_for, text) for text in recent[:15]},
+        }
+        for title, entries in sections.items():
             if entries:
                 menu.addAction(title).setEnabled(False)
-                for name, text in entries:
-                    menu.addAction(
-                        menu_text(shortened(str(name), 80)), partial(self.search_for, str(text))
-                    )
+                for name, chosen in entries.items():
+                    menu.addAction(menu_text(shortened(name, 80)), chosen)
                 menu.addSeparator()
         menu.addAction("Save this search…", self.save_search).setEnabled(bool(self.box.text()))
         if saved:
@@ -164,7 +201,7 @@ class SearchBar(QWidget):
         menu.popup(self.box.mapToGlobal(self.box.rect().bottomLeft()))
 
     def _forget(self, name: str) -> None:
-        self._session.write(lambda corpus, _: corpus.saved_searches.remove(name))
+        self._session.write(lambda corpus, _: SavedSearch.forget(corpus, name))
 
     def _edited(self, text: str) -> None:
         self._explain(None)

@@ -9,6 +9,7 @@ from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
+from postil_gui.state.place import Scope
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 lazy from postil.query import scopes
@@ -16,7 +17,7 @@ lazy from postil_gui.search.subcorpus_form import SubcorpusForm
 
 Resolver = Callable[[Snapshot], Spans | None]
 
-_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
+WHOLE_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
 _OTHER = "\0other "
 _LISTED_VALUES = 500
 
@@ -44,7 +45,8 @@ class ScopeChoice(QComboBox):
             other_corpora,
         )
         self._corpus = session.current
-        self._chosen = self._default = _SELECTION if follows_tree else _CORPUS
+        self._chosen = self._default = _SELECTION if follows_tree else WHOLE_CORPUS
+        self._tree = session.place.scope
         self._conditions: list[str] = []
         self._saved: list[str] = []
         self._list()
@@ -78,6 +80,29 @@ class ScopeChoice(QComboBox):
             (c.snapshot for c in corpora if self._chosen == f"{_OTHER}{c.corpus.path}"), None
         )
 
+    def choice(self) -> str | Scope:
+        if self._chosen == _SELECTION:
+            return self._session.place.scope or WHOLE_CORPUS
+        return self._chosen
+
+    def description(self) -> str:
+        if self._chosen == _HITS and self._state:
+            return f"the hits of {self._state.typed_label()}"
+        choice = self.choice()
+        if isinstance(choice, Scope):
+            return choice.label
+        return "the whole corpus" if choice == WHOLE_CORPUS else choice
+
+    def restore(self, choice: str | Scope) -> None:
+        """Takes what `choice` gave."""
+        if isinstance(choice, Scope):
+            self._session.set_scope(choice)
+            choice = _SELECTION
+        elif choice not in self._values:
+            self._conditions.append(choice)
+        self._chosen = choice
+        self._list()
+
     def use(self, condition: str, is_saved: bool = False) -> None:
         known = self._saved if is_saved else self._conditions
         known += [condition] * (condition not in known)
@@ -88,7 +113,7 @@ class ScopeChoice(QComboBox):
     def _list(self) -> None:
         session = self._session
         label = session.place.scope.label or "everything"
-        choices = {_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
+        choices = {WHOLE_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
         choices |= {_HITS: "The current hits"} if self._state else {}
         choices |= {name: name for name in self._saved} | {
             c: f"Where {c}" for c in self._conditions
@@ -120,7 +145,10 @@ class ScopeChoice(QComboBox):
 
     def _follow_tree(self) -> None:
         self._list()
-        if self._chosen == _SELECTION:
+        # Every edit announces the scope again, which must not start a search afresh.
+        before, self._tree = self._tree, self._session.place.scope
+        moved = (before.documents, before.sentences) != (self._tree.documents, self._tree.sentences)
+        if moved and self._chosen == _SELECTION:
             self.changed.emit()
 
     def _choose(self, index: int) -> None:

@@ -1,14 +1,16 @@
-"""Every command of the window, with its menu and its keys."""
+"""Every command of the window, with its menu. Their keys are in `postil_gui.keys`."""
 
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from postil.review.states import EXCLUDED, REVIEWED
+from postil.query.spans import EXCLUDED
+from postil.review.states import REVIEWED
 from postil_gui.widgets.basics import menu_text
 lazy from postil_gui.shell import help
 lazy from postil_gui.shell.window import Window
@@ -26,7 +28,6 @@ class Command(NamedTuple):
     name: str
     text: str
     run: Callable[[], object]
-    keys: str = ""
     needs: Needs = Needs.CORPUS
     icon: str = ""
     # A command that flips a switch shows the switch's state.
@@ -41,64 +42,53 @@ def menus(w: Window) -> dict[str, list[Entry]]:
     edits = w.edits
     free, writing, hits = Needs.NOTHING, Needs.WRITING, Needs.HITS
 
-    def flip(name: str, text: str, keys: str) -> Command:
-        return Command(
-            name, text, reading.switches[name].toggle, keys, switch=reading.switches[name]
-        )
+    def flip(name: str, text: str) -> Command:
+        return Command(name, text, reading.switches[name].toggle, switch=reading.switches[name])
 
     return {
         "&File": [
-            Command("import", "&Import files…", files.ask_import, "Ctrl+I", free),
-            Command(
-                "import folder", "Import a &folder…", files.ask_import_folder, "Ctrl+Shift+I", free
-            ),
+            Command("import", "&Import files…", files.ask_import, free),
+            Command("import folder", "Import a &folder…", files.ask_import_folder, free),
             Command("import as", "Import with an enco&ding…", files.ask_import_as, needs=free),
             None,
-            Command("new", "&New corpus…", files.ask_new, "Ctrl+N", free),
-            Command("open", "&Open corpus…", files.ask_open, "Ctrl+O", free),
+            Command("new", "&New corpus…", files.ask_new, free),
+            Command("open", "&Open corpus…", files.ask_open, free),
             _recent_menu(w),
             Command("sample", "Open the &sample", w.library.open_sample, needs=free),
-            Command("close", "&Close corpus", w.close_corpus, "Ctrl+W"),
+            Command("close", "&Close corpus", w.close_corpus),
             None,
-            Command("export", "&Export corpus…", partial(documents.export, True), "Ctrl+E"),
+            Command("export", "&Export corpus…", partial(documents.export, True)),
             Command(
-                "export part",
-                "Export the tree's se&lection…",
-                partial(documents.export, False),
-                "Ctrl+Shift+E",
+                "export part", "Export the tree's se&lection…", partial(documents.export, False)
             ),
             Command(
                 "export original", "Export as i&mported…", partial(documents.export, True, True)
             ),
             Command("save copy", "Save &a copy…", files.ask_save_copy),
             None,
-            Command("quit", "&Quit", w.close, "Ctrl+Q", free),
+            Command("quit", "&Quit", w.close, free),
         ],
         "&Edit": [
-            Command("undo", "&Undo", partial(edits.step, True), "Ctrl+Z", writing),
-            Command("redo", "Re&do", partial(edits.step, False), "Ctrl+Shift+Z; Ctrl+Y", writing),
+            Command("undo", "&Undo", partial(edits.step, True), writing),
+            Command("redo", "Re&do", partial(edits.step, False), writing),
             None,
-            Command("copy", "&Copy", partial(_on_focus, "copy"), "Ctrl+C"),
-            Command("select all", "Select &all", partial(_on_focus, "selectAll"), "Ctrl+A"),
+            Command("copy", "&Copy", partial(_on_focus, "copy")),
+            Command("select all", "Select &all", partial(_on_focus, "selectAll")),
             None,
-            Command("correct", "C&orrect…", lambda: edits.correct(), "Ctrl+R", writing),
-            Command(
-                "correct hits", "Correct every &hit…", edits.correct_hits, "Ctrl+Shift+R", hits
-            ),
-            Command("split token", "&Split the token…", edits.split_token, "Ctrl+P", writing),
-            Command("merge tokens", "&Merge the tokens", edits.merge_tokens, "Ctrl+M", writing),
+            Command("correct", "C&orrect…", lambda: edits.correct(), writing),
+            Command("correct hits", "Correct every &hit…", edits.correct_hits, hits),
+            Command("split token", "&Split the token…", edits.split_token, writing),
+            Command("merge tokens", "&Merge the tokens", edits.merge_tokens, writing),
             Command(
                 "split sentence",
                 "Start a se&ntence here",
                 partial(edits.reshape_sentence, "split sentence"),
-                "Ctrl+Shift+P",
                 writing,
             ),
             Command(
                 "merge sentences",
                 "&Join to the sentence before",
                 partial(edits.reshape_sentence, "merge sentences"),
-                "Ctrl+Shift+M",
                 writing,
             ),
             None,
@@ -108,31 +98,26 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         ],
         "&View": [
             *(
-                Command(f"tab {at}", text, partial(w.show_tab, at), f"Ctrl+{at + 1}")
+                Command(f"tab {at}", text, partial(w.show_tab, at))
                 for at, text in enumerate(("&Read", "&Concordance", "&Statistics", "Revie&w"))
             ),
             None,
-            flip("lines", "A s&entence a line", "Ctrl+Shift+L"),
-            flip("interlinear", "&Interlinear", "Ctrl+Shift+T"),
-            flip("arcs", "Dependency &arcs", "Ctrl+Shift+A"),
+            flip("lines", "A s&entence a line"),
+            flip("interlinear", "&Interlinear"),
+            flip("arcs", "Dependency &arcs"),
             Command(
                 "save arcs",
                 "Sa&ve the arcs as a picture…",
                 lambda: reading.arcs.content.save(),
                 needs=Needs.ARCS,
             ),
-            flip("colour", "Colour by &tag", "Ctrl+Shift+C"),
-            Command("larger", "&Larger text", partial(reading.resize_text, 1), "Ctrl++; Ctrl+="),
-            Command("smaller", "S&maller text", partial(reading.resize_text, -1), "Ctrl+-"),
-            Command("usual", "&Usual text size", partial(reading.resize_text, 0), "Ctrl+0"),
+            flip("colour", "Colour by &tag"),
+            Command("larger", "&Larger text", partial(reading.resize_text, 1)),
+            Command("smaller", "S&maller text", partial(reading.resize_text, -1)),
+            Command("usual", "&Usual text size", partial(reading.resize_text, 0)),
             None,
             w.grid.columns_menu,
-            Command(
-                "sort column",
-                "S&ort by the current column",
-                partial(_on_focus, "sort_by"),
-                "Ctrl+Shift+S",
-            ),
+            Command("sort column", "S&ort by the current column", partial(_on_focus, "sort_by")),
             _choice_menu(
                 w,
                 "T&heme",
@@ -142,39 +127,31 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             ),
         ],
         "&Go": [
-            Command("back", "&Back", session.back, "Alt+Left; Back", icon="back"),
-            Command("forward", "&Forward", session.forward, "Alt+Right; Forward", icon="forward"),
-            Command("go to", "&Go to document:sentence…", documents.go_to, "Ctrl+G"),
+            Command("back", "&Back", session.back, icon="back"),
+            Command("forward", "&Forward", session.forward, icon="forward"),
+            Command("go to", "&Go to document:sentence…", documents.go_to),
             None,
-            Command("next match", "&Next match", partial(reading.go_to_match, 1), "F3"),
-            Command(
-                "previous match", "&Previous match", partial(reading.go_to_match, -1), "Shift+F3"
-            ),
-            Command("next document", "Next &document", partial(reading.turn, 1), "Ctrl+PgDown"),
-            Command(
-                "previous document", "Previous d&ocument", partial(reading.turn, -1), "Ctrl+PgUp"
-            ),
+            Command("next match", "&Next match", partial(reading.go_to_match, 1)),
+            Command("previous match", "&Previous match", partial(reading.go_to_match, -1)),
+            Command("next document", "Next &document", partial(reading.turn, 1)),
+            Command("previous document", "Previous d&ocument", partial(reading.turn, -1)),
             None,
-            Command("next pane", "Next p&ane", partial(w.cycle_focus, 1), "F6"),
-            Command("previous pane", "Previous pan&e", partial(w.cycle_focus, -1), "Shift+F6"),
+            Command("next pane", "Next p&ane", partial(w.cycle_focus, 1)),
+            Command("previous pane", "Previous pan&e", partial(w.cycle_focus, -1)),
         ],
         "&Search": [
-            Command("search", "&Search", w.focus_search, "Ctrl+F"),
-            Command("build", "&Build a query…", w.search_bar.open_builder, "Ctrl+B"),
-            Command("history", "&Recent and saved searches", w.search_bar.offer_history, "Ctrl+H"),
+            Command("search", "&Search", w.focus_search),
+            Command("build", "&Build a query…", w.search_bar.open_builder),
+            Command("history", "&Recent and saved searches", w.search_bar.offer_history),
             Command("save search", "Sa&ve this search…", w.search_bar.save_search, needs=writing),
-            Command(
-                "find word",
-                "Find the selected &word",
-                w.search_bar.search_selection,
-                "Ctrl+Shift+F",
-            ),
+            Command("find word", "Find the selected &word", w.search_bar.search_selection),
             _choice_menu(
                 w,
                 "&Matching",
                 {"longest": "&Longest match", "standard": "&Shortest match, as in CQP"},
                 "longest",
                 w.search_bar.set_strategy,
+                w.search_bar.strategy_changed,
             ),
             None,
             Command(
@@ -199,29 +176,20 @@ def menus(w: Window) -> dict[str, list[Entry]]:
                 needs=hits,
             ),
             None,
-            Command("filter", "&Filter the grid", w.focus_filter, "Ctrl+L"),
-            Command(
-                "clear filters",
-                "&Clear the filters",
-                partial(session.set_filters, ()),
-                "Ctrl+Shift+X",
-            ),
-            Command(
-                "filter documents", "Filter the &documents", w.tree.name_filter.setFocus, "Ctrl+D"
-            ),
+            Command("filter", "&Filter the grid", w.focus_filter),
+            Command("clear filters", "&Clear the filters", partial(session.set_filters, ())),
+            Command("filter documents", "Filter the &documents", w.tree.name_filter.setFocus),
         ],
         "S&tatistics": [
             Command(
                 "about document",
                 "What is this document &about?",
                 partial(w.show_statistics, "Keywords"),
-                "Ctrl+Shift+K",
             ),
             Command(
                 "profile",
                 "&Profile of the selected word",
                 partial(w.show_statistics, "Word profile"),
-                "Ctrl+Shift+W",
             ),
             Command(
                 "collocates",
@@ -237,34 +205,19 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             ),
         ],
         "&Review": [
-            Command("note", "Note on the to&ken…", partial(edits.note, False), "Ctrl+T", writing),
+            Command("note", "Note on the to&ken…", partial(edits.note, False), writing),
+            Command("sentence note", "Note on the &sentence…", partial(edits.note, True), writing),
             Command(
-                "sentence note",
-                "Note on the &sentence…",
-                partial(edits.note, True),
-                "Ctrl+Shift+N",
-                writing,
-            ),
-            Command(
-                "reviewed",
-                "Sentence &reviewed, or not",
-                partial(edits.toggle, REVIEWED),
-                "Ctrl+Return",
-                writing,
+                "reviewed", "Sentence &reviewed, or not", partial(edits.toggle, REVIEWED), writing
             ),
             Command(
                 "document reviewed",
                 "&Document reviewed, or not",
                 partial(edits.toggle, REVIEWED, True),
-                "Ctrl+Shift+Return",
                 writing,
             ),
             Command(
-                "leave out",
-                "&Leave out, or bring back",
-                partial(edits.toggle, EXCLUDED),
-                "Ctrl+U",
-                writing,
+                "leave out", "&Leave out, or bring back", partial(edits.toggle, EXCLUDED), writing
             ),
             None,
             Command("export patch", "&Export the corrections…", edits.export_patch),
@@ -278,21 +231,9 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command("reread", "&Import again without repair…", w.tagging.reread, needs=writing),
         ],
         "&Help": [
-            Command(
-                "palette",
-                "Find a &command…",
-                partial(_help, w, "palette"),
-                "Ctrl+K",
-                free,
-            ),
-            Command(
-                "keys",
-                "&Keyboard shortcuts",
-                partial(_help, w, "keys"),
-                "Ctrl+/",
-                free,
-            ),
-            Command("manual", "&Manual", partial(_help, w, "manual"), "F1", free),
+            Command("palette", "Find a &command…", partial(_help, w, "palette"), free),
+            Command("keys", "&Keyboard shortcuts", partial(_help, w, "keys"), free),
+            Command("manual", "&Manual", partial(_help, w, "manual"), free),
             Command("about", "&About Postil", partial(_help, w, "about"), needs=free),
         ],
     }
@@ -339,11 +280,15 @@ def _choice_menu(
     choices: dict[str, str],
     present: str,
     chosen: Callable[[str], object],
+    changed: SignalInstance | None = None,
 ) -> QMenu:
     menu = QMenu(title, window)
     group = QActionGroup(menu)
+    actions = {}
     for name, text in choices.items():
-        action = group.addAction(menu.addAction(text, partial(chosen, name)))
+        action = actions[name] = group.addAction(menu.addAction(text, partial(chosen, name)))
         action.setCheckable(True)
         action.setChecked(name == present)
+    if changed is not None:
+        changed.connect(lambda name: actions[name].setChecked(True))
     return menu

@@ -1,8 +1,9 @@
 """The menu bar, built from the table of commands."""
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
+from postil_gui.keys import TREE_COMMANDS, keys_of
 from postil_gui.shell.actions import Command, Needs, menus
 from postil_gui.theme import fading_icon
 lazy from postil_gui.shell.window import Window
@@ -54,7 +55,7 @@ class Commands:
 
     def _make(self, command: Command) -> QAction:
         action = QAction(command.text, self._window)
-        action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
+        action.setShortcuts([] if command.name in TREE_COMMANDS else keys_of(command.name))
         action.triggered.connect(lambda: command.run())
         if command.icon:
             action.setIcon(fading_icon(command.icon))

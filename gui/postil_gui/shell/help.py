@@ -14,26 +14,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from postil_gui.keys import native, spelled
 from postil_gui.shell.manual import Manual
 from postil_gui.theme import icon
 from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.dialogs import show
 
-# Keys that belong to one pane, and so are in no menu.
-_PANE_KEYS = (
-    ("Text", "Move from word to word", "Arrows"),
-    ("Text", "Select several words", "Shift+Arrows"),
-    ("Filter box", "List the column's values", "Down"),
-    ("Filter box", "Choose how it matches", "Alt+Down"),
-    ("Filter box", "Clear it", "Esc"),
-    ("Search box", "Take a completion", "Tab"),
-    ("Tree", "Rename the document", "F2"),
-    ("Tree", "Remove the documents", "Del"),
-    ("Review queue", "Accept the suggestion; for the whole group", "A; G"),
-    ("Review queue", "Dismiss it; the whole group", "D; X"),
-    ("Review queue", "Correct it another way", "E"),
-    ("Anywhere", "Cancel the work in progress", "Esc"),
-)
+
+def _pane_keys() -> tuple[tuple[str, str, str], ...]:
+    """Those that belong to one pane, and so are in no menu."""
+    return (
+        ("Text", "Move from word to word", "Arrows"),
+        ("Text", "Select several words", "Shift+Arrows"),
+        ("Filter box", "List the column's values", "Down"),
+        ("Filter box", "Choose how it matches", native("Alt+Down")),
+        ("Filter box", "Clear it", "Esc"),
+        ("Search box", "Take a completion", "Tab"),
+        ("Tree", "Rename the document", spelled("rename")),
+        ("Tree", "Remove the documents", spelled("remove")),
+        ("Review queue", "Accept the suggestion; for the whole group", "A; G"),
+        ("Review queue", "Dismiss it; the whole group", "D; X"),
+        ("Review queue", "Correct it another way", "E"),
+        ("Anywhere", "Cancel the work in progress", "Esc"),
+    )
 
 
 def _plain(text: str) -> str:
@@ -102,7 +105,7 @@ def show_palette(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
 
 def show_shortcuts(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
     rows = [_row(menu, action) for menu, action in actions if action.shortcuts()]
-    show(CommandList(parent, "Keyboard shortcuts", rows + [(keys, None) for keys in _PANE_KEYS]))
+    show(CommandList(parent, "Keyboard shortcuts", rows + [(keys, None) for keys in _pane_keys()]))
 
 
 def show_manual(parent: QWidget) -> None:

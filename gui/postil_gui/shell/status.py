@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QStatusBar
 
-from postil.review.states import EXCLUDED
+from postil.query.spans import EXCLUDED
 from postil.wording import counted, sizes
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row
@@ -27,6 +27,9 @@ class StatusBar(QStatusBar):
         self.addWidget(row(self.summary, margins=(8, 0, 0, 0)), 1)
         self.excluded = QCheckBox()
         self.excluded.toggled.connect(session.set_include_excluded)
+        session.exclusion_changed.connect(
+            lambda: self.excluded.setChecked(session.include_excluded)
+        )
         self.excluded.hide()
         self.addPermanentWidget(self.excluded)
         self.addPermanentWidget(self.work)

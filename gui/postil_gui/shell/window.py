@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from postil_gui import theme
 from postil_gui.grid.pane import GridPane
 from postil_gui.inspector.pane import InspectorPane
+from postil_gui.keys import TREE_COMMANDS, keys_of
 from postil_gui.reading.pane import ReadingPane
 from postil_gui.review.commands import EditCommands
 from postil_gui.search.bar import SearchBar
@@ -236,18 +237,10 @@ class Window(QMainWindow):
         bar.addActions([commands["back"], commands["forward"]])
         bar.addWidget(self.search_bar)
         self.addToolBar(bar)
-        for name, key in (
-            ("rename", "F2"),
-            ("remove", "Del"),
-            ("about document", ""),
-            ("describe", ""),
-            ("tag", ""),
-            ("document reviewed", ""),
-            ("export part", ""),
-            ("close", ""),
-        ):
+        others = ("about document", "describe", "tag", "document reviewed", "export part", "close")
+        for name in (*TREE_COMMANDS, *others):
             local = QAction(commands[name].text(), self.tree.view)
-            local.setShortcut(key)
+            local.setShortcuts(keys_of(name) if name in TREE_COMMANDS else [])
             local.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             local.triggered.connect(commands[name].trigger)
             commands[name].enabledChanged.connect(local.setEnabled)

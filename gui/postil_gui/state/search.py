@@ -13,7 +13,9 @@ from postil.arrays import Ints
 from postil.errors import PostilError
 from postil.progress import Progress
 from postil.storage.snapshot import Snapshot
+from postil.wording import quoted
 from postil_gui.state.session import OpenCorpus, Session
+from postil_gui.state.steps import Sort, Step, Steps, narrow, narrowing, redrawn, sort_of
 lazy from postil.hits import Hits
 lazy from postil.query.concordance import SortKey
 
@@ -26,27 +28,18 @@ class Request(NamedTuple):
     is_link: bool = False
 
 
-class Step(NamedTuple):
-    label: str
-    apply: Callable[[Hits, Progress], Hits]
-    sort_keys: tuple[str, ...] = ()
-
-
 class Result(NamedTuple):
     """`ordered` holds the same hits as `hits`, but always in corpus order."""
 
     found: Hits
     ordered: Hits
     hits: Hits
+    steps: Steps
     sort_keys: tuple[SortKey, ...]
+    # How many have a hit. For a sample, one of the hits that it was drawn from.
     documents: int
     # What the hits can be sorted or counted by, besides the attributes.
     metadata: list[str]
-
-    @property
-    def per_million(self) -> float:
-        searched = len(self.hits.snapshot if self.hits.scope is None else self.hits.scope)
-        return len(self.hits) * 1e6 / max(searched, 1)
 
     def overlapping(self, start: int, end: int) -> tuple[Ints, Ints]:
         starts, ends = self.ordered.starts, self.ordered.ends
@@ -68,7 +61,7 @@ class SearchState(QObject):
         self._session = session
         self._corpus: OpenCorpus | None = None
         self.request: Request | None = None
-        self.steps: tuple[Step, ...] = ()
+        self.steps: Steps = ()
         self.result: Result | None = None
         # The last search that was typed. Following a link to examples does not replace it.
         self.typed: tuple[Request, Result] | None = None
@@ -86,25 +79,39 @@ class SearchState(QObject):
             return None
         request, result = self.typed
         return lambda now, progress: (
-            result.ordered if now is result.hits.snapshot else request.find(now, progress)
+            result.ordered
+            if now is result.hits.snapshot
+            else narrow(request.find(now, progress), result.steps, progress)[0]
         )
 
-    def search(self, request: Request, done: Callable[[], object] | None = None) -> None:
+    def typed_label(self) -> str:
+        """The last typed search, with the steps that narrow it."""
+        if self.typed is None:
+            return ""
+        steps = "; ".join(step.label for step in narrowing(self.typed[1].steps))
+        return quoted(self.typed[0].label) + (f" ({steps})" if steps else "")
+
+    def search(
+        self, request: Request, done: Callable[[], object] | None = None, steps: Steps | None = None
+    ) -> None:
+        """Unless steps are given, only the present sort is kept."""
+
         def announce() -> None:
             self.started.emit()
             if done:
                 done()
 
-        self._run(request, tuple(step for step in self.steps if step.sort_keys), None, announce)
+        sorts = tuple(step for step in self.steps if isinstance(step, Sort))
+        self._run(request, sorts if steps is None else steps, None, announce)
 
     def add(self, step: Step) -> None:
         """A sort takes the place of the one before it."""
-        kept = (old for old in self.steps if not (old.sort_keys and step.sort_keys))
-        self.set_steps((*kept, step))
+        self.set_steps((*(narrowing(self.steps) if isinstance(step, Sort) else self.steps), step))
 
-    def set_steps(self, steps: tuple[Step, ...]) -> None:
+    def set_steps(self, steps: Steps) -> None:
         if self.request:
-            self._run(self.request, steps, self.current.found if self.current else None)
+            known = self.current.found if self.current else None
+            self._run(self.request, redrawn(steps, self.steps), known)
 
     def clear(self) -> None:
         self._session.tasks.drop(self)
@@ -122,7 +129,7 @@ class SearchState(QObject):
     def _run(
         self,
         request: Request,
-        steps: tuple[Step, ...],
+        steps: Steps,
         known: Hits | None,
         done: Callable[[], object] | None = None,
     ) -> None:
@@ -131,21 +138,20 @@ class SearchState(QObject):
             return
 
         def work(progress: Progress) -> Result:
-            found = ordered = request.find(snapshot, progress) if known is None else known
+            found = request.find(snapshot, progress) if known is None else known
+            ordered, taken = narrow(found, steps, progress)
             # Sorting comes last whenever it was asked for: the result is the same, and cheaper.
-            for step in steps:
-                if not step.sort_keys:
-                    ordered = step.apply(ordered, progress)
-            sort = next((step for step in steps if step.sort_keys), None)
-            keys = tuple(map(SortKey.parse, sort.sort_keys)) if sort else ()
+            sort = sort_of(steps)
+            keys = tuple(map(SortKey.parse, sort.keys)) if sort else ()
             hits = sort.apply(ordered, progress) if sort else ordered
-            bounds = snapshot.documents.token_bounds.astype(ordered.starts.dtype)
-            documents = np.count_nonzero(np.diff(ordered.starts.searchsorted(bounds)))
+            starts = ordered.unsampled.starts
+            bounds = snapshot.documents.token_bounds.astype(starts.dtype)
+            documents = np.count_nonzero(np.diff(starts.searchsorted(bounds)))
             metadata = ["document", *(f"doc.{key}" for key in snapshot.documents.metadata_keys())]
-            return Result(found, ordered, hits, keys, int(documents), metadata)
+            return Result(found, ordered, hits, taken, keys, int(documents), metadata)
 
         def show(result: Result) -> None:
-            self.request, self.steps, self.result = request, steps, result
+            self.request, self.steps, self.result = request, result.steps, result
             self.typed = self.typed if request.is_link else (request, result)
             self.changed.emit()
             if done:

@@ -141,8 +141,9 @@ class Session(QObject):
             self._follow_with_sentence(snapshot, place.scope, start)
 
     def set_include_excluded(self, include: bool) -> None:
-        self.include_excluded = include
-        self.exclusion_changed.emit()
+        if include != self.include_excluded:
+            self.include_excluded = include
+            self.exclusion_changed.emit()
 
     def set_scope(self, scope: Scope) -> None:
         self.go(replace(self.place, scope=scope))

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
+from postil.wording import shortened
 from postil_gui.theme import Colours, colour
 from postil_gui.widgets.basics import visible
 from postil_gui.widgets.table_parts import RIGHT
@@ -72,10 +74,24 @@ class _Plot:
             box = QRectF(x, plot.bottom() + 4, 0, metrics.height())
             painter.drawText(box, _CENTRE, _spelled(tick))
 
+    def _mark_up(self, painter: QPainter, plot: QRectF, theme: Colours, most: float) -> None:
+        for tick in ticks(0, most, plot.height() / (3 * painter.fontMetrics().height()), True):
+            y = round(plot.bottom() - plot.height() * tick / most)
+            painter.setPen(colour(theme.line))
+            painter.drawLine(QPointF(plot.left() - 3, y), QPointF(plot.right(), y))
+            painter.setPen(colour(theme.text))
+            painter.drawText(
+                QRectF(plot.left() - _GAP - 200, y - 20, 200, 40), RIGHT, _spelled(tick)
+            )
+
 
 @dataclass
 class Bars(_Plot):
     names: Sequence[str]
+
+    def least_height(self, line: int) -> int:
+        """With room for every name."""
+        return math.ceil(line * (0.85 * len(self.names) + 2)) + 10 + 2 * _GAP
 
     def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
         metrics = QFontMetricsF(painter.font())
@@ -91,8 +107,7 @@ class Bars(_Plot):
         high += high == low
         whole = all(isinstance(value, int) for value in self.values)
         self._mark_across(painter, plot, theme, (low, high), whole)
-        # As many as have room for their names.
-        count = min(len(names), int(plot.height() / (metrics.height() * 0.85)))
+        count = len(names)
         height, scale = plot.height() / max(count, _LEAST_ROWS), plot.width() / (high - low)
         self._targets = []
         painter.setPen(colour(theme.text))
@@ -121,17 +136,50 @@ class Histogram(_Plot):
         plot = self._frame(painter, area, theme, room)
         low, high = min(self.places, default=0) - 0.5, max(self.places, default=0) + 0.5
         self._mark_across(painter, plot, theme, (low, high), True)
-        for tick in ticks(0, most, plot.height() / (3 * metrics.height()), True):
-            y = round(plot.bottom() - plot.height() * tick / most)
-            painter.setPen(colour(theme.line))
-            painter.drawLine(QPointF(plot.left() - 3, y), QPointF(plot.right(), y))
-            painter.setPen(colour(theme.text))
-            painter.drawText(
-                QRectF(plot.left() - _GAP - room, y - 20, room, 40), RIGHT, _spelled(tick)
-            )
+        self._mark_up(painter, plot, theme, most)
         width, self._targets = plot.width() / (high - low), []
         for place, value in zip(self.places, self.values, strict=True):
             left, height = plot.left() + (place - low - 0.5) * width, plot.height() * value / most
             bar = QRectF(left + 0.05 * width, plot.bottom() - height, max(0.9 * width, 1), height)
             painter.fillRect(bar, colour(theme.accent))
             self._targets.append(QRectF(left, plot.top(), width, plot.height()))
+
+
+@dataclass
+class Series(_Plot):
+    """A standing bar for every value of an ordered field. As many are named as have room."""
+
+    names: Sequence[str]
+    _plot: QRectF = field(default_factory=QRectF, init=False)
+
+    def at(self, point: QPointF) -> int | None:
+        if not self._plot.contains(point):
+            return None
+        share = (point.x() - self._plot.left()) / self._plot.width()
+        return min(int(share * len(self.values)), len(self.values) - 1)
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
+        metrics, values = QFontMetricsF(painter.font()), np.array(self.values)
+        most = max(float(values.max()), 1)
+        room = metrics.horizontalAdvance(_spelled(round(most))) + 1
+        self._plot = plot = self._frame(painter, area, theme, room)
+        self._mark_up(painter, plot, theme, most)
+        width = max(plot.width(), 1) / len(values)
+        # Bars that share a pixel would hide behind the tallest, so only that one is painted.
+        together = math.ceil(1 / width)
+        firsts = np.arange(0, len(values), together)
+        for row, value in zip(firsts.tolist(), np.maximum.reduceat(values, firsts), strict=True):
+            height = plot.height() * float(value) / most
+            left, wide = plot.left() + (row + 0.05) * width, max(0.9 * width * together, 1)
+            painter.fillRect(
+                QRectF(left, plot.bottom() - height, wide, height), colour(theme.accent)
+            )
+        free = area.left()
+        painter.setPen(colour(theme.text))
+        for row in firsts.tolist():
+            name = shortened(visible(self.names[row]), 14) or "(none)"
+            x, half = plot.left() + (row + 0.5) * width, metrics.horizontalAdvance(name) / 2
+            if free <= x - half and x + half <= area.right():
+                painter.drawLine(QPointF(x, plot.bottom()), QPointF(x, plot.bottom() + 3))
+                painter.drawText(QRectF(x, plot.bottom() + 4, 0, metrics.height()), _CENTRE, name)
+                free = x + half + 3 * _GAP

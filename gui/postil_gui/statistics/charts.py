@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from postil_gui.statistics.bars import Bars, Histogram
+from postil_gui.statistics.bars import Bars, Histogram, Series
 from postil_gui.statistics.network import Network
 from postil_gui.theme import colour, colours, scaled
 
-MAX_BARS = 20
+type Figure = Bars | Histogram | Series | Network
 
 
 class Chart(QWidget):
@@ -21,10 +21,15 @@ class Chart(QWidget):
         super().__init__(mouseTracking=True)
         self.setAccessibleName("Chart of the table's first rows")
         self.setMinimumWidth(160)
-        self.figure: Bars | Histogram | Network | None = None
+        self.figure: Figure | None = None
+        self.note = ""
 
-    def show_figure(self, figure: Bars | Histogram | Network | None) -> None:
-        self.figure = figure
+    def show_figure(self, figure: Figure | None, note: str = "") -> None:
+        """`note` says which rows the figure has, where it has not all."""
+        self.figure, self.note = figure, note
+        line = self.fontMetrics().height()
+        bars = figure.least_height(line) if isinstance(figure, Bars) else 0
+        self.setMinimumHeight(bars + self._note_height())
         self.update()
 
     def picture(self, title: str, caption: str) -> tuple[QSize, Callable[[QPainter], None]]:
@@ -45,8 +50,7 @@ class Chart(QWidget):
             painter.setFont(scaled(self.font(), 1.2, bold=True))
             painter.drawText(12, round(line * 1.5), title)
             painter.setFont(self.font())
-            if self.figure:
-                self.figure.paint(painter, QRectF(below), theme)
+            self._paint_figure(painter, QRectF(below))
             # That has moved the places at which it takes clicks.
             self.update()
 
@@ -55,8 +59,17 @@ class Chart(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(colours(self).base))
-            if self.figure:
-                self.figure.paint(painter, QRectF(self.rect()), colours(self))
+            self._paint_figure(painter, QRectF(self.rect()))
+
+    def _note_height(self) -> int:
+        return self.fontMetrics().height() + 4 if self.note else 0
+
+    def _paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        if self.note:
+            painter.setPen(colour(colours(self).muted))
+            painter.drawText(area.adjusted(12, 4, 0, 0), Qt.AlignmentFlag.AlignTop, self.note)
+        if self.figure:
+            self.figure.paint(painter, area.adjusted(0, self._note_height(), 0, 0), colours(self))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         is_over = self.figure is not None and self.figure.at(event.position()) is not None

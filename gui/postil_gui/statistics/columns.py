@@ -6,6 +6,7 @@ TITLES = {
         "per million",
         "The count for every million tokens, so that sizes can be compared.",
     ),
+    "all_hits": ("all hits", "The hits that the sample was drawn from. The rate is theirs."),
     "documents": ("documents", "How many documents it occurs in."),
     "dp": (
         "DP",

@@ -10,7 +10,7 @@ from postil.wording import shortened
 from postil_gui.theme import Colours, colour
 from postil_gui.widgets.basics import visible
 
-_FIRST_NEIGHBOURS, _FURTHER_NEIGHBOURS = 8, 5
+FIRST_NEIGHBOURS, _FURTHER_NEIGHBOURS = 8, 5
 
 
 class Network:
@@ -23,7 +23,7 @@ class Network:
     def add(self, word: str, neighbours: Sequence[tuple[str, float]]) -> None:
         """Each neighbour comes with its logDice."""
         (x, y), is_first = self.places[word], len(self.places) == 1
-        most = _FIRST_NEIGHBOURS if is_first else _FURTHER_NEIGHBOURS
+        most = FIRST_NEIGHBOURS if is_first else _FURTHER_NEIGHBOURS
         neighbours = [each for each in neighbours if each[0] != word][:most]
         new = [name for name, _ in neighbours if name not in self.places]
         for number, name in enumerate(new):

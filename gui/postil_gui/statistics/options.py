@@ -72,6 +72,14 @@ class OptionsBar(QWidget):
             self.no_stop_words.isChecked(),
         )
 
+    def description(self) -> str:
+        options = self.options()
+        parts = [f"In {self.scope.description()}"]
+        if self.attribute.isEnabled():
+            parts += [f"by {options.attribute}", *(f"only {tag}" for tag in options.tags)]
+            parts += ["ignoring case"] * options.ignore_case
+        return ", ".join(parts)
+
     def _list(self) -> None:
         if (snapshot := self._session.snapshot) is None or not self.isVisible():
             return

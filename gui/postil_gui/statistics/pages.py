@@ -2,98 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from postil.analysis import collocations, ngrams, overview
 from postil.analysis.counted import Analysis, Counted, Options
 from postil.analysis.distribution import distribution
 from postil.analysis.frequencies import frequencies
 from postil.analysis.keywords import keywords
-from postil.analysis.profile import profile
+from postil.analysis.profile import LISTED, profile
 from postil.errors import PostilError
 from postil.query.executor import Matches
-from postil.query.spans import Spans
-from postil.review.states import without_excluded
+from postil.query.spans import Spans, without_excluded
 from postil.wording import counted as in_words
 from postil_gui.search.scope import ScopeChoice
-from postil_gui.state.search import SearchState
-from postil_gui.state.session import Session
-from postil_gui.widgets.basics import label, named, row
-
-# Given what to count, it gives the analysis and a line about it. It runs off the UI thread.
-Work = Callable[[Counted], tuple[Analysis, str]]
+from postil_gui.statistics.page import Page, Work
+from postil_gui.widgets.basics import label
 
 
-class Page(QObject):
-    """`measure` is the column that the chart shows until the user sorts by another."""
-
-    changed = Signal()
-    title: str
-    measure = "count"
-    chooses_tokens = True
-    is_about_hits = False
-    # What choosing "No stop words" leaves out.
-    stopped = "stop words"
-
-    def __init__(self, session: Session, state: SearchState) -> None:
-        super().__init__(session)
-        self.session, self.state = session, state
-
-    @cached_property
-    def controls(self) -> QWidget:
-        """Made when the page is first turned to, which must be before `work` is called."""
-        return row(*self.make_controls(), None, margins=(0, 0, 0, 0))
-
-    def make_controls(self) -> list[QWidget]:
-        return []
-
-    def left_out(self, options: Options) -> list[str]:
-        """What the choices keep out of this page's table."""
-        chosen = {
-            "punctuation": not options.punctuation,
-            self.stopped: options.stop_words,
-            "other tags": options.tags,
-        }
-        return [name for name, is_so in chosen.items() if is_so]
-
-    def work(self) -> Work:
-        raise NotImplementedError
-
-    def choice(self, name: str, items: list[str]) -> QComboBox:
-        box = named(QComboBox(), name)
-        box.addItems(items)
-        box.activated.connect(self.changed)
-        return box
-
-    def number(self, name: str, low: int, high: int, value: int) -> QSpinBox:
-        box = named(QSpinBox(minimum=low, maximum=high, value=value), name)
-        box.setKeyboardTracking(False)
-        box.valueChanged.connect(self.changed)
-        return box
-
-    def text(self, name: str, hint: str) -> QLineEdit:
-        box = named(QLineEdit(placeholderText=hint), name)
-        box.setMinimumWidth(110)
-        box.returnPressed.connect(self.changed)
-        return box
-
-    def hits(self) -> Callable[[Counted], tuple[Matches, str]]:
-        find, name = self.state.typed_hits(), self.state.typed[0].label if self.state.typed else ""
-
-        def within(counted: Counted) -> tuple[Matches, str]:
-            if find is None:
-                raise PostilError(
-                    "Search for a word or a query first. This page is about its hits."
-                )
-            matches = find(counted.snapshot, counted.progress).matches
-            matches = matches.pick(counted.scope.holds(matches.starts).nonzero()[0])
-            return matches, f"{in_words(len(matches.starts), 'hit')} of “{name[:40]}”"
-
-        return within
+def _at_least(count: int) -> str:
+    return f", with a count of {count:,} or more" if count > 1 else ""
 
 
 class OverviewPage(Page):
@@ -177,7 +106,7 @@ class NgramsPage(Page):
                 found = ngrams.by_pattern(counted, pattern, least, around.strip())
             else:
                 found = ngrams.ngrams(counted, length, least, around.strip(), slot)
-            return found, in_words(len(found.table), "sequence")
+            return found, in_words(len(found.table), "sequence") + _at_least(least)
 
         return run
 
@@ -208,11 +137,11 @@ class CollocatesPage(Page):
         )
 
     def work(self) -> Work:
-        hits, around = self.hits(), self.around()
+        hits, around, least = self.hits(), self.around(), self.least.value()
 
         def run(counted: Counted) -> tuple[Analysis, str]:
-            matches, about = hits(counted)
-            return around(counted, matches), f"Near {about}"
+            found, about = hits(counted)
+            return around(counted, found.matches), f"Near {about}{_at_least(least)}"
 
         return run
 
@@ -259,7 +188,7 @@ class KeywordsPage(Page):
                 focus, snapshot=there, within=spans if include else without_excluded(there, spans)
             )
             sizes = f"{in_words(len(focus.scope), 'token')} against {len(reference.scope):,}"
-            return keywords(focus, reference, min_count=2), f"{about}{sizes} ({name})"
+            return keywords(focus, reference, min_count=2), f"{about}{sizes} ({name}){_at_least(2)}"
 
         return run
 
@@ -290,7 +219,9 @@ class ProfilePage(Page):
                 or "".join(counted.snapshot.texts("lemma", at))
                 or "".join(counted.snapshot.texts("word", at))
             )
-            return profile(counted, lemma), f"“{lemma[:40]}”"
+            return profile(
+                counted, lemma
+            ), f"“{lemma[:40]}”: up to {LISTED} of the commonest in each list"
 
         return run
 
@@ -315,8 +246,11 @@ class DistributionPage(Page):
         hits, key = self.hits(), self.key.currentText()
 
         def run(counted: Counted) -> tuple[Analysis, str]:
-            matches, about = hits(counted)
-            return distribution(counted, matches, key), about
+            found, about = hits(counted)
+            if found.population is None:
+                return distribution(counted, found.matches, key), about
+            about += f"; the rates are those of all {len(found.population):,}"
+            return distribution(counted, found.matches, key, found.population.matches), about
 
         return run
 

@@ -1,34 +1,45 @@
 """The statistics pane: a table and its chart, in which every row leads to its examples."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QLineEdit,
+    QScrollArea,
+    QSpinBox,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
-from postil.analysis.counted import Analysis, Counted
+from postil.analysis.counted import Counted
 from postil.errors import PostilError
 from postil.hits import Hits
 from postil.progress import Progress
-from postil.review.states import without_excluded
+from postil.query.spans import without_excluded
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
-from postil_gui.statistics.bars import Bars, Histogram
-from postil_gui.statistics.charts import MAX_BARS, Chart
+from postil_gui.statistics.bars import Bars
+from postil_gui.statistics.charts import Chart
 from postil_gui.statistics.columns import TITLES
+from postil_gui.statistics.figures import coverage, figure_of, is_ordered
 from postil_gui.statistics.network import Network
 from postil_gui.statistics.options import OptionsBar
-from postil_gui.statistics.pages import PAGES, CollocatesPage, Page, ProfilePage
+from postil_gui.statistics.page import Analyse, Outcome, Page
+from postil_gui.statistics.pages import PAGES, CollocatesPage, DistributionPage, ProfilePage
 from postil_gui.statistics.profile_view import ProfileView
-from postil_gui.widgets.basics import ElidedLabel, button, named, row, stack, switch
+from postil_gui.widgets.basics import ElidedLabel, button, named, own_viewport, row, stack, switch
 from postil_gui.widgets.deferred import Deferred
 from postil_gui.widgets.frame_table import FrameTable
 from postil_gui.widgets.pictures import save_picture
 
-Outcome = tuple[Counted, Analysis, str]
+_USUAL_BARS, _MOST_BARS = 20, 500
 
 
 class StatisticsPane(QWidget):
@@ -36,7 +47,8 @@ class StatisticsPane(QWidget):
         super().__init__()
         self._session, self._state = session, state
         self._outcome: Outcome | None = None
-        self._again: Callable[[Snapshot, Progress], Outcome] | None = None
+        # What gave the outcome, to give it again after an edit.
+        self._again: Analyse | None = None
         self._outdated, self._split_by_user = True, False
         self.pages = [kind(session, state) for kind in PAGES]
         self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
@@ -56,7 +68,16 @@ class StatisticsPane(QWidget):
         self.summary = ElidedLabel("muted")
         self._split = QSplitter(handleWidth=1)
         self._split.addWidget(self.table)
-        self._split.addWidget(self.chart)
+        self._chart_area = QScrollArea(widgetResizable=True)
+        self._chart_area.setFrameShape(QFrame.Shape.NoFrame)
+        own_viewport(self._chart_area)
+        self._chart_area.setWidget(self.chart)
+        self._chart_area.setMinimumWidth(self.chart.minimumWidth() + 16)
+        self._chart_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._split.addWidget(self._chart_area)
+        self.bars = named(QSpinBox(minimum=1, maximum=_MOST_BARS, suffix=" bars"), "Bars")
+        self.bars.setValue(_USUAL_BARS)
+        self.bars.setKeyboardTracking(False)
         self._split.setSizes([6000, 4000])
         self.chart_button = button("Save chart…", self.save_chart)
         self._export = button("Export as CSV or xlsx", self.export, "export")
@@ -67,7 +88,14 @@ class StatisticsPane(QWidget):
             row(self._controls, self.row_filter, margins=(8, 6, 8, 6)),
             self._split,
             self.profile,
-            row(self.summary, None, self.chart_button, self._export, margins=(10, 2, 8, 2)),
+            row(
+                self.summary,
+                None,
+                self.bars,
+                self.chart_button,
+                self._export,
+                margins=(10, 2, 8, 2),
+            ),
         ).setStretch(3, 1)
         self.layout().setStretchFactor(self.profile, 1)  # type: ignore[union-attr]
         self.profile.hide()
@@ -87,6 +115,7 @@ class StatisticsPane(QWidget):
         self._split.splitterMoved.connect(lambda: setattr(self, "_split_by_user", True))
         self.row_filter.textChanged.connect(self.table.keep_containing)
         self.table.shown_changed.connect(self._draw)
+        self.bars.valueChanged.connect(self._draw)
         self.table.opened.connect(self._open)
         self.chart.bar_clicked.connect(self.table.row_activated.emit)
         self.chart.word_clicked.connect(self._expand)
@@ -109,14 +138,14 @@ class StatisticsPane(QWidget):
         self._soon.start()
 
     def export(self) -> None:
-        if self._outcome:
-            self.table.export(self._outcome[0].snapshot, self.page.title.lower())
+        if outcome := self._outcome:
+            self.table.export(outcome.counted.snapshot, outcome.page.title.lower())
 
     def save_chart(self) -> None:
-        if self._outcome:
-            name, snapshot = self.page.title.lower(), self._outcome[0].snapshot
-            size, paint = self.chart.picture(self.page.title, self._outcome[2])
-            save_picture(self, self._session.tasks, snapshot, name, size, paint)
+        if outcome := self._outcome:
+            title, snapshot = outcome.page.title, outcome.counted.snapshot
+            size, paint = self.chart.picture(title, f"{outcome.choices}.  {outcome.about}")
+            save_picture(self, self._session.tasks, snapshot, title.lower(), size, paint)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
@@ -142,6 +171,8 @@ class StatisticsPane(QWidget):
         )
         include, left_out = self._session.include_excluded, self.page.left_out(options)
         searched = self._state.typed_hits() if self.page.is_about_hits else None
+        page, choices = self.page, self.options.description()
+        search = self._state.typed[0].label if self._state.typed else ""
 
         def analyse(snapshot: Snapshot, progress: Progress) -> Outcome:
             chosen = scope(snapshot)
@@ -160,30 +191,33 @@ class StatisticsPane(QWidget):
                 counted = replace(counted, within=part)
             analysis, about = work(counted)
             about += f".  Left out: {', '.join(names)}." if names else ""
-            return counted, analysis, about
+            is_series = isinstance(page, DistributionPage) and is_ordered(analysis.table[:, 0])
+            return Outcome(page, counted, analysis, about, choices, search, is_series)
 
         def fail(error: PostilError) -> None:
             self.table.empty_text = str(error)
-            self._show(None)
+            self._show(None, None)
 
-        self._again, self.table.empty_text = analyse, "Nothing is left to count with these choices."
-        self._session.tasks.read(self, lambda p: analyse(snapshot, p), self._show, fail, "Counting")
+        self.table.empty_text = "Nothing is left to count with these choices."
+        self._session.tasks.read(
+            self, lambda p: analyse(snapshot, p), partial(self._show, analyse), fail, "Counting"
+        )
 
-    def _show(self, outcome: Outcome | None) -> None:
-        self._outcome = outcome
-        table = outcome[1].table if outcome else None
-        is_profile = table is not None and isinstance(self.page, ProfilePage)
+    def _show(self, again: Analyse | None, outcome: Outcome | None) -> None:
+        self._again, self._outcome = again, outcome
+        table = outcome.analysis.table if outcome else None
+        is_profile = outcome is not None and isinstance(outcome.page, ProfilePage)
         shown, had_focus = self.profile if is_profile else self.table, self.hasFocus()
         self._split.setVisible(not is_profile)
         self.profile.setVisible(is_profile)
         self.setFocusProxy(shown)
         if had_focus:
             shown.setFocus()
-        self.chart.setVisible(table is not None and len(table) > 0)
-        self.chart_button.setEnabled(not (self.chart.isHidden() or is_profile))
+        self._chart_area.setVisible(table is not None and len(table) > 0)
+        self.chart_button.setEnabled(not (self._chart_area.isHidden() or is_profile))
         self._export.setEnabled(table is not None)
         self.row_filter.setEnabled(not is_profile)
-        self.summary.setText(outcome[2] if outcome else "")
+        self.summary.setText(outcome.about if outcome else "")
         if table is not None and is_profile:
             self.profile.content.show_profile(table)
         self.table.show_frame(table, TITLES)
@@ -197,34 +231,29 @@ class StatisticsPane(QWidget):
         self._split.setSizes([round(wanted), round(room - wanted)])
 
     def _draw(self) -> None:
-        table, page = self.table.shown, self.page
-        if table is None or self._outcome is None or self._outdated or page.measure not in table:
+        table, outcome = self.table.shown, self._outcome
+        if table is None or outcome is None or isinstance(outcome.page, ProfilePage):
+            self.chart.show_figure(None)
+            self.bars.hide()
             return
-        name, order = table.columns[0], self.table.header.sorted
-        measure = (
-            order[0]
-            if order and table[order[0]].dtype.is_numeric() and order[0] != name
-            else page.measure
+        page, order = outcome.page, self.table.header.sorted
+        by_number = order and order[0] != table.columns[0] and table[order[0]].dtype.is_numeric()
+        is_network = isinstance(page, CollocatesPage) and page.look.currentIndex() == 0
+        figure, drawn = figure_of(
+            table,
+            order[0] if order and by_number else page.measure,
+            self.bars.value(),
+            outcome.is_series and not by_number,
+            outcome.search.lower() if is_network else None,
         )
-        top = table.head(MAX_BARS)
-        if table[name].dtype.is_numeric():
-            counts, lengths = table["count"].to_list(), table[name].to_list()
-            self.chart.show_figure(
-                Histogram(counts, "tokens in the sentence", "sentences", lengths)
-            )
-        elif (
-            isinstance(page, CollocatesPage) and page.look.currentIndex() == 0 and self._state.typed
-        ):
-            word = self._state.typed[0].label.lower()
-            self.chart.show_figure(Network(word, top.select(name, "log_dice").rows()))
-        else:
-            across, up = (TITLES.get(column, (column,))[0] for column in (measure, name))
-            self.chart.show_figure(Bars(top[measure].to_list(), across, up, top[name].to_list()))
+        self.chart.show_figure(figure, coverage(drawn, len(table), self.row_filter.text()))
+        can_be_cut = isinstance(figure, Bars) and not (outcome.is_series and not by_number)
+        self.bars.setVisible(can_be_cut and len(table) > min(drawn, _USUAL_BARS))
 
     def _expand(self, word: str) -> None:
-        if self._outcome is None or not isinstance(self.page, CollocatesPage):
+        if self._outcome is None or not isinstance(self._outcome.page, CollocatesPage):
             return
-        before, around = self._outcome[0], self.page.around()
+        before, around = self._outcome.counted, self._outcome.page.around()
 
         def work(progress: Progress) -> list[Any]:
             counted = replace(before, progress=progress)
@@ -246,14 +275,13 @@ class StatisticsPane(QWidget):
         outcome, again = self._outcome, self._again
         if outcome is None or again is None:
             return
+        include = self._session.include_excluded
 
         def find(snapshot: Snapshot, progress: Progress) -> Hits:
-            counted, analysis, _ = (
-                outcome if outcome[0].snapshot is snapshot else again(snapshot, progress)
-            )
-            return Hits(snapshot, analysis.examples(cells), counted.within)
+            is_fresh = outcome.counted.snapshot is snapshot
+            now = outcome if is_fresh else again(snapshot, progress)
+            return Hits(snapshot, now.analysis.examples(cells), now.counted.within, include)
 
+        section = cells.get("section", outcome.page.title.lower())
         what = cells.get("value", next(iter(cells.values())))
-        self._state.search(
-            Request(f"{cells.get('section', self.page.title.lower())}: {what}", find, is_link=True)
-        )
+        self._state.search(Request(f"{section}: {what}", find, is_link=True))

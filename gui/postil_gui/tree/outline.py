@@ -8,8 +8,8 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.errors import CorpusError, StaleError
-from postil.query.spans import Spans
-from postil.review.states import REVIEWED, flagged
+from postil.query.spans import Spans, flagged
+from postil.review.states import REVIEWED
 from postil.storage.snapshot import Snapshot
 from postil.wording import natural, shortened
 from postil_gui.state.session import OpenCorpus

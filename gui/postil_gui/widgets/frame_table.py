@@ -57,6 +57,8 @@ class FrameTable(VirtualTable):
             self._headings.append(Heading(name, title, dtype.is_numeric(), explanation))
         self.header.show_sorted(None)
         if self._wanted and frame is not None:
+            # The old rows must not be taken for the new frame's while it is filtered.
+            self._show(frame.clear())
             self._arrange()
         else:
             self._show(frame)

@@ -36,6 +36,8 @@ class VirtualTable(QTableView):
         self.rows = PagedModel(tasks, self)
         self.header = header or Header()
         self.empty_text = ""
+        # With no row selected: the row that Down goes to. Up goes to the one before it.
+        self._next_row: int | None = None
         self._quiet = self._by_key = self._all_selected = False
         self._cells = Cells(self.rows, self)
         self.setAccessibleName(name)
@@ -114,7 +116,7 @@ class VirtualTable(QTableView):
         if row is not None and not self.top_row <= row < self.top_row + self.page_rows():
             self.updateGeometries()
             self.scroll_to(row - self.page_rows() // 2)
-        self._quiet = True
+        self._quiet, self._next_row = True, None
         if row is None:
             self.selectionModel().clear()
         else:
@@ -123,6 +125,17 @@ class VirtualTable(QTableView):
             index = self.rows.index(row - self.rows.offset, column if column in shown else shown[0])
             self.selectionModel().setCurrentIndex(index, _Select.ClearAndSelect | _Select.Rows)
         self._quiet = self._all_selected = False
+
+    def stand_before(self, row: int, column: int | None = None) -> None:
+        """Select nothing, and have Up and Down go on from the gap above a row."""
+        self.show_row(None)
+        self._next_row = row
+        self._quiet = True
+        self.setAutoScroll(False)
+        at = min(row, self.rows.total - 1) - self.rows.offset
+        self.selectionModel().setCurrentIndex(self.rows.index(at, column or 0), _Select.NoUpdate)
+        self.setAutoScroll(True)
+        self._quiet = False
 
     def choose_row(self, row: int) -> None:
         self.show_row(row)
@@ -180,6 +193,9 @@ class VirtualTable(QTableView):
             self.copy()
         elif event.key() in ends and self.rows.total and not extending:
             self.choose_row(ends[Qt.Key(event.key())])
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self._next_row is not None:
+            row = self._next_row - (event.key() == Qt.Key.Key_Up)
+            self.choose_row(max(min(row, self.rows.total - 1), 0))
         else:
             self._by_key = True
             super().keyPressEvent(event)
@@ -250,12 +266,12 @@ class VirtualTable(QTableView):
 
     def _was_reset(self) -> None:
         self._tasks.drop(self.rows)
-        self._all_selected = False
+        self._all_selected, self._next_row = False, None
         self.verticalScrollBar().setValue(0)
         self._sync_bar()
 
     def _selection_changed(self) -> None:
-        self._all_selected = False
+        self._all_selected, self._next_row = False, None
 
     def _current_changed(self) -> None:
         if self._by_key and not self._quiet and (row := self.current_row) is not None:
