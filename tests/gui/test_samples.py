@@ -140,3 +140,11 @@ def test_a_search_saved_as_a_bare_query_opens_without_steps(launch, corpus):
     assert len(lines(ui)) == 10
     open_saved(ui, "theirs")
     assert lines(ui) == ["b7"]
+
+
+def test_the_lines_behind_a_row_of_a_sample_claim_no_rate(launch, corpus):
+    ui = launch(corpus)
+    search(ui, Sample(10, 0))
+    ui.command("distribution")
+    ui.click_cell(ui.window.statistics.content.table, 0)
+    assert ui.window.concordance.content.summary.text() == "for “distribution: a” in 1 document"

@@ -12,7 +12,7 @@ from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm
 from postil_gui.concordance.strips import StripTable
 from postil_gui.concordance.table import LineTable
 from postil_gui.keys import spelled
-from postil_gui.state.search import Result, SearchState
+from postil_gui.state.search import Request, Result, SearchState
 from postil_gui.state.session import Session
 from postil_gui.state.steps import Having, Sort
 from postil_gui.theme import scaled
@@ -34,17 +34,21 @@ _COLUMN_SORTS = {
 }
 
 
-def _spread(result: Result) -> str:
+def _spread(result: Result, request: Request) -> str:
     """The documents and the rate, and which hits and tokens those are of."""
     hits, which = result.ordered, ""
     if hits.population is not None:
         which = f"; all {len(hits.population):,} are"
     elif len(hits) < len(result.found):
         which = "; these are"
+    where = f"{which} in {counted(result.documents, 'document')}"
+    if request.is_link:
+        # These may be a sample's lines, or one year's. The row that led here has their rate.
+        return where
     rate = f"{hits.per_million:,.1f} per million"
     if hits.scope is not None:
         rate += f" in the {counted(len(hits.scope), 'token')} searched"
-    return f"{which} in {counted(result.documents, 'document')}, {rate}"
+    return f"{where}, {rate}"
 
 
 class ConcordancePane(QWidget):
@@ -163,7 +167,7 @@ class ConcordancePane(QWidget):
         self.count.setText(
             counted(hits, "hit") if hits == found else f"{hits:,} of {counted(found, 'hit')}"
         )
-        self.summary.setText(f"for {quoted(state.request.label)}{_spread(result)}")
+        self.summary.setText(f"for {quoted(state.request.label)}{_spread(result, state.request)}")
         if view == 1:
             self._show_counts(result)
         elif view == 2:

@@ -91,7 +91,7 @@ class Bars(_Plot):
 
     def least_height(self, line: int) -> int:
         """With room for every name."""
-        return math.ceil(line * (0.85 * len(self.names) + 2)) + 10 + 2 * _GAP
+        return line * (len(self.names) + 2) + 10 + 2 * _GAP
 
     def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
         metrics = QFontMetricsF(painter.font())
