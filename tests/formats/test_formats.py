@@ -11,6 +11,8 @@ import pytest
 import postil
 from postil.text.prose import read_prose
 from tests.corpora import rows_of, table_of, texts
+from tests.fuzz.containers import listing, zipped
+from tests.fuzz.samples import CARREL, SAMPLES
 
 WORDS = [
     "a",
@@ -277,5 +279,34 @@ def test_what_a_format_cannot_hold_is_said(new_corpus, write, tmp_path, caplog):
     corpus = new_corpus(write("v.vrt", VERTICAL))
     corpus.export(tmp_path / "out.parquet")
     assert "metadata; regions" in caplog.text
-    assert corpus.export_losses("out.vrt") == ""
+    assert corpus.export_losses("out.vrt").startswith("For Corpus Workbench")
     assert pl.read_parquet(tmp_path / "out.parquet").equals(corpus.tokens())
+
+
+def test_files_of_all_formats_import_together(new_corpus, write):
+    corpus = new_corpus(*(write(name, text) for name, text in SAMPLES.items() if name != "text"))
+    assert set(corpus.documents().select("tokens", "sentences").rows()) == {(14, 3)}
+    formats = {format for _, format in corpus.snapshot().documents.sources}
+    assert formats >= {"table", "conllu", "columns", "inline", "tei", "vertical"}
+
+
+def test_a_carrel_in_a_zip(new_corpus, write):
+    corpus = new_corpus(write("c.zip", zipped(listing(CARREL))))
+    first = corpus.documents().row(0, named=True)
+    assert (first["flesch"], first["keywords"], first["year"]) == ("90", "dogs, cats", "1999")
+    assert texts(corpus.search('<ent type="ORG"/>')) == ["The cafés"]
+
+
+def test_booknlp_counts_tokens_and_heads_through_the_document(new_corpus, write):
+    header = "sentence_ID\ttoken_ID_within_sentence\ttoken_ID_within_document\tword\tPOS_tag"
+    rows = (
+        "0\t0\t0\tHi\tINTJ\tROOT\t0\n1\t0\t1\tEmma\tPROPN\tnsubj\t2\n1\t1\t2\tran\tVERB\tROOT\t2\n"
+    )
+    corpus = new_corpus(write("t", f"{header}\tdependency_relation\tsyntactic_head_ID\n{rows}"))
+    assert texts(corpus.search('[head.word="ran"]')) == ["Emma"]
+
+
+@pytest.mark.parametrize("saved", [SAMPLES["flattened"], SAMPLES["pos"][:-1]], ids=range(2))
+def test_a_flattened_or_unfinished_table_exports_whole(new_corpus, write, tmp_path, saved):
+    new_corpus(write("t", saved)).export(tmp_path / "out.pos")
+    assert (tmp_path / "out.pos").read_text() == SAMPLES["pos"]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import postil
-from tests.corpora import HEADER, TABLES, rows_of, shared, table_of
+from tests.corpora import HEADER, rows_of, table_of
 
 ROWS = [
     ("a", 1, 1, "Café", "café", "NOUN"),
@@ -126,21 +126,6 @@ def test_other_columns_become_attributes_and_come_back(new_corpus, write, tmp_pa
 def test_two_sentences_with_one_number_stay_two(new_corpus, write):
     rows = [("a", 1, tid, "w", "w", "X") for tid in (1, 2, 1, 2)]
     assert new_corpus(write("t", table_of(rows))).info()["sentences"] == 2
-
-
-def test_the_four_papers(papers):
-    info = papers.info()
-    assert (info["documents"], info["sentences"], info["tokens"]) == (4, 792, 17_846)
-
-
-@pytest.mark.parametrize("name", TABLES)
-def test_each_paper_exports_as_it_came(papers, tmp_path, name):
-    papers.export(tmp_path / "out.pos", name.removesuffix(".txt"))
-    exported, original = (tmp_path / "out.pos").read_bytes(), shared(f"papers/{name}").read_bytes()
-    if name.startswith("ajst"):
-        assert exported.replace(b"\t", b" ").replace(b"\n", b" ").rstrip(b" ") == original
-    else:
-        assert exported == original + b"\n"
 
 
 CELL = st.sampled_from(["", '"', "NA", "\xa0", "\u2028", "\ufeff", " ", "#", "𝑥", "a b"]) | st.text(

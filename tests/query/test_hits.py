@@ -83,8 +83,8 @@ def test_exports_keep_tokens_as_text(corpus_of, tmp_path):
     assert [(cell.value, cell.data_type) for cell in cells] == [(word, "s") for word in words]
     hits.export(tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
-        assert [row["hit"] for row in csv.DictReader(file)] == [f"'{w}" for w in words[:-1]] + [
-            "dog"
+        assert [row["hit"] for row in csv.DictReader(file)] == [
+            f"'{word}" if word[0] in "=@" else word for word in words
         ]
 
 

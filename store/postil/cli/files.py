@@ -67,11 +67,15 @@ def info(path: Path, as_json: bool) -> None:
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--document", "documents", multiple=True, help="Only this one. May be repeated.")
 @click.option("--as-imported", is_flag=True, help="Without any of the corrections.")
-def export(path: Path, out: Path, documents: tuple[str, ...], as_imported: bool) -> None:
+@click.option("--notes", is_flag=True, help="With your notes, which are otherwise kept private.")
+def export(
+    path: Path, out: Path, documents: tuple[str, ...], as_imported: bool, notes: bool
+) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
+    scope = documents or None
     with postil.open(path) as corpus, progress_bar("Exporting") as progress:
-        if lost := corpus.export_losses(out, documents or None, as_imported=as_imported):
+        if lost := corpus.export_losses(out, scope, as_imported=as_imported, notes=notes):
             click.echo(lost, err=True)
         corpus.export(
-            out, documents or None, as_imported=as_imported, warn=False, progress=progress
+            out, scope, as_imported=as_imported, notes=notes, warn=False, progress=progress
         )

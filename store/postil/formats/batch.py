@@ -1,5 +1,6 @@
 """The one form in which tokens pass between any format and the store."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -48,3 +49,9 @@ class Batch:
 def numbered(stem: str, number: int) -> str:
     """The name of a file's nth document that has no name of its own."""
     return stem if number == 1 else f"{stem}-{number}"
+
+
+def is_namesake(name: str, imported_name: str) -> bool:
+    """Whether a name is the imported one, but for a number that tells it from another's."""
+    rest = name.removeprefix(imported_name)
+    return name.startswith(imported_name) and bool(re.fullmatch(r"( \(\d{1,3}\))?", rest))

@@ -11,6 +11,10 @@ from postil.storage.passage import Marks
 # A range that claims more tokens than this is a mistake, and is not shown as one word.
 MAX_TOKENS = 50
 
+_SURFACE = pl.col(SURFACE)
+# A word that the text writes otherwise, and that is no part of a multiword token.
+IS_RESPELLED = ~_SURFACE.is_in(["", ABSORBED]) & _SURFACE.shift(-1).ne_missing(ABSORBED)
+
 
 def range_bounds(ranges: pl.Series) -> tuple[Ints, Ints]:
     """The two numbers of each `3-4`."""

@@ -85,6 +85,11 @@ def is_pattern(name: str) -> bool:
     return name == "*" or (name.startswith("^") and name.endswith("$"))
 
 
+def is_known(name: str) -> bool:
+    """Whether this is Postil's name for a column that it understands."""
+    return name in _HEADERS
+
+
 def all_known(cells: Sequence[str]) -> bool:
     return all(name in _HEADERS for name in meanings(tuple(cells)))
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, Ints
-from postil.formats.headers import STRUCTURE
+from postil.formats.headers import STRUCTURE, TID
 from postil.formats.rows import Rows
 from postil.formats.source import Source
 from postil.wording import counted
@@ -68,4 +68,7 @@ def _are_totals(rows: pl.DataFrame, above: pl.DataFrame) -> Bools:
     is_new = (is_text & (rows != above).to_numpy()).any(axis=1)
     is_word = is_text[:, rows.get_column_index("word")]
     found: Bools = (is_text.sum(axis=1) == 1) & np.where(is_word, lacks_tags, is_new)
+    if TID in rows:
+        # No total is this small, so it is the first token of a sentence.
+        found &= ~rows[TID].is_in(["0", "1"]).to_numpy()
     return found

@@ -1,13 +1,14 @@
 """Writing the text alone, as it reads."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from postil.arrays import chained
-from postil.formats.writer import Export, Holds, Writer
-from postil.storage import regions
+from postil.formats.writer import Export, Loss, Part, Plan, Writer
+from postil.storage import layers, regions
 from postil.storage.passage import Marks
 from postil.text.spacing import running_text
 
@@ -42,4 +43,18 @@ def write(export: Export, path: Path) -> None:
         out.write(b"\n" * bool(export.length))
 
 
-WRITER = Writer("Plain text", (".txt",), write, Holds.SPACING)
+def _plan(export: Export, path: Path) -> Plan:
+    divisions = "the division into documents, sentences and tokens"
+    return Plan(
+        partial(write, export),
+        {Part.SPACING, Part.LINE_BREAKS, Part.SPELLING},
+        lambda: [
+            Loss(divisions, Part.TOKENS, is_left_out=True),
+            Loss("the documents' names", Part.DOCUMENT_NAMES, is_left_out=True),
+        ],
+        regions=[regions.PARAGRAPH],
+        attributes=layers.CORE_ATTRIBUTES,
+    )
+
+
+WRITER = Writer("Plain text", (".txt",), _plan)

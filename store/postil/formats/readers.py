@@ -9,7 +9,7 @@ from postil.formats.parquet import ParquetReader
 from postil.formats.raw.readers import DocxReader, PdfReader, TextReader
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.source import Source
-from postil.formats.table import TableReader
+from postil.formats.table.reader import TableReader
 from postil.formats.tei.reader import TeiReader
 from postil.formats.vertical.reader import VerticalReader
 from postil.formats.xlsx.reader import WorkbookReader

@@ -60,8 +60,7 @@ class Source:
     @property
     def stem(self) -> str:
         """The name for a document that has none of its own."""
-        name = re.split(r"[/\\]", self.name)[-1].removesuffix(".gz")
-        return re.sub(r"(?<=.)\.[A-Za-z]\w{0,7}$", "", name)
+        return stem_of(self.name)
 
     def note(self, text: str, lines: Iterable[int] = ()) -> None:
         """Tell the user of something that was recovered, assumed or odd."""
@@ -182,6 +181,11 @@ class Source:
             return text
 
         return recode
+
+
+def stem_of(path: str) -> str:
+    name = re.split(r"[/\\]", path)[-1].removesuffix(".gz")
+    return re.sub(r"(?<=.)\.[A-Za-z]\w{0,7}$", "", name)
 
 
 def expansion_limit(compressed_size: int) -> int:

@@ -1,4 +1,4 @@
-"""Writing any table as CSV, so that a spreadsheet shows text as text."""
+"""Keeping a spreadsheet from running text as a formula, and writing results as CSV."""
 
 import re
 from collections.abc import Iterable
@@ -6,31 +6,40 @@ from pathlib import Path
 
 import polars as pl
 
-# What a spreadsheet would take for a formula, a number, a date or a truth value. Such a cell is
-# written with an apostrophe before it. So is one that is already written like that, which lets
-# the reader take the apostrophe off again without doubt.
+# A sign with no letter or digit after it, such as a dash, is text to a spreadsheet.
+_FORMULA = r"\s*(?:=|[+\-@].*\w)"
+_SIGNED_NUMBER = r"\s*[+\-][0-9]*[.,]?[0-9]+%?$"
+
+# On pasting, a spreadsheet hides the apostrophe, so numbers, dates and truth values get one too.
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_RISKY = (
-    r"(?:\s*[=+\-@].*|[\t\r].*|true|false|#(?:n/a|name\?|ref!|value!|div/0!|num!|null!)"
+_CONVERTED = re.compile(
+    r"(?is)^'*(?:\s*[=+\-@].*|[\t\r].*|true|false|#(?:n/a|name\?|ref!|value!|div/0!|num!|null!)"
     rf"|[\s$£€(.,]*[0-9](?:[0-9\s.,:/%$£€()+\-et]|[ap]m?|(?:{_MONTH})[a-z]*)*"
-    rf"|(?:{_MONTH})[a-z]*[\s.\-/]*[0-9][0-9\s,/\-]*)"
+    rf"|(?:{_MONTH})[a-z]*[\s.\-/]*[0-9][0-9\s,/\-]*)$"
 )
-NEEDS_GUARD = f"(?is)^'*{_RISKY}$"
-GUARDED = f"(?is)^'+{_RISKY}$"
-_NEEDS_GUARD = re.compile(NEEDS_GUARD)
+
+
+def is_formula(text: pl.Expr, apostrophes: str = "") -> pl.Expr:
+    """`apostrophes` is a pattern for those that come before it."""
+    is_number = text.str.contains(f"^{apostrophes}{_SIGNED_NUMBER}")
+    return text.str.contains(f"(?s)^{apostrophes}{_FORMULA}") & ~is_number
+
+
+def needs_guard(text: pl.Expr) -> pl.Expr:
+    """A value that looks guarded already is guarded again, so that reading it is not in doubt."""
+    return is_formula(text, "'*")
+
+
+def is_guarded(text: pl.Expr) -> pl.Expr:
+    return is_formula(text, "'+")
 
 
 def guarded(text: pl.Expr) -> pl.Expr:
-    return pl.when(text.str.contains(NEEDS_GUARD)).then("'" + text).otherwise(text)
-
-
-def unguarded(table: pl.DataFrame) -> pl.DataFrame:
-    cell = pl.all()
-    return table.select(pl.when(cell.str.contains(GUARDED)).then(cell.str.slice(1)).otherwise(cell))
+    return pl.when(needs_guard(text)).then("'" + text).otherwise(text)
 
 
 def guard_for_pasting(text: str) -> str:
-    return "'" + text if _NEEDS_GUARD.match(text) else text
+    return "'" + text if _CONVERTED.match(text) else text
 
 
 def write_csv(tables: Iterable[pl.DataFrame], path: Path) -> None:

@@ -1,8 +1,8 @@
-"""What every format's writer is given, and what it says of itself."""
+"""What every format's writer is given, and what it says of its file before writing it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Flag, auto
+from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -12,18 +12,69 @@ import polars as pl
 from postil.arrays import Ints
 from postil.errors import PostilError
 from postil.formats.batch import Batch
+from postil.formats.headers import free_name
+from postil.wording import quoted
+
+# What `Export.frames` offers beside attributes: the indexes of each token's document and sentence,
+# its numbers, and the format that it was imported from.
+DOCUMENT_INDEX, SENTENCE_INDEX = "#document index", "#sentence index"
+SID, TID, FORMAT = "#sid", "#tid", "#format"
+_NAMES_SHOWN = 8
 
 
-class Holds(Flag):
-    """What a corpus may have, and a format may lack."""
+class Part(Enum):
+    """What a corpus may have, and a file may fail to give back."""
 
-    NOTHING = 0
+    TOKENS = auto()
     ATTRIBUTES = auto()
-    NUMBERS = auto()
+    EMPTY_ATTRIBUTES = auto()
+    SENTENCES = auto()
+    SENTENCE_NUMBERS = auto()
+    TOKEN_NUMBERS = auto()
+    DOCUMENT_NAMES = auto()
     METADATA = auto()
     REGIONS = auto()
+    EMPTY_TAGS = auto()
     COMMENTS = auto()
     SPACING = auto()
+    LINE_BREAKS = auto()
+    SPELLING = auto()
+    ORIGINAL_TEXT = auto()
+    NOTES = auto()
+    EXCLUSIONS = auto()
+    REVIEW_MARKS = auto()
+    SUBCORPORA = auto()
+    STOP_WORDS = auto()
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Something that will not read back as it is, said in a sentence.
+
+    `names` narrows it to some attributes, documents, metadata keys or regions. With no `part`,
+    the corpus reads back the same, but other programs will see a difference.
+    """
+
+    text: str
+    part: Part | None = None
+    names: tuple[str, ...] = ()
+    # Then `text` is no sentence, but an item for the list of what is left out.
+    is_left_out: bool = False
+
+
+@dataclass(frozen=True)
+class Exported:
+    """The documents of an export, in order. `metadata` has hidden keys too."""
+
+    names: list[str]
+    imported_names: list[str]
+    formats: list[str]
+    metadata: dict[str, list[str]]
+    # The path that they all came from; empty if there were several.
+    file: str
+    # Whether any lacks some of its sentences, and whether the first lacks its beginning.
+    are_cut: bool
+    start_midway: bool
 
 
 class Export(Protocol):
@@ -31,6 +82,9 @@ class Export(Protocol):
 
     attributes: list[str]
     length: int
+
+    @property
+    def documents(self) -> Exported: ...
 
     def batches(self) -> Iterator[Batch]: ...
 
@@ -40,26 +94,76 @@ class Export(Protocol):
     def tables(self) -> Iterator[pl.DataFrame]:
         """Just the rows. There is at least one table, if only an empty one."""
 
+    def frames(self, names: Iterable[str]) -> Iterator[pl.DataFrame]:
+        """Only some columns, which is quicker. An attribute that the corpus lacks is empty."""
+
+    def has_token(self, condition: pl.Expr) -> bool:
+        """Whether any token meets a condition on the columns of `frames`."""
+
     def regions(self) -> pl.DataFrame:
         """name, start, end and attributes of every region but the documents."""
 
     def uses(self, attribute: str) -> bool: ...
+
+    def values(self, attribute: str) -> pl.Series:
+        """Each value that the tokens have, once. One of them may be empty."""
 
     def shared(self, key: str, format: str) -> str:
         """A metadata value, if all the documents came from this format and agree on it."""
 
 
 @dataclass(frozen=True)
+class Plan:
+    """How one export will be written. Whatever else it has beside what it `holds` is left out.
+
+    `losses` gives those that only its writer knows. `regions` are kept even if others are not.
+    """
+
+    write: Callable[[Path], None]
+    holds: Collection[Part]
+    losses: Callable[[], list[Loss]]
+    regions: Collection[str] = ()
+    # The attributes that are in the file, where that is not all of them.
+    attributes: Collection[str] | None = None
+    advice: Callable[[], str] = str
+
+
+@dataclass(frozen=True)
 class Writer:
     title: str
     extensions: tuple[str, ...]
-    write: Callable[[Export, Path], None]
-    holds: Holds
+    plan: Callable[[Export, Path], Plan]
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few, in quotes."""
+    listed = [quoted(" ".join(name.split()) or name) for name in names]
+    more = f" and {len(listed) - _NAMES_SHOWN:,} more" * (len(listed) > _NAMES_SHOWN)
+    return ", ".join(listed[:_NAMES_SHOWN]) + more
+
+
+def spellings(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
+    """Each name as a format spells it. One that has to change never takes another's place."""
+    spelled = {name: spell(name) for name in names}
+    taken = {name for name, spelling in spelled.items() if name == spelling}
+    for name, spelling in spelled.items():
+        if name != spelling:
+            spelled[name] = free_name(spelling, taken)
+            taken.add(spelled[name])
+    return spelled
+
+
+def respellings(what: str, written: dict[str, str], part: Part | None) -> list[Loss]:
+    """The loss of those names that are written otherwise, if there are any."""
+    changed = {name: spelled for name, spelled in written.items() if name != spelled}
+    text = f"The format cannot spell the {what} {some(changed)}, so it has {some(changed.values())}"
+    return [Loss(f"{text} instead.", part, tuple(changed))] if changed else []
 
 
 def refuse_line_breaks(table: pl.DataFrame, format: str) -> None:
     """For formats that have no way to write a tab or a line break inside a cell."""
-    broken = pl.any_horizontal(pl.col(pl.String).str.contains_any(["\t", "\n"]))
+    cell = pl.col(pl.String)
+    broken = pl.any_horizontal(cell.str.contains_any(["\t", "\n"]) | cell.str.ends_with("\r"))
     if not (found := table.filter(broken)).is_empty():
         document, sid, tid = found.row(0)[:3]
         raise PostilError(

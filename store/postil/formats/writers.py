@@ -3,19 +3,20 @@
 from pathlib import Path
 
 from postil.errors import PostilError
-from postil.formats import plain_text, pos, table_writers
+from postil.formats import plain_text
 from postil.formats.conllu import writer as conllu
+from postil.formats.table import binary_writers, planning
 from postil.formats.vertical import writer as vertical
 from postil.formats.writer import Writer
 
 WRITERS = (
-    pos.WRITER,
+    planning.TSV,
     conllu.WRITER,
     vertical.WRITER,
-    table_writers.CSV,
-    table_writers.XLSX,
-    table_writers.PARQUET,
-    table_writers.SQLITE,
+    planning.CSV,
+    binary_writers.XLSX,
+    binary_writers.PARQUET,
+    binary_writers.SQLITE,
     plain_text.WRITER,
 )
 

@@ -3,7 +3,6 @@
 The opening mark's text is the region's metadata, written as in XML: `type="PERSON" id="3"`.
 """
 
-import html
 import re
 from collections.abc import Mapping
 
@@ -11,16 +10,23 @@ OPENS, CLOSES = "<", ">"
 SENTENCE, PARAGRAPH, ENTITY = "s", "p", "ent"
 
 PAIR = r"""([^\s="']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))"""
-ESCAPES = {"&quot;": '"', "&apos;": "'", "&lt;": "<", "&gt;": ">", "&#10;": "\n", "&amp;": "&"}
+ESCAPES = {
+    "&quot;": '"',
+    "&apos;": "'",
+    "&lt;": "<",
+    "&gt;": ">",
+    "&#9;": "\t",
+    "&#10;": "\n",
+    "&#13;": "\r",
+    "&#32;": " ",
+    "&amp;": "&",
+}
+_SPELLINGS = str.maketrans({plain: name for name, plain in ESCAPES.items() if plain not in "' "})
 
 
 def spell(metadata: Mapping[str, str]) -> str:
-    pairs = (
-        (re.sub(r"""[\s="'<>/]+""", "_", k), html.escape(v, False)) for k, v in metadata.items()
-    )
-    return " ".join(f'{k}="{v.replace(chr(34), "&quot;")}"' for k, v in pairs).replace(
-        "\n", "&#10;"
-    )
+    """On one line, with no tab. Each key must be a name that XML allows."""
+    return " ".join(f'{key}="{value.translate(_SPELLINGS)}"' for key, value in metadata.items())
 
 
 def read(text: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """What universal and Penn Treebank tags mean, in plain words."""
 
+from collections.abc import Collection
+
 UNIVERSAL = {
     "ADJ": "adjective",
     "ADP": "preposition or postposition",
@@ -79,6 +81,19 @@ PENN = {
     "#": ("SYM", "number sign"),
 }
 
+UPOS = UNIVERSAL.keys() - {"CONJ", "SPACE"}
+# Where today's UD has no such class, or puts the tag in another.
+_UD_SPELLINGS = {"CONJ": "CCONJ", "SPACE": "X", "_SP": "X", "RP": "ADP"}
+# TreeTagger's English tags, where they differ from Penn's.
+_TREETAGGER = {
+    "NP": "PROPN",
+    "NPS": "PROPN",
+    "PP": "PRON",
+    "PP$": "PRON",
+    "SENT": "PUNCT",
+    "IN/that": "SCONJ",
+} | {verb + form: "VERB" for verb in ("VV", "VH") for form in ("", "D", "G", "N", "P", "Z")}
+
 # The tags of kindred sets (TreeTagger, Brown, STTS, CLAWS) start in these ways.
 _BEGINNINGS = (
     ("PROPN", ("NP", "NE")),
@@ -107,3 +122,15 @@ def word_class(tag: str) -> str:
     if tag in PENN:
         return PENN[tag][0]
     return next((found for found, beginnings in _BEGINNINGS if tag.startswith(beginnings)), "")
+
+
+def universal_equivalents(tags: Collection[str]) -> dict[str, str]:
+    """For each tag that is not UD's, the nearest that is; or empty if there is no telling.
+
+    Other sets share a few tags with Penn's, in other senses, so half of them must be Penn's.
+    """
+    foreign = [tag for tag in tags if tag and tag not in UPOS]
+    penn = {tag: universal for tag, (universal, _) in PENN.items()} | _TREETAGGER
+    known = penn if 2 * sum(tag in penn for tag in foreign) >= len(foreign) else {}
+    known |= {tag: _UD_SPELLINGS[tag] for tag in _UD_SPELLINGS if tag in known or tag in UNIVERSAL}
+    return {tag: known.get(tag, "") for tag in foreign}

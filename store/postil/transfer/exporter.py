@@ -7,37 +7,37 @@ import polars as pl
 
 from postil.errors import PostilError
 from postil.formats import spreadsheet
-from postil.formats.writer import Holds
+from postil.formats.writer import Loss
 from postil.formats.writers import writer_for
 from postil.formats.xlsx.writer import write_xlsx
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.snapshot import Snapshot
+from postil.transfer.losses import in_words, losses_of
 from postil.transfer.outgoing import Outgoing
 from postil.transfer.output import replacing
 
-_LOSSES = {
-    Holds.ATTRIBUTES: "lemmas, tags and other attributes",
-    Holds.NUMBERS: "the source's own sentence and token numbers",
-    Holds.METADATA: "the documents' metadata",
-    Holds.REGIONS: "regions, such as paragraphs and entities",
-    Holds.COMMENTS: "CoNLL-U comments, multiword tokens and empty nodes",
-    Holds.SPACING: "the original spacing",
-}
 
+class FileExport:
+    """One export of tokens. What it will lose can be asked before it is written."""
 
-def losses(snapshot: Snapshot, spans: Spans, path: Path) -> str:
-    """What the file's format would leave out, as a sentence; empty if nothing."""
-    writer = writer_for(path)
-    lost = Outgoing(snapshot, spans, Progress()).has(~writer.holds, writer.title)
-    phrases = [phrase for kind, phrase in _LOSSES.items() if kind in lost]
-    return f"{path.name} will leave out: {'; '.join(phrases)}." if phrases else ""
+    def __init__(
+        self, snapshot: Snapshot, spans: Spans, path: Path, notes: bool, progress: Progress
+    ) -> None:
+        writer = writer_for(path)
+        self._path = path
+        self._tokens = Outgoing(snapshot, spans, progress, notes)
+        self._plan = writer.plan(self._tokens, path)
 
+    def losses(self) -> list[Loss]:
+        return losses_of(self._tokens, self._plan)
 
-def export(snapshot: Snapshot, spans: Spans, path: Path, progress: Progress) -> None:
-    writer = writer_for(path)
-    with replacing(path, snapshot.reading) as temporary:
-        writer.write(Outgoing(snapshot, spans, progress), temporary)
+    def warning(self) -> str:
+        return in_words(self.losses(), self._plan, self._path.name)
+
+    def write(self) -> None:
+        with replacing(self._path, self._tokens.snapshot.reading) as temporary:
+            self._plan.write(temporary)
 
 
 def export_table(

@@ -1,6 +1,6 @@
 """Part of a corpus, served to a writer as batches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,77 +9,86 @@ import polars as pl
 
 from postil import parallel
 from postil.arrays import Ints, changes, distinct, expand
+from postil.formats import writer
 from postil.formats.batch import Batch, Opening
-from postil.formats.writer import Holds
+from postil.formats.headers import free_name
+from postil.formats.writer import Exported
 from postil.progress import Progress
-from postil.query.catalogue import DOCUMENT, Catalogue
+from postil.query.regions import marked, sentences
 from postil.query.spans import Spans
+from postil.review import states
 from postil.storage import layers
 from postil.storage.passage import Passage
-from postil.storage.regions import OPENS, PARAGRAPH
+from postil.storage.regions import OPENS, SENTENCE
 from postil.storage.snapshot import Snapshot
+from postil.transfer.numbering import Counter
 
 BATCH_TOKENS = 1 << 18
+_NOTE_ATTRIBUTES = {states.NOTE: "note", states.SENTENCE_NOTE: "sentence_note"}
 
 
 class Outgoing:
-    """The spans are widened to whole sentences. See `formats.writer.Export` for the methods."""
+    """The spans are widened to whole sentences. See `formats.writer.Export` for the methods.
 
-    def __init__(self, snapshot: Snapshot, spans: Spans, progress: Progress) -> None:
-        self._snapshot, self._progress = snapshot, progress
+    With `notes`, those are served as attributes, each on one line.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, spans: Spans, progress: Progress, notes: bool = False
+    ) -> None:
+        self.snapshot, self._progress = snapshot, progress
         starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
         _, ends = snapshot.sentence_spans(snapshot.sentences_at(spans.ends - 1))
         self._spans = Spans.covering(starts.astype(np.int64), ends.astype(np.int64)).joined()
         self.length = len(self._spans)
+        self.is_whole = self.length == len(snapshot)
         documents = snapshot.documents
         firsts, lasts = documents.at(self._spans.starts), documents.at(self._spans.ends - 1)
         self._documents = distinct(expand(firsts, lasts + 1))
-        whole = self.length == len(snapshot)
+        self._used: dict[str, Ints] = {}
+        # For each attribute that holds notes, the hidden one that it comes from.
+        self.notes: dict[str, str] = {}
+        for hidden, name in _NOTE_ATTRIBUTES.items():
+            if notes and self.uses(hidden):
+                self.notes[free_name(name, snapshot.attributes)] = hidden
         self.attributes = [
             name
             for name in snapshot.attributes
-            if whole or name in layers.CORE_ATTRIBUTES or self.uses(name)
-        ]
+            if self.is_whole or name in layers.CORE_ATTRIBUTES or self.uses(name)
+        ] + list(self.notes)
 
-    def uses(self, attribute: str) -> bool:
-        if attribute not in self._snapshot.columns:
-            return False
-        if not self._snapshot.lexicons[attribute].counts()[1:].any():
-            return False
-        column = self._snapshot.columns[attribute]
-        return any(
-            column.between(*span).any() for piece in self._pieces() for span in piece.pairs()
+    @cached_property
+    def documents(self) -> Exported:
+        documents, indexes = self.snapshot.documents, self._documents.tolist()
+        bounds, sources = documents.token_bounds, documents.sources
+        metadata = {key: [v[at] for at in indexes] for key, v in documents.all_metadata.items()}
+        paths = {sources[at][0] for at in indexes}
+        return Exported(
+            [documents.names[at] for at in indexes],
+            [documents.imported_names[at] for at in indexes],
+            [sources[at][1] for at in indexes],
+            {key: values for key, values in metadata.items() if any(values)},
+            file=paths.pop() if len(paths) == 1 else "",
+            are_cut=self.length < int(np.diff(bounds)[self._documents].sum()),
+            start_midway=bool((self._spans.starts[:1] != bounds[self._documents[:1]]).any()),
         )
 
-    def shared(self, key: str, format: str) -> str:
-        documents = self._snapshot.documents
-        values = documents.all_metadata.get(key, [""] * len(documents))
-        found = {(documents.sources[at][1], values[at]) for at in self._documents.tolist()}
-        return next((value for kind, value in found if kind == format and len(found) == 1), "")
+    def uses(self, attribute: str) -> bool:
+        return bool(self._used_ids(attribute).any())
 
-    def has(self, kinds: Holds, format: str) -> Holds:
-        """Which of some things these tokens have, that a format would otherwise not give back."""
-        documents, indexes = self._snapshot.documents, self._documents.tolist()
-        marked = [name for name in self._snapshot.blocks.mark_layers if name.startswith(OPENS)]
-        if format in ("CoNLL-U", "Plain text"):
-            native = format == "Plain text" or self._formats == {"conllu"}
-            marked = [name for name in marked if not (native and name == OPENS + PARAGRAPH)]
-        tests: dict[Holds, Callable[[], bool]] = {
-            Holds.ATTRIBUTES: lambda: any(map(self.uses, self.attributes[1:])),
-            Holds.NUMBERS: lambda: (
-                (format != "CoNLL-U" or self._formats != {"conllu"}) and self._has_own_numbers()
-            ),
-            Holds.METADATA: lambda: any(
-                v[at] for v in documents.metadata.values() for at in indexes
-            ),
-            Holds.REGIONS: lambda: any(map(self._is_marked, [*marked, layers.TAGS_BEFORE])),
-            Holds.COMMENTS: lambda: self._is_marked(layers.CONLLU_BEFORE),
-            Holds.SPACING: lambda: self.uses(layers.SPACE),
-        }
-        found = Holds.NOTHING
-        for kind, test in tests.items():
-            found |= kind if kind in kinds and test() else Holds.NOTHING
-        return found
+    def values(self, attribute: str) -> pl.Series:
+        return self._lexicon(attribute).gather(self._used_ids(attribute))
+
+    def shared(self, key: str, format: str) -> str:
+        values = set(self.documents.metadata.get(key, []))
+        return values.pop() if len(values) == 1 and {*self.documents.formats} == {format} else ""
+
+    def is_marked(self, layer: str) -> bool:
+        return layer in self.snapshot.blocks.mark_layers and any(
+            piece.holds(self.snapshot.blocks.marks(layer, start, end).offsets + start).any()
+            for piece in self._pieces()
+            for start, end in [(int(piece.starts[0]), int(piece.ends[-1]))]
+        )
 
     def batches(self) -> Iterator[Batch]:
         done = 0
@@ -109,54 +118,96 @@ class Outgoing:
         for _, table in self.batches_with_tables():
             yield table
 
+    def frames(self, names: Iterable[str]) -> Iterator[pl.DataFrame]:
+        wanted = list(names)
+        for piece in self._pieces():
+            self._progress.check()
+            positions = piece.positions()
+            yield pl.DataFrame({name: self._column(name, positions) for name in wanted})
+
+    def has_token(self, condition: pl.Expr) -> bool:
+        frames = self.frames(set(condition.meta.root_names()))
+        return any(frame.select(condition.any()).item() for frame in frames)
+
     def regions(self) -> pl.DataFrame:
-        catalogue, frames = Catalogue.of(self._snapshot), []
-        for name in catalogue.region_names():
-            if name != DOCUMENT:
-                found = catalogue.regions(name)
-                places = {
-                    "start": self._spans.before(found.starts),
-                    "end": self._spans.before(found.ends),
-                }
-                frame = pl.DataFrame(places | {"attributes": found.tags()})
-                frames.append(
-                    frame.filter(pl.col("start") < pl.col("end")).with_columns(name=pl.lit(name))
-                )
-        return pl.concat(frames)
+        return pl.concat(map(self.regions_named, dict.fromkeys([SENTENCE, *self.marked_regions()])))
 
-    @cached_property
-    def _formats(self) -> set[str]:
-        return {self._snapshot.documents.sources[at][1] for at in self._documents.tolist()}
+    def marked_regions(self) -> list[str]:
+        """The names of the corpus's regions, whether or not these tokens lie in any."""
+        stored = self.snapshot.blocks.mark_layers
+        return [layer.removeprefix(OPENS) for layer in stored if layer.startswith(OPENS)]
 
-    def _is_marked(self, layer: str) -> bool:
-        start, end = (
-            int(self._spans.starts.min(initial=len(self._snapshot))),
-            int(self._spans.ends.max(initial=0)),
-        )
-        offsets = self._snapshot.blocks.marks(layer, start, end).offsets
-        return bool(self._spans.holds(offsets + start).any())
+    def regions_named(self, name: str) -> pl.DataFrame:
+        found = sentences(self.snapshot) if name == SENTENCE else marked(self.snapshot, name)
+        starts, ends = self._spans.before(found.starts), self._spans.before(found.ends)
+        frame = pl.DataFrame({"start": starts, "end": ends, "attributes": found.tags()})
+        return frame.filter(starts < ends).with_columns(name=pl.lit(name))
 
-    def _has_own_numbers(self) -> bool:
-        """Whether counting from 1 would give other numbers."""
-        snapshot = self._snapshot
+    def has_own_numbers(self) -> tuple[bool, bool]:
+        """Whether counting from 1 would give the sentences other numbers; and the tokens."""
+        snapshot = self.snapshot
+        own_sids = own_tids = False
+        counter, last = Counter(), -1
         for piece in self._pieces():
             positions = piece.positions()
-            sentences = snapshot.sentences_at(positions[[0, -1]])
-            indexes = np.arange(sentences[0], sentences[1] + 1)
+            first, final = snapshot.sentences_at(positions[[0, -1]]).tolist()
+            indexes = np.arange(first, final + 1)
             starts, ends = snapshot.sentence_spans(indexes)
             kept = piece.holds(starts)
             indexes, starts, ends = indexes[kept], starts[kept], ends[kept]
-            firsts = snapshot.documents.sentence_bounds[snapshot.documents.at(starts)]
-            if (snapshot.sids.take(indexes) != indexes - firsts + 1).any():
-                return True
-            if (
-                snapshot.tids.take(positions) != positions - np.repeat(starts, ends - starts) + 1
-            ).any():
-                return True
-        return False
+            owners = snapshot.documents.at(starts)
+            sids = counter.count(len(starts), np.flatnonzero(changes(owners) & (owners != last)))
+            last = owners[-1]
+            tids = positions - np.repeat(starts, ends - starts) + 1
+            own_sids |= bool((snapshot.sids.take(indexes) != sids).any())
+            own_tids |= bool((snapshot.tids.take(positions) != tids).any())
+            if own_sids and own_tids:
+                break
+        return own_sids, own_tids
+
+    def _used_ids(self, attribute: str) -> Ints:
+        stored = self.notes.get(attribute, attribute)
+        if stored not in self.snapshot.columns:
+            return np.zeros(1, np.int64)
+        if stored not in self._used:
+            is_used = self.snapshot.lexicons[stored].counts() > 0
+            if not self.is_whole and is_used[1:].any():
+                is_used = np.zeros(len(is_used), bool)
+                for piece in self._pieces():
+                    is_used[self.snapshot.columns[stored].take(piece.positions())] = True
+            self._used[stored] = np.flatnonzero(is_used)
+        return self._used[stored]
+
+    def _lexicon(self, attribute: str) -> pl.Series:
+        if attribute in self.notes:
+            notes = self.snapshot.lexicons[self.notes[attribute]].values()
+            return notes.str.replace_all(r"[\t\r\n]+", " ")
+        lexicon = self.snapshot.lexicons.get(attribute)
+        return pl.Series([""]) if lexicon is None else lexicon.values()
+
+    def _column(self, name: str, positions: Ints) -> pl.Series:
+        snapshot = self.snapshot
+        if name == writer.TID:
+            return pl.Series(snapshot.tids.take(positions))
+        if name in (writer.SENTENCE_INDEX, writer.SID):
+            first, last = snapshot.sentences_at(positions[[0, -1]]).tolist()
+            indexes = np.arange(first, last + 1)
+            starts = positions.searchsorted(snapshot.sentence_starts.take(indexes))
+            numbers = snapshot.sids.take(indexes) if name == writer.SID else indexes
+            return pl.Series(np.repeat(numbers, np.diff(starts, append=len(positions))))
+        if name in (writer.DOCUMENT_INDEX, writer.FORMAT):
+            owners = snapshot.documents.at(positions)
+            if name == writer.DOCUMENT_INDEX:
+                return pl.Series(owners)
+            sources = snapshot.documents.sources[owners[0] : owners[-1] + 1]
+            return pl.Series([format for _, format in sources]).gather(owners - owners[0])
+        column = snapshot.columns.get(self.notes.get(name, name))
+        return self._lexicon(name).gather(
+            positions * 0 if column is None else column.take(positions)
+        )
 
     def _pieces(self) -> Iterator[Spans]:
-        snapshot = self._snapshot
+        snapshot = self.snapshot
         wanted = self._spans.take(np.arange(BATCH_TOKENS, self.length, BATCH_TOKENS))
         cuts = snapshot.sentence_starts.take(snapshot.sentences_at(wanted)).tolist()
         for start, end in pairwise([0, *cuts, len(snapshot)]):
@@ -164,7 +215,10 @@ class Outgoing:
                 yield piece
 
     def _batches(self) -> Iterator[Batch]:
-        snapshot, documents = self._snapshot, self._snapshot.documents
+        snapshot, documents = self.snapshot, self.snapshot.documents
+        names = [name for name in snapshot.lexicons if not layers.is_hidden(name)]
+        names += [name for name in (layers.SPACE, layers.SURFACE) if name in snapshot.lexicons]
+        lexicons = {name: self._lexicon(name) for name in [*names, *self.notes]}
         last = -1
         for piece in self._pieces():
             passage = Passage.join([snapshot.passage(*span) for span in piece.pairs()])
@@ -183,8 +237,8 @@ class Outgoing:
                 )
             ]
             texts = {
-                n: lexicon.values().gather(passage.ids(n))
-                for n, lexicon in snapshot.lexicons.items()
+                name: lexicon.gather(passage.ids(self.notes.get(name, name)))
+                for name, lexicon in lexicons.items()
             }
             yield Batch(
                 pl.DataFrame(texts),

@@ -1,6 +1,7 @@
 """Writing CoNLL-U. What was imported from it comes back byte for byte."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,20 +9,48 @@ import polars as pl
 
 from postil.arrays import Bools, Ints, chained, run_at
 from postil.formats.batch import Batch
-from postil.formats.conllu.documents import with_documents
-from postil.formats.conllu.layout import STANDARD, attribute_name
-from postil.formats.writer import Export, Holds, Writer, refuse_line_breaks, write_lines
+from postil.formats.conllu.cells import Cells
+from postil.formats.conllu.documents import DECLARATION, DocumentComments
+from postil.formats.conllu.layout import STANDARD
+from postil.formats.contractions import IS_RESPELLED
+from postil.formats.writer import Export, Loss, Part, Plan, Writer, refuse_line_breaks, write_lines
 from postil.storage import layers
 from postil.storage.passage import Marks
-from postil.text.dependencies import NO_HEAD, head_offsets
+from postil.storage.regions import PARAGRAPH
 from postil.text.spacing import running_text
 
+_HOLDS = frozenset({Part.ATTRIBUTES, Part.METADATA, Part.COMMENTS, Part.SPACING})
 
-def write(export: Export, path: Path) -> None:
-    columns = tuple(export.shared(layers.COLUMNS, "conllu").split()) or STANDARD
-    extra = [name for name in export.attributes if name not in map(attribute_name, columns)]
-    extra = [name for name in extra if name not in layers.CORE_ATTRIBUTES]
-    native = np.zeros(1, bool)
+
+def _plan(export: Export, path: Path) -> Plan:
+    documents = export.documents
+    cells, comments = Cells(export), DocumentComments(documents)
+    declared = documents.metadata.get(layers.COLUMNS, [""] * len(documents.names))
+    sources = {
+        tuple(columns.split()) or STANDARD
+        for format, columns in set(zip(documents.formats, declared, strict=True))
+        if format == "conllu"
+    }
+    mixes_columns = bool(sources - {cells.columns})
+
+    def losses() -> list[Loss]:
+        text = "The file has CoNLL-U's ten columns, and not those that its source declared."
+        return comments.losses() + cells.losses() + [Loss(text, Part.COMMENTS)] * mixes_columns
+
+    is_treebank = {*documents.formats} == {"conllu"}
+    return Plan(
+        partial(_write, export, cells, comments, mixes_columns),
+        _HOLDS | ({Part.TOKEN_NUMBERS} if is_treebank else set()),
+        losses,
+        regions=[PARAGRAPH] * (is_treebank and not documents.are_cut),
+        attributes=cells.attributes,
+    )
+
+
+def _write(
+    export: Export, cells: Cells, comments: DocumentComments, mixes_columns: bool, path: Path
+) -> None:
+    native, declared = np.zeros(1, bool), [""]
     with path.open("wb") as out:
         for number, (batch, table) in enumerate(export.batches_with_tables()):
             refuse_line_breaks(table, "CoNLL-U")
@@ -29,64 +58,49 @@ def write(export: Export, path: Path) -> None:
             native = np.array([native[-1], *(o.format == "conllu" for o in batch.openings)])
             own = native[run_at(starts, np.arange(len(batch)))]
             before = batch.marks.get(layers.CONLLU_BEFORE, Marks.of([]))
-            before = with_documents(batch, before, is_first=not number)
             after = batch.marks.get(layers.CONLLU_AFTER, Marks.of([]))
+            if mixes_columns:
+                declared[:-1] = []
+                declared += [o.metadata.get(layers.COLUMNS, "") for o in batch.openings]
+                before, after = (_in_standard_columns(m, starts, declared) for m in (before, after))
+            before = comments.of(batch, before)
             if (
                 not number
-                and columns != STANDARD
+                and cells.columns != STANDARD
                 and b"global.columns" not in before.texts.data[:40]
             ):
-                out.write(f"# global.columns = {' '.join(columns)}\n".encode())
+                out.write(f"# global.columns = {' '.join(cells.columns)}\n".encode())
             ends = chained(batch.sentences[1:], len(batch))
+            # A sentence's comments come before its first multiword token.
+            is_comment = before.texts.to_series().str.starts_with("#").to_numpy()
+            is_early = is_comment | own[before.offsets]
+            early, late = (
+                (before.offsets[chosen], before.texts.to_series().filter(chosen))
+                for chosen in (is_early, ~is_early)
+            )
             write_lines(
                 out,
-                _token_lines(batch, columns, extra, own),
+                cells.lines(batch, own),
                 [
                     (after.offsets + 1, after.texts.to_series()),
                     (ends, pl.repeat("", len(ends), eager=True)),
-                    (before.offsets, before.texts.to_series()),
+                    early,
                     *_sentence_comments(batch, table, ~own[batch.sentences]),
+                    late,
                 ],
             )
 
 
-def _token_lines(batch: Batch, columns: tuple[str, ...], extra: list[str], own: Bools) -> pl.Series:
-    tokens = batch.tokens
-    assert batch.tids is not None
-    firsts = np.repeat(batch.sentences, np.diff(batch.sentences, append=len(batch)))
-    ids = np.where(own, batch.tids, np.arange(len(batch)) - firsts + 1)
-    cells = {c: tokens.get_column(attribute_name(c), default=None) for c in columns}
-    cells["ID"] = pl.Series(ids).cast(pl.String)
-    if cells.get("HEAD") is not None and not own.all():
-        cells["HEAD"] = tokens["head"].zip_with(pl.Series(own), _renumbered(batch, ids))
-    misc = [] if cells.get("MISC") is None else [pl.col("misc").replace("", None)]
-    for name in extra:
-        label = re.sub(r"[|=\s]", "_", name)
-        value = pl.nth(tokens.columns.index(name)).replace("", None)
-        misc.append(f"{label}=" + value.str.replace_all("|", r"\p", literal=True))
-    if layers.SPACE in tokens and not own.all():
-        misc.append(
-            pl.when((pl.col(layers.SPACE) == layers.GLUED) & ~pl.Series(own)).then(
-                pl.lit("SpaceAfter=No")
-            )
-        )
-    if misc:
-        cells["MISC"] = tokens.select(
-            pl.concat_str(misc, separator="|", ignore_nulls=True)
-        ).to_series()
-    parts = (
-        pl.lit("_") if (c := cells[n]) is None else pl.lit(c).replace("", "_") for n in columns
-    )
-    return pl.select(pl.concat_str(parts, separator="\t")).to_series()
-
-
-def _renumbered(batch: Batch, ids: Ints) -> pl.Series:
-    """Other tools count tokens from 0, or through the document."""
-    assert batch.tids is not None
-    given = batch.tokens["head"].cast(pl.Int64, strict=False)
-    there = head_offsets(given.fill_null(-1).to_numpy(), batch.tids, batch.sentences)
-    heads = np.where(there == NO_HEAD, 0, ids[there])
-    return pl.Series(heads).cast(pl.String).set(given.is_null(), "")
+def _in_standard_columns(marks: Marks, starts: Ints, declared: list[str]) -> Marks:
+    """Multiword tokens and empty nodes are stored as lines, in their source's columns."""
+    lines = []
+    for (at, line), owner in zip(marks.items(), run_at(starts, marks.offsets), strict=True):
+        if declared[owner] and not line.startswith("#"):
+            cells = dict(zip(declared[owner].split(), line.split("\t"), strict=False))
+            lines.append((at, "\t".join(cells.get(column, "_") for column in STANDARD)))
+        elif not re.match(DECLARATION, line):
+            lines.append((at, line))
+    return Marks.of(lines)
 
 
 def _sentence_comments(
@@ -102,13 +116,14 @@ def _sentence_comments(
         + "-"
         + firsts["sid"].cast(pl.String)
     )
-    texts = running_text(batch.tokens, batch.sentences, guess=False).filter(wanted)
+    tokens = batch.tokens
+    if layers.SURFACE in tokens:
+        # The text must be made of the forms, so only multiword tokens keep their spelling.
+        tokens = tokens.with_columns(
+            pl.when(IS_RESPELLED).then(pl.lit("")).otherwise(layers.SURFACE).alias(layers.SURFACE)
+        )
+    texts = running_text(tokens, batch.sentences, guess=False).filter(wanted)
     return [(starts, ids), (starts, "# text = " + texts.str.strip_chars_end(" "))]
 
 
-WRITER = Writer(
-    "CoNLL-U",
-    (".conllu", ".conllup"),
-    write,
-    Holds.ATTRIBUTES | Holds.METADATA | Holds.COMMENTS | Holds.SPACING,
-)
+WRITER = Writer("CoNLL-U", (".conllu", ".conllup"), _plan)

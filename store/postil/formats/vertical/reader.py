@@ -16,13 +16,16 @@ from postil.formats.lines import Lines, read_lines
 from postil.formats.reader import Options
 from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
+from postil.formats.vertical.names import TrueNames
 from postil.formats.vertical.structure import TAG, Structure
 from postil.storage import layers, regions
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 
-_TAG_LINE = re.compile(r"<(/?[^\W\d][^\t<]*|[?!][^\t]*)>\s*")
-_OPENING = re.compile(r"<([^\W\d][\w.:-]*)(\s[^\t]*)?(?<!/)>\s*")
+# A line with a tab is a token, even if its word looks like a tag, unless the tab is in a value.
+_WELL_FORMED = r"""<[^\W\d][\w.:-]*(?: +[\w.:-]+=(?:"[^"<]*"|'[^'<]*'))+ */?> *"""
+_TAG_LINE = re.compile(rf"<(/?[^\W\d][^\t<]*|[?!][^\t]*)>\s*|{_WELL_FORMED}")
+_OPENING = re.compile(r"<([^\W\d][\w.:-]*)(\s.*)?(?<!/)>\s*")
 _DECLARATION = re.compile(rb"<!--\s*#vrt positional-attributes:(.*?)-->")
 _DOCUMENT_ELEMENTS = ("text", "doc", "document", "article", "file")
 _SENTENCE_ELEMENTS = ("s", "sentence")
@@ -40,6 +43,8 @@ class VerticalReader:
     has_glue: bool
     # If even the tags have a space after them, then one after a cell is not part of it.
     is_padded: bool = False
+    # Pairs of a metadata key in the file and the true one.
+    keys: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
@@ -58,15 +63,20 @@ class VerticalReader:
         few = rows(12)
         # In other XML, text shares its lines with tags, or comes in whole phrases.
         prose = sum(len(row) == 1 and (" " in row[0].strip() or "</" in row[0]) for row in few)
+        # A document's metadata alone may fill the first bytes.
         lines = source.first_lines(3000)
+        if len(lines) < 10:
+            lines = source.first_lines()[:10]
         tags = [line for line in lines if _TAG_LINE.fullmatch(line)]
-        if not options.format and (not tags or 3 * prose > len(few)):
+        declared = _DECLARATION.search(source.head[:5000])
+        if not (options.format or declared) and (not tags or 3 * prose > len(few)):
             return None
+        true = TrueNames.read(source.head)
         if options.columns:
             names = headers.given_names(options.columns)
-        elif declared := _DECLARATION.search(source.head[:5000]):
+        elif declared:
             given = [name.rstrip("/") for name in declared[1].decode(errors="replace").split()]
-            names = headers.meanings(tuple(given))
+            names = true.of_columns(given)
             # As in Corpus Workbench, the first column is the word unless another says so.
             names = names if "word" in names else ("word", *names[1:])
         elif few and max(map(len, few)) > 1:
@@ -86,13 +96,14 @@ class VerticalReader:
             None,
         )
         is_padded = bool(tags) and all(tag.endswith(" ") for tag in tags)
-        return cls(names, _document_element(tags), sentence, b"\n<g/>" in source.head, is_padded)
+        element = true.element or _document_element(tags)
+        return cls(names, element, sentence, b"\n<g/>" in source.head, is_padded, true.keys)
 
     def read(
         self, sources: Sequence[Source], pieces: Callable[[Source], Iterable[bytes]] = Source.pieces
     ) -> Iterator[Batch]:
         hidden = {layers.COLUMNS: "\t".join(n for n in self.names if not layers.is_hidden(n))}
-        progress = _Reading(self, Structure(self.document_element, hidden))
+        progress = _Reading(self, Structure(self.document_element, hidden, dict(self.keys)))
         found = read_lines(sources, cut=_between_tokens, pieces=pieces)
         lines = next(found, None)
         while lines is not None:
@@ -223,7 +234,9 @@ class _Reading:
                 structure.start_file(base + int(gaps[file_row]), source)
                 first_line = 1 - file_row
             if name is None or empty:
-                if not text.startswith("<?") and "#vrt positional" not in text:
+                if not text.startswith(("<?", "<!-- #postil ")) and not _DECLARATION.match(
+                    text.encode()
+                ):
                     structure.empty(base + gap, text.rstrip())
             elif closing:
                 structure.closes(base + gap, name, first_line + row)
@@ -234,13 +247,16 @@ class _Reading:
 
 
 def _tags(lines: Lines, widths: Ints) -> tuple[Ints, pl.DataFrame]:
-    """A line with a tab is a token, even if its word looks like a tag."""
-    rows = np.flatnonzero((lines.array[lines.starts] == ord("<")) & (widths == 1))
+    rows = np.flatnonzero(lines.array[lines.starts] == ord("<"))
     try:
         texts = lines.texts(rows).to_series()
     except pl.exceptions.PolarsError:
         lines.check_encoding()
         raise
+    if (has_tab := np.flatnonzero(widths[rows] > 1)).size:
+        is_tag = np.ones(len(rows), bool)
+        is_tag[has_tab] = texts.gather(has_tab).str.contains(f"^{_WELL_FORMED}$").to_numpy()
+        rows, texts = rows[is_tag], texts.filter(is_tag)
     # Most tags are the same few, so each is taken apart once.
     kinds = texts.unique()
     parts = kinds.str.extract_groups(TAG).struct.rename_fields(

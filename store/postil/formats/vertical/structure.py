@@ -32,8 +32,11 @@ class Structure:
     Regions never cross documents. Tags that enclose documents are kept as their metadata.
     """
 
-    def __init__(self, element: str | None, hidden: dict[str, str]) -> None:
+    def __init__(
+        self, element: str | None, hidden: dict[str, str], true_keys: dict[str, str]
+    ) -> None:
         self._element = element
+        self._true_keys = true_keys
         self._hidden = hidden | ({layers.ELEMENT: element} if element else {})
         self._source: Source | None = None
         self._open: list[_Open] = []
@@ -138,7 +141,8 @@ class Structure:
             self._unnamed += 1
         if own.get("id") == name:
             own.pop("id", None)
-        metadata = own | self._hidden
+        metadata = {self._true_keys.get(key, key): value for key, value in own.items()}
+        metadata |= self._hidden
         for wrapper in self._wrappers:
             for key, value in regions.read(wrapper.attributes).items():
                 metadata.setdefault(re.sub("^#", "", f"{wrapper.name}_{key}"), value)

@@ -18,9 +18,9 @@ from postil.formats.lines import read_lines
 from postil.formats.margins import MAX_TITLE_LINES, note_titles
 from postil.formats.reader import Options
 from postil.formats.source import Source
-from postil.formats.spreadsheet import unguarded
+from postil.formats.table.guards import may_be_guarded, without_guards
+from postil.formats.table.style import Recorder, header_style
 
-EXPORTED_HEADER = ("document", "sid", "tid", "word")
 SEPARATORS = "\t,;| "
 MAX_HEADER_BYTES = 10_000
 
@@ -55,16 +55,20 @@ class TableReader:
         return None
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        assembler = Assembler(self.header)
+        assembler, separator = Assembler(self.header), self.dialect.separator
+        recorder = Recorder(
+            header_style(self.header, self.names, separator, self.dialect.quoted, self.skip)
+        )
         # Where the header is spaced out for the eye, so are the rows.
         padded = sum(cell != cell.strip(" ") for cell in self.header) > len(self.header) // 2
         for lines in read_lines(sources, self.skip, self.dialect.cut):
             rows = self.dialect.rows(lines, self.names)
             if padded:
                 rows = replace(rows, frame=rows.frame.select(pl.all().str.strip_chars(" ")))
-            if self.header[:4] == EXPORTED_HEADER and self.dialect.separator != "\t":
-                rows = replace(rows, frame=unguarded(rows.frame))
-            yield assembler.batch(rows)
+            guarded: list[Source] = []
+            if may_be_guarded(separator, self.header):
+                rows, guarded = without_guards(rows, lines.data)
+            yield recorder.with_styles(assembler.batch(rows), rows, guarded)
 
 
 @lru_cache(maxsize=64)

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from postil.text.prose import read_prose
-from tests.corpora import SHARED, shared, texts
+from tests.corpora import SHARED, TABLES, shared, texts
 
 COUNTS = {
     "carrel-homer": (8_746, 309_111),
@@ -42,6 +42,7 @@ def test_counts_and_exports(new_corpus, tmp_path, name):
     assert len(corpus) == tokens
     assert sentences in (None, corpus.info()["sentences"])
     if name.startswith("conllu"):
+        assert corpus.export_losses("out.conllu") == ""
         corpus.export(tmp_path / "out.conllu")
         assert (tmp_path / "out.conllu").read_bytes() == path.read_bytes()
     if name.startswith("vertical"):
@@ -114,3 +115,18 @@ def test_treebanks_read_and_search_as_they_should(new_corpus):
         assert [
             str(read_prose(snapshot, *snapshot.sentence_span(n))) for n in range(50)
         ] == written[:50]
+
+
+def test_the_four_papers(papers):
+    info = papers.info()
+    assert (info["documents"], info["sentences"], info["tokens"]) == (4, 792, 17_846)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_each_paper_exports_as_it_came(papers, tmp_path, name):
+    papers.export(tmp_path / "out.pos", name.removesuffix(".txt"))
+    exported, original = (tmp_path / "out.pos").read_bytes(), shared(f"papers/{name}").read_bytes()
+    if name.startswith("ajst"):
+        assert exported.replace(b"\t", b" ").replace(b"\n", b" ").rstrip(b" ") == original
+    else:
+        assert exported == original + b"\n"

@@ -1,34 +1,41 @@
-"""Writing a row a token as CSV, xlsx, Parquet or an ordinary SQLite database."""
+"""Writing a row a token as xlsx, Parquet or an ordinary SQLite database."""
 
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from postil.formats import spreadsheet
-from postil.formats.writer import Export, Holds, Writer
+from postil.formats.table.columns import (
+    NUMBERED,
+    ROW_PARTS,
+    Columns,
+    renamed_attributes,
+    row_losses,
+    with_attributes,
+)
+from postil.formats.writer import Export, Part, Plan, Writer
 from postil.formats.xlsx.writer import write_xlsx
 from postil.storage.layers import is_hidden
 
-_ROWS = Holds.ATTRIBUTES | Holds.NUMBERS
 _CELLS_AT_ONCE = 999
 
 
-def _write_parquet(export: Export, path: Path) -> None:
+def _write_parquet(export: Export, columns: Columns, path: Path) -> None:
     schema = {"document": pl.String, "sid": pl.Int64, "tid": pl.Int64}
-    schema |= dict.fromkeys(export.attributes, pl.String)
+    schema |= {columns[name]: pl.String for name in export.attributes}
     failures: list[Exception] = []
 
     def tables(*_: object) -> Iterator[pl.DataFrame]:
         # Polars would turn our own errors, such as Cancel, into its own.
         try:
-            yield from export.tables()
+            yield from (table.rename(columns) for table in export.tables())
         except Exception as error:
             failures.append(error)
 
@@ -43,13 +50,8 @@ def _write_parquet(export: Export, path: Path) -> None:
         raise failure
 
 
-def _write_sqlite(export: Export, path: Path) -> None:
+def _write_sqlite(export: Export, names: list[str], path: Path) -> None:
     """Plain sqlite3, because the table's columns are the corpus's, and no model's."""
-    names: list[str] = []
-    for name in export.attributes:
-        while name.lower() in ("position", "document", "sid", "tid", *map(str.lower, names)):
-            name += "_"
-        names.append(name)
     columns = "".join(', "{}" TEXT'.format(name.replace('"', '""')) for name in names)
     try:
         with closing(sqlite3.connect(path)) as db, db:
@@ -86,14 +88,35 @@ def _insert_tokens(db: sqlite3.Connection, table: pl.DataFrame, position: int) -
         db.execute(f"INSERT INTO tokens VALUES {','.join([row] * (len(some) // width))}", some)
 
 
-CSV = Writer(
-    "CSV", (".csv",), lambda export, path: spreadsheet.write_csv(export.tables(), path), _ROWS
-)
-XLSX = Writer(
-    "Spreadsheet",
-    (".xlsx",),
-    lambda export, path: write_xlsx(export.tables(), export.length, path),
-    _ROWS,
-)
-PARQUET = Writer("Parquet", (".parquet",), _write_parquet, _ROWS)
-SQLITE = Writer("SQLite database", (".sqlite", ".db"), _write_sqlite, _ROWS | Holds.METADATA)
+def _write_xlsx(export: Export, columns: Columns, path: Path) -> None:
+    write_xlsx((table.rename(columns) for table in export.tables()), export.length, path)
+
+
+def _plan_table(write: Callable[[Export, Columns, Path], None], export: Export, path: Path) -> Plan:
+    columns = with_attributes(NUMBERED, export.attributes)
+    return Plan(
+        partial(write, export, columns),
+        ROW_PARTS,
+        lambda: renamed_attributes(columns, NUMBERED) + row_losses(export, columns),
+    )
+
+
+def _plan_sqlite(export: Export, path: Path) -> Plan:
+    """SQL takes no notice of case in a column's name."""
+    columns: Columns = {}
+    for name in export.attributes:
+        taken, spelled = {"position", *NUMBERED, *map(str.lower, columns.values())}, name
+        while spelled.lower() in taken or (spelled != name and spelled in export.attributes):
+            spelled += "_"
+        columns[name] = spelled
+    write = partial(_write_sqlite, export, list(columns.values()))
+    return Plan(
+        write,
+        ROW_PARTS | {Part.METADATA},
+        lambda: renamed_attributes(columns, {}) + row_losses(export, NUMBERED),
+    )
+
+
+XLSX = Writer("Spreadsheet", (".xlsx",), partial(_plan_table, _write_xlsx))
+PARQUET = Writer("Parquet", (".parquet",), partial(_plan_table, _write_parquet))
+SQLITE = Writer("SQLite database", (".sqlite", ".db"), _plan_sqlite)

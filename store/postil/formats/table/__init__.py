@@ -1,0 +1,1 @@
+"""Token tables: a row a token, under a header."""

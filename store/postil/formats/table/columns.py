@@ -1,0 +1,75 @@
+"""Headings for an exported table's columns, under which each reads back as what it is."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from postil.formats import headers
+from postil.formats.headers import DOCUMENT, SID, TID
+from postil.formats.writer import (
+    DOCUMENT_INDEX,
+    SENTENCE_INDEX,
+    Export,
+    Loss,
+    Part,
+    respellings,
+)
+from postil.formats.writer import SID as SID_COLUMN
+from postil.formats.writer import TID as TID_COLUMN
+
+# A heading for each of Postil's names, in the order of the columns.
+type Columns = dict[str, str]
+
+NUMBERED: Columns = {DOCUMENT: DOCUMENT, SID: SID, TID: TID}
+ROW_PARTS = frozenset({Part.ATTRIBUTES, Part.SENTENCE_NUMBERS, Part.TOKEN_NUMBERS})
+_UNFIT = re.compile(r"""["\t\r\n]|^[\s']*[=+\-@]""")
+
+
+def with_attributes(columns: Mapping[str, str], attributes: Sequence[str]) -> Columns:
+    """The columns, then other attributes. One called `file` must not pass for the document."""
+    added = {name: name for name in attributes if name not in columns}
+    for _ in range(len(added) + 1):
+        found = headers.meanings((*columns.values(), *added.values()))[len(columns) :]
+        misread = [
+            name
+            for (name, heading), meaning in zip(added.items(), found, strict=True)
+            if (meaning != heading or _UNFIT.search(heading)) and not headers.is_known(name)
+        ]
+        if not misread:
+            break
+        for name in misread:
+            plain = re.sub(r"\W+", "_", added[name]).strip("_") or "attribute"
+            taken = {*columns, *columns.values(), *attributes, *added.values()}
+            added[name] = headers.free_name(plain, taken)
+    return {**columns, **added}
+
+
+def renamed_attributes(columns: Columns, kept: Mapping[str, str]) -> list[Loss]:
+    added = {name: heading for name, heading in columns.items() if name not in kept}
+    return respellings("attribute", added, Part.ATTRIBUTES)
+
+
+def row_losses(export: Export, columns: Columns) -> list[Loss]:
+    """What any table loses when it is read again."""
+    losses = []
+    if "head" in columns and export.values("head").str.contains(r"^\d+\.0$").any():
+        losses.append(Loss("A head such as 1.0 reads back as 1.", Part.ATTRIBUTES, ("head",)))
+    if SID in columns and TID in columns and not _numbers_show_sentences(export):
+        text = "A table shows sentences only by their numbers, so some will be divided otherwise."
+        losses.append(Loss(text, Part.SENTENCES))
+    return losses
+
+
+def _numbers_show_sentences(export: Export) -> bool:
+    def changes(name: str) -> pl.Expr:
+        return pl.col(name) != pl.col(name).shift()
+
+    tid = pl.col(TID_COLUMN)
+    shown = changes(DOCUMENT_INDEX) | changes(SID_COLUMN) | ((tid < tid.shift()) & (tid <= 1))
+    last: list[pl.DataFrame] = []
+    for frame in export.frames([DOCUMENT_INDEX, SENTENCE_INDEX, SID_COLUMN, TID_COLUMN]):
+        if pl.concat([*last, frame]).select((shown != changes(SENTENCE_INDEX)).any()).item():
+            return False
+        last = [frame.tail(1)]
+    return True

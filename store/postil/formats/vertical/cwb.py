@@ -1,0 +1,42 @@
+"""The command that has Corpus Workbench read an exported vertical as the same tokens."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from postil.formats.writer import spellings
+from postil.storage.regions import PAIR
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+
+
+def encode_command(
+    path: Path, columns: Sequence[str], element: str, keys: Iterable[str], regions: pl.DataFrame
+) -> str:
+    """`-x` skips comments and `-9` skips undeclared tags, such as `<g/>`. Else both are tokens."""
+    structures = {element: (0, ["id", *keys])}
+    for (name,), found in regions.sort("start").group_by("name", maintain_order=True):
+        ended = found["end"].sort().to_numpy().searchsorted(found["start"].to_numpy(), "right")
+        shapes = found["attributes"].str.replace_all(PAIR, "$1 ").unique(maintain_order=True)
+        depth = int((np.arange(len(found)) - ended).max())
+        structures[str(name)] = (depth, " ".join(shapes).split())
+    declared = {
+        name: f"{name}:{depth}" + "".join(f"+{k}" for k in dict.fromkeys(own) if _NAME.fullmatch(k))
+        for name, (depth, own) in structures.items()
+        if _NAME.fullmatch(name)
+    }
+    taken = {*declared, *(f"{name}_{key}" for name, (_, own) in structures.items() for key in own)}
+    first, *others = spellings(columns, lambda name: _plain(name) + "_" * (name in taken)).values()
+    words = ["cwb-encode", "-x", "-s", "-9", "-c", "utf8", "-f", str(path.absolute())]
+    words += ["-d", ".", "-R", f"./{_plain(path.stem).lower()}"]
+    words += ["-p", first] * (first != "word")
+    words += [word for name in others for word in ("-P", name)]
+    return shlex.join(words + [word for text in declared.values() for word in ("-S", text)])
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"^(?=[0-9-])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name))
