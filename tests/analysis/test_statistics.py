@@ -167,6 +167,9 @@ def test_a_profile_uses_dependencies_where_there_are_any(new_corpus, write):
         ("objects", "care", 2),
     ]
     assert corpus.profile("care")[3:].rows() == [("object of", "take", 2)]
+    corpus.exclude(2, 3)
+    assert corpus.profile("care")[3:].rows() == [("object of", "take", 1)]
+    assert corpus.profile("take")["count"].to_list() == [1] * 6
 
 
 def test_a_pattern_keeps_its_conditions_and_its_word(corpus_of):

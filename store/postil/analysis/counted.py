@@ -18,7 +18,7 @@ from postil.query.conditions import Filter, Values
 from postil.query.context import Context
 from postil.query.executor import Matches, execute
 from postil.query.fields import Field, MappedField
-from postil.query.spans import Spans
+from postil.query.spans import EXCLUDED, Spans, flagged
 from postil.query.vocabulary import folded, without_case
 from postil.storage.entries import STOP_WORDS, read_entries
 from postil.storage.snapshot import Snapshot
@@ -81,6 +81,11 @@ class Counted:
     @cached_property
     def scope(self) -> Spans:
         return Spans.of([(0, len(self.snapshot))]) if self.within is None else self.within
+
+    @cached_property
+    def left_out(self) -> Spans:
+        """The excluded tokens, unless the scope has them."""
+        return flagged(self.snapshot, EXCLUDED) & self.scope.complement(len(self.snapshot))
 
     @cached_property
     def name(self) -> str:

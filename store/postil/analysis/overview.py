@@ -8,7 +8,7 @@ from postil.analysis.counted import Analysis, Counted, Row
 from postil.arrays import Ints, bounds_of, chained, changes, stable_order
 from postil.query import tree
 from postil.query.executor import Matches
-from postil.query.spans import EXCLUDED, Spans, flagged
+from postil.query.spans import Spans
 
 MATTR_WINDOW = 100
 
@@ -35,8 +35,7 @@ def _sentences(counted: Counted) -> Spans:
 
 def sentence_lengths(counted: Counted) -> Analysis:
     sentences = _sentences(counted)
-    snapshot = counted.snapshot
-    left_out = flagged(snapshot, EXCLUDED) & counted.scope.complement(len(snapshot))
+    left_out = counted.left_out
     lengths = sentences.ends - sentences.starts
     lengths = lengths - (left_out.before(sentences.ends) - left_out.before(sentences.starts))
     counts = np.bincount(lengths)

@@ -9,6 +9,7 @@ from postil.analysis.counted import Analysis, Counted, Row
 from postil.query import concordance, counting, tree
 from postil.query.catalogue import Catalogue
 from postil.query.executor import Matches
+from postil.query.heads import HeadField
 from postil.text.tagsets import word_class
 
 LISTED = 15
@@ -37,13 +38,17 @@ def profile(counted: Counted, lemma: str) -> Analysis:
     ]
     uses = counted.find(tree.Token(this)).starts
     has_trees = {"head", "deprel"} <= set(counted.snapshot.attributes)
+    arcs: list[Section] = []
     if has_trees and 2 * np.count_nonzero(catalogue.field("deprel").take(uses)) > len(uses):
-        sections += _by_dependencies(counted, this, lemmas.is_value(lemma), name)
+        arcs += _by_dependencies(counted, this, lemmas.is_value(lemma), name)
     else:
         sections += _by_tags(counted, this, name)
     found, tables = {}, []
-    for title, pattern, by in sections:
+    for section in sections + arcs:
+        title, pattern, by = section
         matches = counted.find(pattern)
+        if section in arcs:
+            matches = _with_counted_heads(counted, matches)
         field = (
             catalogue.lower_case(by)
             if counted.options.ignore_case and by not in ("pos", "document")
@@ -59,6 +64,12 @@ def profile(counted: Counted, lemma: str) -> Analysis:
         return matches.pick(np.flatnonzero((values == row["value"]).to_numpy()[ids]))
 
     return Analysis(pl.concat(tables), examples)
+
+
+def _with_counted_heads(counted: Counted, matches: Matches) -> Matches:
+    field = Catalogue.of(counted.snapshot).field("head.word")
+    assert isinstance(field, HeadField)
+    return matches.pick(np.flatnonzero(~counted.left_out.holds(field.heads.take(matches.starts))))
 
 
 def _by_dependencies(
