@@ -10,7 +10,8 @@ from pathlib import Path
 
 import postil
 
-GENERATOR = Path(__file__).resolve().parents[3] / "shared/tools/make_corpus.py"
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+GENERATOR = SHARED / "tools/make_corpus.py"
 COMMAND = [sys.executable, "-c", "from postil.cli.main import main; main()"]
 
 

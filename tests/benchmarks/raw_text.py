@@ -3,7 +3,7 @@
 from postil.text import taggers
 from postil.text.paragraphs import paragraphs
 from tests.benchmarks.harness import (
-    GENERATOR,
+    SHARED,
     duration,
     heading,
     imported,
@@ -13,10 +13,13 @@ from tests.benchmarks.harness import (
     verdict,
 )
 
-NOVEL = GENERATOR.parents[1] / "data/text/Doyle_Hound_1902.txt"
+NOVEL = SHARED / "data/text/Doyle_Hound_1902.txt"
 
 
 def run(workload):
+    if not NOVEL.exists():
+        print("\nTagging is not timed: the public test data is not beside the checkout.")
+        return
     if (tagger := taggers.default_tagger()) is None:
         print("\nNo tagging model was found, so tagging was not timed.")
         return

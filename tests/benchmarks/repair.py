@@ -7,8 +7,7 @@ from importlib.resources import files
 from itertools import accumulate
 
 from postil.text.repair import repair
-from tests.benchmarks.harness import duration, heading, line, median, once, verdict
-from tests.corpora import SHARED
+from tests.benchmarks.harness import SHARED, duration, heading, line, median, once, verdict
 
 # Measured on the shattered paper: how many of its lines have each length from 1, and how many of
 # its spaces survive, always inside a line. Every other word ends where a line does.

@@ -8,7 +8,7 @@ import numpy as np
 
 import postil
 from tests.benchmarks.harness import (
-    GENERATOR,
+    SHARED,
     duration,
     heading,
     imported,
@@ -18,7 +18,7 @@ from tests.benchmarks.harness import (
     verdict,
 )
 
-ORACLE = GENERATOR.parents[1] / "oracle"
+ORACLE = SHARED / "oracle"
 
 
 def run(workload):
