@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from postil.cli import files, review, search, statistics
+from postil.cli import files, models, review, search, statistics
 from postil.cli.console import expand_on_windows
 from postil.errors import NO_MEMORY, PostilError, lacks_memory
 
@@ -53,4 +53,4 @@ def _add_commands(*modules: ModuleType) -> None:
                 main.add_command(command)
 
 
-_add_commands(files, search, statistics, review)
+_add_commands(files, search, statistics, review, models)
