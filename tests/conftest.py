@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 import postil
 from postil.text.taggers import default_tagger
 from tests import model_hub
-from tests.corpora import TABLES, rows_of, shared, table_of
+from tests.corpora import rows_of, table_of
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 MODEL = default_tagger()
@@ -59,11 +59,6 @@ def corpus(new_corpus):
 @pytest.fixture
 def corpus_of(new_corpus, write):
     return lambda **documents: new_corpus(write("made.pos", table_of(rows_of(documents))))
-
-
-@pytest.fixture
-def papers(new_corpus):
-    return new_corpus(*(shared("papers") / name for name in TABLES))
 
 
 @pytest.fixture

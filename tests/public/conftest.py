@@ -1,0 +1,8 @@
+import pytest
+
+from tests.corpora import TABLES, shared
+
+
+@pytest.fixture
+def papers(new_corpus):
+    return new_corpus(*(shared("papers") / name for name in TABLES))
