@@ -58,3 +58,10 @@ def test_a_reconstructed_texts_original_and_the_subcorpora_are_named(new_corpus,
     corpus.save_subcorpus("mine", where='name="a"')
     said = corpus.export_losses("out.vrt")
     assert "before it was reconstructed" in said and "subcorpora “mine”" in said
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_an_export_of_no_tokens_is_a_file_with_none(corpus_of, tmp_path, extension):
+    corpus, out = corpus_of(a="Dogs bark"), tmp_path / f"out{extension}"
+    corpus.export(out, corpus.search("cats"))
+    assert b"Dogs" not in out.read_bytes()

@@ -11,6 +11,7 @@ from postil.formats.rows import Rows
 from postil.formats.source import Source
 from postil.formats.spreadsheet import is_formula, is_guarded
 
+# A quick look that spares most tables the exact one. Those bytes begin Unicode's other spaces.
 _MAY_BE_GUARD = re.compile(rb"'(?:\s*[=+\-@]|[\xc2\xe1-\xe3])")
 
 

@@ -146,7 +146,7 @@ def _style_losses(sources: list[Style], style: Style) -> list[Loss]:
     plain = replace(style, is_irregular=False)
     # A column more, for an attribute that has values now, is what the user asked for.
     if any(replace(each, is_irregular=False) != _cut(plain, each) for each in sources):
-        text = "The header or layout will differ from the source's, which cannot hold these tokens."
+        text = "The header or layout will differ from the source's."
         losses.append(Loss(text))
     if any(each.is_irregular for each in sources):
         text = "details of how the source was saved, such as its encoding, titles, odd empty rows"

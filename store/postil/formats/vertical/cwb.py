@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -35,7 +37,8 @@ def encode_command(
     words += ["-d", ".", "-R", f"./{_plain(path.stem).lower()}"]
     words += ["-p", first] * (first != "word")
     words += [word for name in others for word in ("-P", name)]
-    return shlex.join(words + [word for text in declared.values() for word in ("-S", text)])
+    words += [word for text in declared.values() for word in ("-S", text)]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _plain(name: str) -> str:

@@ -256,7 +256,7 @@ def _tags(lines: Lines, widths: Ints) -> tuple[Ints, pl.DataFrame]:
     if (has_tab := np.flatnonzero(widths[rows] > 1)).size:
         is_tag = np.ones(len(rows), bool)
         is_tag[has_tab] = texts.gather(has_tab).str.contains(f"^{_WELL_FORMED}$").to_numpy()
-        rows, texts = rows[is_tag], texts.filter(is_tag)
+        rows, texts = rows[is_tag], texts.filter(is_tag).str.replace_all("\t", "&#9;")
     # Most tags are the same few, so each is taken apart once.
     kinds = texts.unique()
     parts = kinds.str.extract_groups(TAG).struct.rename_fields(
