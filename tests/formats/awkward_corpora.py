@@ -96,10 +96,12 @@ def conllu(rng):
                 lines.append("# newdoc")
             lines += ["# meta::year = 1900"] * (not sid and rng.random() < 0.4)
             lines += ["# newpar"] * (rng.random() < 0.3) + [f"# sent_id = {number}-{sid}"]
+            has_range = len(tids) > 2 and rng.random() < 0.4
             for tid in tids:
-                if tid == 2 and len(tids) > 2 and rng.random() < 0.4:
-                    row("2-3", "du")
                 misc, deprel = rng.choice(["_", "SpaceAfter=No"]), "det" if tid > 1 else "root"
+                if has_range and tid == 2:
+                    row("2-3", "du", misc=misc)
+                misc = "_" if has_range and tid in (2, 3) else misc
                 row(str(tid), value(rng), value(rng), "NOUN", str(tid - 1), deprel, misc)
                 if rng.random() < 0.05:
                     row(f"{tid}.1", "gap")

@@ -169,6 +169,12 @@ def test_a_new_name_is_written_wherever_the_id_is(new_corpus, write, exported, t
     assert new_corpus(exported(corpus)).documents()["document"].to_list() == ["new"]
 
 
+def test_a_paragraph_that_starts_inside_a_sentence_is_named(new_corpus, write):
+    corpus = new_corpus(write("a.conllu", ("# newpar\n" + TREE) * 2))
+    corpus.merge_sentences(2)
+    assert "Paragraphs will differ" in corpus.export_losses("out.conllu")
+
+
 def test_namesakes_stay_apart(new_corpus, write, exported):
     corpus = new_corpus(write("1", TREEBANK), write("2", TREEBANK.replace("vue", "rue")))
     assert new_corpus(exported(corpus)).documents()["document"].to_list() == ["mer", "mer (2)"]

@@ -49,6 +49,10 @@ class Rows:
             grouped = tidy.str.contains(r"^\d{1,3}([,'\s]\d{3})+$")
             tidy = tidy.str.replace_all(r"\D", "").zip_with(grouped.fill_null(False), tidy)
             numbers = tidy.cast(pl.UInt32, strict=False)
+            # R writes 100000 as 1e+05.
+            powers = tidy.str.extract(r"^(\d(?:\.\d+)?[eE]\+\d+)$").cast(pl.Float64, strict=False)
+            whole = powers.cast(pl.UInt32, strict=False)
+            numbers = numbers.zip_with(whole.is_null() | (whole != powers), whole)
         if numbers.has_nulls():
             row = int(numbers.is_null().arg_true()[0])
             source, line = self.place(row)

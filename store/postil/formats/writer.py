@@ -100,6 +100,9 @@ class Export(Protocol):
     def has_token(self, condition: pl.Expr) -> bool:
         """Whether any token meets a condition on the columns of `frames`."""
 
+    def marks(self, layer: str) -> Iterator[pl.DataFrame]:
+        """The position and text of the tokens' marks in a layer, some at a time."""
+
     def regions(self) -> pl.DataFrame:
         """name, start, end and attributes of every region but the documents."""
 

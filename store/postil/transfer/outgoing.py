@@ -83,12 +83,17 @@ class Outgoing:
         values = set(self.documents.metadata.get(key, []))
         return values.pop() if len(values) == 1 and {*self.documents.formats} == {format} else ""
 
+    def marks(self, layer: str) -> Iterator[pl.DataFrame]:
+        for piece in self._pieces() if layer in self.snapshot.blocks.mark_layers else ():
+            start = int(piece.starts[0])
+            found = self.snapshot.blocks.marks(layer, start, int(piece.ends[-1]))
+            frame = pl.DataFrame(
+                {"position": found.offsets + start, "text": found.texts.to_series()}
+            )
+            yield frame.filter(piece.holds(found.offsets + start))
+
     def is_marked(self, layer: str) -> bool:
-        return layer in self.snapshot.blocks.mark_layers and any(
-            piece.holds(self.snapshot.blocks.marks(layer, start, end).offsets + start).any()
-            for piece in self._pieces()
-            for start, end in [(int(piece.starts[0]), int(piece.ends[-1]))]
-        )
+        return any(map(len, self.marks(layer)))
 
     def batches(self) -> Iterator[Batch]:
         done = 0

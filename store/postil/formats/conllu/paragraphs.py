@@ -11,6 +11,8 @@ from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import CLOSES, OPENS, PARAGRAPH
 
+NEW_PARAGRAPH = r"^#\s*newpar\b"
+
 
 def with_paragraphs(pieces: Iterator[tuple[Batch, Ints]]) -> Iterator[Batch]:
     """Whether a batch's last paragraph ends with it shows only in the batch that follows."""

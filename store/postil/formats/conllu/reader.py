@@ -13,7 +13,7 @@ from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.formats.conllu.layout import STANDARD, Layout, attribute_name, lay_out
 from postil.formats.conllu.oddities import note_oddities
-from postil.formats.conllu.paragraphs import with_paragraphs
+from postil.formats.conllu.paragraphs import NEW_PARAGRAPH, with_paragraphs
 from postil.formats.contractions import range_ends, surfaces
 from postil.formats.headers import is_header, is_pattern
 from postil.formats.lines import read_lines
@@ -77,7 +77,7 @@ class ConlluReader:
         marks, comment_owners = _marks(layout)
         kept = comment_owners >= 0
         openings = documents.openings(layout, comments.filter(kept), comment_owners[kept])
-        paragraphs = comment_owners[kept & comments.str.contains(r"^#\s*newpar\b").to_numpy()]
+        paragraphs = comment_owners[kept & comments.str.contains(NEW_PARAGRAPH).to_numpy()]
         batch = Batch(
             _attributes(layout, spacing),
             openings,

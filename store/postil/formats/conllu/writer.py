@@ -12,11 +12,12 @@ from postil.formats.batch import Batch
 from postil.formats.conllu.cells import Cells
 from postil.formats.conllu.documents import DECLARATION, DocumentComments
 from postil.formats.conllu.layout import STANDARD
+from postil.formats.conllu.paragraphs import NEW_PARAGRAPH
 from postil.formats.contractions import IS_RESPELLED
 from postil.formats.writer import Export, Loss, Part, Plan, Writer, refuse_line_breaks, write_lines
 from postil.storage import layers
 from postil.storage.passage import Marks
-from postil.storage.regions import PARAGRAPH
+from postil.storage.regions import OPENS, PARAGRAPH
 from postil.text.spacing import running_text
 
 _HOLDS = frozenset({Part.ATTRIBUTES, Part.METADATA, Part.COMMENTS, Part.SPACING})
@@ -32,19 +33,33 @@ def _plan(export: Export, path: Path) -> Plan:
         if format == "conllu"
     }
     mixes_columns = bool(sources - {cells.columns})
+    is_treebank = {*documents.formats} == {"conllu"}
+    holds_paragraphs = is_treebank and not documents.are_cut
 
     def losses() -> list[Loss]:
-        text = "The file has CoNLL-U's ten columns, and not those that its source declared."
-        return comments.losses() + cells.losses() + [Loss(text, Part.COMMENTS)] * mixes_columns
+        lost = comments.losses() + cells.losses()
+        if mixes_columns:
+            text = "The file has CoNLL-U's ten columns, and not those that its source declared."
+            lost.append(Loss(text, Part.COMMENTS))
+        if holds_paragraphs and not _comments_show_paragraphs(export):
+            text = "Paragraphs will differ where sentences were joined across them."
+            lost.append(Loss(text, Part.REGIONS, (PARAGRAPH,)))
+        return lost
 
-    is_treebank = {*documents.formats} == {"conllu"}
     return Plan(
         partial(_write, export, cells, comments, mixes_columns),
         _HOLDS | ({Part.TOKEN_NUMBERS} if is_treebank else set()),
         losses,
-        regions=[PARAGRAPH] * (is_treebank and not documents.are_cut),
+        regions=[PARAGRAPH] * holds_paragraphs,
         attributes=cells.attributes,
     )
+
+
+def _comments_show_paragraphs(export: Export) -> bool:
+    starts = {at for marks in export.marks(OPENS + PARAGRAPH) for at in marks["position"]}
+    lines = export.marks(layers.CONLLU_BEFORE) if starts else ()
+    is_start = pl.col("text").str.contains(NEW_PARAGRAPH)
+    return starts == {at for marks in lines for at in marks.filter(is_start)["position"]}
 
 
 def _write(
