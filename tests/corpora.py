@@ -1,19 +1,6 @@
-"""Making small corpora for tests, and finding the public test data."""
+"""Making small corpora for tests."""
 
-from pathlib import Path
-
-import pytest
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 HEADER = "id\tsid\ttid\ttoken\tlemma\tpos\n"
-TABLES = ["iogr-453.txt", "fcis-15262.txt", "fcis-15817.txt", "ajst-12714.txt"]
-
-
-def shared(relative):
-    path = SHARED / relative
-    if not path.exists():
-        pytest.skip("the public test data is not beside the checkout")
-    return path
 
 
 def rows_of(documents):

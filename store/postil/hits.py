@@ -24,7 +24,7 @@ from postil.query.spans import Spans, without_excluded
 from postil.query.tables import address_table
 from postil.storage.snapshot import Snapshot
 lazy from postil.analysis.anchors import Anchors
-lazy from postil.review.editor import check_values
+lazy from postil.review.rules.applying import preview
 lazy from postil.transfer.exporter import export_table
 
 _LINES_AT_ONCE = 100_000
@@ -148,20 +148,11 @@ class Hits:
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""
-        catalogue, positions, tables = Catalogue.of(self.snapshot), self.edited_positions(), []
-        for name, value in values.items():
-            check_values(catalogue.field_name(name), pl.Series([value]))
-            old = catalogue.field(name).texts(positions)
-            at = positions[(old != value).to_numpy()]
-            tables.append(
-                address_table(self.snapshot, at).with_columns(
-                    word=catalogue.field("word").texts(at),
-                    attribute=pl.lit(catalogue.field_name(name)),
-                    old=old.filter(old != value),
-                    new=pl.lit(value),
-                )
-            )
-        return pl.concat(tables)
+        changes = preview(self.snapshot, self.edited_positions(), values)
+        at = changes["position"].to_numpy()
+        return address_table(self.snapshot, at).with_columns(
+            self.snapshot.series("word", at), *changes["attribute", "old", "new"]
+        )
 
     def sort(
         self,

@@ -98,10 +98,13 @@ def test_counting_and_correcting(new_corpus, write):
         "a\t1\t2\tdogs\tpos\tN\tNOUN"
         in run("edit", path, "dogs", "--set", "pos=NOUN", "--dry-run").stdout
     )
-    assert run("history", path, "--json").stdout == ""
+    assert run("history", path, "--json").stdout.count("\n") == 1
     assert run("edit", path, "dogs", "--set", "pos=NOUN").stdout == "Changed 2 values.\n"
     assert run("edit", path, "dogs", "--set", "gloss=x").exit_code == 1
-    assert run("undo", path).exit_code == 0 and first("history")["undone"]
+    assert (
+        run("undo", path).exit_code == 0
+        and '"undone":true' in run("history", path, "--json").stdout
+    )
     assert run("redo", path).exit_code == 0 and run("check", path).exit_code == 0
 
 

@@ -95,7 +95,12 @@ def test_the_queue_is_worked_with_single_keys(ui, corpus):
     assert len(corpus.search('[word="\\." & pos!="PUNCT"]')) == 1
     assert corpus.findings().filter(word=".").is_empty()
     ui.click(pane.view_buttons.button(2))
-    assert [row[1][:7] for row in ui.rows(pane.table)] == ["Accept ", "Dismiss", "Accept "]
+    assert [row[1][:7] for row in ui.rows(pane.table)] == [
+        "Accept ",
+        "Dismiss",
+        "Accept ",
+        "Import ",
+    ]
 
 
 @pytest.fixture
@@ -113,7 +118,7 @@ def test_clicking_the_review_tab_gives_the_keys_to_the_queue(ui):
     assert ["ADJ", "PUNCT"] in [row[2:4] for row in ui.rows(queue)]
 
 
-def test_fast_keys_do_what_slow_keys_do(ui, queue):
+def test_fast_keys_do_what_slow_keys_do(ui, queue, corpus):
     keys = "a" * (queue.rows.total - 1) + "d"
 
     def outcome():
@@ -122,7 +127,7 @@ def test_fast_keys_do_what_slow_keys_do(ui, queue):
     for key in keys:
         ui.type(key)
     slowly = outcome()
-    ui.press(*["Ctrl+Z"] * len(keys))
+    ui.press(*["Ctrl+Z"] * (len(corpus.history()) - 1))
     ui.press("Home")
     assert outcome() != slowly and queue.rows.total == len(keys) > 2
     ui.type(keys)
@@ -296,7 +301,7 @@ def test_undo_after_correcting_from_the_search_box_is_the_corpus_s(ui, corpus):
     ui.type("NOUN")
     ui.push("Correct 12 tokens")
     ui.press("Ctrl+Z")
-    assert corpus.history()["undone"].to_list() == [True]
+    assert corpus.history()["undone"].to_list() == [False, True]
 
 
 def test_keys_typed_before_the_form_appears_go_to_the_form(ui, corpus):
@@ -307,7 +312,7 @@ def test_keys_typed_before_the_form_appears_go_to_the_form(ui, corpus):
     position = queue.finding["position"]
     ui.type("edet")
     ui.press("Return")
-    assert (corpus.tokens()["pos"][position], len(corpus.history())) == ("DET", 1)
+    assert (corpus.tokens()["pos"][position], len(corpus.history())) == ("DET", 2)
 
 
 def test_the_selection_stays_on_its_token_when_a_merge_is_undone(ui):

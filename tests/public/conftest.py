@@ -1,6 +1,6 @@
 import pytest
 
-from tests.corpora import TABLES, shared
+from tests.public.data import TABLES, shared
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from postil.progress import Progress
 from postil.review.tag_model import TaggedText, doubtful_tags
-from tests.corpora import TABLES, shared
+from tests.public.data import TABLES, shared
 from tests.review.test_tag_model import findings
 
 # Before a citation, before a comma, and after a section's number.

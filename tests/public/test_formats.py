@@ -7,7 +7,8 @@ from collections import Counter
 import pytest
 
 from postil.text.prose import read_prose
-from tests.corpora import SHARED, TABLES, shared, texts
+from tests.corpora import texts
+from tests.public.data import SHARED, TABLES, shared
 
 COUNTS = {
     "carrel-homer": (8_746, 309_111),

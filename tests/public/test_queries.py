@@ -6,7 +6,8 @@ import json
 import pytest
 
 import postil
-from tests.corpora import shared, spans
+from tests.corpora import spans
+from tests.public.data import shared
 
 
 def cases(name):

@@ -2,7 +2,7 @@ import pytest
 
 from postil.text.repair import repair
 from tests.benchmarks.repair import bare_f1, halves, passage, sentences, shatter, word_f1
-from tests.corpora import shared
+from tests.public.data import shared
 
 
 def solid(text):

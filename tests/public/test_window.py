@@ -1,7 +1,7 @@
 """The window on real papers."""
 
-from tests.corpora import TABLES, shared
 from tests.gui.conftest import launch as launch
+from tests.public.data import TABLES, shared
 
 
 def test_the_papers_open_and_filter(launch):

@@ -95,7 +95,8 @@ def test_edits_follow_their_documents_through_renamings(copies, send):
     mine, theirs = copies(x="a b", y="a b")
     mine.rename_document("x", "z"), mine.edit(0, pos="ONE"), mine.rename_document("z", "t")
     mine.rename_document("y", "x"), mine.edit(3, pos="TWO")
-    assert send(mine, theirs) == (2, 0, 0)
+    assert send(mine, theirs) == (5, 0, 0)
+    assert theirs.documents()["document"].to_list() == ["t", "x"]
     assert theirs.tokens()["pos"].to_list() == ["ONE", "X", "X", "TWO"]
 
 
@@ -144,14 +145,17 @@ def test_a_note_lands_on_its_own_token_or_nowhere(copies, send, seed):
     assert len(shared) > 10
 
 
-@pytest.mark.parametrize(("my_tags", "their_tags"), [("AX", "BX"), ("AB", "BX")])
-def test_a_value_ends_where_the_sender_s_did(copies, send, my_tags, their_tags):
+@pytest.mark.parametrize(
+    ("my_tags", "their_tags", "conflicts"),
+    [("AX", "BX", 0), ("AB", "B", 0), ("AB", "BX", 2), ("AB", "A", 1), ("AX", "A", 1)],
+)
+def test_the_receiver_s_last_word_stays(copies, send, my_tags, their_tags, conflicts):
     mine, theirs = copies(d=CATS)
     for corpus, tags in (mine, my_tags), (theirs, their_tags):
         for tag in tags:
             corpus.edit(1, pos=tag)
-    send(mine, theirs)
-    assert theirs.tokens()["pos"][1] == my_tags[-1]
+    assert send(mine, theirs)[2] == conflicts
+    assert theirs.tokens()["pos"][1] == their_tags[-1]
 
 
 def test_a_patch_sent_again_does_not_reverse_later_work(copies, send):
@@ -167,7 +171,7 @@ def test_namesakes_and_other_versions_of_one_size_are_told_apart(new_corpus, wri
     cat, dog = (write(f"{x}/d", f"word\tpos\nthe\tX\n{x}\tX\nsat\tX\n") for x in ("cat", "dog"))
     mine, both, one = new_corpus(cat, dog), new_corpus(cat, dog), new_corpus(cat)
     mine.rename_document("d (2)", "second"), mine.edit(3, pos="DET")
-    assert (send(mine, both), send(mine, one)) == ((1, 0, 0), (0, 0, 1))
+    assert (send(mine, both), send(mine, one)) == ((2, 0, 0), (0, 0, 2))
     assert both.search('[pos="DET"]').starts.tolist() == [3]
 
 

@@ -113,7 +113,7 @@ def test_what_cannot_be_meant_is_refused(corpus_of, edit):
     corpus = corpus_of(d="a b c")
     with pytest.raises(postil.PostilError):
         edit(corpus)
-    assert corpus.history().is_empty()
+    assert len(corpus.history()) == 1
 
 
 def test_none_is_empty_and_a_number_is_its_text(corpus_of):

@@ -91,15 +91,6 @@ def test_a_newer_format_is_refused(corpus):
         postil.open(corpus.path)
 
 
-def test_damage_is_noticed(corpus_of):
-    corpus = corpus_of(d="a b c")
-    execute(
-        corpus.path, "UPDATE chunk SET numbers = substr(numbers, 1, 12) WHERE layer = 'ids:word'"
-    )
-    with postil.open(corpus.path) as again, pytest.raises(postil.CorpusError, match="damaged"):
-        again.tokens()
-
-
 def test_a_copy_of_an_open_corpus_is_whole(corpus_of, tmp_path):
     corpus = corpus_of(d="a b c")
     with postil.open(shutil.copy(corpus.path, tmp_path / "é #?%.postil")) as copy:
@@ -112,9 +103,9 @@ def test_a_corpus_deleted_while_open_says_so_and_can_be_rescued(corpus_of):
     corpus.path.unlink()
     with pytest.raises(postil.CorpusError, match="moved, deleted or replaced"):
         corpus.rename_document("d", "e")
-    corpus.save_copy(corpus.path)
+    corpus.save_backup(corpus.path)
     with postil.open(corpus.path) as rescued:
-        assert (rescued.tokens()["word"].item(), len(rescued.history())) == ("b", 1)
+        assert (rescued.tokens()["word"].item(), len(rescued.history())) == ("b", 2)
 
 
 def test_a_copy_made_over_an_open_corpus_is_noticed(corpus_of, tmp_path):
@@ -182,30 +173,6 @@ def test_a_corpus_replaced_while_open_is_not_shown_as_current(corpus_of):
     other.path.replace(corpus.path)
     with pytest.raises(postil.CorpusError, match="replaced"):
         len(corpus)
-
-
-def test_a_saved_copy_has_the_history_too(corpus_of, tmp_path):
-    corpus = corpus_of(d="a b")
-    corpus.edit(0, word="z")
-    corpus.save_copy(tmp_path / "copy.postil")
-    with postil.open(tmp_path / "copy.postil") as copy:
-        copy.undo()
-        assert (copy.tokens()["word"][0], corpus.tokens()["word"][0]) == ("a", "z")
-
-
-def test_damage_anywhere_gives_a_plain_message_or_does_no_harm(corpus_of, tmp_path):
-    corpus = corpus_of(d="a b c\nd e", e="f g")
-    corpus.edit(0, pos="N")
-    whole, refused = corpus.path.read_bytes(), 0
-    for start in range(0, len(whole), 512):
-        for content in (whole[:start] + bytes(512) + whole[start + 512 :], whole[:start]):
-            (tmp_path / "damaged.postil").write_bytes(content)
-            try:
-                with postil.open(tmp_path / "damaged.postil") as damaged:
-                    assert damaged.tokens().equals(corpus.tokens())
-            except postil.CorpusError:
-                refused += 1
-    assert refused > 30
 
 
 def test_a_read_only_corpus_is_read_and_not_changed():

@@ -1,17 +1,19 @@
-"""A corpus of each format version, as that version stored it. These files are never remade."""
+"""A corpus of each released format, as that version stored it. These files are never remade."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 import postil
-from postil.storage.schema import FORMAT_VERSION
+from tests.review.treebanks import document
 
 VERSIONS = Path(__file__).parent / "versions"
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [1])
 def test_a_corpus_of_each_version_opens_whole(version, tmp_path):
     with postil.open(shutil.copy(VERSIONS / f"{version}.postil", tmp_path)) as corpus:
         assert corpus.documents().select("document", "tokens", "year").rows() == [
@@ -31,3 +33,83 @@ def test_a_corpus_of_each_version_opens_whole(version, tmp_path):
         for name in ("phare.conllu", "notes.tsv"):
             corpus.export(tmp_path / name, scope=Path(name).stem)
             assert (tmp_path / name).read_bytes() == (VERSIONS / name).read_bytes()
+
+
+# What format 1 itself gave: the corpus before and after each change, and the edits in force.
+EXPECTED = json.loads((VERSIONS / "1-corrected.json").read_text("utf-8"))
+
+
+def state(corpus):
+    tables = {"tokens": corpus.tokens(), "documents": corpus.documents(), "notes": corpus.notes()}
+    found = {name: [list(row) for row in table.rows()] for name, table in tables.items()}
+    return found | {"searched": corpus.search("[]").starts.tolist()}
+
+
+@pytest.fixture
+def old_file(tmp_path):
+    """Its last two changes are undone."""
+    return Path(shutil.copy(VERSIONS / "1-corrected.postil", tmp_path))
+
+
+@pytest.fixture
+def fresh(new_corpus, write):
+    return new_corpus(*(write(f"{n}.conllu", document(n)) for n in ("keeper", "phare", "tide")))
+
+
+def test_the_history_of_format_1_is_undone_and_redone(old_file):
+    with postil.open(old_file) as corpus:
+        assert corpus.info()["format_version"] == 2
+        assert sorted(map(list, corpus.history(edits=True).rows())) == sorted(EXPECTED["edits"])
+        assert corpus.saved_searches.all() == {"verbs": '[pos="VERB"]'}
+        assert corpus.search("[]", scope="dated").lines()["document"].unique().to_list() == ["log"]
+        assert "A" not in corpus.frequencies(stop_words=True)["word"]
+        for expected in EXPECTED["states"][-3:0:-1]:
+            assert state(corpus) == expected
+            corpus.undo()
+    with postil.open(old_file) as corpus:
+        for expected in EXPECTED["states"][:-1]:
+            assert state(corpus) == expected
+            corpus.redo()
+        assert state(corpus) == EXPECTED["states"][-1]
+
+
+def test_a_migrated_corpus_knows_its_texts(old_file, fresh, tmp_path):
+    with postil.open(old_file) as corpus:
+        corpus.redo(), corpus.redo(), corpus.export_patch(tmp_path / "p.jsonl")
+        assert fresh.apply_patch(tmp_path / "p.jsonl").conflicts == []
+        fresh.remove_documents("phare")
+        assert fresh.tokens()["document", "word", "pos"].equals(
+            corpus.tokens()["document", "word", "pos"]
+        )
+        assert not corpus.import_files(tmp_path / "keeper.conllu").documents
+        corpus.undo(), corpus.export_patch(tmp_path / "p.jsonl")
+        assert fresh.apply_patch(tmp_path / "p.jsonl").taken_back == 1
+
+
+def test_a_patch_of_format_1_applies(fresh):
+    report = fresh.apply_patch(VERSIONS / "1-corrected.jsonl")
+    fresh.remove_documents("phare")
+    assert (report.conflicts, fresh.apply_patch(VERSIONS / "1-corrected.jsonl").applied) == ([], 0)
+    found, expected = state(fresh), EXPECTED["states"][-3]
+    assert found["searched"] == expected["searched"] and len(found["notes"]) == 1
+    assert [row[1:8] for row in found["tokens"]] == [row[1:8] for row in expected["tokens"]]
+
+
+def test_a_file_that_cannot_be_written_is_read_as_it_is(old_file, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    before = old_file.read_bytes()
+    with postil.open(old_file) as corpus:
+        assert corpus.read_only and state(corpus) == EXPECTED["states"][-3]
+        with pytest.raises(postil.CorpusError, match="read-only"):
+            corpus.undo()
+    assert old_file.read_bytes() == before
+
+
+def test_a_migration_that_fails_leaves_the_file_as_it_was(old_file):
+    whole = old_file.read_bytes()
+    in_index, in_history = whole.rindex(b"ids:lemma") + 8, whole.index(b"Note on") + 60
+    for at in (in_index, in_history):
+        old_file.write_bytes(damaged := whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        with pytest.raises(postil.CorpusError, match="damaged"):
+            postil.open(old_file)
+        assert old_file.read_bytes() == damaged

@@ -9,6 +9,7 @@ from postil.text.paragraphs import join_broken_words, paragraphs
 from postil.text.prose import read_prose
 from tests.benchmarks.repair import shatter
 from tests.corpora import texts
+from tests.model_hub import pipeline_files
 from tests.text.essays import ESSAY
 
 STORY = "The dog didn't bark (much). It slept in the sun.\n\nThen it was gone."
@@ -141,3 +142,17 @@ def test_docx(new_corpus, tmp_path):
     assert (
         texts(corpus.search("<p/>")) == texts(corpus.search("<page/>")) == ["One two .", "Three ."]
     )
+
+
+def test_tagging_later_adds_features_and_entities_and_spares_corrections(
+    new_corpus, write, tmp_path
+):
+    pipeline_files(folder := tmp_path / "rules")
+    corpus = new_corpus(write("a.txt", "Ann saw dogs in New York. The dogs slept."), tagger="none")
+    corpus.edit(8, pos="X")
+    corpus.tag_document("a", str(folder))
+    assert corpus.search('[Number="Plur"]').starts.tolist() == [2, 8]
+    assert corpus.search('<ent type="GPE"> []+ </ent>').lines()["hit"].to_list() == ["New York"]
+    assert corpus.tokens()["pos"].gather([2, 8]).to_list() == ["NOUN", "X"]
+    corpus.undo()
+    assert "feats" not in corpus.attributes and "<ent" not in corpus.snapshot().blocks.mark_layers

@@ -10,8 +10,8 @@ from postil.arrays import Ints, chained
 from postil.corpus import Corpus
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
-from postil.review import history
 from postil.review.findings import find, still_open
+from postil.review.history import changes
 from postil.review.structure import SPLIT_TOKEN
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.session import Session
@@ -146,7 +146,7 @@ def _holds(check: _Check, corpus: Corpus, snapshot: Snapshot) -> bool:
 
 
 def _last_change(snapshot: Snapshot) -> int:
-    standing = history.changes(snapshot).filter(~pl.col("undone"))["change"]
+    standing = changes.table(snapshot).filter(~pl.col("undone"))["change"]
     return int(standing.to_numpy().max(initial=0))
 
 

@@ -12,13 +12,14 @@ from postil.arrays import Ints
 from postil.corpus import Corpus
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
-from postil.query.spans import Spans
+from postil.query.spans import Spans, flagged
 from postil.review import states
 from postil.storage.snapshot import Snapshot
+from postil_gui import keys
 from postil_gui.review.chosen import chosen_rows
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 from postil_gui.widgets.typed_ahead import TypedAhead
-lazy from postil.review.patches import PatchReport
+lazy from postil.review.patches.report import PatchReport
 lazy from postil.review.reviewer import Reviewer
 lazy from postil_gui.review.correction import (
     BulkDialog,
@@ -45,16 +46,20 @@ class EditCommands:
     ) -> None:
         """Make an edit whose positions are those of `snapshot`."""
 
-        def work(corpus: Corpus, _: Progress) -> tuple[T, str]:
+        def work(corpus: Corpus, progress: Progress) -> tuple[T, str]:
             try:
-                return edit(reviewer := corpus.reviewer(snapshot)), reviewer.description
+                return edit(reviewer := corpus.reviewer(snapshot, progress)), reviewer.description
             except StaleError:
                 raise PostilError(
                     "The corpus changed meanwhile, so nothing was done. Try again."
                 ) from None
 
         def finish(outcome: tuple[T, str]) -> None:
-            said = f"{outcome[1]}. Ctrl+Z undoes it." if outcome[1] else "Nothing was changed."
+            said = (
+                f"{outcome[1]}. {keys.spelled('undo')} undoes it."
+                if outcome[1]
+                else "Nothing was changed."
+            )
             window.status.say(said)
             # A text box would take that key for its own text.
             if isinstance(window.focusWidget(), QLineEdit):
@@ -136,7 +141,7 @@ class EditCommands:
             spans = Spans.of(whole if whole_documents else [selection])
             if chosen:
                 spans = Spans(positions := chosen(), positions + 1).joined()
-            on = len(spans & states.flagged(snapshot, attribute)) < len(spans)
+            on = len(spans & flagged(snapshot, attribute)) < len(spans)
             (reviewer.exclude if attribute == states.EXCLUDED else reviewer.mark_reviewed)(
                 spans, on
             )
@@ -151,7 +156,7 @@ class EditCommands:
                 opened.name,
                 [("Postil patch", ".jsonl")],
                 lambda path: self._session.tasks.export(
-                    lambda _: opened.corpus.export_patch(path), path
+                    lambda progress: opened.corpus.export_patch(path, progress), path
                 ),
             )
 
@@ -160,7 +165,9 @@ class EditCommands:
             self._window.notice.say(str(report), report.conflicts, bad=bool(report.conflicts))
 
         def apply(paths: list[Path]) -> None:
-            self._session.write(lambda corpus, _: corpus.apply_patch(paths[0]), tell, "Applying")
+            self._session.write(
+                lambda corpus, progress: corpus.apply_patch(paths[0], progress), tell, "Applying"
+            )
 
         ask_paths(
             self._window,

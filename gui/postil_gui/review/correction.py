@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
 from postil.arrays import Ints
 from postil.query.catalogue import Catalogue
 from postil.query.completion import common_values
+from postil.review.rules.applying import contraction_at
+from postil.review.states import CONTRACTION
 from postil.storage.snapshot import Snapshot
 from postil.text.tagsets import UNIVERSAL
 from postil.wording import counted, quoted
@@ -63,6 +65,8 @@ def prepare_correction(snapshot: Snapshot, positions: Ints) -> Correction:
     if set(offers.get("pos", "?")) <= UNIVERSAL.keys():
         offers["pos"] += [tag for tag in UNIVERSAL if tag not in offers["pos"] and tag != "CONJ"]
     values = {name: "".join(snapshot.texts(name, positions[:1])) for name in snapshot.attributes}
+    if len(positions) == 1 and (written := contraction_at(snapshot, int(positions[0]))):
+        values.setdefault(CONTRACTION, written)
     context = "".join(
         f"{address}:  {words}" for address, words in in_context(snapshot, positions[:1])
     )

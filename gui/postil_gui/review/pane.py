@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
 from postil.progress import Progress
-from postil.review import history
+from postil.review.history import changes, edits
 from postil.review.notes import note_table
 from postil.wording import counted
 from postil_gui.keys import spelled
@@ -64,7 +64,7 @@ class ReviewPane(QWidget):
         if view == _NOTES:
             self.table.export(snapshot, "notes")
         elif view == _HISTORY:
-            self.table.export(snapshot, "history", lambda: history.edit_table(snapshot))
+            self.table.export(snapshot, "history", lambda: edits.table(snapshot))
         elif listing := self.queue.listing:
             self.table.export(snapshot, "findings", lambda: listing.table.drop("id"))
 
@@ -96,13 +96,13 @@ class ReviewPane(QWidget):
             if view == _NOTES:
                 return note_table(snapshot)
             if change is not None:
-                return history.edit_table(snapshot, change).select(
+                return edits.table(snapshot, change).select(
                     "action", "document", "sid", "tid", "word", "attribute", "old", "new"
                 )
             state = pl.when("undone").then(pl.lit("undone")).otherwise(pl.lit(""))
             time = pl.col("time").str.slice(0, 16).str.replace("T", " ")
             return (
-                history.changes(snapshot)
+                changes.table(snapshot)
                 .reverse()
                 .select(
                     "change",

@@ -64,7 +64,8 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command(
                 "export original", "Export as i&mported…", partial(documents.export, True, True)
             ),
-            Command("save copy", "Save &a copy…", files.ask_save_copy),
+            Command("save copy", "Save &a copy to pass on…", files.ask_save_copy),
+            Command("save backup", "Save a full &backup…", files.ask_save_backup),
             None,
             Command("quit", "&Quit", w.close, free),
         ],

@@ -1,6 +1,7 @@
 """The user's requests to rename, describe, remove, export and go to documents."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -68,25 +69,36 @@ class DocumentCommands:
         def part() -> Scope:
             return scope.spans(opened.corpus.snapshot()) if scope and not whole else names
 
-        def write(path: Path) -> None:
+        def write(path: Path, notes: bool) -> None:
             self._session.tasks.export(
                 lambda progress: opened.corpus.export(
-                    path, part(), as_imported=as_imported, warn=False, progress=progress
+                    path,
+                    part(),
+                    as_imported=as_imported,
+                    notes=notes,
+                    warn=False,
+                    progress=progress,
                 ),
                 path,
             )
 
         def check(path: Path) -> None:
-            def ask(lost: str) -> None:
-                if lost:
-                    confirm(
-                        self._window, lost, "The corpus keeps them.", "Export", lambda: write(path)
-                    )
-                else:
-                    write(path)
+            def look(_: Progress) -> tuple[str, bool]:
+                losses = partial(opened.corpus.export_losses, path, part(), as_imported=as_imported)
+                lost, has_notes = losses(), not (as_imported or opened.corpus.notes().is_empty())
+                return lost, has_notes and losses(notes=True) != lost
 
-            def look(_: Progress) -> str:
-                return opened.corpus.export_losses(path, part(), as_imported=as_imported)
+            def ask(found: tuple[str, bool]) -> None:
+                (lost, can_hold_notes), plainly = found, partial(write, path, False)
+                other = (
+                    ("Export with the notes", partial(write, path, True))
+                    if can_hold_notes
+                    else None
+                )
+                if lost:
+                    confirm(self._window, lost, "The corpus keeps them.", "Export", plainly, other)
+                else:
+                    plainly()
 
             self._session.tasks.read(self, look, ask, label="Preparing the export")
 

@@ -1,6 +1,7 @@
 """The user's requests to open, import and export files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -129,15 +130,21 @@ class Files:
         ask_save_path(self._window, "New corpus", "Corpus", [_CORPUS_KIND], self._create)
 
     def ask_save_copy(self) -> None:
+        self._ask_copy("Save a copy to pass on", "copy", Corpus.save_copy)
+
+    def ask_save_backup(self) -> None:
+        self._ask_copy("Save a full backup", "backup", lambda c, path, _: c.save_backup(path))
+
+    def _ask_copy(
+        self, title: str, word: str, save: Callable[[Corpus, Path, Progress], None]
+    ) -> None:
         if opened := self._session.current:
             ask_save_path(
                 self._window,
-                "Save a copy",
-                f"{opened.name} copy",
+                title,
+                f"{opened.name} {word}",
                 [_CORPUS_KIND],
-                lambda path: self._session.tasks.export(
-                    lambda _: opened.corpus.save_copy(path), path
-                ),
+                lambda path: self._session.tasks.export(partial(save, opened.corpus, path), path),
             )
 
     def ask_import(self) -> None:

@@ -37,11 +37,21 @@ def ask_text(
 
 
 def confirm(
-    parent: QWidget, question: str, detail: str, verb: str, confirmed: Callable[[], object]
+    parent: QWidget,
+    question: str,
+    detail: str,
+    verb: str,
+    confirmed: Callable[[], object],
+    other: tuple[str, Callable[[], object]] | None = None,
 ) -> None:
+    """`other` is a second way to go on: its button's text, and what it does."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, verb, f"{question}\n\n{detail}", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: confirmed())
+    if other:
+        box.addButton(other[0], QMessageBox.ButtonRole.ActionRole).clicked.connect(
+            lambda: other[1]()
+        )
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     show(box)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from postil.arrays import Floats, Ints, bounds_of, distinct
 from postil.query.executor import Matches
-from postil.review.origins import Origins, trace
+from postil.review.origins import Origins, origins_of
 from postil.review.states import RESHAPED
 from postil.storage.snapshot import Snapshot
 
@@ -58,6 +58,6 @@ def _as_imported(snapshot: Snapshot, matches: Matches) -> tuple[Ints, Floats, Fl
 
 def _origins(snapshot: Snapshot) -> Origins:
     if RESHAPED not in snapshot.columns:
-        return Origins([])
+        return Origins()
     # Kept with the words, which outlast every edit that moves no token.
-    return snapshot.columns["word"].derived.get("origins", lambda: trace(snapshot)[1])
+    return snapshot.columns["word"].derived.get("origins", lambda: origins_of(snapshot))

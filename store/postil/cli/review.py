@@ -94,14 +94,30 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
     with postil.open(path) as corpus:
         corpus.author = author
         if not apply:
-            click.echo(f"Wrote {counted(corpus.export_patch(file), 'edit')}.")
+            with progress_bar("Writing") as progress:
+                count = corpus.export_patch(file, progress)
+            click.echo(f"Wrote {counted(count, 'edit')}.")
             return
-        report = corpus.apply_patch(file)
+        with progress_bar("Applying") as progress:
+            report = corpus.apply_patch(file, progress)
     for conflict in report.conflicts:
         click.echo(conflict, err=True)
     click.echo(str(report))
     if report.conflicts:
         raise SystemExit(1)
+
+
+@click.command()
+@corpus_argument
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--backup", is_flag=True, help="All of the file, with its history.")
+def copy(path: Path, out: Path, backup: bool) -> None:
+    """Write a copy to pass on: the corpus as it stands, with nothing that was removed."""
+    with postil.open(path) as corpus, progress_bar("Copying") as progress:
+        if backup:
+            corpus.save_backup(out)
+        else:
+            corpus.save_copy(out, progress)
 
 
 @click.command()

@@ -15,10 +15,11 @@ from postil.errors import StaleError
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import Database
-from postil.storage.entries import Entries
+from postil.storage.entries import SEARCHES, Entries
 from postil.storage.moves import Moves
 from postil.storage.schema import FORMAT_VERSION
 from postil.storage.snapshot import Snapshot
+lazy from postil.corpus import migration
 lazy from postil.hits import Hits, search
 lazy from postil.query.scopes import resolve
 lazy from postil.query.tables import document_table, token_table
@@ -32,7 +33,7 @@ HISTORY_LENGTH = 50
 
 class BaseCorpus:
     def __init__(self, path: StrPath, create: bool = False) -> None:
-        self._database = Database(Path(path), create)
+        self._database = Database(Path(path), create, _migrate)
         # Recorded with each change. Without one, the login name is.
         self.author: str | None = None
         self.moves = Moves()
@@ -126,7 +127,7 @@ class BaseCorpus:
     @property
     def saved_searches(self) -> Entries:
         """Named queries, kept in the file: `.all()`, `.put(name, query)` and `.remove(name)`."""
-        return Entries(self._database, "search")
+        return Entries(self._database, SEARCHES)
 
     def search_history(self) -> list[str]:
         """The searches made in the window, the latest first."""
@@ -145,6 +146,11 @@ class BaseCorpus:
         # The snapshot is taken once the write lock is held, so nobody can make it stale.
         with self._database.write(revision) as db:
             yield db, self.snapshot()
+
+
+def _migrate(db: pw.SqliteDatabase) -> None:
+    """Naming the migration would load it, which only a file of an earlier format needs."""
+    migration.migrate(db)
 
 
 def spans_of(snapshot: Snapshot, scope: Scope) -> Spans | None:

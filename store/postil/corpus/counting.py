@@ -14,7 +14,7 @@ from postil.corpus.base import BaseCorpus, Scope, spans_of
 from postil.errors import PostilError
 from postil.progress import Progress
 from postil.query.spans import without_excluded
-from postil.storage.entries import STOP_WORDS, SUBCORPORA, Entries
+from postil.storage.entries import OWN_LIST, SEARCH_SETTINGS, STOP_WORDS, SUBCORPORA, Entries
 from postil.wording import unknown
 lazy from postil.analysis import ngrams, overview
 lazy from postil.analysis.counted import Counted, Options, as_tuple
@@ -100,7 +100,7 @@ class Counting(BaseCorpus):
     @property
     def search_settings(self) -> Entries:
         """For a search that the window saved, under its name: its scope, switches and steps."""
-        return Entries(self._database, "search settings")
+        return Entries(self._database, SEARCH_SETTINGS)
 
     def subcorpora(self) -> dict[str, dict[str, str]]:
         return Entries(self._database, SUBCORPORA).all()
@@ -134,6 +134,6 @@ class Counting(BaseCorpus):
     def set_stop_words(self, words: str | Iterable[str]) -> None:
         """The list that `stop_words=True` means in this corpus."""
         entries = Entries(self._database, STOP_WORDS)
-        entries.put("own", sorted(set(as_tuple(words))))
-        for name in entries.all().keys() - {"own"}:
+        entries.put(OWN_LIST, sorted(set(as_tuple(words))))
+        for name in entries.all().keys() - {OWN_LIST}:
             entries.remove(name)

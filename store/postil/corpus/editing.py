@@ -12,13 +12,14 @@ from postil.query.spans import Spans
 from postil.storage.database import new_revision
 from postil.storage.snapshot import Snapshot
 lazy from postil.formats.raw.annotating import Annotator
-lazy from postil.review import history
 lazy from postil.review.findings import find
+lazy from postil.review.history import changes
+lazy from postil.review.history import edits as edit_log
+lazy from postil.review.history.transaction import Transaction
 lazy from postil.review.notes import note_table
-lazy from postil.review.patch_file import write_patch
-lazy from postil.review.patches import PatchReport
+lazy from postil.review.patches.file import write_patch
+lazy from postil.review.patches.report import PatchReport
 lazy from postil.review.reviewer import Reviewer, Where
-lazy from postil.review.transaction import Transaction
 lazy from postil.transfer.output import replacing
 lazy from postil.transfer.retagging import original_text, reread_document, tag_document
 
@@ -58,17 +59,20 @@ class Editing(BaseCorpus):
         snapshot = self.snapshot()
         return find(snapshot, spans_of(snapshot, scope), progress or Progress())[:limit]
 
-    def accept(self, findings: pl.DataFrame) -> None:
+    def accept(self, findings: pl.DataFrame, progress: Progress | None = None) -> None:
         """Do what these rows of `findings()` suggest."""
-        self.reviewer().accept(findings)
+        self.reviewer(progress=progress).accept(findings)
 
     def dismiss(self, findings: pl.DataFrame) -> None:
         self.reviewer().dismiss(findings)
 
     def edit(self, where: Where | str, /, **values: object) -> int:
         """Correct a position, several, or a query's hits: `edit('"issn"', pos="NOUN")`."""
-        found = self.search(where) if isinstance(where, str) else where
-        return self.reviewer().set(found, _as_texts(values))
+        # A corpus may have an attribute named `progress`.
+        progress = given if isinstance(given := values.get("progress"), Progress) else None
+        values = {name: v for name, v in values.items() if not isinstance(v, Progress)}
+        found = self.search(where, progress=progress) if isinstance(where, str) else where
+        return self.reviewer(progress=progress).set(found, _as_texts(values))
 
     def split_token(self, position: int, parts: Sequence[str]) -> None:
         text = parts if isinstance(parts, str) else " ".join(parts)
@@ -106,39 +110,42 @@ class Editing(BaseCorpus):
         names = [documents] if isinstance(documents, str) else list(documents)
         self.reviewer().describe(names, _as_texts(values))
 
-    def remove_documents(self, names: str | Iterable[str]) -> None:
-        self.reviewer().remove([names] if isinstance(names, str) else list(names))
+    def remove_documents(
+        self, names: str | Iterable[str], progress: Progress | None = None
+    ) -> None:
+        self.reviewer(progress=progress).remove([names] if isinstance(names, str) else list(names))
 
-    def undo(self) -> str:
+    def undo(self, progress: Progress | None = None) -> str:
         """Take back the last change. Returns its description."""
-        return self.reviewer().step(back=True)
+        return self.reviewer(progress=progress).step(back=True)
 
-    def redo(self) -> str:
-        return self.reviewer().step(back=False)
+    def redo(self, progress: Progress | None = None) -> str:
+        return self.reviewer(progress=progress).step(back=False)
 
-    def history(self, edits: bool = False) -> pl.DataFrame:
+    def history(self, edits: bool = False, progress: Progress | None = None) -> pl.DataFrame:
         """A row a change; or, with `edits`, a row for each edit that is in force."""
-        return (history.edit_table if edits else history.changes)(self.snapshot())
+        snapshot = self.snapshot()
+        return edit_log.table(snapshot, progress=progress) if edits else changes.table(snapshot)
 
-    def export_patch(self, path: StrPath) -> int:
+    def export_patch(self, path: StrPath, progress: Progress | None = None) -> int:
         """Write the corrections for a colleague's copy. Returns how many edits it holds."""
         snapshot = self.snapshot()
         with replacing(Path(path), snapshot.reading) as temporary:
-            return write_patch(snapshot, temporary)
+            return write_patch(snapshot, temporary, progress or Progress())
 
-    def apply_patch(self, path: StrPath) -> PatchReport:
-        return self.reviewer().apply_patch(Path(path))
+    def apply_patch(self, path: StrPath, progress: Progress | None = None) -> PatchReport:
+        return self.reviewer(progress=progress).apply_patch(Path(path))
 
-    def reviewer(self, seen: Snapshot | None = None) -> Reviewer:
+    def reviewer(self, seen: Snapshot | None = None, progress: Progress | None = None) -> Reviewer:
         """The edits above. Given a snapshot, it refuses them if the corpus has changed since."""
-        return Reviewer(self._transaction, self.author, seen)
+        return Reviewer(self._transaction, self.author, seen, progress)
 
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
         with self._writing(revision := new_revision()) as (db, before):
             transaction = Transaction(db, before)
             yield transaction
-            if transaction.applied:
+            if transaction.has_written:
                 transaction.tokens.save()
                 self.moves.record(before.revision, revision, transaction.moves())
             else:

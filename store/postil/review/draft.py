@@ -5,13 +5,13 @@ tokens are renumbered.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 import numpy as np
 
 from postil.arrays import Ints
-from postil.review import span_labels
+from postil.review.rules import span_labels
 from postil.storage import layers
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
@@ -39,11 +39,16 @@ class Word:
     def word(self) -> str:
         return self.values.get("word", "")
 
+    def copy(self) -> Word:
+        return replace(self, values=dict(self.values), deps=list(self.deps))
+
 
 @dataclass(eq=False)
 class Range:
     words: list[Word]
     cells: list[str]
+    # Whether it is written as its words are, one after another. It then follows them.
+    is_sum: bool
 
 
 @dataclass(eq=False)
@@ -77,8 +82,7 @@ def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list
     bounds = pairwise([*passage.sentences.tolist(), len(words)])
     sids, drafts = iter(passage.sids.tolist()), []
     labelled = span_labels.columns(snapshot)
-    for run, document in zip(runs, documents.tolist(), strict=True):
-        is_conllu = snapshot.documents.sources[document][1] == "conllu"
+    for run, is_conllu in zip(runs, snapshot.documents.are_conllu(documents).tolist(), strict=True):
         drafts.append(
             [
                 Sentence(next(sids), words[start:end], is_conllu, labelled)
@@ -113,7 +117,8 @@ def _link_lines(sentence: Sentence) -> None:
             elif "-" in cells[0]:
                 last = int(cells[0].partition("-")[2])
                 covered = [each for each in sentence.words[at:] if each.tid <= last]
-                sentence.ranges.append(Range(covered or [word], cells))
+                is_sum = cells[1:2] == ["".join(each.word for each in covered)]
+                sentence.ranges.append(Range(covered or [word], cells, is_sum))
             else:
                 named[cells[0]] = node = Word(cells=cells)
                 follows = at - (layer == layers.CONLLU_BEFORE)
@@ -158,6 +163,10 @@ def write_back(sentence: Sentence) -> None:
 
 def _write_lines(sentence: Sentence) -> None:
     starting = {each.words[0]: each for each in sentence.ranges}
+    for each in sentence.ranges:
+        if each.is_sum:
+            each.cells[1] = "".join(word.word for word in each.words)
+            each.words[0].values[layers.SURFACE] = each.cells[1]
     text = f"# text = {_text(sentence)}"
     lines = [text if re.match(r"#\s*text\s*=", line) else line for line in sentence.comments]
     lines += ["\t".join(node.cells) for node in sentence.first_nodes]

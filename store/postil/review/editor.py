@@ -1,103 +1,124 @@
 """Making one change to a corpus. Whatever is done through one editor is undone in one step."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
 from postil.errors import PostilError
-from postil.query.catalogue import Catalogue
-from postil.query.spans import Spans
-from postil.review import conllu_text, states
-from postil.review.history import Edits
-from postil.review.operations import Replace, SetDocuments
-from postil.review.transaction import Transaction
+from postil.progress import Progress
+from postil.query.spans import Spans, flagged
+from postil.review import states
+from postil.review.history import edits
+from postil.review.history.operations import Replace, SetDocuments, SetMarks
+from postil.review.history.transaction import Transaction
+from postil.review.rules import applying
+from postil.review.rules.sentences import Sentences
 from postil.storage import layers
 from postil.storage.entries import SUBCORPORA, read_entries
-from postil.storage.models import Document, rows
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
-from postil.wording import quoted, unknown
+from postil.wording import counted, quoted
 
-MAX_VALUE_CHARACTERS = 10_000
-# The words on each side that are recorded with an edit, by which another copy finds the place.
-CONTEXT = (-2, -1, 1, 2)
-_FLAG_ACTIONS = {states.EXCLUDED: "leave out", states.REVIEWED: "review"}
+FLAG_ACTIONS = {states.EXCLUDED: edits.LEAVE_OUT, states.REVIEWED: edits.REVIEW}
+# The columns that say in which change a colleague's edit was first made.
+PROVENANCE = ("key", "turns", "author")
+
+
+class Guard(Protocol):
+    """For corrections of which some may be made while others are refused."""
+
+    def inspect(self, sentences: Sentences) -> None:
+        """It may add refusals of its own."""
+
+    def refused(self, cells: pl.DataFrame, reason: str) -> None:
+        """These are left out."""
 
 
 class Editor:
-    def __init__(self, transaction: Transaction) -> None:
-        self.transaction = transaction
-        self.steps: list[Edits] = []
+    def __init__(self, transaction: Transaction, progress: Progress) -> None:
+        self.transaction, self._progress = transaction, progress
+        self.edits = edits.EditWriter()
+        self._counts: Counter[str] = Counter()
+        self._first = ""
 
     @property
     def snapshot(self) -> Snapshot:
         return self.transaction.snapshot
 
-    def set(self, positions: Ints, attribute: str, values: str | Sequence[str]) -> int:
-        """Correct an attribute, to one value or to one a position. Returns how many changed."""
-        snapshot = self.snapshot
-        name = Catalogue.of(snapshot).field_name(attribute)
-        if name not in snapshot.attributes:
-            raise PostilError(unknown("attribute", attribute, snapshot.attributes))
-        positions, new, old = self._differing(positions, name, values)
-        if not len(positions):
-            return 0
-        if name == "head":
-            conllu_text.check_heads(snapshot, positions, new)
-        self.log("set", positions, attribute=name, old=old.to_list(), new=new.to_list())
-        marked = pl.Series(snapshot.texts(states.WAS + name, positions), dtype=pl.String)
-        first = marked.zip_with(marked != "", "=" + old)
-        spelling = conllu_text.spelling_changes(snapshot, positions, name, new)
-        self.put(name, positions, new)
-        self.put(states.WAS + name, positions, first.set(first == "=" + new, ""))
-        for hidden, where, texts in spelling:
-            self.put(hidden, where, texts)
-        if name in ("word", "misc"):
-            conllu_text.rewrite_texts(self.transaction, snapshot, positions)
-        return len(positions)
+    @property
+    def subject(self) -> str:
+        """What has been edited so far: a token with its place, or how many."""
+        count = max(self._counts.values(), default=0)
+        return self._first if count == 1 else counted(count, "token")
 
-    def annotate(self, positions: Ints, attribute: str, texts: str | Sequence[str]) -> int:
-        """Set a note, or the dismissals, on tokens."""
-        positions, new, old = self._differing(positions, attribute, texts)
-        if len(positions):
-            self.log(
-                "annotate", positions, attribute=attribute, old=old.to_list(), new=new.to_list()
-            )
-            self.put(attribute, positions, new)
-        return len(positions)
+    def correct(self, cells: pl.DataFrame, guard: Guard | None = None) -> int:
+        """Store values, given as `position`, `attribute` and `new`, and all that follows.
 
-    def dismiss(self, positions: Ints, doubts: str) -> int:
+        Returns how many of them changed. Without a guard, a refusal is raised.
+        """
+        snapshot, count, done = self.snapshot, 0, 0
+        stored: dict[str, list[tuple[Ints, Ints]]] = {}
+        lines: list[SetMarks] = []
+        for batch in applying.in_batches(snapshot, cells):
+            if guard is None:
+                self._progress.report(done, len(cells))
+            done += len(batch)
+            if (sentences := _allowed(snapshot, batch, guard)) is None:
+                continue
+            changes = applying.changes_in(sentences)
+            count += self._log_values(snapshot, changes, batch)
+            lines += sentences.new_lines
+            for name, positions, values in _with_marks(snapshot, changes):
+                ids = self.transaction.tokens.lexicon(name).encode(values)
+                stored.setdefault(name, []).append((positions, ids))
+        for name, pieces in stored.items():
+            positions, ids = map(np.concatenate, zip(*pieces, strict=True))
+            self.transaction.set_numbers(layers.IDS + name, positions, ids)
+        self.transaction.apply(*lines)
+        return count
+
+    def set(self, positions: Ints, attribute: str, new: str | pl.Series) -> int:
+        return self.correct(applying.cells_of(self.snapshot, positions, attribute, new))
+
+    def dismiss(self, positions: Ints, doubts: str, **provenance: pl.Series) -> int:
         """Add to the doubts, which have commas between them, that are dismissed on tokens."""
-        known = pl.Series(self.snapshot.texts(states.DISMISSED, positions), dtype=pl.String)
+        known = self.snapshot.series(states.DISMISSED, positions)
         more = {
             text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
             for text in known.unique()
         }
-        return self.annotate(positions, states.DISMISSED, known.replace(more).to_list())
+        cells = applying.cells_of(self.snapshot, positions, states.DISMISSED, known.replace(more))
+        return self.correct(cells.with_columns(**provenance))
 
-    def flag(self, spans: Spans, attribute: str, on: bool) -> int:
+    def flag(self, spans: Spans, attribute: str, on: bool, **provenance: object) -> int:
         """Mark tokens as excluded or as reviewed, or take the mark off."""
         snapshot = self.snapshot
-        have = states.flagged(snapshot, attribute)
-        # All that was asked for is recorded, since another copy may lack more of it.
+        have = flagged(snapshot, attribute)
         spans = spans & Spans.between(snapshot.documents.token_bounds)
+        changed = spans & (have.complement(len(snapshot)) if on else have)
         new = states.YES if on else ""
-        if len(spans):
-            lengths = spans.ends - spans.starts
-            self.log(_FLAG_ACTIONS[attribute], spans.starts, lengths, attribute=attribute, new=new)
-        spans = spans & (have.complement(len(snapshot)) if on else have)
-        if len(spans):
+        # Another copy may lack more of what is marked; but it must not lose marks of its own.
+        asked = spans if on else changed
+        columns = {"attribute": attribute, "old": states.YES * (not on), "new": new, **provenance}
+        steps = [(asked, columns)]
+        if len(changed) < len(asked):
+            steps = [(asked, columns | {"old": new}), (changed, columns | {"follows": True})]
+        for runs, given in steps:
+            if len(runs):
+                self.log(FLAG_ACTIONS[attribute], runs.starts, runs.ends - runs.starts, **given)
+        if len(changed):
             id = self.transaction.tokens.lexicon(attribute).encode(pl.Series([new]))
             self.transaction.set_numbers(
-                layers.IDS + attribute, spans.positions(), np.repeat(id, len(spans))
+                layers.IDS + attribute, changed.positions(), np.repeat(id, len(changed))
             )
-        return len(spans)
+        return len(changed)
 
-    def rename(self, name: str, new_name: str) -> None:
+    def rename(self, name: str, new_name: str, **provenance: object) -> None:
         documents = self.snapshot.documents
         index = documents.index(name)
         if not new_name.strip() or re.search("[\t\r\n\0]", new_name):
@@ -106,48 +127,42 @@ class Editor:
             raise PostilError(f"There is already a document named {quoted(new_name)}.")
         if new_name in read_entries(self.snapshot.reading, SUBCORPORA):
             raise PostilError(f"There is already a subcorpus named {quoted(new_name)}.")
-        self.log("rename", documents.token_bounds[[index]], old=name, new=new_name)
-        id = int(documents.ids[index])
-        self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))
+        if new_name != name:
+            first = documents.token_bounds[[index]]
+            self.log(edits.RENAME, first, None, old=name, new=new_name, **provenance)
+            id = int(documents.ids[index])
+            self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))
 
-    def describe(self, indexes: list[int], values: Mapping[str, str]) -> None:
+    def describe(self, values: Mapping[int, Mapping[str, str]], **columns: object) -> int:
+        """Set the metadata of documents, given by index. Returns how many values changed."""
         documents = self.snapshot.documents
-        if any(layers.is_hidden(key) or not key or "\0" in key + values[key] for key in values):
-            raise PostilError("A metadata key cannot be empty, or start with #.")
-        known = {key: documents.metadata.get(key) or [""] * len(documents) for key in values}
-        for key, value in values.items():
-            old = [known[key][at] for at in indexes]
-            self.log("describe", documents.token_bounds[indexes], attribute=key, old=old, new=value)
-        self.transaction.apply(
-            SetDocuments(
-                documents.ids[indexes].tolist(),
-                [{"metadata": {key: known[key][at] for key in values}} for at in indexes],
-                [{"metadata": dict(values)}] * len(indexes),
+        known, blank = documents.all_metadata, [""] * len(documents)
+        old: dict[int, dict[str, str]] = {}
+        for at, described in values.items():
+            for key, value in described.items():
+                if layers.is_hidden(key) or not key or "\0" in key + value:
+                    raise PostilError("A metadata key cannot be empty, or start with #.")
+                if (was := known.get(key, blank)[at]) != value:
+                    old.setdefault(at, {})[key] = was
+        cells = [(at, key, was, values[at][key]) for at in old for key, was in old[at].items()]
+        if cells:
+            indexes, keys, olds, news = map(list, zip(*cells, strict=True))
+            firsts = documents.token_bounds[indexes]
+            self.log(edits.DESCRIBE, firsts, None, attribute=keys, old=olds, new=news, **columns)
+            self.transaction.apply(
+                SetDocuments(
+                    documents.ids[list(old)].tolist(),
+                    [{"metadata": was} for was in old.values()],
+                    [{"metadata": {key: values[at][key] for key in old[at]}} for at in old],
+                )
             )
-        )
+        return len(cells)
 
     def remove(self, indexes: list[int]) -> None:
-        snapshot, fields = self.snapshot, ("name", "imported_name", "source", "tokens", "sentences")
-        documents = snapshot.documents
-        if not indexes:
-            return
-        table = rows(
-            self.transaction.db,
-            Document.select(*(getattr(Document, f) for f in fields)).order_by(Document.id),
-        )
-        old: list[dict[str, Any] | None] = [
-            dict(zip(fields, table[at], strict=True))
-            | {"metadata": {k: v[at] for k, v in documents.all_metadata.items() if v[at]}}
-            for at in indexes
-        ]
-        runs = Spans.between(documents.token_bounds).pick(np.array(indexes))
-        self.log("remove", runs.starts, runs.ends - runs.starts)
-        runs = runs.joined()
-        passages = [snapshot.passage(*span) for span in runs.pairs()]
-        self.transaction.apply(
-            Replace(runs.starts, passages, [Passage.join([])] * len(passages)),
-            SetDocuments(documents.ids[indexes].tolist(), old, [None] * len(indexes)),
-        )
+        if indexes:
+            runs = Spans.between(self.snapshot.documents.token_bounds).pick(np.array(indexes))
+            self.log(edits.REMOVE, runs.starts, runs.ends - runs.starts)
+            self.transaction.apply(*self.transaction.removal(indexes))
 
     def replace(self, starts: list[int], old: list[Passage], new: list[Passage]) -> None:
         """Put other tokens in place of runs that each lie in one document."""
@@ -169,7 +184,7 @@ class Editor:
         )
 
     def put(self, attribute: str, positions: Ints, texts: pl.Series) -> None:
-        """Store values at sorted positions, with no mark and no record of their own."""
+        """Store values at sorted positions, with no rule, no mark and no record of their own."""
         ids = self.transaction.tokens.lexicon(attribute).encode(texts)
         self.transaction.set_numbers(layers.IDS + attribute, positions, ids)
 
@@ -181,69 +196,74 @@ class Editor:
         **columns: object,
     ) -> None:
         """Record edits that are about to be made. Each column is one value, or a list of them."""
-        snapshot, count = self.snapshot, len(positions)
-        documents = snapshot.documents
-        owners = documents.at(positions)
-        edits: dict[str, Any] = {
-            "action": action,
-            "document": [documents.names[at] for at in owners.tolist()],
-            "offset": (positions - documents.token_bounds[owners]).tolist(),
-            "length": 1 if lengths is None else lengths.tolist(),
-            "sid": snapshot.sids.take(snapshot.sentences_at(positions)).tolist(),
-            "tid": snapshot.tids.take(positions).tolist(),
-            "word": snapshot.texts("word", positions),
-            "context": contexts(snapshot, positions, lengths),
-            **dict.fromkeys(("attribute", "old", "new"), ""),
-            **columns,
-        }
-        self.steps.append(
-            {name: v if isinstance(v, list) else [v] * count for name, v in edits.items()}
+        given = dict.fromkeys(("attribute", "old", "new"), "") | {"action": action, **columns}
+        self._add(
+            edits.places(self.snapshot, positions, lengths).with_columns(
+                pl.lit(pl.Series(value) if isinstance(value, list) else value).alias(name)
+                for name, value in given.items()
+            )
         )
 
-    def _differing(
-        self, positions: Ints, attribute: str, values: str | Sequence[str]
-    ) -> tuple[Ints, pl.Series, pl.Series]:
-        """The positions, in order and each once, whose value would change; the new; the old."""
-        positions = checked(self.snapshot, positions)
-        new = pl.Series([values] if isinstance(values, str) else values, dtype=pl.String)
-        check_values(attribute, new)
-        positions, firsts = np.unique(positions, return_index=True)
-        new = new.gather(firsts * (not isinstance(values, str)))
-        old = pl.Series(self.snapshot.texts(attribute, positions), dtype=pl.String)
-        differs = (new != old).to_numpy()
-        return positions[differs], new.filter(differs), old.filter(differs)
+    def _add(self, step: pl.DataFrame) -> None:
+        self.edits.add(step)
+        own = step.filter(~pl.col("follows")) if "follows" in step else step
+        self._counts.update(dict(own.group_by("attribute").len().rows()))
+        for word, document, sid, tid in own[:1, ["word", "document", "sid", "tid"]].rows():
+            self._first = f"{quoted(word)} ({document} {sid}:{tid})"
+
+    def _log_values(self, snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame) -> int:
+        is_hidden = pl.col("attribute").str.starts_with("#")
+        changes = changes.filter(~(is_hidden & pl.col("follows")))
+        if changes.is_empty():
+            return 0
+        if PROVENANCE[0] in cells:
+            changes = _with_provenance(snapshot, changes, cells)
+        is_note = is_hidden & (pl.col("attribute") != layers.SURFACE)
+        action = pl.when(is_note).then(pl.lit(edits.ANNOTATE)).otherwise(pl.lit(edits.SET))
+        places = edits.places(snapshot, changes["position"].to_numpy())
+        self._add(places.hstack(changes).with_columns(action=action))
+        return len(changes) - int(changes["follows"].sum())
 
 
-def check_values(attribute: str, values: pl.Series) -> None:
-    forbidden = "\0" if layers.is_hidden(attribute) else "[\0\t\r\n]"
-    if (values.str.contains(forbidden) | (values.str.len_chars() > MAX_VALUE_CHARACTERS)).any():
-        raise PostilError(
-            f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most."
+def _allowed(snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None) -> Sentences | None:
+    while len(cells):
+        sentences = applying.corrected(snapshot, cells)
+        if guard is not None and not sentences.refusals:
+            guard.inspect(sentences)
+        if not sentences.refusals:
+            return sentences
+        if guard is None:
+            raise applying.refusal(snapshot, sentences)
+        positions, reason = sentences.refusals[0]
+        is_refused = pl.col("position").is_in(pl.Series(positions).implode())
+        guard.refused(cells.filter(is_refused), reason)
+        cells = cells.filter(~is_refused)
+    return None
+
+
+def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str, Ints, pl.Series]]:
+    """The values to store; and beside a corrected one, what it was when it was imported."""
+    for (name,), rows in changes.group_by("attribute", maintain_order=True):
+        positions = rows["position"].to_numpy()
+        yield name, positions, rows["new"]
+        if not layers.is_hidden(name) or (name == layers.SURFACE and not rows["follows"].all()):
+            marked = snapshot.series(states.WAS + name, positions)
+            first = marked.zip_with(marked != "", "=" + rows["old"])
+            yield states.WAS + name, positions, first.set(first == "=" + rows["new"], "")
+
+
+def _with_provenance(
+    snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame
+) -> pl.DataFrame:
+    """What follows from a rule goes with the first edit of its sentence."""
+    changes, cells = (
+        table.with_columns(
+            sentence=snapshot.sentences_at(table["position"].to_numpy()).astype(np.int64)
         )
-    if attribute == "word" and (values == "").any():
-        raise PostilError("A word cannot be empty. Merge it with its neighbour, or leave it out.")
-
-
-def checked(snapshot: Snapshot, positions: Ints) -> Ints:
-    if len(positions) and not 0 <= positions.min() <= positions.max() < len(snapshot):
-        raise PostilError(f"This corpus's positions run from 0 to {len(snapshot) - 1:,}.")
-    return positions.astype(np.int64)
-
-
-def contexts(snapshot: Snapshot, positions: Ints, lengths: Ints | None) -> list[str]:
-    """The words around each position, empty past its document; then the last of a longer run."""
-    bounds = snapshot.documents.token_bounds
-    owners = snapshot.documents.at(positions)
-
-    def words(there: Ints) -> list[str]:
-        inside = (there >= bounds[owners]) & (there < bounds[owners + 1])
-        return snapshot.lexicons["word"].texts(
-            snapshot.columns["word"].take(there * inside) * inside
-        )
-
-    cells = [words(positions + distance) for distance in CONTEXT]
-    if lengths is None:
-        cells.append([""] * len(positions))
-    else:
-        cells.append(words(np.where(lengths > 1, positions + lengths - 1, -1)))
-    return list(map("\t".join, zip(*cells, strict=True)))
+        for table in (changes, cells)
+    )
+    own, firsts = (
+        changes[on].join(cells.unique(on, keep="first"), on=on, how="left", maintain_order="left")
+        for on in (["position", "attribute"], ["sentence"])
+    )
+    return changes.with_columns(own[name].fill_null(firsts[name]) for name in PROVENANCE)

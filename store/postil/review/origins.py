@@ -4,13 +4,18 @@ The boundaries of imported tokens are 0, 1, 2 and so on. A split adds fractions,
 boundaries away, so a token is known by the two that it lies between.
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from postil.arrays import Floats, Ints
-from postil.review import history, structure
+from postil.progress import Progress
+from postil.review import structure
+from postil.review.history import edits as log
+from postil.review.history import parts
 from postil.storage.snapshot import Snapshot
 
 NOWHERE = -1
@@ -19,11 +24,11 @@ NOWHERE = -1
 class Origins:
     """Documents are given by index, and tokens by their offset in one."""
 
-    def __init__(self, first_names: list[str]) -> None:
-        # What each document was called before any renaming, which tells namesakes apart.
-        self.first_names = first_names
+    def __init__(self) -> None:
         # Only as far as the last split or merge. Whole numbers follow.
         self._bounds: dict[int, Floats] = {}
+        # By its address, what each split or merge replaced: document, boundaries and end.
+        self._replaced: dict[int, tuple[int, Floats, float]] = {}
 
     def of(self, documents: Ints, offsets: Ints) -> Floats:
         """The boundary before each token."""
@@ -35,79 +40,125 @@ class Origins:
 
     def offsets(self, documents: Ints, origins: Floats) -> Ints:
         """The token after each boundary; NOWHERE if this copy has no such boundary."""
-        offsets = origins.astype(np.int64)
-        for bounds, rows in self._reshaped(documents):
-            beyond = np.maximum(origins[rows] - bounds[-1], 0).astype(np.int64)
-            offsets[rows] = bounds.searchsorted(origins[rows].clip(max=bounds[-1])) + beyond
+        offsets = self.next_offsets(documents, origins)
         return np.where(self.of(documents, offsets) == origins, offsets, NOWHERE)
+
+    def next_offsets(self, documents: Ints, origins: Floats) -> Ints:
+        """Of the first token that starts at each boundary, or after it."""
+        offsets = np.ceil(origins).astype(np.int64)
+        for bounds, rows in self._reshaped(documents):
+            beyond = np.ceil(np.maximum(origins[rows] - bounds[-1], 0)).astype(np.int64)
+            offsets[rows] = bounds.searchsorted(origins[rows].clip(max=bounds[-1])) + beyond
+        return offsets
+
+    def positions(self, snapshot: Snapshot, documents: Ints, origins: Floats) -> Ints:
+        """Likewise, counted through the corpus. A document's end is a boundary too."""
+        bounds, offsets = snapshot.documents.token_bounds, self.offsets(documents, origins)
+        positions = bounds[documents] + offsets
+        is_there = (documents >= 0) & (offsets >= 0) & (positions <= bounds[documents + 1])
+        found: Ints = np.where(is_there, positions, NOWHERE)
+        return found
+
+    def imported_sizes(self, snapshot: Snapshot) -> Ints:
+        sizes = np.diff(snapshot.documents.token_bounds)
+        return self.of(np.arange(len(sizes)), sizes).astype(np.int64)
 
     def follow(self, edits: pl.DataFrame) -> None:
         """Take account of splits and merges that were made at once."""
-        edits = edits.sort("offset", descending=True)
-        columns = ("owner", "action", "offset", "length", "new")
-        for document, action, offset, length, text in edits.select(columns).rows():
-            if action in (structure.SPLIT_TOKEN, structure.MERGE_TOKENS):
-                count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
-                bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
-                bounds = np.concatenate(
-                    (bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))), axis=None
-                )
-                new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
-                self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
+        edits = edits.filter(pl.col("action").is_in(structure.TOKEN_ACTIONS))
+        columns = ("owner", "action", "offset", "length", "new", "address")
+        for document, action, offset, length, text, address in (
+            edits.sort("offset", descending=True).select(columns).rows()
+        ):
+            count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
+            bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
+            bounds = np.concatenate([bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))])
+            self._replaced[address] = document, bounds[offset:end].copy(), bounds[end]
+            new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
+            self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
+
+    def restore(self, addresses: Iterable[int]) -> None:
+        """Take account of those splits and merges, among some edits, that were taken back."""
+        for address in addresses:
+            if address in self._replaced:
+                document, inner, end = self._replaced.pop(address)
+                bounds = self._bounds[document]
+                kept = bounds[bounds < inner[0]], bounds[bounds >= end]
+                self._bounds[document] = np.concatenate([kept[0], inner, kept[1]])
 
     def _reshaped(self, documents: Ints) -> Iterator[tuple[Floats, Ints]]:
         for document in self._bounds.keys() & set(documents.tolist()):
             yield self._bounds[document], np.flatnonzero(documents == document)
 
 
-def trace(snapshot: Snapshot) -> tuple[pl.DataFrame, Origins]:
+def document_edits(snapshot: Snapshot) -> pl.DataFrame:
+    """Those in force, of whole documents."""
+    empty = log.SCHEMA.to_frame().with_columns(address="row", change="row")
+    found = pl.concat([empty, *log.batches(snapshot, [parts.DOCUMENTS])], how="diagonal")
+    return log.standing(found, log.taken_back(snapshot))
+
+
+def origins_of(snapshot: Snapshot) -> Origins:
+    origins = Origins()
+    deque(trace(snapshot, origins, (parts.STRUCTURE, parts.TAKEN_BACK)), maxlen=0)
+    return origins
+
+
+def trace(
+    snapshot: Snapshot,
+    origins: Origins,
+    kinds: Iterable[str] = parts.EDITS,
+    progress: Progress | None = None,
+) -> Iterator[pl.DataFrame]:
     """The edits in force, each with its `owner` and its `start` and `end` as imported.
 
     Where a head is corrected, `old_head` and `new_head` are the origins of the two governors.
+    `origins` is brought up to the present on the way.
     """
-    steps, first_names = _with_owners(snapshot)
-    origins, tables = Origins(first_names), []
-    no_edits = pl.DataFrame(schema={**history.EDIT_SCHEMA, "change": pl.Int64, "owner": pl.Int64})
-    for number, table in enumerate([no_edits, *steps]):
-        owners, offsets = table["owner"].to_numpy(), table["offset"].to_numpy()
-        table = table.with_columns(
-            step=pl.lit(number, pl.Int64),
-            start=origins.of(owners, offsets),
-            end=origins.of(owners, offsets + table["length"].to_numpy()),
-            old_head=_heads(table, "old", origins),
-            new_head=_heads(table, "new", origins),
-        )
-        tables.append(table)
-        if len(table) and table["action"][0] in structure.ACTIONS:
-            origins.follow(table)
-    return pl.concat(tables), origins
+    reverted, ids = log.taken_back(snapshot), snapshot.documents.ids
+    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
+    read_at = dict(again["document_id", "address"].rows())
+    document, action = pl.col("document_id"), pl.col("action")
+    owners = pl.DataFrame({"document_id": ids, "owner": np.arange(len(ids))})
+    # A document that was read again has other tokens, and only its description is left.
+    is_current = pl.col("address") > document.replace_strict(
+        read_at, default=0, return_dtype=pl.Int64
+    )
+    is_wanted = pl.col("owner").is_not_null() & (
+        is_current | action.is_in([log.RENAME, log.DESCRIBE])
+    )
+    is_wanted &= ~action.is_in([log.REMOVE, log.READ_AGAIN])
+    for batch in log.batches(snapshot, kinds, progress=progress):
+        batch = batch.join(owners, on="document_id", how="left", maintain_order="left")
+        batch = batch.filter(is_wanted | (action == log.TAKE_BACK))
+        moves = action.is_in([*structure.TOKEN_ACTIONS, log.TAKE_BACK])
+        steps = batch.select(pl.when(moves.any().over("step")).then("step").rle_id()).to_series()
+        found = []
+        for start, end in pairwise([*steps.arg_unique(), len(batch)]):
+            edits = batch[start:end]
+            if edits["action"][0] == log.TAKE_BACK:
+                origins.restore(edits["reverts"])
+            else:
+                found.append(_with_origins(edits, origins))
+                origins.follow(edits)
+        if found:
+            yield log.standing(pl.concat(found), reverted)
 
 
-def _with_owners(snapshot: Snapshot) -> tuple[list[pl.DataFrame], list[str]]:
-    """An edit names its document as it was called then, so names are followed backwards."""
-    owners, tables = dict(snapshot.documents.by_name), []
-    first_names, reread = list(snapshot.documents.names), {NOWHERE}
-    for change, edits in reversed(list(history.steps(snapshot))):
-        if edits["action"][0] == "rename":
-            owner = owners[edits["old"][0]] = owners.pop(edits["new"][0], NOWHERE)
-            if owner != NOWHERE:
-                first_names[owner] = edits["old"][0]
-        elif edits["action"][0] == "read again":
-            reread.add(owners.get(edits["document"][0], NOWHERE))
-        elif edits["action"][0] == "remove":
-            owners |= dict.fromkeys(edits["document"], NOWHERE)
-        else:
-            table = pl.DataFrame(edits, history.EDIT_SCHEMA).with_columns(
-                change=pl.lit(change, pl.Int64),
-                owner=pl.Series([owners.get(name, NOWHERE) for name in edits["document"]]),
-            )
-            tables.append(table.filter(~pl.col("owner").is_in(reread)))
-    return tables[::-1], first_names
+def _with_origins(edits: pl.DataFrame, origins: Origins) -> pl.DataFrame:
+    owners, offsets = edits["owner"].to_numpy(), edits["offset"].to_numpy()
+    is_head = ((edits["attribute"] == "head") & (edits["action"] == log.SET)).to_numpy()
 
+    def governors(side: str) -> Floats:
+        if not is_head.any():
+            return np.full(len(edits), float(NOWHERE))
+        numbers = edits[side].cast(pl.Int32, strict=False).fill_null(0).to_numpy()
+        there = origins.of(owners, offsets + numbers - edits["tid"].to_numpy())
+        return np.where(is_head & (numbers > 0), there, NOWHERE)
 
-def _heads(table: pl.DataFrame, side: str, origins: Origins) -> Floats:
-    if "head" not in table["attribute"][:1].to_list():
-        return np.full(len(table), float(NOWHERE))
-    numbers = table[side].cast(pl.Int32, strict=False).fill_null(0)
-    offsets = (table["offset"] + numbers - table["tid"]).to_numpy()
-    return np.where(numbers > 0, origins.of(table["owner"].to_numpy(), offsets), NOWHERE)
+    return edits.with_columns(
+        start=origins.of(owners, offsets),
+        end=origins.of(owners, offsets + edits["length"].to_numpy()),
+        old_head=governors("old"),
+        new_head=governors("new"),
+    )

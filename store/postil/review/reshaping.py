@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import count
 
 from postil.errors import PostilError
-from postil.review import span_labels, states
+from postil.review import states
 from postil.review.draft import Sentence, Word
+from postil.review.rules import span_labels
 from postil.storage import layers, regions
 from postil.text.tagsets import word_class
 from postil.wording import quoted

@@ -10,12 +10,19 @@ import polars as pl
 
 from postil.arrays import Ints
 from postil.errors import PostilError, StaleError
+from postil.progress import Progress
 from postil.query.spans import Spans
-from postil.review import history, patch_file, patches, states, structure
-from postil.review.editor import Editor, checked
-from postil.review.transaction import Transaction
+from postil.review import states, structure
+from postil.review.editor import Editor
+from postil.review.history import changes
+from postil.review.history.transaction import Transaction
+from postil.review.rules.applying import attribute_named, cells_for, checked, present_values
+from postil.review.usual_values import accompanying
 from postil.storage.snapshot import Snapshot
 from postil.wording import counted, quoted
+lazy from postil.review.patches.applying import apply_patch
+lazy from postil.review.patches.file import Patch
+lazy from postil.review.patches.report import PatchReport
 
 
 class Located(Protocol):
@@ -37,53 +44,60 @@ class Reviewer:
         begin: Callable[[], AbstractContextManager[Transaction]],
         author: str | None,
         seen: Snapshot | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self._begin = begin
-        self._author = author or history.default_author()
+        self._author = author or changes.default_author()
         self._seen = seen
+        self._progress = progress or Progress()
         # Of the last change that it made.
         self.description = ""
 
     @contextmanager
-    def change(self, describe: Callable[[], str], where: object = None) -> Iterator[Editor]:
+    def change(
+        self, describe: Callable[[], str], where: object = None, is_import: bool = False
+    ) -> Iterator[Editor]:
         with self._begin() as transaction:
             for seen in (self._seen, getattr(where, "snapshot", None)):
                 if seen is not None and seen.revision != transaction.before.revision:
                     raise StaleError
-            editor = Editor(transaction)
+            editor = Editor(transaction, self._progress)
             yield editor
-            if transaction.applied:
+            self._progress.check()
+            if transaction.has_changes or editor.edits.has_taken_back:
                 self.description = describe()
-                history.record(transaction, self._author, self.description, editor.steps)
+                transaction.list_attributes(transaction.tokens.attributes)
+                edits = editor.edits.finish()
+                changes.record(transaction, self._author, self.description, edits, is_import)
 
     def set(self, where: Where, values: Mapping[str, str], confirm: bool = False) -> int:
         """Returns how many values changed. In hits, the `@` token is meant, or else every token.
 
         With `confirm`, the tokens that have a value already are no longer doubted for it.
         """
-        positions, changed = positions_of(where), 0
+        positions = positions_of(where)
         said = ", ".join(f"{name} to {quoted(value)}" for name, value in values.items())
-        with self.change(lambda: f"Set {said} on {_what(editor)}", where) as editor:
-            for name, value in values.items():
-                if confirm:
-                    present = pl.Series(editor.snapshot.texts(name, positions), dtype=pl.String)
-                    editor.dismiss(positions[(present == value).to_numpy()], name)
-                changed += editor.set(positions, name, value)
-        return changed
+        with self.change(lambda: f"Set {said} on {editor.subject}", where) as editor:
+            snapshot = editor.snapshot
+            cells = cells_for(snapshot, positions, values)
+            for name, value in values.items() if confirm else ():
+                present = snapshot.series(name, positions)
+                editor.dismiss(positions[(present == value).to_numpy()], name)
+            return editor.correct(cells)
 
     def reshape(self, action: str, position: int, length: int = 1, text: str = "") -> None:
-        with self.change(lambda: f"{action.capitalize()} at {_what(editor)}") as editor:
+        with self.change(lambda: f"{action.capitalize()} at {editor.subject}") as editor:
             structure.reshape(editor, [structure.Reshape(action, int(position), int(length), text)])
 
     def note(self, position: int, text: str, sentence: bool = False) -> None:
         """An empty text takes the note away."""
         with self.change(
-            lambda: f"{'Note on' if text else 'Remove the note on'} {_what(editor)}"
+            lambda: f"{'Note on' if text else 'Remove the note on'} {editor.subject}"
         ) as editor:
             at = checked(editor.snapshot, np.array([position]))
             if sentence:
                 at, _ = editor.snapshot.sentence_spans(editor.snapshot.sentences_at(at))
-            editor.annotate(at, states.SENTENCE_NOTE if sentence else states.NOTE, text)
+            editor.set(at, states.SENTENCE_NOTE if sentence else states.NOTE, text)
 
     def exclude(self, spans: Spans, on: bool = True) -> None:
         with self.change(
@@ -106,22 +120,7 @@ class Reviewer:
         """Do what some rows of `findings()` suggest."""
         with self.change(lambda: f"Accept {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
-            for (attribute,), rows in findings.filter(action="set").group_by(
-                "attribute", maintain_order=True
-            ):
-                # What the user has put there since the check is not overruled.
-                was = editor.snapshot.texts(f"{states.WAS}{attribute}", rows["position"].to_numpy())
-                rows = rows.filter(pl.Series(was, dtype=pl.String) == "")
-                positions, values = rows["position"].to_numpy(), rows["suggestion"]
-                if attribute == "word":
-                    # A lemma that only copies a damaged word is damaged in the same way.
-                    copied = rows["word"] == pl.Series(
-                        editor.snapshot.texts("lemma", positions), dtype=pl.String
-                    )
-                    editor.set(
-                        positions[copied.to_numpy()], "lemma", values.filter(copied).to_list()
-                    )
-                editor.set(positions, str(attribute), values.to_list())
+            editor.correct(_suggested(editor.snapshot, findings.filter(action="set")))
             left_out = findings.filter(action="leave out").select(
                 "position", end=pl.col("position") + pl.col("length")
             )
@@ -148,22 +147,25 @@ class Reviewer:
     def describe(self, names: Sequence[str], values: Mapping[str, str]) -> None:
         with self.change(lambda: f"Set {', '.join(values)} of {_documents(names)}") as editor:
             indexes = [editor.snapshot.documents.index(name) for name in names]
-            if values and indexes:
-                editor.describe(indexes, values)
+            editor.describe(dict.fromkeys(indexes, values))
 
     def remove(self, names: Sequence[str]) -> None:
         with self.change(lambda: f"Remove {_documents(names)}") as editor:
             editor.remove(sorted({editor.snapshot.documents.index(name) for name in names}))
 
-    def apply_patch(self, path: Path) -> patches.PatchReport:
-        table = patch_file.read_patch(path)
-        authors = ", ".join(table["author"].unique(maintain_order=True)[:3])
-        with self.change(lambda: f"Apply {path.name}, by {authors}") as editor:
-            return patches.apply_patch(editor, table)
+    def apply_patch(self, path: Path) -> PatchReport:
+        patch = Patch(path)
+        first = next(patch.edits(), None)
+        authors = [] if first is None else first["author"].unique(maintain_order=True)[:3].to_list()
+        by = f", by {', '.join(authors)}" if authors else ""
+        with self.change(lambda: f"Apply {path.name}{by}") as editor:
+            return apply_patch(editor, patch, self._progress)
 
     def step(self, back: bool) -> str:
         with self._begin() as transaction:
-            return history.step(transaction, back)
+            description = changes.step(transaction, back)
+            self._progress.check()
+            return description
 
 
 def positions_of(where: Where) -> Ints:
@@ -186,13 +188,21 @@ def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:
         raise StaleError
 
 
-def _what(editor: Editor) -> str:
-    edits = max(editor.steps, key=lambda step: len(step["word"]))
-    if len(edits["word"]) > 1:
-        return counted(len(edits["word"]), "token")
-    return (
-        f"{quoted(edits['word'][0])} ({edits['document'][0]} {edits['sid'][0]}:{edits['tid'][0]})"
-    )
+def _suggested(snapshot: Snapshot, findings: pl.DataFrame) -> pl.DataFrame:
+    """The values that some findings suggest, and those that go with them.
+
+    What the user has put in any of them is not overruled.
+    """
+
+    def uncorrected(cells: pl.DataFrame) -> pl.DataFrame:
+        marks = cells.with_columns(attribute=states.WAS + pl.col("attribute"))
+        return cells.filter(present_values(snapshot, marks) == "")
+
+    cells = findings.select(pl.col("position").cast(pl.Int64), "attribute", new="suggestion")
+    cells = uncorrected(cells.cast({"attribute": pl.String, "new": pl.String}))
+    for name in cells["attribute"].unique():
+        attribute_named(snapshot, name)
+    return pl.concat([cells, uncorrected(accompanying(snapshot, cells))])
 
 
 def _documents(names: Sequence[str]) -> str:

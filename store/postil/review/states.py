@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from postil.arrays import Ints
-from postil.query.spans import Spans
+from postil.query.spans import EXCLUDED as EXCLUDED
+from postil.storage import layers
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
 
@@ -22,10 +23,11 @@ BREAK_TAKEN = "A sentence break before this was taken away"
 NOTE = "#note"
 SENTENCE_NOTE = "#sentence note"
 REVIEWED = "#reviewed"
-EXCLUDED = "#excluded"
 # What the findings that were dismissed here had doubted (`pos`, say), with commas between.
 DISMISSED = "#dismissed"
 YES = "1"
+# The name under which the spelling of a multiword token, such as "du", is corrected.
+CONTRACTION = "contraction"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,15 @@ class TokenState:
 UNTOUCHED = TokenState()
 
 
+def is_state(attribute: str) -> bool:
+    others = (RESHAPED, NOTE, SENTENCE_NOTE, REVIEWED, EXCLUDED, DISMISSED)
+    return attribute in others or attribute.startswith(WAS)
+
+
+def shown_name(attribute: str) -> str:
+    return CONTRACTION if attribute == layers.SURFACE else attribute.lstrip("#")
+
+
 def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
     """For a few positions."""
     shown = (RESHAPED, NOTE, SENTENCE_NOTE, EXCLUDED)
@@ -64,31 +75,14 @@ def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
     states = [UNTOUCHED] * len(positions)
     for at, values in touched.items():
         states[at] = TokenState(
-            tuple((n.removeprefix(WAS), v[1:]) for n, v in values.items() if n.startswith(WAS)),
+            tuple(
+                (shown_name(n.removeprefix(WAS)), v[1:])
+                for n, v in values.items()
+                if n.startswith(WAS)
+            ),
             RESHAPED in values,
             tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
             EXCLUDED in values,
             values.get(RESHAPED, ""),
         )
     return states
-
-
-def flagged(snapshot: Snapshot, attribute: str) -> Spans:
-    """The tokens that are excluded, or those that are reviewed."""
-    if attribute not in snapshot.columns or not snapshot.lexicons[attribute].counts()[1:].any():
-        return Spans.of([])
-    column = snapshot.columns[attribute]
-
-    def find() -> Spans:
-        edges = np.flatnonzero(np.diff(column.whole() != 0, prepend=False, append=False))
-        return Spans(edges[0::2], edges[1::2])
-
-    return column.derived.get("spans", find)
-
-
-def without_excluded(snapshot: Snapshot, scope: Spans | None) -> Spans | None:
-    excluded = flagged(snapshot, EXCLUDED)
-    if not len(excluded):
-        return scope
-    included = excluded.complement(len(snapshot))
-    return included if scope is None else scope & included

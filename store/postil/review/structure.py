@@ -1,6 +1,6 @@
 """Splits and merges, as edits of a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,8 +12,11 @@ from postil.errors import PostilError
 from postil.query.spans import Spans
 from postil.review import reshaping
 from postil.review.draft import Sentence, Word, take_apart, write_back
-from postil.review.editor import Editor, check_values, checked
-from postil.review.new_words import usual_annotations
+from postil.review.editor import Editor
+from postil.review.mending import mend, side_effects
+from postil.review.rules.applying import checked
+from postil.review.rules.values import as_cells, check_values
+from postil.review.usual_values import usual_annotations
 from postil.storage import layers, regions
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
@@ -22,6 +25,7 @@ from postil.wording import quoted
 SPLIT_TOKEN, MERGE_TOKENS = "split token", "merge tokens"
 SPLIT_SENTENCE, MERGE_SENTENCES = "split sentence", "merge sentences"
 ACTIONS = (SPLIT_TOKEN, MERGE_TOKENS, SPLIT_SENTENCE, MERGE_SENTENCES)
+TOKEN_ACTIONS = ACTIONS[:2]
 _LONGEST_SENTENCE = 10_000
 
 
@@ -38,8 +42,16 @@ class Reshape:
     text: str = ""
 
 
-def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
-    """All positions are those before any of the requests is carried out."""
+def reshape(
+    editor: Editor,
+    requests: Sequence[Reshape],
+    inspect: Callable[[list[tuple[int, str]]], None] | None = None,
+    **provenance: object,
+) -> None:
+    """All positions are those before any of the requests is carried out.
+
+    `inspect` is told of the other tokens' values that would change, and may refuse by raising.
+    """
     snapshot = editor.snapshot
     requests = sorted(set(requests), key=lambda request: (-request.position, request.action))
     positions, lengths = np.array([(each.position, each.length) for each in requests]).T
@@ -54,20 +66,30 @@ def reshape(editor: Editor, requests: Sequence[Reshape]) -> None:
     check_values("word", pl.Series(parts, dtype=pl.String))
     usual, has_new_sentence = usual_annotations(snapshot, parts), np.zeros(len(olds), bool)
     ids: dict[int, set[str]] = {}
+    before = {word: word.copy() for run in words for word in run} if inspect else {}
+    breaks: set[Word] = set()
     for request, run in zip(requests, run_at(runs.starts, positions).tolist(), strict=True):
         start = int(runs.starts[run])
         if request.action == SPLIT_SENTENCE and run not in ids:
             has_new_sentence[run], ids[run] = True, _sentence_labels(snapshot, start)
         touched = words[run][request.position - start :][: request.length]
+        breaks.update(touched[: request.action == SPLIT_SENTENCE])
         _carry_out(request, drafts[run], touched, usual, ids.get(run, set()))
+    sentences = [sentence for draft in drafts for sentence in draft]
+    for sentence in sentences:
+        write_back(sentence)
+    mend(snapshot, sentences, breaks)
+    if inspect:
+        places = dict(zip(before, runs.positions().tolist(), strict=True))
+        inspect([(places[word], name) for word, name in side_effects(before, sentences)])
     news = _put_together(editor, drafts)
-    _log(editor, requests, positions, lengths)
+    _log(editor, requests, runs, news, provenance)
     editor.replace(runs.starts.tolist(), olds, news)
     growth = bounds_of([len(new) - len(old) for old, new in zip(olds, news, strict=True)])
-    _keep_numbers_rising(editor, (runs.starts + growth[:-1])[has_new_sentence])
+    keep_numbers_rising(editor, (runs.starts + growth[:-1])[has_new_sentence])
 
 
-def fingerprints(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
+def as_text(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
     """Runs of tokens as `word/lemma/pos`, by which another copy can tell that it has the same."""
     positions = expand(starts, ends)
     cells = zip(*(snapshot.texts(name, positions) for name in layers.CORE_ATTRIBUTES), strict=True)
@@ -75,22 +97,37 @@ def fingerprints(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
     return [" ".join(tokens[first:end]) for first, end in pairwise(bounds_of(ends - starts))]
 
 
-def _log(editor: Editor, requests: list[Reshape], positions: Ints, lengths: Ints) -> None:
-    snapshot = editor.snapshot
+def _log(
+    editor: Editor,
+    requests: list[Reshape],
+    runs: Spans,
+    news: list[Passage],
+    provenance: dict[str, object],
+) -> None:
+    snapshot, actions = editor.snapshot, [each.action for each in requests]
+    positions, lengths = np.array([(each.position, each.length) for each in requests]).T
     openings, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
-    actions = [each.action for each in requests]
     positions = np.where(np.array(actions) == MERGE_SENTENCES, openings, positions)
+    run = run_at(runs.starts, positions)
+    # Where each document's sentences will start, once the runs before it have been replaced.
+    owners = snapshot.documents.at(runs.starts)
+    counts = snapshot.sentences_at(runs.ends - 1) + 1 - snapshot.sentences_at(runs.starts)
+    growth = bounds_of([len(new.sids) for new in news] - counts)[owners.searchsorted(owners)]
+    firsts = snapshot.documents.sentence_bounds[owners] + growth
+    operation = np.full(len(run), len(editor.transaction.applied))
     editor.log(
         actions,
         positions,
         lengths,
-        old=fingerprints(snapshot, positions, positions + lengths),
+        old=as_text(snapshot, positions, positions + lengths),
         new=[each.text for each in requests],
+        replaced=np.stack([operation, run, positions - runs.starts[run], firsts[run]], 1).tolist(),
+        **provenance,
     )
 
 
 def parts_of(text: str) -> list[str]:
-    return [part for part in text.split(" ") if part]
+    return [part for part in text.split(" ") if part.strip()]
 
 
 def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
@@ -129,15 +166,16 @@ def _carry_out(
     if at is None:
         raise PostilError("These changes overlap. Make them one at a time.")
     sentence, word = sentences[at], words[0]
+    text = as_cells(pl.Series([request.text]))[0] if sentence.is_conllu else request.text
     if request.action == SPLIT_TOKEN:
-        parts = parts_of(request.text)
+        parts = parts_of(text)
         if len(parts) < 2:
             raise PostilError(f"Put a space where {quoted(word.word)} should be split.")
         # Two words that ran together want a space; a word and its bracket do not.
         spaced = " " in word.word or all(part.isalpha() for part in parts)
         reshaping.split_token(sentence, word, [_annotated(p, word, usual) for p in parts], spaced)
     elif request.action == MERGE_TOKENS:
-        merged = request.text or "".join(each.word for each in words)
+        merged = text or "".join(each.word for each in words)
         check_values("word", pl.Series([merged]))
         reshaping.merge_tokens(sentence, words, merged)
     elif request.action == SPLIT_SENTENCE:
@@ -155,8 +193,6 @@ def _annotated(text: str, whole: Word, usual: dict[str, tuple[str, str]]) -> tup
 
 def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]:
     sentences = [sentence for draft in drafts for sentence in draft]
-    for sentence in sentences:
-        write_back(sentence)
     words = [word for sentence in sentences for word in sentence.words]
     names = dict.fromkeys(name for word in words for name, value in word.values.items() if value)
     lexicon = editor.transaction.tokens.lexicon
@@ -178,7 +214,7 @@ def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]
     return [joined.cut(start, end) for start, end in pairwise(bounds.tolist())]
 
 
-def _keep_numbers_rising(editor: Editor, splits: Ints) -> None:
+def keep_numbers_rising(editor: Editor, splits: Ints) -> None:
     """After a split, the following sentences move up as far as they must to stay distinct."""
     if not len(splits):
         return

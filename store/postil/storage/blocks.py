@@ -21,9 +21,9 @@ from postil.arrays import (
     stable_order,
 )
 from postil.progress import Progress
-from postil.storage import layers
+from postil.storage import chunks, layers
 from postil.storage.memo import Memo, Recent
-from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, number_columns, rows
+from postil.storage.models import Block, Statement, number_columns
 from postil.storage.packing import damaged, unpack, width_of
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks
 
@@ -35,11 +35,6 @@ CACHED_CHUNKS = 256
 
 _BLOCKS = Statement(
     Block.select(*map(pw.fn.group_concat, (Block.start, Block.id, Block.tokens, Block.sentences)))
-)
-_CHUNKS = Statement(
-    Chunk.select(Chunk.block, Chunk.numbers, Chunk.texts).where(
-        Chunk.layer == GIVEN, Chunk.block.in_(GIVEN_LIST)
-    )
 )
 
 
@@ -79,18 +74,14 @@ class Blocks:
 
     def fetch(self, layer: str, indexes: Sequence[int]) -> list[Any]:
         """The layer's (numbers, texts) in each block, or None where the block lacks it."""
-        ids = [self.ids[index] for index in indexes]
         with self.reading() as db:
-            found = {block: blobs for block, *blobs in _CHUNKS.rows(db, layer, ids)}
-        return [found.get(block) for block in ids]
+            return chunks.of_layer(db, layer, [self.ids[index] for index in indexes])
 
     @cached_property
     def mark_layers(self) -> list[str]:
-        # A range, and not LIKE, so that the index is used.
-        query = Chunk.select(Chunk.layer).distinct()
-        query = query.where(Chunk.layer.between(layers.MARKS, layers.MARKS + "\U0010ffff"))
         with self.reading() as db:
-            return [layer.removeprefix(layers.MARKS) for (layer,) in rows(db, query)]
+            names = chunks.layer_names(db)
+        return [name.removeprefix(layers.MARKS) for name in names if name.startswith(layers.MARKS)]
 
     def marks(self, layer: str, start: int, end: int) -> Marks:
         """The marks on a range of tokens, with offsets from its start."""
@@ -103,9 +94,8 @@ class Blocks:
 
     def passage(self, index: int) -> Passage:
         """Every layer of one block."""
-        query = Chunk.select(Chunk.layer, Chunk.numbers, Chunk.texts)
         with self.reading() as db:
-            found = rows(db, query.where(Chunk.block == self.ids[index]))
+            found = chunks.of_block(db, self.ids[index])
         return from_chunks(found)
 
 

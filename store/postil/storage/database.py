@@ -4,20 +4,33 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 import peewee as pw
 
 from postil.errors import BusyError, CorpusError
-from postil.storage import schema
+from postil.storage import checksums, schema
 from postil.storage.models import GIVEN, State, Statement
+
+# Takes a file of an earlier format to the present one, inside a transaction.
+type Migration = Callable[[pw.SqliteDatabase], None]
 
 BUSY_SECONDS = 10
 # Changed pages wait in memory, up to this many, until the commit. Meanwhile the file stays
 # whole for other readers, and for anyone who copies it.
 SPILL_PAGES = 131_072
+
+# On macOS a plain sync leaves a commit in the drive's cache. EXTRA also syncs the removal of the
+# journal, without which a power cut could take a finished change back.
+_PRAGMAS = {"trusted_schema": 0, "fullfsync": 1, "synchronous": "EXTRA"}
+# Nothing can be read without these. Damage to another table stops only what uses that one.
+_NEEDED = {"attribute", "block", "document"}
+# SQLite keeps a database with no name in a file of its own, and deletes it afterwards.
+_TEMPORARY = "file:"
+_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 
 REVISION = Statement(State.select(State.revision))
 _REVISE = Statement(State.update(revision=GIVEN))
@@ -28,6 +41,7 @@ _CAUSES = {
     "SQLITE_READONLY": "the file is read-only",
     "SQLITE_CANTOPEN": "the file cannot be opened. Check that {} exists and is writable",
     "SQLITE_NOTADB": "this is not a Postil corpus",
+    "SQLITE_AUTH": "the file is damaged",
     "SQLITE_CORRUPT": "the file is damaged",
 }
 
@@ -37,6 +51,26 @@ def new_revision() -> int:
     return int.from_bytes(os.urandom(7))
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network share's name goes into the path."""
+    name = path.as_posix()
+    if path.drive.startswith("\\\\?\\"):
+        name = "//" + name[8:] if name[4:8].upper() == "UNC/" else name[4:]
+    return f"file://{'' if name.startswith('/') else '/'}{quote(os.fsencode(name), safe='/:')}"
+
+
+def _connection(uri: str) -> pw.SqliteDatabase:
+    return pw.SqliteDatabase(
+        uri,
+        uri=True,
+        timeout=BUSY_SECONDS,
+        autoconnect=False,
+        thread_safe=False,
+        check_same_thread=False,
+        pragmas=_PRAGMAS,
+    )
+
+
 class Database:
     """Reads share one connection, briefly. Each write has a connection of its own.
 
@@ -44,7 +78,7 @@ class Database:
     lacks its latest changes, and people do copy and mail open corpora.
     """
 
-    def __init__(self, path: Path, create: bool = False) -> None:
+    def __init__(self, path: Path, create: bool, migrate: Migration) -> None:
         self.path = path.absolute()
         if self.path.is_dir():
             raise self.error("this is a folder, not a corpus")
@@ -52,29 +86,24 @@ class Database:
             raise self.error("there is no such corpus")
         self._lock = threading.RLock()
         self._write_lock = threading.Lock()
-        self._reader = self._connection("rwc" if create else "rw")
+        self._reader = _connection(f"{uri_of(self.path)}?mode={'rwc' if create else 'rw'}")
+        self._damaged: set[str] = set()
+        self._is_migrated_copy = False
         self._last_seen: tuple[int, int] | None = None
         try:
             with self._explained():
                 self._reader.connect()
-                self._prepare(create)
+                self._prepare(create, migrate)
             self._identity = self.path.stat()
+        except UnicodeDecodeError:
+            # SQLite's message quotes the schema that it could not read.
+            self._reader.close()
+            raise self.error(_CAUSES["SQLITE_CORRUPT"]) from None
         except BaseException:
             self._reader.close()
             raise
 
-    def _connection(self, mode: str) -> pw.SqliteDatabase:
-        return pw.SqliteDatabase(
-            f"{self.path.as_uri()}?mode={mode}",
-            uri=True,
-            timeout=BUSY_SECONDS,
-            autoconnect=False,
-            thread_safe=False,
-            check_same_thread=False,
-            pragmas={"trusted_schema": 0},
-        )
-
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self, create: bool, migrate: Migration) -> None:
         db = self._reader
         if create and db.pragma("page_count") == 0:
             db.pragma("auto_vacuum", "full")
@@ -91,14 +120,49 @@ class Database:
         ).fetchall():
             raise self.error("another program has added triggers or views to it, which are not run")
         if version < schema.FORMAT_VERSION:
-            with db.atomic("IMMEDIATE"):
-                schema.upgrade(db)
-        if not schema.looks_whole(db):
+            self._bring_up_to_date(migrate)
+        with self._reader.transaction():
+            self._damaged = checksums.damaged_tables(self._reader)
+        if self._damaged & _NEEDED:
             raise self.error(_CAUSES["SQLITE_CORRUPT"])
+        if self._damaged:
+            self._watch(self._reader)
+
+    def _bring_up_to_date(self, migrate: Migration) -> None:
+        """A file that cannot be written is read through a temporary copy."""
+        if self.read_only and self._reader.pragma("user_version"):
+            original, self._reader = self._reader, _connection(_TEMPORARY)
+            self._is_migrated_copy = True
+            with closing(original):
+                self._reader.connect()
+                original.connection().backup(self._reader.connection())
+        db = self._reader
+        db.execute_sql("BEGIN IMMEDIATE")
+        # Another program may have done it meanwhile.
+        if (version := db.pragma("user_version")) < schema.FORMAT_VERSION:
+            if version <= 0 and db.get_tables():
+                raise self.error(_CAUSES["SQLITE_CORRUPT"])
+            (migrate if version else schema.create)(db)
+            checksums.store(db)
+            db.pragma("user_version", schema.FORMAT_VERSION)
+        db.execute_sql("COMMIT")
+
+    def _watch(self, db: pw.SqliteDatabase) -> set[str]:
+        """Refuse any use of a damaged table. The set fills with the tables that are written."""
+        written: set[str] = set()
+
+        def authorize(action: int, table: str | None, *_: object) -> int:
+            if table and action in _WRITES:
+                written.add(table)
+            return sqlite3.SQLITE_DENY if table in self._damaged else sqlite3.SQLITE_OK
+
+        db.connection().set_authorizer(authorize)
+        return written
 
     @property
     def read_only(self) -> bool:
-        return not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
+        is_writable = os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+        return self._is_migrated_copy or not is_writable
 
     def error(self, cause: str, kind: type[CorpusError] = CorpusError) -> CorpusError:
         return kind(f"{self.path.name}: {cause}.")
@@ -125,15 +189,19 @@ class Database:
         """
         with self._write_lock, self._explained():
             self.revision()
-            db = self._connection("rw")
+            if self._is_migrated_copy:
+                raise self.error(_CAUSES["SQLITE_READONLY"])
+            db = _connection(f"{uri_of(self.path)}?mode=rw")
             db.connect()
             db.pragma("cache_size", SPILL_PAGES)
             # Closing rolls back whatever is uncommitted. An explicit rollback would fail, and
             # hide the cause, where SQLite has already rolled back on a full disk.
             try:
+                written = self._watch(db)
                 db.execute_sql("BEGIN IMMEDIATE")
                 yield db
                 if db.connection().in_transaction:
+                    checksums.store(db, list(written))
                     if revision is not None:
                         _REVISE.rows(db, revision)
                     db.execute_sql("COMMIT")
@@ -172,7 +240,7 @@ class Database:
         if (status := self._status_at(self.path)) is None:
             raise self.error(
                 "the file was moved, deleted or replaced while it was open. "
-                "If it is lost, save a copy before you close it"
+                "If it is lost, save a backup before you close it"
             )
         # SQLite trusts its cache by a count of writes, which a copy over the file may share.
         if self._last_seen != (seen := (status.st_ctime_ns, status.st_mtime_ns)):

@@ -7,15 +7,29 @@ from functools import cached_property
 import numpy as np
 import peewee as pw
 
-from postil.arrays import Ints, bounds_of, run_at, run_of
+from postil.arrays import Bools, Ints, bounds_of, distinct, run_at, run_of
 from postil.errors import PostilError
 from postil.storage.blocks import Reading
 from postil.storage.layers import is_hidden
-from postil.storage.models import GIVEN, Document, Metadata, Source, Statement, number_columns, rows
+from postil.storage.models import (
+    GIVEN,
+    GIVEN_LIST,
+    Document,
+    Metadata,
+    Source,
+    Statement,
+    number_columns,
+    rows,
+)
 from postil.wording import unknown
 
 _METADATA = Statement(
     Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
+)
+_FROM_CONLLU = Statement(
+    Document.select(Document.id)
+    .join(Source, on=Document.source == Source.id)
+    .where(Document.id.in_(GIVEN_LIST), Source.format == pw.SQL("'conllu'"))
 )
 
 
@@ -96,6 +110,18 @@ class Documents:
         with self._reading() as db:
             query = Document.select(Document.imported_name).order_by(Document.id)
             return [name for (name,) in rows(db, query)]
+
+    @cached_property
+    def fingerprints(self) -> list[str]:
+        with self._reading() as db:
+            query = Document.select(Document.fingerprint).order_by(Document.id)
+            return [fingerprint for (fingerprint,) in rows(db, query)]
+
+    def are_conllu(self, indexes: Ints) -> Bools:
+        """Whether each of some documents came from CoNLL-U."""
+        with self._reading() as db:
+            found = _FROM_CONLLU.rows(db, distinct(self.ids[indexes]).tolist())
+        return np.isin(self.ids[indexes], [id for (id,) in found])
 
     @cached_property
     def sources(self) -> list[tuple[str, str]]:

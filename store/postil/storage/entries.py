@@ -8,6 +8,9 @@ from postil.storage.database import Database
 from postil.storage.models import Entry, put_rows, rows
 
 STOP_WORDS = "stop words"
+# The name of the stop list that the user chose. The others are named after their carrels.
+OWN_LIST = "own"
+SEARCHES, SEARCH_SETTINGS = "search", "search settings"
 SUBCORPORA = "subcorpus"
 
 

@@ -9,6 +9,7 @@ lazy import polars as pl
 from postil import parallel
 from postil.arrays import Ints, distinct
 from postil.storage.blocks import Reading
+from postil.storage.checksums import of_page
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
 from postil.storage.packing import Texts, damaged, decompress, unpack
@@ -16,13 +17,12 @@ from postil.storage.packing import Texts, damaged, decompress, unpack
 PAGE = 1024
 CACHED_PAGES = 512
 _PAGES_AT_ONCE = 256
-_TEXTS, _COUNTS = (
-    Statement(
-        LexiconPage.select(LexiconPage.page, field)
-        .where(LexiconPage.attribute == GIVEN, LexiconPage.page.in_(GIVEN_LIST))
-        .order_by(LexiconPage.page)
+_PAGES = Statement(
+    LexiconPage.select(
+        LexiconPage.page, LexiconPage.counts, LexiconPage.texts, LexiconPage.checksum
     )
-    for field in (LexiconPage.texts, LexiconPage.counts)
+    .where(LexiconPage.attribute == GIVEN, LexiconPage.page.in_(GIVEN_LIST))
+    .order_by(LexiconPage.page)
 )
 
 
@@ -66,7 +66,7 @@ class Lexicon:
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page)) is not None}
         if missing := [page for page in wanted if page not in pages]:
-            for page, blob in self._fetch(_TEXTS, missing):
+            for page, _, blob, _ in self._fetch(missing):
                 pages[page] = Texts(decompress(blob))
                 self._pages.put(page, pages[page])
         try:
@@ -79,12 +79,12 @@ class Lexicon:
         def load() -> pl.Series:
             earlier, self._earlier = self._earlier, None
             known = 0 if earlier is None else len(earlier) // PAGE
-            pages = self._fetch(_TEXTS, self._pages_from(known))
+            pages = [texts for _, _, texts, _ in self._fetch(self._pages_from(known))]
             parts = [] if earlier is None else [earlier[: known * PAGE]]
             # In pieces, because Polars holds Python's lock while it takes the bytes in.
             for piece in parallel.slices(len(pages), _PAGES_AT_ONCE):
                 parts.append(
-                    Texts.join(Texts(decompress(blob)) for _, blob in pages[piece]).to_series()
+                    Texts.join(Texts(decompress(blob)) for blob in pages[piece]).to_series()
                 )
             values = pl.concat(parts or [pl.Series(dtype=pl.String)], rechunk=True)
             if len(values) != len(self):
@@ -95,16 +95,19 @@ class Lexicon:
 
     def counts(self) -> Ints:
         def load() -> Ints:
-            pages = [unpack(blob) for _, blob in self._fetch(_COUNTS, self._pages_from(0))]
+            pages = [unpack(blob) for _, blob, _, _ in self._fetch(self._pages_from(0))]
             if sum(map(len, pages)) != len(self):
                 raise damaged()
             return np.concatenate(pages, dtype=np.int64)
 
         return self._memo.get("counts", load)
 
-    def _fetch(self, statement: Statement, pages: Iterable[int]) -> list[Any]:
+    def _fetch(self, pages: Iterable[int]) -> list[Any]:
         with self._reading() as db:
-            return statement.rows(db, self._attribute, list(pages))
+            found = _PAGES.rows(db, self._attribute, list(pages))
+        if any(of_page(self._attribute, *row) != checksum for *row, checksum in found):
+            raise damaged()
+        return found
 
     def _pages_from(self, first: int) -> range:
         return range(first, (len(self) - 1) // PAGE + 1)

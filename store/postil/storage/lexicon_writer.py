@@ -5,12 +5,20 @@ import peewee as pw
 import polars as pl
 
 from postil.arrays import Ints, chained
+from postil.storage.checksums import of_page
 from postil.storage.hash_index import ABSENT, HashIndex
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, LexiconPage, put_rows
 from postil.storage.packing import Texts, compress, pack
 
 _FEW = 64
+_FIELDS = (
+    LexiconPage.attribute,
+    LexiconPage.page,
+    LexiconPage.counts,
+    LexiconPage.texts,
+    LexiconPage.checksum,
+)
 
 
 class LexiconWriter:
@@ -74,21 +82,18 @@ class LexiconWriter:
         changed = np.ones(len(counts), bool)
         changed[: len(saved)] = counts[: len(saved)] != saved
         values = self._values.rechunk() if self._values.n_chunks() > 8 else self._values
-        put_rows(
-            db,
-            [LexiconPage.attribute, LexiconPage.page, LexiconPage.counts, LexiconPage.texts],
+        pages = (
             (
-                (
-                    self._attribute,
-                    page,
-                    pack(counts[page * PAGE :][:PAGE]),
-                    compress(Texts.of_series(values.slice(page * PAGE, PAGE)).data),
-                )
-                for page in np.unique(np.flatnonzero(changed) // PAGE).tolist()
-            ),
+                self._attribute,
+                page,
+                pack(counts[page * PAGE :][:PAGE]),
+                compress(Texts.of_series(values.slice(page * PAGE, PAGE)).data),
+            )
+            for page in np.unique(np.flatnonzero(changed) // PAGE).tolist()
         )
+        put_rows(db, _FIELDS, ((*page, of_page(*page)) for page in pages))
         if len(counts) != len(saved):
-            Attribute.insert(name=self._attribute, size=len(counts)).on_conflict(
+            Attribute.insert(name=self._attribute, size=len(counts), listed=False).on_conflict(
                 conflict_target=[Attribute.name], preserve=[Attribute.size]
             ).execute(db)
         self._saved_counts = counts.copy()

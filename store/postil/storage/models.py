@@ -29,7 +29,7 @@ class State(Table):
 
 
 class Source(Table):
-    """A file that was imported."""
+    """A file that an import read. One that only describes others has no format."""
 
     id = AutoIncrementField()
     path = pw.TextField()
@@ -46,6 +46,8 @@ class Document(Table):
     source = pw.IntegerField()
     tokens = pw.IntegerField()
     sentences = pw.IntegerField()
+    # A hash of its words as they were imported, by which a patch knows its text.
+    fingerprint = pw.TextField()
 
 
 class Metadata(Table):
@@ -62,6 +64,8 @@ class Attribute(Table):
     id = pw.AutoField()
     name = pw.TextField(unique=True)
     size = pw.IntegerField()
+    # False while the change that brought it is undone. Its lexicon stays, for redo.
+    listed = pw.BooleanField()
 
 
 class LexiconPage(Table):
@@ -69,6 +73,7 @@ class LexiconPage(Table):
     page = pw.IntegerField()
     counts = pw.BlobField()
     texts = pw.BlobField()
+    checksum = pw.IntegerField()
 
     class Meta:
         primary_key = pw.CompositeKey("attribute", "page")
@@ -81,6 +86,8 @@ class Block(Table):
     start = pw.IntegerField()
     tokens = pw.IntegerField()
     sentences = pw.IntegerField()
+    # JSON: the checksum of each layer that it has. A chunk that is lost cannot pass for empty.
+    checksums = pw.TextField()
 
 
 class Chunk(Table):
@@ -104,21 +111,60 @@ class Entry(Table):
 
     class Meta:
         primary_key = pw.CompositeKey("kind", "name")
+        without_rowid = True
 
 
 class Change(Table):
-    """One undoable step: how to make it and take it back, and its edits as people read them."""
+    """One undoable step."""
 
     id = AutoIncrementField()
+    # The same in every copy that has this change, or a patch with it.
+    key = pw.TextField()
     time = pw.TextField()
     author = pw.TextField()
     description = pw.TextField()
-    undone = pw.BooleanField(index=True)
-    operations = pw.BlobField()
-    edits = pw.BlobField()
+    # How often it has been undone or redone: odd while it is undone.
+    turns = pw.IntegerField()
+    # For an import, how many documents it added. Null for any other change.
+    imported = pw.IntegerField(null=True)
+    # JSON: the kind of each of its parts.
+    parts = pw.TextField()
 
 
-TABLES = (State, Source, Document, Metadata, Attribute, LexiconPage, Block, Chunk, Entry, Change)
+class ChangePart(Table):
+    """A piece, of limited size, of a change's operations or edits."""
+
+    change = pw.IntegerField()
+    number = pw.IntegerField()
+    checksum = pw.IntegerField()
+    frame = pw.BlobField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("change", "number")
+
+
+class PastChange(Table):
+    """A change that has left the history: undone for good, or built into a copy."""
+
+    key = pw.TextField(primary_key=True)
+    turns = pw.IntegerField()
+
+    class Meta:
+        without_rowid = True
+
+
+class TableChecksum(Table):
+    name = pw.TextField(primary_key=True)
+    checksum = pw.IntegerField()
+
+    class Meta:
+        without_rowid = True
+
+
+# These are checked whole. The rows of LARGE_TABLES are checked one by one, as they are read.
+SMALL_TABLES = (Source, Document, Metadata, Attribute, Block, Entry, Change, PastChange)
+LARGE_TABLES = (LexiconPage, Chunk, ChangePart)
+TABLES = (State, TableChecksum, *SMALL_TABLES, *LARGE_TABLES)
 
 
 def rows(db: pw.Database, query: Any) -> list[Any]:

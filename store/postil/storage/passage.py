@@ -119,7 +119,7 @@ class Passage:
         )
 
 
-def to_chunks(block: Passage) -> Iterator[tuple[Any, ...]]:
+def to_chunks(block: Passage) -> Iterator[tuple[str, bytes, bytes | None]]:
     yield layers.TIDS, pack(block.tids), None
     yield layers.SENTENCES, pack(np.diff(block.sentences, prepend=0)), None
     yield layers.SIDS, pack(block.sids), None

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import peewee as pw
+lazy import polars as pl
 
 from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
 from postil.errors import StaleError
@@ -14,13 +15,15 @@ from postil.storage import layers
 from postil.storage.blocks import Blocks, Changes, Column, Reading
 from postil.storage.database import REVISION, Database
 from postil.storage.documents import Documents
-from postil.storage.lexicon import Lexicon
+from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.memo import Memo, Recent
 from postil.storage.models import Attribute, Statement
 from postil.storage.packing import damaged
 from postil.storage.passage import Passage
 
-_SIZES = Statement(Attribute.select(Attribute.name, Attribute.size).order_by(Attribute.id))
+_SIZES = Statement(
+    Attribute.select(Attribute.name, Attribute.size, Attribute.listed).order_by(Attribute.id)
+)
 
 
 class Snapshot:
@@ -43,12 +46,12 @@ class Snapshot:
         if self.documents.token_bounds[-1] != len(self):
             raise damaged()
         sizes = _SIZES.rows(db)
-        self.lexicons = {name: Lexicon(reading, name, size) for name, size in sizes}
+        self.lexicons = {name: Lexicon(reading, name, size) for name, size, _ in sizes}
         self.columns = {
             name: Column(self.blocks, layers.IDS + name, narrowest(size - 1))
-            for name, size in sizes
+            for name, size, _ in sizes
         }
-        self.attributes = [name for name in self.lexicons if not layers.is_hidden(name)]
+        self.attributes = [name for name, _, listed in sizes if listed]
         self.tids = Column(self.blocks, layers.TIDS, np.uint32)
         self.sids = Column(self.blocks, layers.SIDS, np.uint32)
         self.sentence_starts = Column(self.blocks, layers.SENTENCES, POSITION)
@@ -99,6 +102,15 @@ class Snapshot:
         if attribute not in self.lexicons:
             return [""] * len(positions)
         return self.lexicons[attribute].texts(self.columns[attribute].take(positions))
+
+    def series(self, attribute: str, positions: Ints) -> pl.Series:
+        """An attribute's values at any number of positions."""
+        if attribute not in self.lexicons:
+            return pl.repeat("", len(positions), eager=True).alias(attribute)
+        if len(positions) <= PAGE:
+            return pl.Series(attribute, self.texts(attribute, positions), pl.String)
+        ids = self.columns[attribute].take(positions)
+        return self.lexicons[attribute].values().gather(ids).alias(attribute)
 
     def sentences_at(self, positions: Ints) -> Ints:
         """The index of the sentence that holds each position."""

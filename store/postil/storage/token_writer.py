@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import peewee as pw
 
 from postil.arrays import MAX_TOKENS
 from postil.errors import PostilError
+from postil.storage import chunks
 from postil.storage.lexicon_writer import LexiconWriter
-from postil.storage.models import Block, Chunk, put_rows, rows
+from postil.storage.models import Block
 from postil.storage.passage import Passage, to_chunks
 from postil.storage.snapshot import Snapshot
 
@@ -33,13 +33,23 @@ class TokenWriter:
         self._db = db
         self._stored = snapshot.lexicons
         self._lexicons: dict[str, LexiconWriter] = {}
+        self._asked: dict[str, None] = {}
         self._length = self._first_length = len(snapshot)
         self._waiting: Passage | None = None
 
     def lexicon(self, attribute: str) -> LexiconWriter:
+        self._asked[attribute] = None
+        return self._lexicon(attribute)
+
+    def _lexicon(self, attribute: str) -> LexiconWriter:
         if attribute not in self._lexicons:
             self._lexicons[attribute] = LexiconWriter(attribute, self._stored.get(attribute))
         return self._lexicons[attribute]
+
+    @property
+    def attributes(self) -> list[str]:
+        """Those whose lexicons have been asked for, to encode values with."""
+        return list(self._asked)
 
     def pass_on(self, after: Snapshot) -> None:
         """`after` is what the last `save` stored."""
@@ -60,7 +70,7 @@ class TokenWriter:
     def attempt(self) -> Iterator[None]:
         """If the body raises, everything written in it is taken back, here and in the file."""
         checkpoints = {name: lexicon.checkpoint() for name, lexicon in self._lexicons.items()}
-        length = self._length
+        length, asked = self._length, dict(self._asked)
         self._db.execute_sql("SAVEPOINT attempt")
         try:
             yield
@@ -69,7 +79,7 @@ class TokenWriter:
         except PostilError:
             self._db.execute_sql("ROLLBACK TO attempt")
             self._db.execute_sql("RELEASE attempt")
-            self._length = length
+            self._length, self._asked = length, asked
             self._lexicons = {name: self._lexicons[name] for name in checkpoints}
             for name, checkpoint in checkpoints.items():
                 self._lexicons[name].restore(checkpoint)
@@ -94,8 +104,7 @@ class TokenWriter:
             old = Passage.join([])
             if index < len(blocks):
                 old = blocks.passage(index)
-                Chunk.delete().where(Chunk.block == blocks.ids[index]).execute(self._db)
-                Block.delete().where(Block.id == blocks.ids[index]).execute(self._db)
+                chunks.remove_block(self._db, blocks.ids[index])
             new = _spliced(old, start, touched[index])
             growth = len(new) - len(old)
             Block.update(start=Block.start + growth).where(Block.start > start).execute(self._db)
@@ -107,7 +116,7 @@ class TokenWriter:
     def load_lexicons(self) -> None:
         """Before a long write: once that spills into the file, the snapshot cannot be read."""
         for attribute in self._stored:
-            self.lexicon(attribute)
+            self._lexicon(attribute)
 
     def save(self) -> None:
         if self._length != self._first_length:
@@ -118,18 +127,15 @@ class TokenWriter:
 
     def _count(self, passage: Passage, sign: int) -> None:
         for attribute, ids in passage.columns.items():
-            self.lexicon(attribute).count(ids, sign)
+            self._lexicon(attribute).count(ids, sign)
 
     def _insert(self, start: int, passage: Passage, slack: int = 0) -> int:
         """`slack` lets a block outgrow its size a little, rather than shed a tiny one."""
         size = BLOCK_TOKENS if len(passage) > BLOCK_TOKENS + slack else BLOCK_TOKENS + slack
         for offset in range(0, len(passage), size):
             part = passage.cut(offset, offset + size)
-            fields: list[Any] = [Block.start, Block.tokens, Block.sentences]
-            put_rows(self._db, fields, [(start + offset, len(part), len(part.sids))])
-            ((block,),) = rows(self._db, pw.Select(columns=[pw.fn.last_insert_rowid()]))
-            fields = [Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts]
-            put_rows(self._db, fields, [(block, *chunk) for chunk in to_chunks(part)])
+            sizes = len(part), len(part.sids)
+            chunks.add_block(self._db, start + offset, sizes, list(to_chunks(part)))
         return len(passage)
 
 

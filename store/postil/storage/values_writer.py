@@ -6,15 +6,9 @@ import numpy as np
 import peewee as pw
 
 from postil.arrays import Ints, bounds_of
-from postil.storage import layers
+from postil.storage import chunks, layers
 from postil.storage.blocks import block_table
-from postil.storage.models import GIVEN, Chunk, Statement, put_rows
 from postil.storage.packing import Texts, compress, decompress, pack, unpack
-
-_FIELDS = (Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts)
-_CHUNK = Statement(
-    Chunk.select(Chunk.numbers, Chunk.texts).where(Chunk.layer == GIVEN, Chunk.block == GIVEN)
-)
 
 
 def _blocks(
@@ -30,23 +24,19 @@ def _blocks(
         yield int(ids[at]), int(sizes[at]), part, positions[part] - bounds[at]
 
 
-def _fetch(db: pw.Database, block: int, layer: str) -> tuple[bytes, bytes] | None:
-    return next(iter(_CHUNK.rows(db, layer, block)), None)
-
-
 def replace_numbers(db: pw.Database, layer: str, indexes: Ints, numbers: Ints) -> Ints:
     """Put numbers at some sorted indexes of a layer. Returns those that were there."""
     before = np.empty(len(indexes), np.uint32)
     for block, size, part, offsets in _blocks(db, indexes, layer == layers.SIDS):
         stored = np.zeros(size, np.uint32)
-        if blobs := _fetch(db, block, layer):
+        if blobs := chunks.of_layer(db, layer, [block])[0]:
             unpack(blobs[0], stored)
         before[part] = stored[offsets]
         stored[offsets] = numbers[part]
         if stored.any() or not layer.startswith(layers.IDS):
-            put_rows(db, _FIELDS, [(block, layer, pack(stored), None)])
+            chunks.put(db, block, (layer, pack(stored), None))
         else:
-            Chunk.delete().where((Chunk.layer == layer) & (Chunk.block == block)).execute(db)
+            chunks.remove(db, block, layer)
     return before
 
 
@@ -55,8 +45,7 @@ def replace_marks(
 ) -> None:
     """Give other texts to the marks at some sorted positions that have the `old` ones."""
     for block, _, part, offsets in _blocks(db, positions):
-        blobs = _fetch(db, block, layers.MARKS + layer)
-        assert blobs is not None
+        (blobs,) = chunks.of_layer(db, layers.MARKS + layer, [block])
         places, texts = (
             np.cumsum(unpack(blobs[0]), dtype=np.int64),
             Texts(decompress(blobs[1])).to_list(),
@@ -65,6 +54,4 @@ def replace_marks(
             places.searchsorted(offsets).tolist(), old[part], new[part], strict=True
         ):
             texts[texts.index(before, first)] = after
-        put_rows(
-            db, _FIELDS, [(block, layers.MARKS + layer, blobs[0], compress(Texts.of(texts).data))]
-        )
+        chunks.put(db, block, (layers.MARKS + layer, blobs[0], compress(Texts.of(texts).data)))

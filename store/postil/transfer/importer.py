@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,14 @@ from postil.formats.reader import Guess, Options
 from postil.formats.readers import READERS, recognise
 from postil.formats.source import Source
 from postil.progress import Progress
+from postil.review.editor import Editor
+from postil.review.patches.fingerprints import Fingerprints
+from postil.storage import models
 from postil.storage.passage import Passage
-from postil.storage.snapshot import Snapshot
 from postil.storage.token_writer import TokenWriter
-from postil.transfer.arrivals import Arrival, admit
-from postil.transfer.describing import describe_from, keep_stop_words
+from postil.transfer.describing import describe, keep_stop_words, read_tables
 from postil.transfer.discovery import Discovery
+from postil.transfer.duplicates import NewDocument, admit
 from postil.transfer.intake import Run, read_runs
 from postil.transfer.numbering import Counter
 from postil.transfer.report import ImportReport
@@ -34,15 +37,14 @@ PREVIEWED = 300
 
 
 def import_files(
-    db: pw.Database,
-    snapshot: Snapshot,
+    editor: Editor,
     paths: Iterable[str | os.PathLike[str]],
     options: Options,
     progress: Progress,
 ) -> ImportReport:
     with ExitStack() as archives:
         found = _discover(paths, _checked(options), archives)
-        return _import(db, snapshot, found, options, progress)
+        return _import(editor, found, options, progress)
 
 
 def preview(paths: Iterable[str | os.PathLike[str]], options: Options) -> list[Guess]:
@@ -65,39 +67,53 @@ def _discover(
     return found
 
 
-def _import(
-    db: pw.Database, snapshot: Snapshot, found: Discovery, options: Options, progress: Progress
-) -> ImportReport:
-    roles = assign_roles(found.sources)
-    db.execute_sql("SAVEPOINT import")
-    tokens = TokenWriter(db, snapshot)
+def _import(editor: Editor, found: Discovery, options: Options, progress: Progress) -> ImportReport:
+    roles, transaction = assign_roles(found.sources), editor.transaction
+    transaction.db.execute_sql("SAVEPOINT import")
+    tokens = TokenWriter(transaction.db, transaction.before)
     tokens.load_lexicons()
-    arrivals, failures = _store_all(roles.tokens, options, tokens, progress)
+    read, failures = _store_all(roles.tokens, options, tokens, progress)
     tokens.save()
-    kept = admit(db, tokens, arrivals, progress)
+    kept, repeats = admit(transaction.db, tokens, read, progress)
     report = ImportReport(
-        files=len({arrival.source for arrival in kept}),
+        files=len({document.source for document in kept}),
         documents=len(kept),
-        sentences=sum(arrival.sentences for arrival in kept),
-        tokens=sum(arrival.tokens for arrival in kept),
+        sentences=sum(document.sentences for document in kept),
+        tokens=sum(document.tokens for document in kept),
         failures=found.failures + failures,
         notes=roles.notes,
+        first_name=kept[0].name if kept else "",
     )
     if kept:
         tokens.save()
+        transaction.count_in(len(kept))
+        transaction.list_attributes(tokens.attributes)
     else:
-        db.execute_sql("ROLLBACK TO import")
-    described = describe_from(db, roles.metadata, report.failures)
-    if kept:
-        keep_stop_words(db, roles.stop_words)
+        transaction.db.execute_sql("ROLLBACK TO import")
+    if repeats or roles.metadata:
+        ids = editor.snapshot.documents.ids
+        descriptions = [(d.source, int(ids.searchsorted(id)), d.metadata) for d, id in repeats]
+        tables = read_tables(editor.snapshot, roles.metadata, report.failures)
+        report.described = describe(editor, [*descriptions, *tables])
+    if kept or repeats:
+        keep_stop_words(editor, roles.stop_words)
     refused = {failure.file for failure in report.failures}
     for source in roles.tokens + roles.metadata:
         if source.name not in refused:
             report.notes += [(source.name, note) for note in source.notes()]
+    if kept or repeats or report.described:
+        paths = [source.path for source in found.sources if source.name not in refused]
+        transaction.has_written |= _record_files(transaction.db, paths)
     progress.report(1, 1)
-    if not kept and not described:
-        db.execute_sql("ROLLBACK")
     return report
+
+
+def _record_files(db: pw.Database, paths: list[str]) -> bool:
+    """So that no export replaces one, though it gave no document. Returns whether any is new."""
+    table, now = models.Source, datetime.now(UTC).isoformat(timespec="seconds")
+    new = sorted(set(paths) - {path for (path,) in models.rows(db, table.select(table.path))})
+    models.put_rows(db, [table.path, table.format, table.imported], [(p, "", now) for p in new])
+    return bool(new)
 
 
 def _checked(options: Options) -> Options:
@@ -117,8 +133,8 @@ def _checked(options: Options) -> Options:
 
 def _store_all(
     sources: list[Source], options: Options, tokens: TokenWriter, progress: Progress
-) -> tuple[list[Arrival], list[InputError]]:
-    arrivals: list[Arrival] = []
+) -> tuple[list[NewDocument], list[InputError]]:
+    read: list[NewDocument] = []
     failures: list[InputError] = []
     done, total = 0, sum(source.size for source in sources)
     for run in parallel.ahead(read_runs(sources, options, progress)):
@@ -131,27 +147,33 @@ def _store_all(
                 for batch in run.batches:
                     progress.report(done + sum(s.bytes_read for s in run.sources), total)
                     appender.append(batch)
-            arrivals += appender.arrivals
+            read += appender.finish()
         except InputError as error:
             failures.append(error)
-        fruitful = {arrival.source for arrival in appender.arrivals}
+        fruitful = {document.source for document in appender.documents}
         for source in run.sources:
             done += source.size
             source.release()
             if source not in fruitful:
                 source.note("It holds no tokens.")
     order = {source.name: at for at, source in enumerate(sources)}
-    return arrivals, sorted(failures, key=lambda failure: order.get(failure.file, 0))
+    return read, sorted(failures, key=lambda failure: order.get(failure.file, 0))
 
 
 class _Appender:
     """Stores the batches of one run, and notes which documents they make up."""
 
     def __init__(self, tokens: TokenWriter, run: Run) -> None:
-        self.arrivals: list[Arrival] = []
+        self.documents: list[NewDocument] = []
         self._tokens = tokens
         self._run = run
         self._sids, self._tids = Counter(), Counter()
+        self._fingerprints = Fingerprints()
+
+    def finish(self) -> list[NewDocument]:
+        for document, fingerprint in zip(self.documents, self._fingerprints.finish(), strict=True):
+            document.fingerprint = fingerprint
+        return self.documents
 
     def append(self, batch: Batch) -> None:
         offsets = np.array([opening.offset for opening in batch.openings], np.int64)
@@ -161,6 +183,7 @@ class _Appender:
             sids = self._sids.count(len(batch.sentences), first_sentences)
         if tids is None:
             tids = self._tids.count(len(batch), batch.sentences)
+        self._fingerprints.add(batch.tokens["word"], offsets)
         columns = {c.name: self._tokens.lexicon(c.name).encode(c) for c in batch.tokens}
         self._tokens.append(Passage(tids, columns, batch.sentences, sids, batch.marks))
 
@@ -168,9 +191,11 @@ class _Appender:
         tokens = np.diff(offsets, prepend=0, append=len(batch)).tolist()
         sentences = np.diff(first_sentences, prepend=0, append=len(sids)).tolist()
         if tokens[0]:
-            self.arrivals[-1].tokens += tokens[0]
-            self.arrivals[-1].sentences += sentences[0]
+            self.documents[-1].tokens += tokens[0]
+            self.documents[-1].sentences += sentences[0]
         for opening, *sizes in zip(batch.openings, tokens[1:], sentences[1:], strict=True):
             name = re.sub(r"[\t\r\n]+", " ", opening.name)
             source = opening.source or self._run.sources[0]
-            self.arrivals.append(Arrival(name, source, self._run.format, opening.metadata, *sizes))
+            self.documents.append(
+                NewDocument(name, source, self._run.format, opening.metadata, sizes[0], sizes[1])
+            )

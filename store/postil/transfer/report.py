@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from postil.errors import InputError
-from postil.wording import counted, sizes
+from postil.wording import counted, quoted, sizes
 
 NAMED_FILES = 3
 
@@ -18,13 +18,26 @@ class ImportReport:
     tokens: int = 0
     notes: list[tuple[str, str]] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
+    # How many documents that the corpus already had were given new metadata.
+    described: int = 0
+    first_name: str = field(default="", repr=False)
+
+    def description(self) -> str:
+        """For the history."""
+        if self.documents == 1:
+            return f"Import {quoted(self.first_name)}"
+        if self.documents:
+            return f"Import {counted(self.documents, 'document')}"
+        return "Import metadata" if self.described else "Import stop words"
 
     def headline(self) -> str:
         refused = f" {counted(len(self.failures), 'file')} refused." if self.failures else ""
+        updated = f"Updated the metadata of {counted(self.described, 'document')}."
         if not self.documents:
-            return "Nothing was imported." + refused
+            return (updated if self.described else "Nothing was imported.") + refused
         found = sizes(self.documents, self.sentences, self.tokens)
-        return f"Imported {found} from {counted(self.files, 'file')}.{refused}"
+        more = f" {updated}" if self.described else ""
+        return f"Imported {found} from {counted(self.files, 'file')}.{more}{refused}"
 
     def grouped_notes(self) -> list[str]:
         """A line for each note. One that many files share is said once."""

@@ -3,15 +3,28 @@
 from itertools import count
 from typing import Any
 
+import numpy as np
 import peewee as pw
 
 from postil.arrays import Ints
-from postil.review.operations import Operation, Replace, SetDocuments, SetMarks, SetNumbers
+from postil.query.spans import Spans
+from postil.review.history.operations import (
+    Operation,
+    Replace,
+    SetDocuments,
+    SetEntry,
+    SetListed,
+    SetMarks,
+    SetNumbers,
+)
 from postil.storage import document_writer, layers, values_writer
-from postil.storage.models import Document, Metadata, rows
+from postil.storage.models import Attribute, Document, Entry, Metadata, put_rows, rows
 from postil.storage.moves import Move
+from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.token_writer import Splice, TokenWriter
+
+_DOCUMENT_FIELDS = ("name", "imported_name", "source", "tokens", "sentences", "fingerprint")
 
 
 class Transaction:
@@ -20,6 +33,10 @@ class Transaction:
         self.before = before
         self.tokens = TokenWriter(db, before)
         self.applied: list[Operation] = []
+        # How many documents an import has added at the end. It stores their tokens itself.
+        self.added = 0
+        # Whether anything is to be committed, even if no snapshot would show it.
+        self.has_written = False
         self._snapshot: Snapshot | None = before
 
     @property
@@ -33,15 +50,48 @@ class Transaction:
 
     @property
     def sets_only_values(self) -> bool:
-        return bool(self.applied) and all(isinstance(each, SetNumbers) for each in self.applied)
+        return not self.added and all(isinstance(each, SetNumbers) for each in self.applied)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.applied or self.added)
 
     def moves(self) -> list[Move]:
-        found = []
+        end = len(self.before)
+        found = [Move(end, end, len(self.snapshot))] if self.added else []
         for each in self.applied:
             if isinstance(each, Replace):
                 runs = zip(each.starts.tolist(), each.old, each.new, strict=True)
                 found += [Move.between(at, a.ids("word"), b.ids("word")) for at, a, b in runs][::-1]
         return [move for move in found if move.old_end != move.new_end]
+
+    def count_in(self, documents: int) -> None:
+        """Take note of what an import has stored."""
+        self.added, self._snapshot = documents, None
+
+    def list_attributes(self, names: list[str]) -> None:
+        """Those of them that the corpus did not have."""
+        new = [n for n in names if not layers.is_hidden(n) and n not in self.before.attributes]
+        if new:
+            self.tokens.save()
+            self.apply(SetListed(new, True))
+
+    def removal(self, indexes: list[int]) -> list[Operation]:
+        """The operations that would remove some documents, which are given in order."""
+        documents = self.snapshot.documents
+        query = Document.select(*(getattr(Document, name) for name in _DOCUMENT_FIELDS))
+        table = rows(self.db, query.order_by(Document.id))
+        old: list[dict[str, Any] | None] = [
+            dict(zip(_DOCUMENT_FIELDS, table[at], strict=True))
+            | {"metadata": {k: v[at] for k, v in documents.all_metadata.items() if v[at]}}
+            for at in indexes
+        ]
+        runs = Spans.between(documents.token_bounds).pick(np.array(indexes)).joined()
+        passages = [self.snapshot.passage(*span) for span in runs.pairs()]
+        return [
+            Replace(runs.starts, passages, [Passage.join([])] * len(passages)),
+            SetDocuments(documents.ids[indexes].tolist(), old, [None] * len(indexes)),
+        ]
 
     def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:
         if not len(indexes):
@@ -70,6 +120,14 @@ class Transaction:
                 case SetDocuments(ids, _, described):
                     for id, fields in zip(ids, described, strict=True):
                         self._set_document(id, fields)
+                case SetListed(names, listed):
+                    Attribute.update(listed=listed).where(Attribute.name.in_(names)).execute(
+                        self.db
+                    )
+                case SetEntry(kind, name, _, None):
+                    Entry.delete().where(Entry.kind == kind, Entry.name == name).execute(self.db)
+                case SetEntry(kind, name, _, value):
+                    put_rows(self.db, [Entry.kind, Entry.name, Entry.value], [(kind, name, value)])
             self._record(operation)
 
     def replay(self, operations: list[Operation]) -> None:
@@ -86,7 +144,7 @@ class Transaction:
 
     def pass_on(self, after: Snapshot) -> None:
         """Let a later snapshot have what is already in memory and still true."""
-        moved = any(isinstance(operation, Replace) for operation in self.applied)
+        moved = self.added or any(isinstance(operation, Replace) for operation in self.applied)
         changes: dict[str, list[tuple[Ints, Ints]]] = {}
         for operation in self.applied:
             if isinstance(operation, SetNumbers):

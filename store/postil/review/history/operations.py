@@ -3,12 +3,12 @@
 import base64
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from postil.arrays import Ints
-from postil.storage.packing import compress, decompress, pack, unpack
+from postil.storage.packing import pack, unpack
 from postil.storage.passage import Passage, from_chunks, to_chunks
 
 
@@ -61,17 +61,41 @@ class SetDocuments:
         return SetDocuments(self.ids, self.new, self.old)
 
 
-type Operation = SetNumbers | SetMarks | Replace | SetDocuments
-_KINDS = {kind.__name__: kind for kind in (SetNumbers, SetMarks, Replace, SetDocuments)}
+@dataclass(frozen=True, eq=False)
+class SetListed:
+    """Attributes that the corpus gains, or loses again."""
+
+    names: list[str]
+    listed: bool
+
+    def inverse(self) -> SetListed:
+        return SetListed(self.names, not self.listed)
 
 
-def stored(value: Any) -> bytes:
-    """As compressed JSON. Nothing is ever pickled: a corpus is only data."""
-    return compress(json.dumps(value, default=_spelled, ensure_ascii=False).encode())
+@dataclass(frozen=True, eq=False)
+class SetEntry:
+    """An entry's JSON, or None where there is no such entry."""
+
+    kind: str
+    name: str
+    old: str | None
+    new: str | None
+
+    def inverse(self) -> SetEntry:
+        return SetEntry(self.kind, self.name, self.new, self.old)
 
 
-def restored(blob: bytes) -> Any:
-    return json.loads(decompress(blob), object_hook=_revived)
+type Operation = SetNumbers | SetMarks | Replace | SetDocuments | SetListed | SetEntry
+_KINDS = {kind.__name__: kind for kind in get_args(Operation.__value__)}
+
+
+def as_json(operations: list[Operation]) -> bytes:
+    """Nothing is ever pickled: a corpus is only data."""
+    return json.dumps(operations, default=_spelled, ensure_ascii=False).encode()
+
+
+def from_json(text: bytes) -> list[Operation]:
+    return list(json.loads(text, object_hook=_revived))
 
 
 def _spelled(value: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Corrections that travel between two copies of a corpus."""

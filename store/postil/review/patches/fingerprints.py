@@ -1,0 +1,75 @@
+"""Knowing a text by its words: exactly, and in another version."""
+
+import hashlib
+import zlib
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, bounds_of, expand
+from postil.storage.packing import Texts
+from postil.storage.snapshot import Snapshot
+
+SKETCH_SIZE = 32
+_PIECE = 1 << 20
+
+
+class Fingerprints:
+    """Of documents whose words come in order, a batch at a time."""
+
+    def __init__(self) -> None:
+        self._finished: list[str] = []
+        self._open: hashlib._Hash | None = None
+
+    def add(self, words: pl.Series, openings: Ints) -> None:
+        """`openings` are the offsets at which documents start."""
+        data = memoryview(Texts.of_series(words).data)
+        cuts = [0] * len(openings)
+        if openings.any():
+            cuts = bounds_of(words.str.len_bytes().fill_null(0).to_numpy() + 1)[openings].tolist()
+        for number, (start, end) in enumerate(pairwise([0, *cuts, len(data)])):
+            if number:
+                self._finished, self._open = self.finish(), hashlib.sha256()
+            if self._open is not None:
+                self._open.update(data[start:end])
+
+    def finish(self) -> list[str]:
+        if self._open is not None:
+            self._finished.append(self._open.hexdigest()[:16])
+            self._open = None
+        return self._finished
+
+
+def of_documents(snapshot: Snapshot) -> list[str]:
+    """As their words are now."""
+    prints, starts = Fingerprints(), snapshot.documents.token_bounds[:-1]
+    for start in range(0, len(snapshot), _PIECE):
+        positions = np.arange(start, min(start + _PIECE, len(snapshot)))
+        first, last = starts.searchsorted([start, start + _PIECE])
+        prints.add(snapshot.series("word", positions), starts[first:last] - start)
+    return prints.finish()
+
+
+def sketches(snapshot: Snapshot, indexes: Ints) -> list[list[int]]:
+    """For each document, the least hashes of its pairs of words: a sample that versions share."""
+    bounds = snapshot.documents.token_bounds
+    starts = bounds[indexes]
+    ends = np.minimum(bounds[indexes + 1], starts + _PIECE)
+    ids, places = np.unique(
+        snapshot.columns["word"].take(expand(starts, ends)), return_inverse=True
+    )
+    words = snapshot.lexicons["word"].texts(ids)
+    hashes = np.array([zlib.crc32(word.encode()) for word in words], np.uint32)[places]
+    before = np.roll(hashes, 1)
+    before[bounds_of(ends - starts)[:-1]] = 0
+    pairs = (before * np.uint32(0x9E3779B1) + hashes) * np.uint32(0x85EBCA6B)
+    table = pl.DataFrame({"document": np.arange(len(indexes)).repeat(ends - starts), "pair": pairs})
+    least = pl.col("pair").unique().bottom_k(SKETCH_SIZE).sort()
+    return table.group_by("document", maintain_order=True).agg(least)["pair"].to_list()
+
+
+def are_versions(one: list[int], other: list[int]) -> bool:
+    """Whether two texts, by their sketches, have half of their pairs of words in common."""
+    sample = sorted({*one, *other})[:SKETCH_SIZE]
+    return 2 * len({*sample} & {*one} & {*other}) >= len(sample) > 0

@@ -1,0 +1,94 @@
+"""Taking back the edits that came in an earlier patch, and that their author has undone since."""
+
+import polars as pl
+
+from postil.query.spans import Spans, flagged
+from postil.review import structure
+from postil.review.editor import FLAG_ACTIONS, PROVENANCE, Editor
+from postil.review.history import edits as log
+from postil.review.origins import NOWHERE, Origins, trace
+from postil.review.patches import own_edits, placing
+from postil.review.patches.descriptions import describe
+from postil.review.patches.file import Patch, is_superseded
+from postil.review.patches.own_edits import Protected
+from postil.review.patches.report import PatchReport
+from postil.review.patches.restoring import restore
+from postil.review.patches.values import GONE, set_values
+from postil.wording import counted
+
+_ADDRESS = pl.col("address")
+
+
+def retract(
+    editor: Editor, origins: Origins, patch: Patch, turns: dict[str, int], report: PatchReport
+) -> pl.DataFrame:
+    """Returns the summary of the edits that stay in force. `turns` are this copy's."""
+    summaries, found = [own_edits.NO_EDITS], []
+    for edits in trace(editor.snapshot, origins):
+        own = edits.filter(~pl.col("follows"))
+        summaries.append(own_edits.summarised(own).with_columns(own["address"]))
+        found.append(edits.filter(is_superseded(patch.turns)))
+    ours = pl.concat(summaries)
+    if built_in := sum(n % 2 == 0 and patch.turns.get(key, 0) % 2 for key, n in turns.items()):
+        report.conflicts.append(
+            f"The sender has undone {counted(built_in, 'change')} that this copy was made with. "
+            "It cannot be taken back here"
+        )
+    if not any(map(len, found)):
+        return ours
+    undone = pl.concat(found).with_columns(
+        turns=pl.col("key").replace_strict(patch.turns, return_dtype=pl.Int64), alike=True
+    )
+    for _, step in undone.sort("step", descending=True, maintain_order=True).group_by(
+        "step", maintain_order=True
+    ):
+        later = ours.filter(step["address"].max() < _ADDRESS)
+        protected = Protected(editor.snapshot, origins, later)
+        if (taken := _take_back(editor, origins, protected, step, report)).is_empty():
+            continue
+        editor.edits.add(taken.select(*PROVENANCE, action=pl.lit(log.TAKE_BACK), reverts="address"))
+        origins.restore(taken["address"])
+        report.taken_back += len(taken.filter(~pl.col("follows")))
+        ours = ours.filter(~_ADDRESS.is_in(taken["address"].implode()))
+    return ours
+
+
+def _take_back(
+    editor: Editor, origins: Origins, protected: Protected, step: pl.DataFrame, report: PatchReport
+) -> pl.DataFrame:
+    action = step["action"][0]
+    if action in structure.ACTIONS:
+        return restore(editor, placing.placed(editor.snapshot, origins, step), report)
+    if action in FLAG_ACTIONS.values():
+        return _unflag(editor, protected, placing.placed(editor.snapshot, origins, step), report)
+    inverse = step.with_columns(
+        old="new",
+        new="old",
+        old_head="new_head",
+        new_head="old_head",
+        final=pl.lit(None, pl.UInt64),
+    ).with_columns(sent_old="old", sent_new="new")
+    if action in (log.RENAME, log.DESCRIBE):
+        return describe(editor, protected, inverse, report)
+    return set_values(editor, origins, protected, inverse, report)
+
+
+def _unflag(
+    editor: Editor, protected: Protected, step: pl.DataFrame, report: PatchReport
+) -> pl.DataFrame:
+    """An edit that changed only some of its stretch has those parts in a step of their own."""
+    snapshot, first = editor.snapshot, step.row(0, named=True)
+    attribute, was_on = first["attribute"], first["old"] != ""
+    if first["old"] == first["new"]:
+        return step
+    step = report.keep(step, (step["position"] != NOWHERE) & (step["stop"] != NOWHERE), GONE)
+    runs = Spans(step["position"].to_numpy(), step["stop"].to_numpy())
+    marked = flagged(snapshot, attribute)
+    is_back = marked.before(runs.ends) - marked.before(runs.starts) == was_on * (
+        runs.ends - runs.starts
+    )
+    is_own = protected.holds_flags(snapshot, attribute, not was_on, runs) & ~is_back
+    step = report.keep(step, ~is_own, "some of the stretch has been marked here too")
+    spans = Spans.of(step["position", "stop"].rows())
+    editor.flag(spans, attribute, was_on, **{name: first[name] for name in PROVENANCE})
+    return step

@@ -1,0 +1,86 @@
+"""The rows of the chunk table, which are checked against their block whenever they are read."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import peewee as pw
+
+from postil.storage.checksums import of_frames
+from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, put_rows, rows
+from postil.storage.packing import damaged
+
+# A layer's name, its numbers and, if it holds marks, its texts.
+type Row = tuple[str, bytes, bytes | None]
+
+_FIELDS = (Chunk.block, Chunk.layer, Chunk.numbers, Chunk.texts)
+_OF_LAYER = Statement(
+    Chunk.select(Chunk.block, Chunk.numbers, Chunk.texts).where(
+        Chunk.layer == GIVEN, Chunk.block.in_(GIVEN_LIST)
+    )
+)
+_EXPECTED = Statement(
+    Block.select(Block.id, pw.SQL("(SELECT value FROM json_each(checksums) WHERE key = ?)")).where(
+        Block.id.in_(GIVEN_LIST)
+    )
+)
+_OF_BLOCK = Statement(
+    Chunk.select(Chunk.layer, Chunk.numbers, Chunk.texts).where(Chunk.block == GIVEN)
+)
+_CHECKSUMS = Statement(Block.select(Block.checksums).where(Block.id == GIVEN))
+_SET_CHECKSUMS = Statement(Block.update(checksums=GIVEN).where(Block.id == GIVEN))
+
+
+def of_layer(db: pw.Database, layer: str, blocks: list[int]) -> list[Any]:
+    """The layer's (numbers, texts) in each block, or None where the block lacks it."""
+    found = {block: frames for block, *frames in _OF_LAYER.rows(db, layer, blocks)}
+    actual = {id: of_frames(layer, *found[id]) if id in found else None for id in blocks}
+    if actual != dict(_EXPECTED.rows(db, layer, blocks)):
+        raise damaged()
+    return [found.get(block) for block in blocks]
+
+
+def of_block(db: pw.Database, block: int) -> list[Row]:
+    found = _OF_BLOCK.rows(db, block)
+    if checksums_of(found) != _stored_checksums(db, block):
+        raise damaged()
+    return found
+
+
+def layer_names(db: pw.Database) -> list[str]:
+    query = "SELECT DISTINCT key FROM block, json_each(block.checksums) ORDER BY key"
+    return [name for (name,) in db.execute_sql(query).fetchall()]
+
+
+def checksums_of(chunks: Iterable[Row]) -> dict[str, int]:
+    return {layer: of_frames(str(layer), *frames) for layer, *frames in chunks}
+
+
+def add_block(db: pw.Database, start: int, sizes: tuple[int, int], chunks: Sequence[Row]) -> None:
+    """`sizes` are its tokens and its sentences."""
+    fields: list[Any] = [Block.start, Block.tokens, Block.sentences, Block.checksums]
+    put_rows(db, fields, [(start, *sizes, json.dumps(checksums_of(chunks)))])
+    ((block,),) = rows(db, pw.Select(columns=[pw.fn.last_insert_rowid()]))
+    put_rows(db, _FIELDS, [(block, *chunk) for chunk in chunks])
+
+
+def remove_block(db: pw.Database, block: int) -> None:
+    Chunk.delete().where(Chunk.block == block).execute(db)
+    Block.delete().where(Block.id == block).execute(db)
+
+
+def put(db: pw.Database, block: int, chunk: Row) -> None:
+    put_rows(db, _FIELDS, [(block, *chunk)])
+    _SET_CHECKSUMS.rows(db, json.dumps(_stored_checksums(db, block) | checksums_of([chunk])), block)
+
+
+def remove(db: pw.Database, block: int, layer: str) -> None:
+    Chunk.delete().where((Chunk.layer == layer) & (Chunk.block == block)).execute(db)
+    others = {name: value for name, value in _stored_checksums(db, block).items() if name != layer}
+    _SET_CHECKSUMS.rows(db, json.dumps(others), block)
+
+
+def _stored_checksums(db: pw.Database, block: int) -> dict[str, int]:
+    for (text,) in _CHECKSUMS.rows(db, block):
+        return dict(json.loads(text))
+    raise damaged()

@@ -1,0 +1,85 @@
+"""A copy to pass on, and a backup."""
+
+import sqlite3
+from compression import zstd
+from contextlib import closing
+
+import pytest
+
+import postil
+from tests.corpora import rows_of, table_of
+from tests.review.treebanks import TREE, document
+
+FRAME = b"\x28\xb5\x2f\xfd"
+
+
+def everything_in(path):
+    """The file's bytes, and the content of each of its frames."""
+    found = [path.read_bytes()]
+    with closing(sqlite3.connect(path)) as db:
+        for (table,) in db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table'"
+        ).fetchall():
+            cells = (cell for row in db.execute(f'SELECT * FROM "{table}"') for cell in row)
+            blobs = (cell for cell in cells if isinstance(cell, bytes))
+            found += [zstd.decompress(blob[blob.index(FRAME) :]) for blob in blobs]
+    return b"\n".join(found).decode(errors="replace")
+
+
+@pytest.fixture
+def corrected(new_corpus, write, tmp_path, small_pieces):
+    """Whatever was taken out of it is spelled with `secret`."""
+    heading = "# newdoc id = secret1\n# meta::who = secret2\n# meta::year = 1900\n"
+    write(
+        "secret0/secret1.conllu",
+        heading + TREE.replace("York", "secret3").replace("\tsecret3\tN", "\ty\tN"),
+    )
+    write("secret0/keeper.conllu", document("keeper"))
+    write("secret0/secret4.tsv", "word\tpos\tsecret5\nsecret6\tX\tsecret7\n")
+    write("secret0/z.tsv", table_of(rows_of({"z": "secret8/X/x b c"})))
+    corpus = new_corpus(tmp_path / "secret0")
+    corpus.remove_documents("secret4"), corpus.edit('"secret3"', word="NAME")
+    corpus.rename_document("secret1", "anonymous"), corpus.set_metadata("anonymous", {"who": ""})
+    corpus.merge_tokens(len(corpus) - 3, len(corpus) - 1, "merged")
+    (
+        corpus.note(0, "secret9"),
+        corpus.note(0, "kept"),
+        corpus.exclude(2, 4),
+        corpus.remember_search("secret6"),
+    )
+    corpus.save_subcorpus("dated", where='year="1900"'), corpus.saved_searches.put("mine", "fog")
+    corpus.import_files(write("secret10.tsv", "word\tpos\nsecret11\tX\n")), corpus.undo()
+    return corpus
+
+
+def test_a_copy_has_all_that_is_there_and_nothing_that_was_taken_out(corrected, tmp_path):
+    corrected.save_copy(path := tmp_path / "copy.postil")
+    assert "secret" not in everything_in(path) and tmp_path.name not in everything_in(path)
+    with postil.open(path) as copy:
+        assert copy.tokens().equals(corrected.tokens().drop("secret5"))
+        assert copy.documents().equals(corrected.documents()) and copy.notes().equals(
+            corrected.notes()
+        )
+        assert copy.frequencies().equals(corrected.frequencies()) and copy.history().is_empty()
+        assert len(copy.search("[]", scope="dated")) == 4 and copy.saved_searches.all() == {
+            "mine": "fog"
+        }
+        for corpus in (copy, corrected):
+            corpus.export(
+                tmp_path / f"{corpus.path.stem}.conllu", ["keeper", "anonymous"], warn=False
+            )
+    assert len({each.read_text() for each in tmp_path.glob("*.conllu")}) == 1
+
+
+def test_a_backup_has_everything(corrected, tmp_path):
+    corrected.save_backup(path := tmp_path / "backup.postil")
+    assert all(f"secret{number}" in everything_in(path) for number in range(11))
+    with postil.open(path) as backup:
+        assert backup.history().equals(corrected.history())
+        assert backup.redo() == "Import “secret10”"
+
+
+def test_an_empty_corpus_can_be_copied(corpus, tmp_path):
+    corpus.save_copy(tmp_path / "copy.postil")
+    with postil.open(tmp_path / "copy.postil") as copy:
+        assert copy.attributes == corpus.attributes
