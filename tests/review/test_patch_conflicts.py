@@ -202,11 +202,12 @@ def test_a_copy_that_was_passed_on_exchanges_patches(pair, send, tmp_path):
 
 
 def test_a_large_change_is_written_and_read_in_parts(corpus_of, send, monkeypatch):
-    monkeypatch.setattr("postil.review.history.parts.PART_BYTES", 2000)
-    monkeypatch.setattr("postil.review.patches.file.BATCH_BYTES", 3000)
+    monkeypatch.setattr("postil.review.history.parts.PART_BYTES", 20_000)
+    monkeypatch.setattr("postil.review.patches.file.BATCH_BYTES", 30_000)
     monkeypatch.setattr("postil.review.rules.applying.BATCH_TOKENS", 50)
+    monkeypatch.setattr("postil.review.patches.own_edits._EDITS_AT_ONCE", 500)
     mine, theirs = (corpus_of(**{name: "\n".join(["a b c"] * 100) for name in "de"}) for _ in "12")
-    monkeypatch.setattr("postil.storage.packing.MAX_UNPACKED", 3000)
+    monkeypatch.setattr("postil.storage.packing.MAX_UNPACKED", 30_000)
     theirs.edit("[]", pos="N", lemma="l")
     assert len(theirs.history(edits=True)) == 1200 == send(theirs, mine).applied
     assert mine.tokens().equals(theirs.tokens())

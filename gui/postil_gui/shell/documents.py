@@ -96,7 +96,14 @@ class DocumentCommands:
                     else None
                 )
                 if lost:
-                    confirm(self._window, lost, "The corpus keeps them.", "Export", plainly, other)
+                    confirm(
+                        self._window,
+                        lost,
+                        "The corpus itself is not changed.",
+                        "Export",
+                        plainly,
+                        other,
+                    )
                 else:
                     plainly()
 

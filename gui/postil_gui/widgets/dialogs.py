@@ -47,6 +47,7 @@ def confirm(
     """`other` is a second way to go on: its button's text, and what it does."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, verb, f"{question}\n\n{detail}", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: confirmed())
     if other:
         box.addButton(other[0], QMessageBox.ButtonRole.ActionRole).clicked.connect(

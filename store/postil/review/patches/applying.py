@@ -32,19 +32,10 @@ def apply_patch(editor: Editor, patch: Patch, progress: Progress) -> PatchReport
     report.differing = documents.filter("differs")["document"].to_list()
     if (theirs := _summary(patch, documents, turns)) is None:
         return report
-    current = theirs.filter(~pl.col("is_past"), "alike")
     built_in = [key for key, count in patch.turns.items() if count % 2 == 0]
-    unseen = own_edits.unseen(current, ours, built_in)
-    protected = Protected(editor.snapshot, origins, unseen.filter(~pl.col("agreed")))
-    is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
-    # The values that were set together on a token are looked at together.
-    is_made = pl.lit(own_edits.already_made(theirs, ours))
-    verdicts = theirs.with_columns(is_made=is_made).select(
-        "final",
-        is_made=pl.col("is_past")
-        | (pl.col("alike") & (pl.col("is_made").all().over("token") | is_agreed)),
-    )
-    del ours, theirs, current, unseen
+    verdicts, kept = own_edits.compare(theirs, ours, built_in)
+    protected = Protected(editor.snapshot, origins, kept)
+    del ours, theirs, kept
     applier, done = _Applier(editor, origins, protected, report), 0
     for batch in patch.edits():
         edits = batch.join(documents, on="document", maintain_order="left")
@@ -75,10 +66,8 @@ def _summary(patch: Patch, documents: pl.DataFrame, turns: dict[str, int]) -> pl
             ).hash(),
             final=pl.when(~pl.col("alike") & (pl.col("new_head") < 0)).then(pl.col("new").hash()),
         )
-        tables.append(own_edits.summarised(edits).hstack(more))
-    if not tables:
-        return None
-    return pl.concat(tables).with_columns(pl.col("final").last().over("cell"))
+        tables.append(own_edits.summarised(edits).drop("end", "subject", "is_on").hstack(more))
+    return pl.concat(tables) if tables else None
 
 
 class _Applier:

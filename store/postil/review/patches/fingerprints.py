@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of, expand
+from postil.arrays import Ints, bounds_of, distinct, expand
 from postil.storage.packing import Texts
 from postil.storage.snapshot import Snapshot
 
 SKETCH_SIZE = 32
+_SKETCHED_TOKENS = 20_000
 _PIECE = 1 << 20
 
 
@@ -27,7 +28,9 @@ class Fingerprints:
         data = memoryview(Texts.of_series(words).data)
         cuts = [0] * len(openings)
         if openings.any():
-            cuts = bounds_of(words.str.len_bytes().fill_null(0).to_numpy() + 1)[openings].tolist()
+            cuts = (
+                bounds_of(words.str.len_bytes().fill_null(0).to_numpy())[openings] + openings
+            ).tolist()
         for number, (start, end) in enumerate(pairwise([0, *cuts, len(data)])):
             if number:
                 self._finished, self._open = self.finish(), hashlib.sha256()
@@ -53,20 +56,24 @@ def of_documents(snapshot: Snapshot) -> list[str]:
 
 def sketches(snapshot: Snapshot, indexes: Ints) -> list[list[int]]:
     """For each document, the least hashes of its pairs of words: a sample that versions share."""
-    bounds = snapshot.documents.token_bounds
+    bounds, lexicon = snapshot.documents.token_bounds, snapshot.lexicons["word"]
     starts = bounds[indexes]
-    ends = np.minimum(bounds[indexes + 1], starts + _PIECE)
-    ids, places = np.unique(
-        snapshot.columns["word"].take(expand(starts, ends)), return_inverse=True
-    )
-    words = snapshot.lexicons["word"].texts(ids)
-    hashes = np.array([zlib.crc32(word.encode()) for word in words], np.uint32)[places]
-    before = np.roll(hashes, 1)
-    before[bounds_of(ends - starts)[:-1]] = 0
-    pairs = (before * np.uint32(0x9E3779B1) + hashes) * np.uint32(0x85EBCA6B)
-    table = pl.DataFrame({"document": np.arange(len(indexes)).repeat(ends - starts), "pair": pairs})
-    least = pl.col("pair").unique().bottom_k(SKETCH_SIZE).sort()
-    return table.group_by("document", maintain_order=True).agg(least)["pair"].to_list()
+    ends = np.minimum(bounds[indexes + 1], starts + _SKETCHED_TOKENS)
+    hashes, found = np.zeros(len(lexicon), np.uint32), []
+    cuts = np.flatnonzero(np.diff(bounds_of(ends - starts)[:-1] // _PIECE, prepend=-1))
+    for first, last in pairwise([*cuts.tolist(), len(indexes)]):
+        lengths = (ends - starts)[first:last]
+        ids = snapshot.columns["word"].take(expand(starts[first:last], ends[first:last]))
+        new = distinct(ids[hashes[ids] == 0])
+        hashes[new] = [zlib.crc32(word.encode()) for word in lexicon.texts(new)]
+        before = np.roll(hashes[ids], 1)
+        before[bounds_of(lengths)[:-1]] = 0
+        pairs = (before * np.uint32(0x9E3779B1) + hashes[ids]) * np.uint32(0x85EBCA6B)
+        # The document's number stands above the hash, so that one sort orders both.
+        keys = distinct(np.arange(len(lengths)).repeat(lengths) << 32 | pairs)
+        edges = keys.searchsorted(np.arange(len(lengths) + 1) << 32).tolist()
+        found += [(keys[a:b][:SKETCH_SIZE] % 2**32).tolist() for a, b in pairwise(edges)]
+    return found
 
 
 def are_versions(one: list[int], other: list[int]) -> bool:

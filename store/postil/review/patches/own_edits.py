@@ -18,6 +18,7 @@ TOKEN, BREAK, NAME, METADATA = "#token", "#break", "#name", "#metadata "
 PARTNERS = {"head": "deprel", "deprel": "head"}
 # A split or a merge carries these over.
 _CARRIED = (BREAK, NAME, states.NOTE, states.SENTENCE_NOTE, states.DISMISSED)
+_EDITS_AT_ONCE = 1 << 19
 _UNKNOWN_KEY = pl.lit("").hash()
 _ACTION, _ATTRIBUTE = pl.col("action"), pl.col("attribute")
 _IS_FLAG = _ACTION.is_in(FLAG_ACTIONS.values())
@@ -75,7 +76,36 @@ NO_EDITS = pl.DataFrame(
 )
 
 
-def already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
+def compare(
+    theirs: pl.DataFrame, ours: pl.DataFrame, built_in: list[str]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Returns `is_made` and `final` for each of their edits, and those of ours that must stay.
+
+    `built_in` are the keys of the changes that the sender's copy was made with.
+    """
+    count = max(len(theirs), len(ours)) // _EDITS_AT_ONCE + 1
+    is_made, finals, kept = np.zeros(len(theirs), bool), [], []
+    for number in range(count):
+        is_in_turn = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
+        their_share, our_share = theirs.with_row_index().filter(is_in_turn), ours.filter(is_in_turn)
+        unseen = _unseen(their_share.filter(~pl.col("is_past"), "alike"), our_share, built_in)
+        kept.append(unseen.filter(~pl.col("agreed")).select(ours.columns))
+        is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
+        their_share = their_share.with_columns(is_new=~_already_made(their_share, our_share))
+        # The values that were set together on a token are looked at together.
+        is_new = pl.col("token").is_in(pl.col("token").filter("is_new").implode())
+        verdicts = their_share.select(pl.col("is_past") | (pl.col("alike") & (~is_new | is_agreed)))
+        is_made[their_share["index"].to_numpy()] = verdicts.to_series().to_numpy()
+        with_final = their_share.filter(pl.col("final").is_not_null())
+        finals.append(with_final.select("index", pl.col("final").last().over("cell")))
+    known = pl.concat(finals).sort("index")
+    final = pl.repeat(None, len(theirs), dtype=pl.UInt64, eager=True).scatter(
+        known["index"], known["final"]
+    )
+    return pl.DataFrame({"is_made": is_made, "final": final}), pl.concat(kept)
+
+
+def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
     """Those that came in an earlier patch; and each cell's first ones that were made here too."""
     same = ["cell", "value"]
     counts = ours.group_by(same).len("made")
@@ -91,7 +121,7 @@ def already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
     return table.select(made).to_series()
 
 
-def unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -> pl.DataFrame:
+def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -> pl.DataFrame:
     """This copy's last edit of each cell, where the sender has not had it.
 
     `agreed` says that the sender has come to the same value.
