@@ -164,3 +164,17 @@ def test_on_windows_only_paths_are_expanded(tmp_path, write, monkeypatch, capsys
     assert typed("search", "*.postil", "un*", "--count") == (0, "3\n")
     assert typed("search", "c.postil", "a1", "--count") == (0, "0\n")
     assert typed("export", "c.postil", "*.pos")[0] == 2
+
+
+def test_a_colleague_s_patch_is_not_overwritten_for_want_of_apply(corpus_of, tmp_path):
+    mine, theirs, patch = corpus_of(a="x y"), corpus_of(a="x y"), tmp_path / "theirs.jsonl"
+    theirs.edit(0, pos="N")
+    assert (
+        run("patch", theirs.path, patch).exit_code
+        == run("patch", theirs.path, patch).exit_code
+        == 0
+    )
+    assert "Add --apply" in run("patch", mine.path, patch).stderr
+    assert run("patch", mine.path, patch, "--apply").stdout.startswith("Applied 1 edit")
+    assert run("copy", mine.path, tmp_path / "copy.postil").exit_code == 0
+    assert run("copy", mine.path, theirs.path, "--backup").exit_code == 1

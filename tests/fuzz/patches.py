@@ -43,7 +43,7 @@ def apply_and_undo(data: bytes, folder: Path) -> None:
             corpus.apply_patch(folder / "patch")
         read_prose(corpus.snapshot(), 0, len(corpus))
         corpus.notes()
-        if len(corpus.history()):
+        if len(corpus.history()) > 1:
             corpus.undo()
         assert corpus.tokens().select(before.columns).equals(before)
 

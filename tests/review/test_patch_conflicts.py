@@ -192,13 +192,73 @@ def test_metadata_and_names_travel(pair, send, tmp_path):
     assert send(theirs, mine).applied == 2 and mine.documents().equals(theirs.documents())
 
 
-def test_a_copy_that_was_passed_on_exchanges_patches(pair, send, tmp_path):
+@pytest.fixture
+def passed_on(tmp_path):
+    opened = []
+
+    def passed_on(corpus):
+        corpus.save_copy(path := tmp_path / f"copy{len(opened)}.postil")
+        opened.append(postil.open(path))
+        return opened[-1]
+
+    yield passed_on
+    for copy in opened:
+        copy.close()
+
+
+def test_a_copy_that_was_passed_on_exchanges_patches(pair, send, passed_on):
     mine, _ = pair()
-    mine.edit(0, xpos="JJ"), mine.edit(1, head=4), mine.save_copy(tmp_path / "copy.postil")
-    with postil.open(tmp_path / "copy.postil") as theirs:
-        theirs.edit(0, xpos="NNP"), theirs.edit(1, deprel="obl"), mine.edit(3, pos="VERB")
-        assert send(theirs, mine).conflicts == send(mine, theirs).conflicts == []
-        assert mine.tokens().equals(theirs.tokens())
+    mine.edit(0, xpos="JJ"), mine.edit(1, head=4, word="Hull"), mine.split_token(2, "do gs")
+    mine.rename_document("a", "b")
+    theirs = passed_on(passed_on(mine))
+    theirs.edit(0, xpos="NNP", word="Old"), theirs.edit(1, deprel="obl"), theirs.edit(3, word="z")
+    mine.edit(4, pos="VERB", word="bit"), mine.edit(2, lemma="l"), mine.rename_document("b", "c")
+    assert send(theirs, mine).conflicts == send(mine, theirs).conflicts == []
+    assert mine.tokens().equals(theirs.tokens())
+    theirs.undo(), theirs.merge_tokens(2, 4)
+    assert len(send(theirs, mine).conflicts) == 1
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda c: c.merge_tokens(0, 2), lambda c: c.edit(1, deprel="advmod")]
+)
+def test_corrections_that_are_built_into_a_copy_are_spared(pair, send, passed_on, edit):
+    mine, third = pair()
+    mine.edit(0, xpos="JJ"), mine.edit(1, head=4), edit(third)
+    assert len(send(third, copy := passed_on(mine)).conflicts) == 1
+    mine.undo()
+    assert send(mine, copy).conflicts[0].startswith("a 1:2 “York”: the sender has undone “head”")
+
+
+@pytest.mark.parametrize("respelled", [False, True])
+def test_going_back_to_the_first_value_is_a_correction(pair, send, new_corpus, tmp_path, respelled):
+    _, theirs = pair(document("keeper"))
+    theirs.edit(0, xpos="JJ"), theirs.edit(20, word="come" + "s" * respelled)
+    theirs.export(tmp_path / "sent.conllu", warn=False)
+    mine = new_corpus(tmp_path / "sent.conllu")
+    mine.edit(0, xpos="x")
+    assert send(theirs, mine).conflicts and mine.tokens()["xpos"][0] == "x"
+    assert send(mine, theirs).conflicts and theirs.tokens()["xpos"][0] == "JJ"
+    mine.undo(), mine.edit(0, xpos="DT"), mine.edit(3, word="sleeps")
+    assert send(mine, theirs).applied == 2 == send(mine, theirs).already
+
+
+def test_a_value_stays_while_a_second_colleague_has_it(pair, send, new_corpus, tmp_path):
+    (mine, first), second = pair(), new_corpus(tmp_path / "a.conllu")
+    for colleague in (first, second, second):
+        colleague.edit(0, pos="ADJ"), send(colleague, mine)
+    assert len(mine.history()) == 3
+    first.undo(), send(first, mine)
+    assert mine.tokens()["pos"][0] == "ADJ"
+    second.undo(), send(second, mine), send(first, mine)
+    assert mine.tokens()["pos"][0] == "NOUN"
+
+
+def test_a_relation_is_taken_back_after_its_sentence_was_split(pair, send):
+    mine, theirs = pair(document("keeper"))
+    theirs.edit(5, deprel="obl"), send(theirs, mine), mine.split_sentence(7), theirs.undo()
+    assert send(theirs, mine).taken_back == 1
+    assert mine.tokens()["deprel", "deps"].row(5) == ("aux", "2:aux")
 
 
 def test_a_large_change_is_written_and_read_in_parts(corpus_of, send, monkeypatch):
@@ -220,6 +280,7 @@ def test_a_large_change_is_written_and_read_in_parts(corpus_of, send, monkeypatc
     [
         ("", "not a Postil patch"),
         ("[1]", "not a Postil patch"),
+        ('{"postil patch": 2, "edits": 2}', "cut short"),
         ('{"postil patch": 3}', "newer Postil"),
         ('{"postil patch": 2, "documents": 1}', "not a Postil patch"),
         ('{"postil patch": 2}\n{"action": "set"', "not a Postil patch"),

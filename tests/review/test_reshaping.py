@@ -102,6 +102,9 @@ def test_merging_with_what_is_left_out_hides_no_text(corpus_of):
     "edit",
     [
         lambda corpus: corpus.edit(corpus.tokens()["word"] == "c", pos="N"),
+        lambda corpus: corpus.edit(0, lemma="caf\udce9"),
+        lambda corpus: corpus.set_metadata("d", {"a": "caf\udce9"}),
+        lambda corpus: corpus.exclude(2, 1),
         lambda corpus: corpus.edit(1.5, pos="N"),
         lambda corpus: corpus.edit(0, word=None),
         lambda corpus: corpus.split_token(0, ["a", "b" * 10_001]),

@@ -238,3 +238,16 @@ def test_what_goes_with_a_tag_follows_an_accepted_one(new_corpus, write):
     assert accept(corpus, 4, "NOUN") == ("plenty", "NOUN", "NN", "Number=Sing")
     corpus.edit(5, lemma="mine")
     assert accept(corpus, 5, "NOUN") == ("mine", "NOUN", "NN", "Number=Sing")
+
+
+def test_merging_a_whole_contraction_keeps_its_spelling(treebank, exported):
+    corpus = treebank(document("phare"))
+    corpus.merge_tokens(2, 4)
+    assert "# text = Il parle du phare." in exported(corpus) and corpus.tokens()["word"][2] == "du"
+
+
+@pytest.mark.parametrize("deps", ["0:root", "3:obj|2:nmod"])
+def test_the_first_enhanced_edge_starts_a_whole_graph(treebank, exported, deps):
+    corpus = treebank(TREE)
+    corpus.edit(0, deps=deps)
+    assert "\t3:compound\t" in exported(corpus)

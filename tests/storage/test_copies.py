@@ -83,3 +83,27 @@ def test_an_empty_corpus_can_be_copied(corpus, tmp_path):
     corpus.save_copy(tmp_path / "copy.postil")
     with postil.open(tmp_path / "copy.postil") as copy:
         assert copy.attributes == corpus.attributes
+
+
+def test_a_copy_replaces_only_what_this_corpus_has_too(corpus_of, tmp_path):
+    corpus, other, path = corpus_of(a="x y"), corpus_of(a="x y"), tmp_path / "copy.postil"
+    for save in (corpus.save_copy, corpus.save_copy, corpus.save_backup, corpus.save_backup):
+        corpus.note(0, str(len(corpus.history()))), save(path)
+    with postil.open(path) as copy:
+        copy.edit(1, pos="N")
+    for target in (path, other.path):
+        before = target.read_bytes()
+        for save in (corpus.save_copy, corpus.save_backup):
+            with pytest.raises(postil.PostilError, match="work that this one lacks"):
+                save(target)
+        assert target.read_bytes() == before
+
+
+def test_a_copy_knows_which_metadata_was_corrected(new_corpus, write, tmp_path):
+    files = write("a.conllu", TREE), write("metadata.csv", "file,year\na,1900\n")
+    corpus = new_corpus(*files)
+    corpus.set_metadata("a", {"year": 1902}), corpus.save_copy(tmp_path / "copy.postil")
+    with postil.open(tmp_path / "copy.postil") as copy:
+        assert "Your correction stays" in str(copy.import_files(files))
+        with pytest.raises(postil.PostilError, match="nothing to undo"):
+            copy.undo()

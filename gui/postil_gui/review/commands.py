@@ -1,6 +1,7 @@
 """The user's requests to change the selection: corrections, splits, notes and marks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from postil.arrays import Ints
 from postil.corpus import Corpus
-from postil.errors import PostilError, StaleError
+from postil.errors import Cancelled, PostilError, StaleError
 from postil.progress import Progress
 from postil.query.spans import Spans, flagged
 from postil.review import states
@@ -43,6 +44,7 @@ class EditCommands:
         snapshot: Snapshot,
         edit: Callable[[Reviewer], T],
         done: Callable[[T], object] | None = None,
+        failed: Callable[[PostilError], object] | None = None,
     ) -> None:
         """Make an edit whose positions are those of `snapshot`."""
 
@@ -69,12 +71,18 @@ class EditCommands:
 
         window = self._window
         window.notice.withdraw_refusal()
-        self._session.write(work, finish)
+        self._session.write(work, finish, failed=failed)
 
     def step(self, back: bool) -> None:
+        def tell(what: str) -> None:
+            self._window.status.say(f"{'Undone' if back else 'Redone'}: {what}")
+            # The notice would still report the import or the patch.
+            if what.startswith(("Import ", "Apply ")):
+                self._window.notice.hide()
+
         self._session.write(
-            lambda corpus, _: corpus.reviewer().step(back),
-            lambda what: self._window.status.say(f"{'Undone' if back else 'Redone'}: {what}"),
+            lambda corpus, progress: corpus.reviewer(progress=progress).step(back),
+            tell,
             "Undoing" if back else "Redoing",
         )
 
@@ -236,19 +244,39 @@ class EditCommands:
         # Named here, so that its module, which has Qt classes, is loaded on the UI thread.
         read = partial(prepare_correction, snapshot)
 
-        def apply(positions: Ints, values: dict[str, str]) -> None:
-            self.change(snapshot, lambda reviewer: reviewer.set(positions, values, confirm))
+        def apply(correction: Correction, positions: Ints, values: dict[str, str]) -> None:
+            def ask_again(error: PostilError) -> None:
+                if isinstance(error, Cancelled) or self._session.snapshot is not snapshot:
+                    self._window.tasks.failed.emit(error)
+                else:
+                    ask(replace(correction, positions=positions), values, str(error))
 
-        def ask(correction: Correction) -> None:
+            self.change(
+                snapshot,
+                lambda reviewer: reviewer.set(positions, values, confirm),
+                failed=ask_again,
+            )
+
+        def ask(
+            correction: Correction, typed: dict[str, str] | None = None, refusal: str = ""
+        ) -> None:
+            """After a refusal the form comes back with what was typed in it."""
+            name, applied = next(iter(typed or [first])), partial(apply, correction)
+            form: TokenDialog | BulkDialog
             if len(correction.positions) == 1 and preview is None:
-                form = TokenDialog(self._window, correction, first, apply)
+                form = TokenDialog(self._window, correction, name, applied)
                 form.widened.connect(partial(self._correct, self._uses(correction), confirm=True))
-                show(form)
+                for attribute, value in (typed or {}).items():
+                    form.boxes[attribute].setText(value)
+                form.boxes[name].selectAll()
             elif len(correction.positions):
-                many = BulkDialog(self._window, self._session.tasks, correction, first, apply)
-                many.box.setText(preview or "")
-                many.box.selectAll()
-                show(many)
+                form = BulkDialog(self._window, self._session.tasks, correction, name, applied)
+                form.box.setText(typed[name] if typed else preview or "")
+                form.box.selectAll()
+            else:
+                return
+            form.warn(refusal)
+            show(form)
 
         self._forms.prepare(lambda progress: read(where(progress)), ask)
 

@@ -123,6 +123,10 @@ class _Form(QDialog):
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
 
+    def warn(self, text: str) -> None:
+        self.warning.setText(text)
+        self.warning.setVisible(bool(text))
+
     def _is_meant(self, correction: Correction, values: dict[str, str]) -> bool:
         """A tag from outside the tag set is more often a slip, so it must be entered twice."""
         for name in sorted(values.keys() & _TAG_SETS):
@@ -131,8 +135,7 @@ class _Form(QDialog):
                     f"No token has the {name} {quoted(values[name])}. Press Enter again to use it."
                 )
                 if self.warning.text() != text:
-                    self.warning.setText(text)
-                    self.warning.show()
+                    self.warn(text)
                     return False
                 break
         return True

@@ -65,7 +65,22 @@ class Files:
 
             show(ColumnsDialog(self._window, guesses[0], answered))
 
-        self._session.tasks.write(look, ask, self._failed, "Looking at the files")
+        if into is None or self._library.is_sample(into):
+            self._session.tasks.write(look, ask, self._failed, "Looking at the files")
+            return
+        work, added = self._work(paths, options), partial(self._added, into, len(into.snapshot))
+
+        # One task: an undo between the looking and the import would take back another change.
+        def look_and_import(corpus: Corpus, progress: Progress) -> list[Guess] | ImportReport:
+            return look(progress) or work(corpus, progress)
+
+        def finish(outcome: list[Guess] | ImportReport) -> None:
+            if isinstance(outcome, list):
+                ask(outcome)
+            else:
+                added(outcome)
+
+        self._session.write(look_and_import, finish, "Importing", into, self._failed)
 
     def ask_import_as(self) -> None:
         def chosen(paths: list[Path]) -> None:
@@ -79,24 +94,24 @@ class Files:
 
         ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, chosen)
 
+    def _work(
+        self, paths: Sequence[Path], options: dict[str, Any]
+    ) -> Callable[[Corpus, Progress], ImportReport]:
+        tagger = self._settings.get("tagger", "") or None
+        return lambda corpus, progress: corpus.import_files(
+            paths, tagger=tagger, strict=False, progress=progress, **options
+        )
+
+    def _added(self, into: OpenCorpus, before: int, report: ImportReport) -> None:
+        if report.documents and into is self._session.current:
+            self._session.select(before, before)
+        self._report(report, f"Added to {into.name}.")
+
     def _import(self, paths: Sequence[Path], into: OpenCorpus | None, **options: Any) -> None:
         """With no corpus to take them, or only the sample, the files make a new one."""
-
-        tagger = self._settings.get("tagger", "") or None
-
-        def work(corpus: Corpus, progress: Progress) -> ImportReport:
-            return corpus.import_files(
-                paths, tagger=tagger, strict=False, progress=progress, **options
-            )
-
+        work = self._work(paths, options)
         if into is not None and not self._library.is_sample(into):
-            before = len(into.snapshot)
-
-            def added(report: ImportReport) -> None:
-                if report.documents and into is self._session.current:
-                    self._session.select(before, before)
-                self._report(report, f"Added to {into.name}.")
-
+            added = partial(self._added, into, len(into.snapshot))
             self._session.write(work, added, "Importing", into, self._failed)
             return
 

@@ -7,6 +7,7 @@ import click
 import postil
 from postil.cli.console import corpus_argument, json_option, print_table, progress_bar, scope_option
 from postil.wording import counted
+lazy from postil.review.patches.file import is_from_elsewhere
 
 author_option = click.option("--author", help="The name to record. By default, the login name.")
 _SHOWN = ["document", "sid", "tid", "word", "kind", "suggestion", "reason"]
@@ -94,6 +95,11 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
     with postil.open(path) as corpus:
         corpus.author = author
         if not apply:
+            if is_from_elsewhere(corpus.snapshot(), file):
+                raise postil.PostilError(
+                    f"{file.name} holds someone else's corrections. "
+                    "Add --apply to apply them, or choose another name to write to."
+                )
             with progress_bar("Writing") as progress:
                 count = corpus.export_patch(file, progress)
             click.echo(f"Wrote {counted(count, 'edit')}.")
@@ -112,7 +118,7 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--backup", is_flag=True, help="All of the file, with its history.")
 def copy(path: Path, out: Path, backup: bool) -> None:
-    """Write a copy to pass on: the corpus as it stands, with nothing that was removed."""
+    """Write a copy to pass on: the corpus as it stands, with its notes and without its history."""
     with postil.open(path) as corpus, progress_bar("Copying") as progress:
         if backup:
             corpus.save_backup(out)

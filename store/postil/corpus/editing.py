@@ -7,6 +7,7 @@ from pathlib import Path
 lazy import polars as pl
 
 from postil.corpus.base import BaseCorpus, Scope, StrPath, spans_of
+from postil.errors import PostilError
 from postil.progress import Progress
 from postil.query.spans import Spans
 from postil.storage.database import new_revision
@@ -97,10 +98,10 @@ class Editing(BaseCorpus):
 
     def exclude(self, start: int, end: int, on: bool = True) -> None:
         """Leave a stretch out of searches and counts, or bring it back."""
-        self.reviewer().exclude(Spans.of([(start, end)]), on)
+        self.reviewer().exclude(_stretch(start, end), on)
 
     def mark_reviewed(self, start: int, end: int, on: bool = True) -> None:
-        self.reviewer().mark_reviewed(Spans.of([(start, end)]), on)
+        self.reviewer().mark_reviewed(_stretch(start, end), on)
 
     def rename_document(self, name: str, new_name: str) -> None:
         self.reviewer().rename(name, new_name)
@@ -157,6 +158,12 @@ class Editing(BaseCorpus):
                 after = Snapshot.of(self._database, like)
                 transaction.pass_on(after)
                 self._snapshot = after
+
+
+def _stretch(start: int, end: int) -> Spans:
+    if end < start:
+        raise PostilError(f"A stretch cannot end at {end:,}, before its start at {start:,}.")
+    return Spans.of([(start, end)])
 
 
 def _as_texts(values: Mapping[str, object]) -> dict[str, str]:

@@ -18,7 +18,7 @@ from postil.storage.snapshot import Snapshot
 lazy from postil.formats.raw.annotating import Annotator
 lazy from postil.formats.reader import Options
 lazy from postil.review.history import changes
-lazy from postil.transfer.copying import copy_present
+lazy from postil.transfer.copying import copy_present, holds_other_work
 lazy from postil.transfer.importer import import_files
 lazy from postil.transfer.output import replacing
 lazy from postil.transfer.report import ImportReport
@@ -73,6 +73,12 @@ class Files(Editing):
     def _replacing(self, path: Path) -> AbstractContextManager[Path]:
         if self._database.is_at(path):
             raise PostilError("A copy needs another name than the corpus has.")
+        with self._database.read() as db:
+            if path.is_file() and holds_other_work(db, path):
+                raise PostilError(
+                    f"{path.name} is a corpus with work that this one lacks. "
+                    "Choose another name, or delete it first."
+                )
         return replacing(path, self._database.read, is_corpus=True)
 
     @contextmanager

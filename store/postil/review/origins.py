@@ -5,8 +5,9 @@ boundaries away, so a token is known by the two that it lies between.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,9 @@ import polars as pl
 from postil.arrays import Floats, Ints
 from postil.progress import Progress
 from postil.review import structure
+from postil.review.history import changes, parts
 from postil.review.history import edits as log
-from postil.review.history import parts
+from postil.storage.entries import ORIGINS, read_entries
 from postil.storage.snapshot import Snapshot
 
 NOWHERE = -1
@@ -40,16 +42,11 @@ class Origins:
 
     def offsets(self, documents: Ints, origins: Floats) -> Ints:
         """The token after each boundary; NOWHERE if this copy has no such boundary."""
-        offsets = self.next_offsets(documents, origins)
-        return np.where(self.of(documents, offsets) == origins, offsets, NOWHERE)
-
-    def next_offsets(self, documents: Ints, origins: Floats) -> Ints:
-        """Of the first token that starts at each boundary, or after it."""
-        offsets = np.ceil(origins).astype(np.int64)
+        offsets = origins.astype(np.int64)
         for bounds, rows in self._reshaped(documents):
-            beyond = np.ceil(np.maximum(origins[rows] - bounds[-1], 0)).astype(np.int64)
+            beyond = np.maximum(origins[rows] - bounds[-1], 0).astype(np.int64)
             offsets[rows] = bounds.searchsorted(origins[rows].clip(max=bounds[-1])) + beyond
-        return offsets
+        return np.where(self.of(documents, offsets) == origins, offsets, NOWHERE)
 
     def positions(self, snapshot: Snapshot, documents: Ints, origins: Floats) -> Ints:
         """Likewise, counted through the corpus. A document's end is a boundary too."""
@@ -62,6 +59,26 @@ class Origins:
     def imported_sizes(self, snapshot: Snapshot) -> Ints:
         sizes = np.diff(snapshot.documents.token_bounds)
         return self.of(np.arange(len(sizes)), sizes).astype(np.int64)
+
+    def to_entries(self, snapshot: Snapshot) -> dict[str, Any]:
+        """For a copy, by document id: the boundaries that have gone, and those that have come."""
+        entries = {}
+        for document, bounds in self._bounds.items():
+            gone = np.setdiff1d(np.arange(np.ceil(bounds[-1])), bounds)
+            entries[str(snapshot.documents.ids[document])] = {
+                "gone": gone.tolist(),
+                "new": bounds[bounds % 1 != 0].tolist(),
+                "last": float(bounds[-1]),
+            }
+        return entries
+
+    def load_entries(self, snapshot: Snapshot, read_again: Container[int]) -> None:
+        """A copy starts from the splits and merges that it was made with."""
+        indexes = {str(id): at for at, id in enumerate(snapshot.documents.ids.tolist())}
+        for id, entry in read_entries(snapshot.reading, ORIGINS).items():
+            if id in indexes and int(id) not in read_again:
+                whole = np.setdiff1d(np.arange(entry["last"] + 1), entry["gone"])
+                self._bounds[indexes[id]] = np.union1d(whole, entry["new"])
 
     def follow(self, edits: pl.DataFrame) -> None:
         """Take account of splits and merges that were made at once."""
@@ -118,11 +135,12 @@ def trace(
     reverted, ids = log.taken_back(snapshot), snapshot.documents.ids
     again = document_edits(snapshot).filter(action=log.READ_AGAIN)
     read_at = dict(again["document_id", "address"].rows())
+    origins.load_entries(snapshot, read_at.keys())
     document, action = pl.col("document_id"), pl.col("action")
     owners = pl.DataFrame({"document_id": ids, "owner": np.arange(len(ids))})
     # A document that was read again has other tokens, and only its description is left.
     is_current = pl.col("address") > document.replace_strict(
-        read_at, default=0, return_dtype=pl.Int64
+        read_at, default=-1, return_dtype=pl.Int64
     )
     is_wanted = pl.col("owner").is_not_null() & (
         is_current | action.is_in([log.RENAME, log.DESCRIBE])
@@ -140,7 +158,7 @@ def trace(
                 origins.restore(edits["reverts"])
             else:
                 found.append(_with_origins(edits, origins))
-                origins.follow(edits)
+                origins.follow(edits.filter(pl.col("change") != changes.BUILT_IN))
         if found:
             yield log.standing(pl.concat(found), reverted)
 
@@ -157,8 +175,8 @@ def _with_origins(edits: pl.DataFrame, origins: Origins) -> pl.DataFrame:
         return np.where(is_head & (numbers > 0), there, NOWHERE)
 
     return edits.with_columns(
-        start=origins.of(owners, offsets),
-        end=origins.of(owners, offsets + edits["length"].to_numpy()),
+        start=pl.coalesce("start", pl.Series(origins.of(owners, offsets))),
+        end=pl.coalesce("end", pl.Series(origins.of(owners, offsets + edits["length"].to_numpy()))),
         old_head=governors("old"),
         new_head=governors("new"),
     )

@@ -62,9 +62,14 @@ class Reviewer:
                 if seen is not None and seen.revision != transaction.before.revision:
                     raise StaleError
             editor = Editor(transaction, self._progress)
-            yield editor
+            try:
+                yield editor
+            except UnicodeEncodeError:
+                raise PostilError(
+                    "The text is not valid Unicode. Is it in another encoding?"
+                ) from None
             self._progress.check()
-            if transaction.has_changes or editor.edits.has_taken_back:
+            if transaction.has_changes or editor.edits.must_be_kept:
                 self.description = describe()
                 transaction.list_attributes(transaction.tokens.attributes)
                 edits = editor.edits.finish()

@@ -16,6 +16,8 @@ from postil.wording import quoted
 
 # `#was pos` holds "=" and the imported tag, on tokens whose tag now differs from it.
 WAS = "#was "
+# In a copy that was passed on, this stands for the imported value, and RESHAPED says no more.
+WITHHELD, SOMEHOW_RESHAPED = "?", "Split or merged"
 # The words that a split or merged token was made from, or what was done to its sentence.
 RESHAPED = "#reshaped"
 BREAK_PUT = "A sentence break was put before this"
@@ -32,7 +34,7 @@ CONTRACTION = "contraction"
 
 @dataclass(frozen=True, slots=True)
 class TokenState:
-    was: tuple[tuple[str, str], ...] = ()
+    was: tuple[tuple[str, str | None], ...] = ()
     reshaped: bool = False
     notes: tuple[str, ...] = ()
     excluded: bool = False
@@ -44,7 +46,8 @@ class TokenState:
 
     def description(self) -> list[str]:
         lines = [
-            f"Corrected: {name} was {quoted(old) if old else 'empty'}" for name, old in self.was
+            f"Corrected: {name}" + (old is not None) * f" was {quoted(old) if old else 'empty'}"
+            for name, old in self.was
         ]
         lines += [self.history] * self.reshaped + [f"Note: {note}" for note in self.notes]
         return lines + ["Left out of searches and counts"] * self.excluded
@@ -76,7 +79,7 @@ def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
     for at, values in touched.items():
         states[at] = TokenState(
             tuple(
-                (shown_name(n.removeprefix(WAS)), v[1:])
+                (shown_name(n.removeprefix(WAS)), None if v == WITHHELD else v[1:])
                 for n, v in values.items()
                 if n.startswith(WAS)
             ),

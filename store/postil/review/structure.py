@@ -175,13 +175,22 @@ def _carry_out(
         spaced = " " in word.word or all(part.isalpha() for part in parts)
         reshaping.split_token(sentence, word, [_annotated(p, word, usual) for p in parts], spaced)
     elif request.action == MERGE_TOKENS:
-        merged = text or "".join(each.word for each in words)
+        merged = text or _as_written(sentence, words)
         check_values("word", pl.Series([merged]))
         reshaping.merge_tokens(sentence, words, merged)
     elif request.action == SPLIT_SENTENCE:
         sentences.insert(at + 1, reshaping.split_sentence(sentence, word, labels))
     elif at:
         reshaping.merge_sentences(sentences[at - 1], sentences.pop(at))
+
+
+def _as_written(sentence: Sentence, words: list[Word]) -> str:
+    """A whole contraction among them, such as "du", keeps its spelling."""
+    texts = {word: word.word for word in words}
+    for each in sentence.ranges:
+        if set(each.words) <= texts.keys():
+            texts |= dict.fromkeys(each.words, "") | {each.words[0]: each.cells[1]}
+    return "".join(texts.values())
 
 
 def _annotated(text: str, whole: Word, usual: dict[str, tuple[str, str]]) -> tuple[str, str, str]:

@@ -11,6 +11,7 @@ STOP_WORDS = "stop words"
 # The name of the stop list that the user chose. The others are named after their carrels.
 OWN_LIST = "own"
 SEARCHES, SEARCH_SETTINGS = "search", "search settings"
+ORIGINS = "origins"
 SUBCORPORA = "subcorpus"
 
 

@@ -1,8 +1,10 @@
 """A copy to pass on: the corpus as it stands, with nothing that was removed or replaced."""
 
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import peewee as pw
@@ -12,13 +14,16 @@ from postil.formats.batch import is_namesake
 from postil.formats.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.progress import Progress
 from postil.review import states, structure
+from postil.review.editor import FLAG_ACTIONS
+from postil.review.history import changes
 from postil.review.history import edits as log
-from postil.review.origins import document_edits, origins_of
-from postil.review.patches import fingerprints
-from postil.review.patches.file import known_turns
+from postil.review.origins import Origins, document_edits, trace
+from postil.review.patches.file import aliases, known_turns
 from postil.storage import document_writer, layers
+from postil.storage.database import uri_of
 from postil.storage.documents import Documents
 from postil.storage.entries import (
+    ORIGINS,
     OWN_LIST,
     SEARCH_SETTINGS,
     SEARCHES,
@@ -26,29 +31,35 @@ from postil.storage.entries import (
     SUBCORPORA,
     read_entries,
 )
-from postil.storage.models import Attribute, Document, Entry, PastChange, Source, put_rows, rows
+from postil.storage.models import (
+    Attribute,
+    Change,
+    Document,
+    Entry,
+    PastChange,
+    Source,
+    put_rows,
+    rows,
+)
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks, Passage
+from postil.storage.schema import APPLICATION_ID
 from postil.storage.snapshot import Snapshot
 from postil.storage.token_writer import TokenWriter
 
 
 def copy_present(snapshot: Snapshot, db: pw.Database, progress: Progress) -> None:
     """Into an empty corpus. It is built value by value, so that nothing else comes along."""
-    respelled, turns = _survey(snapshot)
-    described = document_edits(snapshot)
+    origins, described = Origins(), document_edits(snapshot)
+    respelled = _copy_corrected_cells(snapshot, db, origins)
     _copy_tokens(snapshot, db, respelled, set(described["document_id"]), progress)
-    _copy_documents(snapshot, db, described)
-    put_rows(db, [PastChange.key, PastChange.turns], turns.items())
+    _copy_documents(snapshot, db, described, respelled)
     entries = [
         (kind, name, value)
-        for kind in (SEARCHES, SUBCORPORA)
+        for kind in (SEARCHES, SEARCH_SETTINGS, SUBCORPORA)
         for name, value in read_entries(snapshot.reading, kind).items()
     ]
-    for name, settings in read_entries(snapshot.reading, SEARCH_SETTINGS).items():
-        for step in (step for step in settings["steps"] if step.get("lines")):
-            step["lines"] = _in_present_tokens(snapshot, step["lines"])
-        entries.append((SEARCH_SETTINGS, name, settings))
+    entries += [(ORIGINS, *pair) for pair in origins.to_entries(snapshot).items()]
     # An imported list is named after its folder.
     if lists := read_entries(snapshot.reading, STOP_WORDS):
         entries.append((STOP_WORDS, OWN_LIST, sorted({w for each in lists.values() for w in each})))
@@ -56,34 +67,58 @@ def copy_present(snapshot: Snapshot, db: pw.Database, progress: Progress) -> Non
     put_rows(db, [Entry.kind, Entry.name, Entry.value], rows_of_entries)
 
 
-def _in_present_tokens(snapshot: Snapshot, lines: dict[str, list[float]]) -> dict[str, list[int]]:
-    """A saved sample is counted in imported tokens, and the copy's are the present ones."""
-    ids, origins = snapshot.documents.ids, origins_of(snapshot)
-    is_there = np.isin(lines["documents"], ids)
-    documents, starts, ends = (
-        np.array(lines[key])[is_there] for key in ("documents", "starts", "ends")
-    )
-    owners = ids.searchsorted(documents)
-    firsts = origins.next_offsets(owners, starts)
-    firsts -= origins.of(owners, firsts) > starts
-    lasts = origins.next_offsets(owners, ends)
-    return {"documents": documents.tolist(), "starts": firsts.tolist(), "ends": lasts.tolist()}
+def holds_other_work(db: pw.Database, path: Path) -> bool:
+    """Whether a file is a corpus with anything that this one has never had."""
+    with closing(sqlite3.connect(f"{uri_of(path.absolute())}?mode=ro", uri=True)) as other:
+        try:
+            if other.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+                return False
+        except sqlite3.DatabaseError:
+            return False
+        try:
+            query = "SELECT key FROM change WHERE id > 0 UNION SELECT key FROM past_change"
+            keys = {key for (key,) in other.execute(query)}
+            texts = {text for (text,) in other.execute("SELECT fingerprint FROM document")}
+        except sqlite3.DatabaseError:
+            # It is of an earlier format, or damaged.
+            return True
+    snapshot = Snapshot.inside(db)
+    if not keys:
+        return not texts <= set(snapshot.documents.fingerprints)
+    keys.difference_update(changes.keys(db))
+    for edits in log.batches(snapshot) if keys else ():
+        keys.difference_update(edits["key"].unique())
+    return bool(keys)
 
 
-def _survey(snapshot: Snapshot) -> tuple[set[int], dict[str, int]]:
-    """The ids of the documents whose words were changed, and the turns of every known change."""
-    reverted = log.taken_back(snapshot)
+def _copy_corrected_cells(snapshot: Snapshot, db: pw.Database, origins: Origins) -> set[int]:
+    """Which cells each change has corrected, without any value, so that patches still spare them.
+
+    Returns the ids of the documents whose words were changed.
+    """
+    with snapshot.reading() as old:
+        query = Change.select(Change.key, Change.turns).where(Change.id != changes.BUILT_IN)
+        turns = dict(rows(old, query)) | known_turns(snapshot, log.taken_back(snapshot))
+    action, attribute, writer = pl.col("action"), pl.col("attribute"), log.EditWriter()
     respelled: set[int] = set()
-    turns = known_turns(snapshot, reverted)
-    changes_words = pl.col("action").is_in(structure.TOKEN_ACTIONS) | (
-        pl.col("attribute") == "word"
-    )
-    for batch in log.batches(snapshot):
-        edits = log.standing(batch, reverted)
+    for edits in trace(snapshot, origins):
+        changes_words = action.is_in(structure.TOKEN_ACTIONS) | (attribute == "word")
         respelled.update(edits.filter(changes_words)["document_id"].unique())
         for key, count in edits.filter(pl.col("key") != "")["key", "turns"].unique().rows():
             turns[key] = max(turns.get(key, 0), count)
-    return respelled, turns
+        is_kept = (action != log.DESCRIBE) | attribute.is_in(list(snapshot.documents.metadata))
+        cells = edits.filter(~pl.col("follows"), action != log.RENAME, is_kept).select(
+            *("action", "document_id", "attribute", "key", "turns", "start", "end"),
+            new=pl.when(action.is_in(FLAG_ACTIONS.values()) | (pl.col("new") == "")).then("new"),
+            offset=0,
+            length=1,
+            tid=1,
+        )
+        for _, some in cells.group_by(action.rle_id(), maintain_order=True):
+            writer.add(some)
+    changes.record_built_in(db, writer.finish())
+    put_rows(db, [PastChange.key, PastChange.turns], turns.items())
+    return respelled
 
 
 def _copy_tokens(
@@ -97,15 +132,17 @@ def _copy_tokens(
     names = [
         name
         for name, lexicon in snapshot.lexicons.items()
-        if not name.startswith(states.WAS)
-        and (lexicon.counts()[1:].any() or (len(lexicon) == 1 and name in snapshot.attributes))
+        if lexicon.counts()[1:].any() or (len(lexicon) == 1 and name in snapshot.attributes)
     ]
     ids = {}
     for name in names:
         lexicon = snapshot.lexicons[name]
         values = lexicon.values().set(pl.Series(lexicon.counts() == 0), "")
         if name == states.RESHAPED:
-            values = values.set(~values.is_in([states.BREAK_PUT, states.BREAK_TAKEN]), "")
+            tells_words = ~values.is_in(["", states.BREAK_PUT, states.BREAK_TAKEN])
+            values = values.set(tells_words, states.SOMEHOW_RESHAPED)
+        elif name.startswith(states.WAS):
+            values = values.set(values != "", states.WITHHELD)
         ids[name] = tokens.lexicon(name).encode(values)
     with tokens.attempt():
         for index, start in enumerate(snapshot.blocks.token_bounds[:-1].tolist()):
@@ -157,7 +194,9 @@ def _is_renamed(documents: Documents, index: int) -> bool:
     return not is_namesake(documents.names[index], documents.imported_names[index])
 
 
-def _copy_documents(snapshot: Snapshot, db: pw.Database, described: pl.DataFrame) -> None:
+def _copy_documents(
+    snapshot: Snapshot, db: pw.Database, described: pl.DataFrame, respelled: set[int]
+) -> None:
     documents = snapshot.documents
     with snapshot.reading() as old:
         query = Document.select(Document.source, Source.imported).order_by(Document.id)
@@ -183,7 +222,10 @@ def _copy_documents(snapshot: Snapshot, db: pw.Database, described: pl.DataFrame
         Document.source: [id for id, _ in sources],
         Document.tokens: np.diff(documents.token_bounds).tolist(),
         Document.sentences: np.diff(documents.sentence_bounds).tolist(),
-        Document.fingerprint: fingerprints.of_documents(snapshot),
+        Document.fingerprint: [
+            own if ":" in own or (own and id not in respelled) else alias
+            for id, own, alias in zip(ids, documents.fingerprints, aliases(snapshot), strict=True)
+        ],
     }
     put_rows(db, list(columns), zip(*columns.values(), strict=True))
     for key, values in documents.all_metadata.items():

@@ -132,7 +132,7 @@ def _repeats(
     read_again = set(document_edits(snapshot).filter(action=READ_AGAIN)["document_id"])
     for at, others in unsure.items():
         unsure[at] = [
-            o for o in others if o in read_again or fingerprints[o] == read[at].fingerprint
+            o for o in others if o in read_again or fingerprints[o] in ("", read[at].fingerprint)
         ]
     if any(unsure.values()):
         with _uncorrected(db, progress) as original:

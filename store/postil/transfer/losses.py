@@ -117,5 +117,5 @@ def _exported_notes(export: Outgoing, plan: Plan) -> list[Loss]:
         return []
     if Part.ATTRIBUTES not in plan.holds:
         return [Loss("your notes", Part.NOTES, is_left_out=True)]
-    text = f"Your notes are in the file, each on one line. They read back as {some(export.notes)},"
-    return [Loss(f"{text} like any attribute.", Part.NOTES)]
+    text = f"Your notes are in the file, each on one line. They are named {some(export.notes)},"
+    return [Loss(f"{text} and read back as plain values, not as notes.", Part.NOTES)]

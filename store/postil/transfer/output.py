@@ -53,7 +53,7 @@ def replacing(path: Path, corpus: Reading, is_corpus: bool = False) -> Iterator[
         _sync_folder(target.parent)
     except OSError as error:
         cause = str(error.strerror or error).lower()
-        raise PostilError(f"{path.name} cannot be written: {cause}.") from error
+        raise PostilError(f"{path.name or path} cannot be written: {cause}.") from error
 
 
 @contextmanager

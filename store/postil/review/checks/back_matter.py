@@ -9,6 +9,7 @@ from postil.arrays import chained
 from postil.review.evidence import Evidence, findings, numbers
 
 _HEADINGS = "(?i)r[eé]f[eé]rences|referencias|bibliogra(phy|phie|f[ií]a)|literaturverzeichnis"
+_BEFORE_A_NOUN = "(?i)a|the|some|any|more|no|these|those|my|your|our|their|of|for|with|and|in|to"
 _SIGNS = r"[0-9].*|\p{L}\.?|[.,:;\[\]()]|(?i)pp|vol|doi|et|al"
 _SAMPLE = 60
 
@@ -23,7 +24,13 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     # The word is a heading if it comes late, and names, years and initials follow it.
     following = e.word_at(at[:, None] + np.arange(1, _SAMPLE + 1))
     dense = e.matching(_SIGNS)[following].mean(axis=1) > 0.3
-    plausible = dense & (at - starts > 0.4 * (ends - starts)) & (ends - at > _SAMPLE // 2)
+    # Not "some references" in the middle of a sentence.
+    plausible = (
+        ~e.matching(_BEFORE_A_NOUN)[e.word_at(at - 1)]
+        & dense
+        & (at - starts > 0.4 * (ends - starts))
+        & (ends - at > _SAMPLE // 2)
+    )
     _, firsts = np.unique(owners[plausible], return_index=True)
     which = np.flatnonzero(plausible)[firsts]
     which = which[e.few(at[which])]

@@ -25,6 +25,8 @@ _SCHEMA = pl.Schema(
         "undone": pl.Boolean,
     }
 )
+# The id of what stands for the history in a copy: which cells were corrected, and not how.
+BUILT_IN = 0
 IS_UNDONE = pw.SQL("turns % 2 = 1")
 IS_IN_FORCE = pw.SQL("turns % 2 = 0")
 _UNDONE = Statement(Change.select(Change.id, Change.key, Change.turns).where(IS_UNDONE))
@@ -60,6 +62,18 @@ def record(
     parts.write(db, db.execute_sql("SELECT last_insert_rowid()").fetchone()[0], 0, stored)
 
 
+def record_built_in(db: pw.Database, edits: list[parts.Part]) -> None:
+    stored = parts.of_operations([]) + edits
+    row = dict.fromkeys([Change.time, Change.author, Change.description], "") | {
+        Change.id: BUILT_IN,
+        Change.key: secrets.token_hex(8),
+        Change.turns: 0,
+        Change.parts: json.dumps([part.kind for part in stored]),
+    }
+    put_rows(db, list(row), [list(row.values())])
+    parts.write(db, BUILT_IN, 0, stored)
+
+
 def _discard_undone(db: pw.Database) -> None:
     """They can no longer be redone. Their keys are kept, so that patches can retract them."""
     if undone := _UNDONE.rows(db):
@@ -73,7 +87,7 @@ def step(transaction: Transaction, back: bool) -> str:
     """Undo the last change, or redo the first undone one. Returns its description."""
     db, transaction.has_written = transaction.db, True
     query = Change.select(Change.id, Change.description, Change.parts, Change.imported)
-    query = query.where(IS_IN_FORCE if back else IS_UNDONE)
+    query = query.where(Change.id != BUILT_IN, IS_IN_FORCE if back else IS_UNDONE)
     for id, description, kinds, imported in rows(
         db, query.order_by(Change.id.desc() if back else Change.id).limit(1)
     ):
@@ -111,7 +125,7 @@ def revert_corrections(transaction: Transaction, progress: Progress) -> None:
 def table(snapshot: Snapshot) -> pl.DataFrame:
     query = Change.select(Change.id, Change.time, Change.author, Change.description, Change.turns)
     with snapshot.reading() as db:
-        found = rows(db, query.order_by(Change.id))
+        found = rows(db, query.where(Change.id != BUILT_IN).order_by(Change.id))
     return pl.DataFrame([(*row[:4], row[4] % 2 == 1) for row in found], _SCHEMA, orient="row")
 
 
@@ -120,6 +134,12 @@ def turns_outside(snapshot: Snapshot) -> dict[str, int]:
     with snapshot.reading() as db:
         past = rows(db, PastChange.select(PastChange.key, PastChange.turns))
         return dict(past + [row[1:] for row in _UNDONE.rows(db)])
+
+
+def keys(db: pw.Database) -> list[str]:
+    """Of the changes in the history, in order; and then of those that have left it."""
+    made = rows(db, Change.select(Change.key).order_by(Change.id))
+    return [key for (key,) in made + rows(db, PastChange.select(PastChange.key))]
 
 
 def _inverse(operations: list[Operation]) -> list[Operation]:

@@ -44,6 +44,8 @@ SCHEMA = pl.Schema(
         "replaced": pl.List(pl.Int64),
         # The address of the edit that this one takes back.
         "reverts": pl.Int64(),
+        # Only for an edit that is built into a copy: where its tokens lay as imported.
+        **dict.fromkeys(("start", "end"), pl.Float64()),
     }
 )
 _CHANGE_SCHEMA = pl.Schema(
@@ -65,13 +67,14 @@ class EditWriter:
         self._parts: list[parts.Part] = []
         self._kind, self._lines = "", bytearray()
         self._rows = self._steps = 0
-        self.has_taken_back = False
+        # Whether they make a change worth recording, even if no value has changed.
+        self.must_be_kept = False
 
     def add(self, edits: pl.DataFrame) -> None:
         """One step."""
         action = edits["action"][0]
         kind = _KINDS.get(action, parts.STRUCTURE)
-        self.has_taken_back |= action == TAKE_BACK
+        self.must_be_kept |= action == TAKE_BACK
         if kind != self._kind:
             self._pack(0)
         edits = edits.with_columns(row=pl.int_range(pl.len()) + self._rows, step=self._steps)
@@ -166,6 +169,7 @@ def _parsed(texts: list[bytes], owners: pl.DataFrame) -> pl.DataFrame:
         pl.col("follows").fill_null(False),
         owners["change"],
         owners["time"],
+        is_received=pl.col("key").is_not_null(),
         address=owners["change"] * _ROWS_A_CHANGE + edits["row"],
         step=owners["change"] * _ROWS_A_CHANGE + edits["step"],
     )
@@ -193,6 +197,7 @@ def table(
     for batch in batches(
         snapshot, (parts.VALUES, parts.STRUCTURE, parts.DOCUMENTS), change, progress
     ):
+        batch = batch.filter(pl.col("change") != changes.BUILT_IN)
         tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
     edits = pl.concat(tables)
     return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

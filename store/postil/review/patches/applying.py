@@ -20,6 +20,7 @@ from postil.review.patches.own_edits import Protected
 from postil.review.patches.report import PatchReport, as_cause
 from postil.review.patches.retracting import retract
 from postil.review.patches.values import GONE, set_values
+from postil.review.rules.applying import present_values
 
 _ACTION = pl.col("action")
 
@@ -27,7 +28,7 @@ _ACTION = pl.col("action")
 def apply_patch(editor: Editor, patch: Patch, progress: Progress) -> PatchReport:
     report, origins = PatchReport(), Origins()
     turns = known_turns(editor.snapshot, log.taken_back(editor.snapshot))
-    ours = retract(editor, origins, patch, turns, report)
+    ours = retract(editor, origins, patch, report)
     documents = match_documents(editor.snapshot, origins, patch)
     report.differing = documents.filter("differs")["document"].to_list()
     if (theirs := _summary(patch, documents, turns)) is None:
@@ -40,7 +41,10 @@ def apply_patch(editor: Editor, patch: Patch, progress: Progress) -> PatchReport
     for batch in patch.edits():
         edits = batch.join(documents, on="document", maintain_order="left")
         edits = edits.hstack(verdicts.slice(done, len(edits))).with_columns(
-            sent_old="old", sent_new="new", follows=False
+            sent_old="old",
+            sent_new="new",
+            follows=False,
+            knows_history=pl.col("alike") | bool(built_in),
         )
         reshapes = pl.when(_ACTION.is_in(structure.ACTIONS)).then(pl.struct("step", "action"))
         for start, end in pairwise(
@@ -53,14 +57,15 @@ def apply_patch(editor: Editor, patch: Patch, progress: Progress) -> PatchReport
 
 
 def _summary(patch: Patch, documents: pl.DataFrame, turns: dict[str, int]) -> pl.DataFrame | None:
-    """A row for each edit. It `is_past` if this copy has its change built in, or has undone it."""
+    """A row for each edit. This copy may have undone its change, or have it built in."""
     built_in = [key for key, count in turns.items() if count % 2 == 0]
     tables = []
     for batch in patch.edits():
         edits = batch.join(documents, on="document", maintain_order="left")
         more = edits.select(
             "alike",
-            is_past=is_superseded(turns) | pl.col("key").is_in(built_in),
+            is_undone=is_superseded(turns),
+            is_built_in=pl.col("key").is_in(built_in),
             token=pl.struct(
                 "step", "owner", "start", pl.when(_ACTION != log.SET).then("attribute")
             ).hash(),
@@ -81,6 +86,7 @@ class _Applier:
         """One step of splits or merges; or any number of steps that move no token."""
         report = self._report
         report.already += int(edits["is_made"].sum())
+        self._second(edits.filter("is_made", "is_second", action=log.SET))
         edits = edits.filter(~pl.col("is_made"))
         edits = report.keep(edits, ~edits["differs"], "the texts differ")
         edits = report.keep(edits, edits["owner"] != NOWHERE, "this corpus has no such document")
@@ -98,6 +104,15 @@ class _Applier:
         described = edits.filter(_ACTION.is_in([log.RENAME, log.DESCRIBE]))
         for _, step in described.group_by("step", "action", maintain_order=True):
             self._count(describe(self._editor, self._protected, step, report))
+
+    def _second(self, edits: pl.DataFrame) -> None:
+        """Record that this colleague has a value too, so that it stays if the first retracts it."""
+        if edits.is_empty() or (edits := self._placed(edits).filter("fits")).is_empty():
+            return
+        here = present_values(self._editor.snapshot, edits)
+        columns = {name: edits[name] for name in ("attribute", *PROVENANCE)}
+        self._editor.log(log.SET, edits["position"].to_numpy(), None, old=here, new=here, **columns)
+        self._editor.edits.must_be_kept = True
 
     def _placed(self, edits: pl.DataFrame) -> pl.DataFrame:
         return placing.placed(self._editor.snapshot, self._origins, edits)

@@ -26,8 +26,10 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
     ours = describe_documents(snapshot, origins).with_row_index("owner").to_dicts()
     by_text: defaultdict[str, list[_Row]] = defaultdict(list)
     by_name: defaultdict[str, list[_Row]] = defaultdict(list)
+    by_alias: dict[str, _Row] = {}
     for own in ours:
         by_text[own["fingerprint"]].append(own)
+        by_alias[own["alias"]] = own
         for name in {own["document"], own["imported_as"]}:
             by_name[name].append(own)
     theirs = patch.documents.to_dicts()
@@ -49,6 +51,15 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
             return bool(own["imported_tokens"] == their["imported_tokens"])
         return bool(own["fingerprint"] == their["fingerprint"] != "")
 
+    for their in theirs:
+        # One of the two is a copy of the other.
+        same = [
+            *by_text.get(their["alias"], []),
+            *filter(None, [by_alias.get(their["fingerprint"])]),
+        ]
+        take(
+            their, [own for own in same if own["imported_tokens"] == their["imported_tokens"]], True
+        )
     # The surest matches first. Of several documents with the same words, only the name tells.
     for exactly in (True, False):
         for their in theirs:

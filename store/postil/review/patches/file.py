@@ -38,7 +38,9 @@ _ADDED = {"key": "", "turns": 0, "sentence_length": -1}
 _SCHEMA = pl.Schema({**_NEEDED, **{name: log.SCHEMA[name] for name in _ADDED}})
 DOCUMENT_SCHEMA = pl.Schema(
     {
-        **dict.fromkeys(("document", "imported_as", "first_name", "fingerprint"), pl.String()),
+        **dict.fromkeys(
+            ("document", "imported_as", "first_name", "fingerprint", "alias"), pl.String()
+        ),
         "imported_tokens": pl.Int64(),
         # Whether no other document of the sender's has the same words.
         "is_unique": pl.Boolean(),
@@ -55,7 +57,9 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     count, edited = 0, np.zeros(len(names), bool)
     with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
         for edits in trace(snapshot, origins, progress=progress):
-            edits = edits.filter(~pl.col("follows"), ~is_superseded(turns))
+            edits = edits.filter(
+                ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != changes.BUILT_IN
+            )
             edits = edits.with_columns(document=names.gather(edits["owner"]))
             lines.write(edits.select(*_SCHEMA, "time").write_ndjson().encode())
             edited[edits["owner"].to_numpy()] = True
@@ -65,7 +69,12 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
         documents = documents.with_columns(
             sketch=pl.Series(fingerprints.sketches(snapshot, indexes))
         )
-        heading = {_MARK: VERSION, "documents": documents.to_dicts(), "turns": turns}
+        heading = {
+            _MARK: VERSION,
+            "edits": count,
+            "documents": documents.to_dicts(),
+            "turns": turns,
+        }
         out.write(json.dumps(heading, ensure_ascii=False).encode() + b"\n")
         lines.seek(0)
         shutil.copyfileobj(lines, out)
@@ -86,6 +95,15 @@ def is_superseded(turns: dict[str, int]) -> pl.Expr:
     return pl.col("turns") < pl.col("key").replace_strict(undone, default=0, return_dtype=pl.Int64)
 
 
+def aliases(snapshot: Snapshot) -> list[str]:
+    """What a copy has for a fingerprint, where that would let a replaced word be guessed."""
+    with snapshot.reading() as db:
+        corpus = "".join(changes.keys(db)[:1])
+    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
+    read_at = dict(again["document_id", "address"].rows())
+    return [f"{corpus}:{id}:{read_at.get(id, 0)}" for id in snapshot.documents.ids.tolist()]
+
+
 def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
     documents = snapshot.documents
     renamed = document_edits(snapshot).filter(action=log.RENAME).reverse()
@@ -99,6 +117,7 @@ def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
                 map(first_names.get, documents.ids.tolist(), documents.names, strict=True)
             ),
             "fingerprint": documents.fingerprints,
+            "alias": aliases(snapshot),
             "imported_tokens": origins.imported_sizes(snapshot),
             "is_unique": [counts[each] == 1 for each in documents.fingerprints],
         },
@@ -106,16 +125,31 @@ def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
     )
 
 
+def is_from_elsewhere(snapshot: Snapshot, path: Path) -> bool:
+    """Whether a file is a patch, none of whose edits this corpus has made or applied."""
+    try:
+        theirs = {key for edits in Patch(path).edits() for key in edits["key"].unique()} - {""}
+    except InputError:
+        return False
+    with snapshot.reading() as db:
+        is_own = not theirs.isdisjoint(changes.keys(db))
+    return (
+        bool(theirs)
+        and not is_own
+        and all(theirs.isdisjoint(edits["key"].unique()) for edits in log.batches(snapshot))
+    )
+
+
 class Patch:
     """`turns` is the sender's `known_turns`. The edits are read from the file at each use."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._name = path, path.name or str(path)
         with self._explained(), path.open("rb") as file:
             heading = json.loads(file.readline(1 << 30))
             if (version := int(heading[_MARK])) > VERSION:
                 raise InputError(path.name, None, "it was written by a newer Postil. Update Postil")
-            self.version = version
+            self.version, self._count = version, int(heading.get("edits", 0))
             self.turns = {str(key): int(n) for key, n in heading.get("turns", {}).items()}
             if any(not 0 <= count < 2**31 for count in self.turns.values()):
                 raise ValueError
@@ -132,7 +166,7 @@ class Patch:
             edits = edits.with_columns(pl.col(name).fill_null(v) for name, v in _ADDED.items())
             for row in edits.select(self._is_broken()).to_series().arg_true()[:1]:
                 cause = "this edit is incomplete, or of an unknown kind"
-                raise InputError(self._path.name, line + row, cause)
+                raise InputError(self._name, line + row, cause)
             line += len(edits)
             edits = pl.concat([waiting, edits])
             steps = edits["step"].rle_id()
@@ -140,6 +174,9 @@ class Patch:
             waiting = edits[last:]
             if last:
                 yield edits[:last]
+        if line - 2 < self._count:
+            cause = f"it was cut short: it has {line - 2:,} of its {self._count:,} edits"
+            raise InputError(self._name, None, cause)
         if len(waiting):
             yield waiting
 
@@ -166,7 +203,7 @@ class Patch:
         try:
             yield
         except OSError as error:
-            raise InputError(self._path.name, None, str(error.strerror).lower()) from error
+            raise InputError(self._name, None, str(error.strerror).lower()) from error
         except (
             ValueError,
             LookupError,
@@ -176,4 +213,4 @@ class Patch:
             RecursionError,
             pl.exceptions.PolarsError,
         ) as error:
-            raise InputError(self._path.name, None, _NOT_A_PATCH) from error
+            raise InputError(self._name, None, _NOT_A_PATCH) from error

@@ -41,7 +41,7 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
     """A few numbers for each edit, so that millions can be compared.
 
     `cell` stands for what it changes, `value` for what it makes of that, and `was` for what it
-    found there.
+    found there. `sent` tells it from the other edits of its change, wherever it is placed.
     """
     # A break or a note on a sentence is the same, however the token after it has been split.
     is_of_token = _ACTION.is_in([log.SET, *structure.TOKEN_ACTIONS])
@@ -60,6 +60,7 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
         value=value("new"),
         was=value("old"),
         key=pl.col("key").hash(),
+        sent=pl.struct("owner", _ACTION, _ATTRIBUTE, "word").hash(),
         is_on=pl.when(_IS_FLAG).then(pl.col("new") != ""),
     )
 
@@ -69,9 +70,10 @@ NO_EDITS = pl.DataFrame(
         **dict.fromkeys(("start", "end"), pl.Float64),
         "owner": pl.Int32,
         "subject": pl.Categorical,
-        **dict.fromkeys(("cell", "value", "was", "key"), pl.UInt64),
+        **dict.fromkeys(("cell", "value", "was", "key", "sent"), pl.UInt64),
         "is_on": pl.Boolean,
         "address": pl.Int64,
+        "is_received": pl.Boolean,
     }
 )
 
@@ -79,30 +81,51 @@ NO_EDITS = pl.DataFrame(
 def compare(
     theirs: pl.DataFrame, ours: pl.DataFrame, built_in: list[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Returns `is_made` and `final` for each of their edits, and those of ours that must stay.
+    """Returns `is_made`, `is_second` and `final` of their edits, and those of ours that must stay.
 
     `built_in` are the keys of the changes that the sender's copy was made with.
     """
     count = max(len(theirs), len(ours)) // _EDITS_AT_ONCE + 1
-    is_made, finals, kept = np.zeros(len(theirs), bool), [], []
+    (is_made, is_second), finals, kept = np.zeros((2, len(theirs)), bool), [], []
+    arrivals = pl.Series(dtype=pl.UInt64)
+    if not theirs["alike"].all():
+        known = ours.filter(pl.col("key") != _UNKNOWN_KEY)
+        arrivals = known.select(pl.struct("key", "sent").hash().unique()).to_series()
     for number in range(count):
         is_in_turn = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
         their_share, our_share = theirs.with_row_index().filter(is_in_turn), ours.filter(is_in_turn)
-        unseen = _unseen(their_share.filter(~pl.col("is_past"), "alike"), our_share, built_in)
+        unseen = _unseen(their_share.filter(~pl.col("is_undone"), "alike"), our_share, built_in)
         kept.append(unseen.filter(~pl.col("agreed")).select(ours.columns))
         is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
         their_share = their_share.with_columns(is_new=~_already_made(their_share, our_share))
         # The values that were set together on a token are looked at together.
         is_new = pl.col("token").is_in(pl.col("token").filter("is_new").implode())
-        verdicts = their_share.select(pl.col("is_past") | (pl.col("alike") & (~is_new | is_agreed)))
-        is_made[their_share["index"].to_numpy()] = verdicts.to_series().to_numpy()
+        is_past = pl.col("is_undone") | pl.col("is_built_in")
+        # In another version of the text an edit has another place, and only its key tells.
+        has_come = pl.struct("key", "sent").hash().is_in(arrivals.implode())
+        verdicts = their_share.select(
+            is_made=is_past | pl.when("alike").then(~is_new | is_agreed).otherwise(has_come),
+            is_second=~is_past & pl.col("alike") & pl.lit(_seconds(their_share, our_share)),
+        )
+        for name, found in (("is_made", is_made), ("is_second", is_second)):
+            found[their_share["index"].to_numpy()] = verdicts[name].to_numpy()
         with_final = their_share.filter(pl.col("final").is_not_null())
         finals.append(with_final.select("index", pl.col("final").last().over("cell")))
     known = pl.concat(finals).sort("index")
     final = pl.repeat(None, len(theirs), dtype=pl.UInt64, eager=True).scatter(
         known["index"], known["final"]
     )
-    return pl.DataFrame({"is_made": is_made, "final": final}), pl.concat(kept)
+    return pl.DataFrame({"is_made": is_made, "is_second": is_second, "final": final}), pl.concat(
+        kept
+    )
+
+
+def _seconds(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
+    """Those that end with a value which another colleague's patch has brought already."""
+    present = ours.filter(pl.col("cell").is_last_distinct()).filter("is_received")
+    last = theirs.filter(pl.col("cell").is_last_distinct(), pl.col("key") != _UNKNOWN_KEY)
+    same = last.join(present, on=["cell", "value"], how="semi")
+    return theirs["index"].is_in(same.join(ours, on=["cell", "key"], how="anti")["index"].implode())
 
 
 def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
@@ -126,7 +149,10 @@ def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -
 
     `agreed` says that the sender has come to the same value.
     """
-    last = ours.with_columns(imported=pl.col("was").first().over("cell"))
+    last = ours.with_columns(
+        imported=pl.col("was").first().over("cell"),
+        is_return=~pl.struct("cell", "value").is_first_distinct(),
+    )
     last = last.filter(pl.col("cell").is_last_distinct())
     last = last.filter(
         ~pl.col("key").is_in(pl.Series(list(built_in), dtype=pl.String).hash().implode())
@@ -134,15 +160,13 @@ def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -
     pairs = last.join(theirs.with_columns(is_first=pl.col("cell").is_first_distinct()), on="cell")
     key, their_key, value = pl.col("key"), pl.col("key_right"), pl.col("value")
     is_unknown = (key == _UNKNOWN_KEY) | (their_key == _UNKNOWN_KEY)
+    # They may have imported an export with this value. Not if either side has only gone back.
+    imported = pl.col("imported")
+    began_with_it = pl.col("is_first") & (value == pl.col("was_right")) & ~pl.col("is_return")
+    began_with_it &= (value != imported) & (pl.col("value_right") != imported)
     seen = pairs.filter(
         pl.when(is_unknown).then(value == pl.col("value_right")).otherwise(key == their_key)
-        # Their copy was made from this one, and so began with the corrected value.
-        | (
-            pl.col("is_first")
-            & (value == pl.col("was_right"))
-            & (value != pl.col("imported"))
-            & pl.col("is_on").is_null()
-        )
+        | (began_with_it & pl.col("is_on").is_null())
     )
     finals = theirs.filter(pl.col("cell").is_last_distinct()).select("cell", final="value")
     last = last.join(seen, on="cell", how="anti").join(finals, on="cell", how="left")

@@ -1,44 +1,43 @@
 """Taking back the edits that came in an earlier patch, and that their author has undone since."""
 
+import numpy as np
 import polars as pl
 
 from postil.query.spans import Spans, flagged
 from postil.review import structure
 from postil.review.editor import FLAG_ACTIONS, PROVENANCE, Editor
+from postil.review.history import changes
 from postil.review.history import edits as log
 from postil.review.origins import NOWHERE, Origins, trace
 from postil.review.patches import own_edits, placing
 from postil.review.patches.descriptions import describe
 from postil.review.patches.file import Patch, is_superseded
 from postil.review.patches.own_edits import Protected
-from postil.review.patches.report import PatchReport
+from postil.review.patches.report import PatchReport, address, subject
 from postil.review.patches.restoring import restore
 from postil.review.patches.values import GONE, set_values
-from postil.wording import counted
+from postil.storage.snapshot import Snapshot
 
 _ADDRESS = pl.col("address")
 
 
-def retract(
-    editor: Editor, origins: Origins, patch: Patch, turns: dict[str, int], report: PatchReport
-) -> pl.DataFrame:
-    """Returns the summary of the edits that stay in force. `turns` are this copy's."""
+def retract(editor: Editor, origins: Origins, patch: Patch, report: PatchReport) -> pl.DataFrame:
+    """Returns the summary of the edits that stay in force."""
     summaries, found = [own_edits.NO_EDITS], []
     for edits in trace(editor.snapshot, origins):
         own = edits.filter(~pl.col("follows"))
-        summaries.append(own_edits.summarised(own).with_columns(own["address"]))
+        summaries.append(own_edits.summarised(own).hstack(own["address", "is_received"]))
         found.append(edits.filter(is_superseded(patch.turns)))
     ours = pl.concat(summaries)
-    if built_in := sum(n % 2 == 0 and patch.turns.get(key, 0) % 2 for key, n in turns.items()):
-        report.conflicts.append(
-            f"The sender has undone {counted(built_in, 'change')} that this copy was made with. "
-            "It cannot be taken back here"
-        )
     if not any(map(len, found)):
         return ours
     undone = pl.concat(found).with_columns(
-        turns=pl.col("key").replace_strict(patch.turns, return_dtype=pl.Int64), alike=True
+        turns=pl.col("key").replace_strict(patch.turns, return_dtype=pl.Int64),
+        alike=True,
+        knows_history=True,
     )
+    _list_built_in(editor.snapshot, origins, undone.filter(change=changes.BUILT_IN), report)
+    undone = undone.filter(pl.col("change") != changes.BUILT_IN)
     for _, step in undone.sort("step", descending=True, maintain_order=True).group_by(
         "step", maintain_order=True
     ):
@@ -51,6 +50,21 @@ def retract(
         report.taken_back += len(taken.filter(~pl.col("follows")))
         ours = ours.filter(~_ADDRESS.is_in(taken["address"].implode()))
     return ours
+
+
+def _list_built_in(
+    snapshot: Snapshot, origins: Origins, edits: pl.DataFrame, report: PatchReport
+) -> None:
+    """A copy does not know what those corrections replaced."""
+    owners = edits["owner"].to_numpy()
+    at = origins.positions(snapshot, owners, edits["start"].to_numpy())
+    at = np.where(at == NOWHERE, snapshot.documents.token_bounds[owners], at)
+    places = log.places(snapshot, at).hstack(edits["action", "attribute"]) if len(at) else edits
+    for row in places.iter_rows(named=True):
+        report.conflicts.append(
+            f"{address(row)}: the sender has undone “{subject(row) or row['action']}”, "
+            "which this copy was made with and cannot take back"
+        )
 
 
 def _take_back(

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from postil.arrays import Bools
 from postil.review import states
 from postil.review.editor import Editor
 from postil.review.history import edits as log
@@ -11,7 +12,7 @@ from postil.review.patches import placing
 from postil.review.patches.own_edits import PARTNERS, Protected
 from postil.review.patches.report import PatchReport, as_cause
 from postil.review.rules import applying
-from postil.review.rules.sentences import Sentences
+from postil.review.rules.sentences import Sentences, mask
 from postil.storage import layers
 from postil.storage.snapshot import Snapshot
 
@@ -34,10 +35,8 @@ def set_values(
     is_done = here.eq_missing(pl.col("new")) | (
         here.hash().eq_missing(pl.col("final")) & here.ne_missing(pl.col("old"))
     )
-    # In another version of the text, the sender may well have started from this copy's value.
-    is_own = (
-        protected.holds_cells(snapshot, edits["attribute"], positions) & edits["alike"].to_numpy()
-    )
+    is_own = protected.holds_cells(snapshot, edits["attribute"], positions)
+    is_own &= ~_may_have_seen(snapshot, edits)
     partners = edits["attribute"].replace_strict(PARTNERS, default="")
     edits = edits.with_columns(
         was_made=is_done,
@@ -54,16 +53,31 @@ def set_values(
         "its head or relation has been corrected here": pl.col("has_partner"),
         "two sentences with notes have been joined here": is_repeat,
     }
-    refused = waiting.filter("is_disputed")
-    report.dispute(refused.filter(~pl.col("follows")))
+    # What had followed from an edit is put back where it can be. The rules see to the rest.
+    waiting = waiting.filter(
+        ~pl.col("follows") | ~pl.any_horizontal("is_disputed", *faults.values())
+    )
+    report.dispute(refused := waiting.filter("is_disputed"))
     waiting = _without_tokens(waiting, refused)
     for cause, fault in faults.items():
-        refused = waiting.filter(fault)
-        report.refuse(refused.filter(~pl.col("follows")), cause)
+        report.refuse(refused := waiting.filter(fault), cause)
         waiting = _without_tokens(waiting, refused)
+    waiting = waiting.filter(~pl.col("follows").all().over("owner", "sid"))
     guard = _Guard(snapshot, protected, report)
     editor.correct(waiting, guard)
     return pl.concat([made, waiting.filter(~pl.col("position").is_in(guard.positions))])
+
+
+def _may_have_seen(snapshot: Snapshot, edits: pl.DataFrame) -> Bools:
+    """Another version of the text may be an export with this copy's corrections in it.
+
+    But an edit that only leads back to the imported value, or starts from it, disputes them.
+    """
+    if edits["knows_history"].all():
+        return np.zeros(len(edits), bool)
+    marks = edits.with_columns(attribute=states.WAS + pl.col("attribute"))
+    was = applying.present_values(snapshot, marks)
+    return mask(~edits["knows_history"] & (was != "") & (was != "=" + edits["new"]))
 
 
 def _without_tokens(edits: pl.DataFrame, refused: pl.DataFrame) -> pl.DataFrame:

@@ -30,7 +30,12 @@ def keep_graph_whole(sentences: Sentences) -> None:
     is_cleared = s.count(mask(s.value("deps") != "")) == 0
     by_typing = (s.count(cut_off) > 0) & (s.count(moved) == 0) & ~is_cleared
     s.refuse(typed & by_typing, "That would cut a word off from the root of the enhanced graph.")
-    connect(s, (s.count(moved & has_graph) > 0) & ~is_cleared)
+    connect(s, (s.count(moved) > 0) & mask(s.value("deps") != ""))
+    # The first edge that is typed in a sentence starts its graph from the tree.
+    is_started = (s.count(typed) > 0) & ~has_graph & ~is_cleared
+    if (blank := is_started & mask((s.value("deps") == "") & (s.value("head") != ""))).any():
+        _store(s, blank, _basic_edges(s, blank))
+        connect(s, is_started)
 
 
 def connect(s: Sentences, tokens: Bools) -> None:
