@@ -13,8 +13,13 @@ def test_undo_just_after_starting_an_import_takes_back_the_import(launch, corpus
     ui.window.files.take([write("wrong.tsv", table_of(rows_of({"wrong": "x"})))])
     ui.window.edits.step(back=True)
     ui.settle()
-    assert corpus.tokens()["pos"].to_list() == ["DET", "X"] and not ui.window.notice.isVisible()
+    assert corpus.tokens()["pos"].to_list() == ["DET", "X"]
     assert corpus.history()["undone"].to_list() == [False, False, True]
+    assert ui.window.notice.headline.text().startswith("Undone: Import “wrong”")
+    ui.press("Ctrl+Z", "Ctrl+Z")
+    ui.click(ui.window.notice.offer)
+    ui.press("Ctrl+Y")
+    assert corpus.tokens()["pos"].to_list() == ["DET", "X"] and not ui.window.notice.isVisible()
 
 
 def test_a_refused_form_comes_back_with_what_was_typed(launch, new_corpus, write):

@@ -70,14 +70,20 @@ class EditCommands:
                 done(outcome[0])
 
         window = self._window
-        window.notice.withdraw_refusal()
+        window.notice.withdraw_passing()
         self._session.write(work, finish, failed=failed)
 
     def step(self, back: bool) -> None:
         def tell(what: str) -> None:
             self._window.status.say(f"{'Undone' if back else 'Redone'}: {what}")
-            # The notice would still report the import or the patch.
-            if what.startswith(("Import ", "Apply ")):
+            # Whole documents have gone, and the next change would make that final.
+            if back and what.startswith("Import "):
+                redo = ("Redo", partial(self.step, False))
+                self._window.notice.say(
+                    f"Undone: {what}. Redo brings it back, until your next change.", offer=redo
+                )
+                self._window.notice.is_passing = True
+            elif what.startswith(("Import ", "Apply ")):
                 self._window.notice.hide()
 
         self._session.write(

@@ -29,7 +29,8 @@ class Notice(QFrame):
         self._details = Deferred(_details_box)
         self.offer = QPushButton()
         self._offered: Callable[[], object] | None = None
-        self._is_refusal = False
+        # Whether the next change takes it away.
+        self.is_passing = False
         self.offer.clicked.connect(self._accept)
         top = QHBoxLayout()
         top.addWidget(self.headline, 1)
@@ -51,7 +52,7 @@ class Notice(QFrame):
         bad: bool = False,
         offer: tuple[str, Callable[[], object]] | None = None,
     ) -> None:
-        self._is_refusal = False
+        self.is_passing = False
         self.headline.setText(headline)
         more = [f"… and {len(details) - _MAX_LINES:,} more"] if len(details) > _MAX_LINES else []
         self.details.setPlainText("\n".join([*details[:_MAX_LINES], *more]))
@@ -67,11 +68,11 @@ class Notice(QFrame):
 
     def refuse(self, reason: str) -> None:
         self.say(reason, bad=True)
-        self._is_refusal = True
+        self.is_passing = True
 
-    def withdraw_refusal(self) -> None:
+    def withdraw_passing(self) -> None:
         """Left in view, it would seem to be about the next change."""
-        if self._is_refusal:
+        if self.is_passing:
             self.hide()
 
     def _accept(self) -> None:
