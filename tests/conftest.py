@@ -66,8 +66,8 @@ def small_pieces(monkeypatch):
     """Makes files and corpora of a few hundred tokens cross every kind of boundary."""
     monkeypatch.setattr("postil.formats.source.HEAD_BYTES", 600)
     monkeypatch.setattr("postil.formats.source.READ_BYTES", 97)
-    monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
-    monkeypatch.setattr("postil.transfer.outgoing.BATCH_TOKENS", 23)
+    monkeypatch.setattr("postil.storage.writing.tokens.BLOCK_TOKENS", 16)
+    monkeypatch.setattr("postil.exporting.batches.BATCH_TOKENS", 23)
 
 
 @pytest.fixture(autouse=True)

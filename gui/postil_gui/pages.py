@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from postil.storage.memo import Recent
+from postil.caches import Recent
 from postil_gui.tasks import Tasks
 
 # Most pages take less than this, so waiting for one spares the user a blank frame.

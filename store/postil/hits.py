@@ -3,58 +3,40 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from postil.analysis import collocations
-from postil.analysis.counted import Counted, Options
-from postil.analysis.distribution import distribution
+from postil.analysis.collocations import Collocates
+from postil.analysis.distribution import Distribution
+from postil.analysis.token_filter import TokenFilter, Words
 from postil.arrays import Bools, Ints
+from postil.concordance import lines
+from postil.concordance.lines import SortKey
 from postil.errors import QueryError
 from postil.progress import Progress
-from postil.query import concordance, counting, tree
-from postil.query.catalogue import Catalogue
-from postil.query.concordance import SortKey
-from postil.query.executor import Matches, execute
-from postil.query.fields import Field, RunField
-from postil.query.plain import parse_search
-from postil.query.spans import Spans, without_excluded
+from postil.query import plain
+from postil.query.engine import counting
+from postil.query.engine.catalogue import Catalogue
+from postil.query.engine.executor import Matches
+from postil.query.engine.fields import Field, RunField
 from postil.query.tables import address_table
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
-lazy from postil.analysis.anchors import Anchors
-lazy from postil.review.rules.applying import preview
-lazy from postil.transfer.exporter import export_table
+from postil.view import View
+lazy from postil.concordance.anchors import Anchors
+lazy from postil.editing.rules.applying import preview
+lazy from postil.exporting.exporter import export_table
 
 _LINES_AT_ONCE = 100_000
-
-
-def search(
-    snapshot: Snapshot,
-    query: str | tree.Query,
-    strategy: str = "longest",
-    scope: Spans | None = None,
-    all_forms: bool = False,
-    progress: Progress | None = None,
-    include_excluded: bool = False,
-) -> Hits:
-    readable = None if include_excluded else without_excluded(snapshot, None)
-    scope = scope if include_excluded else without_excluded(snapshot, scope)
-    if isinstance(query, str):
-        query = parse_search(snapshot, query, all_forms, readable)
-    matches = execute(snapshot, query, strategy, scope, progress)
-    return Hits(snapshot, matches, scope, include_excluded)
 
 
 @dataclass(eq=False, repr=False)
 class Hits:
     """Spans of positions. Hits never change: each step gives new ones."""
 
-    snapshot: Snapshot
+    view: View
     matches: Matches
-    scope: Spans | None = None
-    include_excluded: bool = False
     # For a sample or a slice, all the hits that it was taken from, narrowed as it has been since.
     population: Hits | None = None
 
@@ -82,6 +64,10 @@ class Hits:
         return replace(self[np.flatnonzero(passes(self))], population=population)
 
     @property
+    def snapshot(self) -> Snapshot:
+        return self.view.snapshot
+
+    @property
     def unsampled(self) -> Hits:
         """The hits that a rate must be worked out from."""
         return self if self.population is None else self.population
@@ -89,8 +75,7 @@ class Hits:
     @property
     def per_million(self) -> float:
         """Of the tokens that were searched. A sample has the rate of all the hits."""
-        searched = len(self.snapshot if self.scope is None else self.scope)
-        return len(self.unsampled) * 1e6 / max(searched, 1)
+        return len(self.unsampled) * 1e6 / max(len(self.view), 1)
 
     @property
     def starts(self) -> Ints:
@@ -123,17 +108,16 @@ class Hits:
         right: int = 5,
         min_count: int = 1,
         *,
+        tags: Words = (),
+        ignore_case: bool = False,
+        punctuation: bool = True,
+        stop_words: Words | bool = False,
         progress: Progress | None = None,
-        **options: Any,
     ) -> pl.DataFrame:
-        """The words near the hits, by logDice, in the scope that was searched.
-
-        Further options are `tags`, `ignore_case`, `punctuation` and `stop_words`.
-        """
-        counted = Counted(
-            self.snapshot, self.scope, Options(attribute, **options), progress or Progress()
-        )
-        return collocations.collocates(counted, self.matches, left, right, min_count).table
+        """The words near the hits, by logDice, in the scope that was searched."""
+        tokens = TokenFilter(attribute, tags, ignore_case, punctuation, stop_words)
+        request = Collocates(tokens, left, right, min_count)
+        return request.count(self.view, self.matches, progress or Progress()).table
 
     def distribution(
         self, key: str = "document", *, progress: Progress | None = None
@@ -142,9 +126,9 @@ class Hits:
 
         A sample has the rates of all the hits, and a further column, `all_hits`, that counts them.
         """
-        counted = Counted(self.snapshot, self.scope, Options(), progress or Progress())
         population = None if self.population is None else self.population.matches
-        return distribution(counted, self.matches, key, population).table
+        request = Distribution(key)
+        return request.count(self.view, self.matches, population, progress or Progress()).table
 
     def changes(self, values: Mapping[str, str]) -> pl.DataFrame:
         """What a correction would change: document, sid, tid, word, attribute, old, new."""
@@ -163,7 +147,7 @@ class Hits:
     ) -> Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
         parsed = [SortKey.parse(key, attribute) for key in keys]
-        order = concordance.sort_order(
+        order = lines.sort_order(
             self.snapshot, self.matches, parsed, ignore_case, progress or Progress()
         )
         return self[order]
@@ -195,19 +179,15 @@ class Hits:
         """The hits that have a word, phrase or query in their context, or those that do not."""
         if not (0 <= left <= 10_000 and 0 <= right <= 10_000):
             raise QueryError("a context reaches from 0 to 10,000 tokens")
-        others = search(
-            self.snapshot, query, progress=progress, include_excluded=self.include_excluded
-        ).matches
+        others = plain.find(self.view.whole(), query, progress=progress)
         return self._where(
-            lambda hits: (
-                concordance.near(hits.snapshot, hits.matches, others, left, right) == present
-            )
+            lambda hits: lines.near(hits.snapshot, hits.matches, others, left, right) == present
         )
 
     def inside(self, scope: Spans) -> Hits:
         """Those that start in a part of the corpus, which is then what their rate is of."""
         found = self._where(lambda hits: scope.holds(hits.starts))
-        return replace(found, scope=scope if self.scope is None else self.scope & scope)
+        return replace(found, view=self.view.narrowed(scope))
 
     def frequencies(
         self,
@@ -247,7 +227,7 @@ class Hits:
         field: Field = catalogue.field(attribute)
         per_token = not isinstance(field, RunField)
         field = catalogue.lower_case(attribute) if ignore_case else field
-        return concordance.groups(field, self.matches, per_token)
+        return lines.groups(field, self.matches, per_token)
 
     def lines(
         self,
@@ -263,16 +243,16 @@ class Hits:
     def _lines(self, context: int, attribute: str, sentences: bool) -> pl.DataFrame:
         field = Catalogue.of(self.snapshot).field(attribute)
         starts, ends = self.starts.astype(np.int64), self.ends.astype(np.int64)
-        lows, highs = concordance.limits_of(self.snapshot, self.matches, sentences)
+        lows, highs = lines.limits_of(self.snapshot, self.matches, sentences)
         if not sentences:
             context = min(max(context, 0), len(self.snapshot))
             lows, highs = np.maximum(starts - context, lows), np.minimum(ends + context, highs)
         return address_table(self.snapshot, starts).with_columns(
             start=starts,
             end=ends,
-            left=concordance.spell(field, lows, starts),
-            hit=concordance.spell(field, starts, ends),
-            right=concordance.spell(field, ends, highs),
+            left=lines.spell(field, lows, starts),
+            hit=lines.spell(field, starts, ends),
+            right=lines.spell(field, ends, highs),
         )
 
     def line_batches(

@@ -4,12 +4,17 @@ from collections import Counter
 
 import pytest
 
-from postil.analysis import collocations, measures, ngrams, overview
-from postil.analysis.distribution import distribution
-from postil.analysis.frequencies import frequencies
-from postil.analysis.keywords import keywords
-from postil.analysis.profile import profile
-from postil.query.spans import Spans
+import postil
+from postil.analysis import measures
+from postil.analysis.collocations import Collocates
+from postil.analysis.distribution import Distribution
+from postil.analysis.frequencies import Frequencies
+from postil.analysis.keywords import Keywords
+from postil.analysis.ngrams import Ngrams
+from postil.analysis.overview import Overview
+from postil.analysis.profile import Profile
+from postil.analysis.token_filter import TokenFilter
+from postil.spans import Spans
 
 
 def test_published_values():
@@ -87,21 +92,22 @@ def test_every_count_is_the_number_of_its_examples_and_no_number_is_nan(corpus_o
         "tags": rng.choice([(), (), ("NOUN", "DET")]),
         **{name: rng.random() < 0.5 for name in ("ignore_case", "punctuation", "stop_words")},
     }
-    counted, hits = (
-        corpus.counted(scope=scope, **options),
-        corpus.search('"big"+', scope=scope).matches,
+    view, tokens, progress = corpus.view(scope), TokenFilter(**options), postil.Progress()
+    hits = corpus.search('"big"+', scope=scope).matches
+    requests = (
+        Frequencies(tokens, dispersion=True),
+        Ngrams(tokens, 2),
+        Ngrams(tokens, 4, around="dog", open_slot=1),
+        Ngrams(tokens, pattern="ADJ* NOUN{1,2}"),
+        Overview(tokens, "by_document"),
+        Overview(tokens, "sentence_lengths"),
+        Profile(tokens, "dogs"),
     )
     for analysis in (
-        frequencies(counted, dispersion=True),
-        ngrams.ngrams(counted, 2),
-        ngrams.ngrams(counted, 4, around="dog", open_slot=1),
-        ngrams.by_pattern(counted, "ADJ* NOUN{1,2}"),
-        collocations.collocates(counted, hits, 3, 2),
-        keywords(counted, corpus.counted(scope=Spans.of([(0, seed)]), **options)),
-        distribution(counted, hits, "document"),
-        overview.documents(counted),
-        overview.sentence_lengths(counted),
-        profile(counted, "dogs"),
+        *(request.count(view, progress) for request in requests),
+        Collocates(tokens, 3, 2).count(view, hits, progress),
+        Keywords(tokens).count(view, corpus.view(Spans.of([(0, seed)])), progress),
+        Distribution("document").count(view, hits, None, progress),
     ):
         for row in analysis.table.head(8).iter_rows(named=True):
             assert len(analysis.examples(row).starts) == row["count"], row

@@ -3,7 +3,7 @@
 import duckdb
 
 import postil
-from postil.query.spans import Spans
+from postil.spans import Spans
 from tests.benchmarks.harness import compared, heading, side_by_side
 from tests.benchmarks.peers import peer
 

@@ -64,13 +64,13 @@ def first_searches(path):
     def fresh(work):
         def timed():
             with postil.open(path) as corpus:
-                corpus.snapshot()
+                corpus.file.snapshot()
                 return harness.once(lambda: work(corpus))
 
         return statistics.median(timed() for _ in range(5))
 
     def decode(names, corpus):
-        snapshot = corpus.snapshot()
+        snapshot = corpus.file.snapshot()
         for name in names.split():
             (snapshot.sentence_starts if name == "s" else snapshot.columns[name]).whole()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 
-from postil.query.filters import Mode
+from postil.query.syntax.filters import Mode
 from postil_gui.app import open_window
 from postil_gui.pages import Pages
 from tests.benchmarks.harness import megabytes

@@ -13,7 +13,7 @@ from tests.fuzz.samples import SAMPLES
 
 
 def prose(corpus):
-    return str(read_prose(corpus.snapshot(), 0, len(corpus)))
+    return str(read_prose(corpus.file.snapshot(), 0, len(corpus)))
 
 
 def conllu_sentence(comments="", misc="_"):

@@ -75,7 +75,7 @@ def test_a_treebank_comes_back_byte_for_byte(corpus, write, exported, text):
 
 def test_a_treebank_reads_and_searches_as_it_should(new_corpus, write):
     corpus = new_corpus(write("t.conllu", TREEBANK))
-    assert str(read_prose(corpus.snapshot(), 0, 9)) == "La vue du port. 我来_"
+    assert str(read_prose(corpus.file.snapshot(), 0, 9)) == "La vue du port. 我来_"
     assert texts(corpus.search('[Gender="Fem"]')) == ["La", "vue"]
     query = '[head.lemma="port" & deprel="det"] within <s sent_id="1"/>'
     assert texts(corpus.search(query)) == ["le"]
@@ -158,7 +158,7 @@ def test_awkward_metadata_is_named_and_never_merged(new_corpus, write, exported)
     corpus.set_metadata("a", kept | {"a=b": "2", "title": "one\n# sent_id = 9"})
     said = corpus.export_losses("out.conllu")
     assert "“a=b”" in said and "“title” loses its line breaks" in said
-    found = new_corpus(exported(corpus)).snapshot().documents.metadata_of(0)
+    found = new_corpus(exported(corpus)).file.snapshot().documents.metadata_of(0)
     assert found == kept | {"a_b_2": "2", "title": "one # sent_id = 9"}
 
 

@@ -112,7 +112,7 @@ def test_vertical_regions_nest_and_survive(
             len(each.search('[] within <s n="1"/> within <doc url=".*&b=2" corpus_lang="en"/>'))
             == 3 * copies
         )
-        assert str(read_prose(each.snapshot(), 0, 3)) == "big <formul>!"
+        assert str(read_prose(each.file.snapshot(), 0, 3)) == "big <formul>!"
 
 
 TEI = """<?xml version="1.0"?><!DOCTYPE TEI [<!ENTITY e "é">]>
@@ -131,7 +131,7 @@ def test_tei(new_corpus, write, small_pieces, copies):
         ("Ann", "a>b", "N"),
     ] * copies
     assert (corpus.documents()["title"].item(), corpus.info()["sentences"]) == ("A & B", copies)
-    assert str(read_prose(corpus.snapshot(), 0, 3)) == "Café> Ann"
+    assert str(read_prose(corpus.file.snapshot(), 0, 3)) == "Café> Ann"
 
 
 def test_a_tei_token_that_holds_others_is_whole_in_any_piece(new_corpus, write, small_pieces):
@@ -144,7 +144,7 @@ def test_tei_comments_and_literal_text_do_not_hide_each_other(new_corpus, write)
     body = "<w><![CDATA[<!--]]></w><!-- <![CDATA[ --><w join='left'><![CDATA[it's-->]]></w>"
     corpus = new_corpus(write("t.xml", TEI.format(body)))
     assert corpus.tokens()["word"].to_list() == ["<!--", "it's-->"]
-    assert str(read_prose(corpus.snapshot(), 0, 2)) == "<!--it's-->"
+    assert str(read_prose(corpus.file.snapshot(), 0, 2)) == "<!--it's-->"
 
 
 def test_a_workbook_holds_any_text_as_text(new_corpus, write, tmp_path):
@@ -269,7 +269,7 @@ def test_a_lower_cased_carrel_reads_in_its_original_case(new_corpus, write, tmp_
     write("c/etc/stopwords.txt", "sleeps\n")
     write("c/index.csv", "author,file\nDoe,a.txt\n")
     corpus = new_corpus(tmp_path / "c")
-    assert str(read_prose(corpus.snapshot(), 0, 9)) == "New York (NY) sleeps. not there"
+    assert str(read_prose(corpus.file.snapshot(), 0, 9)) == "New York (NY) sleeps. not there"
     assert texts(corpus.search('<ent type="GPE"/>')) == ["new york"]
     assert corpus.documents().select("document", "author").rows() == [("a", "Doe")]
     assert "sleeps" not in corpus.frequencies(stop_words=True)["word"]
@@ -286,7 +286,7 @@ def test_what_a_format_cannot_hold_is_said(new_corpus, write, tmp_path, caplog):
 def test_files_of_all_formats_import_together(new_corpus, write):
     corpus = new_corpus(*(write(name, text) for name, text in SAMPLES.items() if name != "text"))
     assert set(corpus.documents().select("tokens", "sentences").rows()) == {(14, 3)}
-    formats = {format for _, format in corpus.snapshot().documents.sources}
+    formats = {format for _, format in corpus.file.snapshot().documents.sources}
     assert formats >= {"table", "conllu", "columns", "inline", "tei", "vertical"}
 
 

@@ -10,18 +10,18 @@ import zipfile
 import pytest
 
 import postil
+from postil.exporting.output import replacing
 from postil.storage.models import Source, put_rows
-from postil.transfer.output import replacing
 from tests.corpora import rows_of, table_of
 
 TABLE = table_of(rows_of({"a": "Dogs bark"}))
 WRITER = """
 import sys, postil
 from pathlib import Path
-from postil.transfer.output import replacing
+from postil.exporting.output import replacing
 
 corpus = postil.open(sys.argv[1])
-with replacing(Path(sys.argv[2]), corpus.snapshot().reading) as temporary:
+with replacing(Path(sys.argv[2]), corpus.file.snapshot().reading) as temporary:
     temporary.write_text("slow")
     print(flush=True)
     sys.stdin.readline()
@@ -65,7 +65,7 @@ def test_a_source_whose_name_is_not_unicode_is_protected(new_corpus, write):
 def test_the_members_of_an_archive_are_not_looked_for_one_by_one(corpus_of, write, monkeypatch):
     corpus, archive = corpus_of(a="x"), write("a.zip", "packed")
     paths = [f"{folder}/pos/{n}.pos" for folder in (archive, "/gone") for n in range(5000)]
-    with corpus._writing(7) as (db, _):
+    with corpus.file.database.write(7) as db:
         put_rows(db, [Source.path, Source.format, Source.imported], [(p, "", "") for p in paths])
     refuses(corpus, archive)
     calls, real = [], os.stat
@@ -97,7 +97,7 @@ def test_an_export_spares_another_of_the_same_process(corpus_of, write):
     corpus, lone = corpus_of(a="x"), write("out/.postil-00000000-lock", "")
     os.utime(lone, (0, 0))
     write("out/.postil-57d61fdd.tsv", "left by a version that took no lock")
-    with replacing(lone.with_name("first.tsv"), corpus.snapshot().reading) as temporary:
+    with replacing(lone.with_name("first.tsv"), corpus.file.snapshot().reading) as temporary:
         temporary.write_text("first")
         corpus.export(lone.with_name("second.tsv"))
     assert sorted(path.name for path in lone.parent.iterdir()) == ["first.tsv", "second.tsv"]

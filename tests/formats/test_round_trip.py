@@ -14,15 +14,15 @@ import polars as pl
 import pytest
 
 import postil
+from postil.editing import states
+from postil.exporting.exporter import FileExport
 from postil.formats.writer import Part
 from postil.formats.writers import WRITERS
 from postil.progress import Progress
-from postil.query.regions import marked, sentences
-from postil.query.spans import Spans
-from postil.review import states
+from postil.query.engine.regions import marked, sentences
+from postil.spans import Spans
 from postil.storage import layers, regions
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, read_entries
-from postil.transfer.exporter import FileExport
 from tests.formats.awkward_corpora import change, fill
 
 SEEDS = range(*map(int, os.environ.get("POSTIL_SEEDS", "0-10").split("-")))
@@ -52,7 +52,7 @@ ABOUT_THE_FILE = r"#\s*(newdoc|meta::|global\.columns)"
 
 def facts(corpus, positions):
     """All that the corpus knows of some tokens, as a set for each part and name."""
-    snapshot, found = corpus.snapshot(), {}
+    snapshot, found = corpus.file.snapshot(), {}
     rows = {int(position): row for row, position in enumerate(positions)}
 
     def add(part, name, items):
@@ -158,7 +158,7 @@ def facts_of_database(path, new_corpus):
 
 def facts_of_text(path, new_corpus, corpus, positions):
     """Text is divided anew, so only its letters can be compared. Of the rest, it keeps the look."""
-    snapshot = corpus.snapshot()
+    snapshot = corpus.file.snapshot()
     pairs = zip(
         *(snapshot.texts(name, positions) for name in (layers.SURFACE, "word")), strict=True
     )
@@ -175,7 +175,10 @@ def facts_of_text(path, new_corpus, corpus, positions):
 
 
 def chosen_spans(corpus, rng):
-    snapshot, way = corpus.snapshot(), rng.choice(["all", "all", "all", "documents", "sentences"])
+    snapshot, way = (
+        corpus.file.snapshot(),
+        rng.choice(["all", "all", "all", "documents", "sentences"]),
+    )
     bounds = snapshot.documents.token_bounds
     if way == "sentences":
         bounds = np.array([*snapshot.sentence_starts.whole(), len(snapshot)])
@@ -190,21 +193,23 @@ def test_an_export_reads_back_but_for_its_named_losses(
 ):
     rng = random.Random(seed)
     if seed % 2:
-        monkeypatch.setattr("postil.storage.token_writer.BLOCK_TOKENS", 16)
-        monkeypatch.setattr("postil.transfer.outgoing.BATCH_TOKENS", 7)
+        monkeypatch.setattr("postil.storage.writing.tokens.BLOCK_TOKENS", 16)
+        monkeypatch.setattr("postil.exporting.batches.BATCH_TOKENS", 7)
     fill(corpus, rng, write)
     for _ in range(rng.choice([0, 2, 5, 9])):
         change(corpus, rng)
     spans, notes = chosen_spans(corpus, rng), rng.random() < 0.3
     positions = spans.positions().astype(np.int64)
     before = facts(corpus, positions)
-    snapshot = corpus.snapshot()
+    snapshot = corpus.file.snapshot()
     stem = re.search(
         r"(\w+)\.\w+$", snapshot.documents.sources[snapshot.documents.of(positions[0])][0]
     )[1]
     for writer in WRITERS:
         path = tmp_path / (stem + writer.extensions[0])
-        losses = FileExport(snapshot, spans, path, notes, Progress()).losses()
+        losses = FileExport(
+            corpus.view(spans, include_excluded=True), path, notes, Progress()
+        ).losses()
         said = corpus.export_losses(path, spans, notes=notes)
         assert all(loss.text in said for loss in losses)
         try:

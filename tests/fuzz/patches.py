@@ -41,7 +41,7 @@ def apply_and_undo(data: bytes, folder: Path) -> None:
         before = corpus.tokens()
         with suppress(PostilError):
             corpus.apply_patch(folder / "patch")
-        read_prose(corpus.snapshot(), 0, len(corpus))
+        read_prose(corpus.file.snapshot(), 0, len(corpus))
         corpus.notes()
         if len(corpus.history()) > 1:
             corpus.undo()

@@ -8,15 +8,15 @@ from pathlib import Path
 import postil
 from postil.errors import InputError, PostilError
 from postil.formats import source
-from postil.formats.metadata_table import read_metadata
-from postil.formats.raw.annotating import Annotator
+from postil.formats.annotating import Annotator
 from postil.formats.reader import Options
+from postil.formats.tables.metadata_table import read_metadata
+from postil.importing.discovery import Discovery
+from postil.importing.file_reading import read_runs
+from postil.importing.roles import assign_roles
 from postil.progress import Progress
-from postil.query.catalogue import Catalogue
+from postil.query.engine.catalogue import Catalogue
 from postil.text.prose import read_prose
-from postil.transfer.discovery import Discovery
-from postil.transfer.intake import read_runs
-from postil.transfer.roles import assign_roles
 from tests.fuzz.harness import arguments, fuzz
 from tests.fuzz.targets import targets
 
@@ -58,9 +58,9 @@ def _import_and_use(folder: Path, extension: str) -> None:
         if not report.tokens:
             return
         assert len(corpus.tokens(0, len(corpus))) == report.tokens
-        read_prose(corpus.snapshot(), 0, len(corpus))
+        read_prose(corpus.file.snapshot(), 0, len(corpus))
         corpus.documents()
-        for name in Catalogue.of(corpus.snapshot()).region_names():
+        for name in Catalogue.of(corpus.file.snapshot()).region_names():
             if name.isascii() and name.isalnum():
                 hits = corpus.search(f"<{name}/>")
                 assert (hits.starts < hits.ends).all() and (hits.ends <= len(corpus)).all()

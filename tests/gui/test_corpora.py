@@ -119,7 +119,7 @@ def test_another_programs_change_appears(launch, corpus_of, qtbot):
 def test_an_import_shows_progress_and_can_be_cancelled(
     launch, corpus_of, write, qtbot, monkeypatch
 ):
-    from postil.transfer import importer
+    from postil.importing import importer
 
     corpus, proceed, admit = corpus_of(a="x"), threading.Event(), importer.admit
     monkeypatch.setattr(importer, "admit", lambda *given: proceed.wait(20) and admit(*given))

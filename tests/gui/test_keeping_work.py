@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QApplication
 
 from tests.corpora import rows_of, table_of
-from tests.review.treebanks import TREE, document
+from tests.editing.treebanks import TREE, document
 
 
 def test_undo_just_after_starting_an_import_takes_back_the_import(launch, corpus_of, write):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from postil.search import Near, Sample, Sort
 from postil_gui.state.place import Scope
-from postil_gui.state.steps import Near, Sample, Sort
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def save(ui, name):
 def test_a_sample_keeps_its_other_lines_through_edits(launch, corpus, write, in_tree):
     ui = launch(corpus)
     if in_tree:
-        ui.window.search_bar.scope.restore(Scope.of_document(corpus.snapshot(), 0))
+        ui.window.search_bar.scope.restore(Scope.of_document(corpus.file.snapshot(), 0))
     drawn = search(ui, Sample(20, 0))
     ui.click_cell(ui.window.concordance.content.lines, 3)
     ui.press("Ctrl+R")
@@ -108,7 +108,7 @@ def test_a_saved_search_gives_the_same_lines_when_the_corpus_is_opened_again(lau
     corpus.exclude(240, 260)
     ui = launch(corpus)
     bar = ui.window.search_bar
-    bar.scope.restore(Scope.of_document(corpus.snapshot(), 1))
+    bar.scope.restore(Scope.of_document(corpus.file.snapshot(), 1))
     bar.all_forms.setChecked(True)
     bar.set_strategy("standard")
     ui.window.status.excluded.setChecked(True)

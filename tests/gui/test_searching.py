@@ -134,7 +134,7 @@ def test_history_and_named_searches_are_kept_in_the_corpus(ui, corpus):
     ui.command("save search")
     ui.type("colours")
     ui.press("Return")
-    assert corpus.search_history() == ["red", "old"]
+    assert corpus.saved_searches.history() == ["red", "old"]
     assert corpus.saved_searches.all() == {"colours": "red"}
     ui.press("Ctrl+H")
     menu = QApplication.activePopupWidget()

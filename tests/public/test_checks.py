@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from postil.checks.tag_model import TaggedText, doubtful_tags
 from postil.progress import Progress
-from postil.review.tag_model import TaggedText, doubtful_tags
+from tests.checks.test_tag_model import findings
 from tests.public.data import TABLES, shared
-from tests.review.test_tag_model import findings
 
 # Before a citation, before a comma, and after a section's number.
 JOINED = (19, 54, 83, 112, 74)
@@ -75,7 +75,7 @@ def test_accepting_and_dismissing_empty_the_queue_and_are_undone(papers):
 
 
 def text_in(corpus):
-    snapshot = corpus.snapshot()
+    snapshot = corpus.file.snapshot()
     words = snapshot.columns["word"].whole()
     lemmas, lemma_values = np.zeros(len(words), np.uint8), pl.Series([""])
     if "lemma" in snapshot.columns:

@@ -103,7 +103,7 @@ def test_a_carrel_in_a_zip(new_corpus, tmp_path):
 def test_treebanks_read_and_search_as_they_should(new_corpus):
     french = new_corpus(shared("data/conllu/fr_pud-ud-test.conllu"))
     at = int(french.search('"de" "le"').starts[0])
-    assert str(read_prose(french.snapshot(), at, at + 2)) == "du"
+    assert str(read_prose(french.file.snapshot(), at, at + 2)) == "du"
     tokens = french.tokens()
     assert len(french.search('[Gender="Fem"]')) == tokens["feats"].str.contains("Gender=Fem").sum()
     assert texts(
@@ -111,7 +111,7 @@ def test_treebanks_read_and_search_as_they_should(new_corpus):
     ) == ["grande"]
     for language in ("zh", "ar"):
         path = shared(f"data/conllu/{language}_pud-ud-test.conllu")
-        snapshot = new_corpus(path).snapshot()
+        snapshot = new_corpus(path).file.snapshot()
         written = re.findall(r"^# text = (.*)", path.read_text(), re.MULTILINE)
         assert [
             str(read_prose(snapshot, *snapshot.sentence_span(n))) for n in range(50)

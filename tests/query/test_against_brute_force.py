@@ -5,9 +5,9 @@ from functools import cache
 
 import pytest
 
-from postil.query import tree
-from postil.query.grammar import parse
-from postil.query.spans import Spans
+from postil.query.syntax import tree
+from postil.query.syntax.grammar import parse
+from postil.spans import Spans
 from tests.corpora import rows_of, spans
 
 COLUMNS = {"word": 3, "pos": 5}
@@ -97,8 +97,8 @@ def random_pattern(rng, depth=0):
 def test_random_queries(corpus_of, monkeypatch, seed):
     rng = random.Random(seed)
     # Small limits, so that these few tokens take every path that millions would.
-    monkeypatch.setattr("postil.query.executor._PIECE_SEEDS", rng.choice([3, 10, 1000]))
-    monkeypatch.setattr("postil.query.sweep._QUICK_ROUNDS", rng.choice([1, 2, 12]))
+    monkeypatch.setattr("postil.query.engine.executor._PIECE_SEEDS", rng.choice([3, 10, 1000]))
+    monkeypatch.setattr("postil.query.engine.matcher._QUICK_ROUNDS", rng.choice([1, 2, 12]))
 
     def sentence():
         length = rng.choice([1, 2, 4, 7, 20])

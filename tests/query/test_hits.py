@@ -6,12 +6,12 @@ import openpyxl
 import pytest
 
 from postil.arrays import repeat
+from postil.index.ordering import counting_order, order_by
+from postil.index.postings import Postings
 from postil.progress import Progress
-from postil.query.filters import ColumnFilter, Mode
-from postil.query.ordering import counting_order, order_by
-from postil.query.postings import Postings
 from postil.query.rows import Sorting, select_rows
-from postil.query.spans import Spans
+from postil.query.syntax.filters import ColumnFilter, Mode
+from postil.spans import Spans
 from tests.corpora import texts
 
 
@@ -90,7 +90,7 @@ def test_exports_keep_tokens_as_text(corpus_of, tmp_path):
 
 @pytest.mark.parametrize("bits", [1, 9, 31])
 def test_ordering_agrees_with_numpy(bits, monkeypatch):
-    monkeypatch.setattr("postil.query.ordering._PIECE", 64)
+    monkeypatch.setattr("postil.index.ordering._PIECE", 64)
     rng = random.Random(bits)
     keys = [np.array([rng.getrandbits(bits) for _ in range(999)]) for _ in range(5)]
     assert order_by(keys, 999).tolist() == np.lexsort(keys[::-1]).tolist()
@@ -103,7 +103,7 @@ def test_ordering_agrees_with_numpy(bits, monkeypatch):
 
 @pytest.mark.parametrize("halved_from", [1, 10**9])
 def test_postings_agree_with_a_scan_beyond_sixteen_bits(monkeypatch, halved_from):
-    monkeypatch.setattr("postil.query.postings._HALVED_FROM", halved_from)
+    monkeypatch.setattr("postil.index.postings._HALVED_FROM", halved_from)
     rng = np.random.default_rng(0)
     column = rng.zipf(1.3, 300_000).clip(0, 999).astype(np.uint16)
     column[1 << 16 : 1 << 17] = 1
@@ -117,12 +117,12 @@ def test_postings_agree_with_a_scan_beyond_sixteen_bits(monkeypatch, halved_from
 @pytest.mark.parametrize("filters", [(), (ColumnFilter("word", "1", Mode.CONTAINS),)])
 @pytest.mark.parametrize("column", ["tid", "word"])
 def test_grid_rows_sort_as_python_does(corpus_of, monkeypatch, ranges, filters, column):
-    for module in ("ordering", "rows"):
-        monkeypatch.setattr(f"postil.query.{module}._PIECE", 64)
+    for module in ("index.ordering", "query.rows"):
+        monkeypatch.setattr(f"postil.{module}._PIECE", 64)
     words = [f"w{number}" for number in np.random.default_rng(0).integers(10, 40, 700)]
     corpus = corpus_of(d=" ".join(words[:300]) + "\n" + " ".join(words[300:]))
     values, scope = corpus.tokens()[column].to_list(), Spans.of(ranges)
-    rows = select_rows(corpus.snapshot(), scope, filters, Sorting(column, True), Progress())
+    rows = select_rows(corpus.file.snapshot(), scope, filters, Sorting(column, True), Progress())
     kept = [at for at in scope.positions().tolist() if not filters or "1" in words[at]]
     assert rows.ordered.tolist() == sorted(kept, key=values.__getitem__, reverse=True)
 

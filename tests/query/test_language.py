@@ -5,7 +5,7 @@ import pytest
 
 import postil
 from postil.query.completion import complete
-from postil.query.form import Slot, write_query
+from postil.query.syntax.form import Slot, write_query
 from tests.corpora import spans, texts
 
 
@@ -147,7 +147,7 @@ def test_a_query_that_would_take_too_long_is_refused_or_can_be_cancelled(corpus_
     threading.Timer(0.05, progress.cancel).start()
     with pytest.raises(postil.Cancelled):
         corpus.search("([] [] | [] [] [])+ []", progress=progress)
-    monkeypatch.setattr("postil.query.limits.STEPS_AT_LEAST", 0)
+    monkeypatch.setattr("postil.query.syntax.limits.STEPS_AT_LEAST", 0)
     with pytest.raises(postil.QueryError, match="too much text"):
         corpus.search("([] [] | [] [] [])+ []")
 
@@ -165,7 +165,7 @@ def test_a_query_that_would_take_too_long_is_refused_or_can_be_cancelled(corpus_
     ],
 )
 def test_completion(corpus, typed, first):
-    found = complete(corpus.snapshot(), typed)[0]
+    found = complete(corpus.view(), typed)[0]
     assert (found.label, found.count, found.text) == first
 
 

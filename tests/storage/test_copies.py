@@ -8,7 +8,7 @@ import pytest
 
 import postil
 from tests.corpora import rows_of, table_of
-from tests.review.treebanks import TREE, document
+from tests.editing.treebanks import TREE, document
 
 FRAME = b"\x28\xb5\x2f\xfd"
 
@@ -45,7 +45,7 @@ def corrected(new_corpus, write, tmp_path, small_pieces):
         corpus.note(0, "secret9"),
         corpus.note(0, "kept"),
         corpus.exclude(2, 4),
-        corpus.remember_search("secret6"),
+        corpus.saved_searches.remember("secret6"),
     )
     corpus.save_subcorpus("dated", where='year="1900"'), corpus.saved_searches.put("mine", "fog")
     corpus.import_files(write("secret10.tsv", "word\tpos\nsecret11\tX\n")), corpus.undo()

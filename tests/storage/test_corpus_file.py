@@ -44,7 +44,7 @@ def test_removing_documents_leaves_the_rest_exact(corpus_of, small_pieces, sizes
     corpus.remove_documents(removed)
     rows = [row for row in rows_of(documents) if row[0] not in removed]
     assert corpus.tokens().rows() == rows
-    lexicon = corpus.snapshot().lexicons["word"]
+    lexicon = corpus.file.snapshot().lexicons["word"]
     counts = Counter(dict(zip(lexicon.values(), lexicon.counts().tolist(), strict=True)))
     assert +counts == Counter(row[3] for row in rows)
 
@@ -178,7 +178,7 @@ def test_a_corpus_replaced_while_open_is_not_shown_as_current(corpus_of):
 def test_a_read_only_corpus_is_read_and_not_changed():
     """As another user, because the superuser may write anything."""
     code = """
-import os, sys, postil, postil.hits, postil.review.reviewer, postil_resources
+import os, sys, postil, postil.hits, postil.editing.reviewer, postil_resources
 path = sys.argv[1] + "/c.postil"
 with postil.open(path, create=True) as corpus:
     corpus.import_files(postil_resources.SAMPLE)
@@ -186,7 +186,7 @@ with postil.open(path, create=True) as corpus:
 os.chmod(path, 0o444), os.chmod(sys.argv[1], 0o755)
 os.getuid() or os.setuid(65534)
 corpus = postil.open(path)
-print(corpus.read_only, len(corpus.search("postil")))
+print(corpus.file.database.read_only, len(corpus.search("postil")))
 try:
     corpus.edit(0, pos="N")
 except postil.CorpusError as error:

@@ -11,7 +11,7 @@ import pytest
 
 import postil
 from postil.storage.database import uri_of
-from tests.review.treebanks import document
+from tests.editing.treebanks import document
 
 # POSTIL_FLIPS=20000 tries that many places.
 FLIPS = int(os.environ.get("POSTIL_FLIPS", 150))
@@ -30,14 +30,14 @@ def all_of(corpus):
     found = (
         [table.rows() for table in tables],
         corpus.saved_searches.all(),
-        corpus.snapshot().documents.sources,
+        corpus.file.snapshot().documents.sources,
     )
     counts = corpus.frequencies("lemma").rows()
     corpus.undo()
     return (
         found,
         counts,
-        corpus.snapshot().passage(0, len(corpus)).marks.keys(),
+        corpus.file.snapshot().passage(0, len(corpus)).marks.keys(),
         len(corpus.notes()),
     )
 
@@ -113,7 +113,7 @@ def test_a_damaged_saved_search_does_not_lock_up_the_corrections(whole, tmp_path
 
 
 def test_a_commit_is_synced_fully(corpus):
-    with corpus._database.write(None) as db:
+    with corpus.file.database.write(None) as db:
         assert (db.pragma("fullfsync"), db.pragma("synchronous")) == (1, 3)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from postil.storage.hash_index import ABSENT, HashIndex
+from postil.storage.writing.hash_index import ABSENT, HashIndex
 
 
 def test_hashes_that_want_one_slot_keep_their_own_ids():

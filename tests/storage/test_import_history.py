@@ -4,7 +4,7 @@ import pytest
 
 import postil
 from tests.corpora import rows_of, table_of
-from tests.review.treebanks import TREE
+from tests.editing.treebanks import TREE
 
 A = table_of(rows_of({"a": "the fog lifts"}))
 VERTICAL = '<text id="a" year="1900" place="Hull">\n<s>\nfog\tN\n</s>\n</text>\n'
@@ -53,7 +53,7 @@ def test_a_metadata_table_spares_a_correction(new_corpus, write, tmp_path, corre
     corpus.set_metadata("a", {"year": correction, "own": "x"}), corpus.rename_document("a", "b")
     report = corpus.import_files(tmp_path / "in")
     assert f"Your correction stays: year of “b” is “{correction}” (not “1900”)" in str(report)
-    assert corpus.snapshot().documents.metadata_of(0).get("year", "") == correction
+    assert corpus.file.snapshot().documents.metadata_of(0).get("year", "") == correction
     assert len(corpus.history()) == 3
 
 

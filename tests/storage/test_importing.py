@@ -41,7 +41,7 @@ def test_a_bad_file_among_good_ones_leaves_no_trace(corpus, write, tmp_path, sma
     ]
     assert names(corpus) == ["d0", "d1", "d2", "d4", "d5", "d7", "d8"]
     assert corpus.attributes == ["word", "lemma", "pos"]
-    lexicon = corpus.snapshot().lexicons["word"]
+    lexicon = corpus.file.snapshot().lexicons["word"]
     assert (lexicon.values().to_list(), lexicon.counts().tolist()) == (["", "a", "b"], [0, 7, 7])
 
 
@@ -114,7 +114,7 @@ def test_a_kill_while_the_file_is_being_written_leaves_it_as_it_was(new_corpus, 
     size = corpus.path.stat().st_size
     # With next to no cache, pages reach the file long before the commit.
     setup = (
-        "import os, postil.storage.database as d, postil.transfer.importer as i; "
+        "import os, postil.storage.database as d, postil.importing.importer as i; "
         "d.SPILL_PAGES = 2; i.admit = lambda *_: os.kill(os.getpid(), 9)"
     )
     assert run_import(corpus, write("big.pos", large(900_000)), setup).returncode == -9

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import postil
-from tests.review.treebanks import document
+from tests.editing.treebanks import document
 
 VERSIONS = Path(__file__).parent / "versions"
 
@@ -99,7 +99,7 @@ def test_a_file_that_cannot_be_written_is_read_as_it_is(old_file, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)
     before = old_file.read_bytes()
     with postil.open(old_file) as corpus:
-        assert corpus.read_only and state(corpus) == EXPECTED["states"][-3]
+        assert corpus.file.database.read_only and state(corpus) == EXPECTED["states"][-3]
         with pytest.raises(postil.CorpusError, match="read-only"):
             corpus.undo()
     assert old_file.read_bytes() == before

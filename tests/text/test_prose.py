@@ -18,12 +18,12 @@ from postil.text.prose import LONGEST_PARAGRAPH, paragraph_bounds, read_prose
 )
 def test_spacing(corpus_of, tokens, prose):
     corpus = corpus_of(d=tokens)
-    assert str(read_prose(corpus.snapshot(), 0, len(corpus))) == prose
+    assert str(read_prose(corpus.file.snapshot(), 0, len(corpus))) == prose
 
 
 def test_paragraphs_end_with_sentences_unless_one_is_huge(corpus_of):
     text = "\n".join([" ".join("w" * 7)] * 100 + [" ".join("w" * 1000)])
-    bounds = paragraph_bounds(corpus_of(first="w", d=text).snapshot(), 1, by_sentence=False)
+    bounds = paragraph_bounds(corpus_of(first="w", d=text).file.snapshot(), 1, by_sentence=False)
     assert (bounds[0], bounds[-1]) == (1, 1701)
     assert np.diff(bounds).max() <= LONGEST_PARAGRAPH
     early = bounds[bounds <= 701]

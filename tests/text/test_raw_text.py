@@ -73,7 +73,7 @@ def test_one_long_line_is_tagged_in_pieces(new_corpus, write, small_pieces, monk
     monkeypatch.setattr("postil.text.tagging._CHARACTERS_AT_ONCE", 200)
     text = " ".join(f"Word{n} goes here." for n in range(200))
     corpus = new_corpus(write("long.txt", text))
-    assert str(read_prose(corpus.snapshot(), 0, len(corpus))) == text
+    assert str(read_prose(corpus.file.snapshot(), 0, len(corpus))) == text
     assert (corpus.info()["sentences"], len(corpus.search("<p/>"))) == (200, 1)
 
 
@@ -111,7 +111,7 @@ def test_a_pdf_keeps_its_pages(new_corpus, write):
     corpus = new_corpus(
         write("a.pdf", pdf([first, ["many that the inspector did not believe her."]]))
     )
-    assert "the fishermen used for fog" in str(read_prose(corpus.snapshot(), 0, len(corpus)))
+    assert "the fishermen used for fog" in str(read_prose(corpus.file.snapshot(), 0, len(corpus)))
     assert texts(corpus.search('<page n="2"> []')) == ["many"]
     assert corpus.info()["sentences"] == 1
 
@@ -155,4 +155,6 @@ def test_tagging_later_adds_features_and_entities_and_spares_corrections(
     assert corpus.search('<ent type="GPE"> []+ </ent>').lines()["hit"].to_list() == ["New York"]
     assert corpus.tokens()["pos"].gather([2, 8]).to_list() == ["NOUN", "X"]
     corpus.undo()
-    assert "feats" not in corpus.attributes and "<ent" not in corpus.snapshot().blocks.mark_layers
+    assert (
+        "feats" not in corpus.attributes and "<ent" not in corpus.file.snapshot().blocks.mark_layers
+    )

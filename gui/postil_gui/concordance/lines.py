@@ -11,14 +11,14 @@ from PySide6.QtGui import QPainter, QTextLayout, QTextLine, QTextOption
 from PySide6.QtWidgets import QTableView
 
 from postil.arrays import bounds_of, expand
-from postil.storage.memo import Recent
+from postil.caches import Recent
 from postil.text.spacing import is_right_to_left
 from postil_gui.theme import colour, scaled
 from postil_gui.widgets.basics import visible
 from postil_gui.widgets.paged_model import Heading, Loader, PagedModel
 from postil_gui.widgets.table_parts import LEFT, PADDING, Cells
 from postil_gui.widgets.text_runs import coloured, utf16_length
-lazy from postil.query.concordance import limits_of
+lazy from postil.concordance.lines import limits_of
 lazy from postil_gui.state.search import Result
 
 PLACE = Heading("place", "document")

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
 from postil.progress import Progress
+from postil.search import Having, Sort
 from postil.wording import counted, quoted
 from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm
 from postil_gui.concordance.strips import StripTable
@@ -14,7 +15,6 @@ from postil_gui.concordance.table import LineTable
 from postil_gui.keys import spelled
 from postil_gui.state.search import Request, Result, SearchState
 from postil_gui.state.session import Session
-from postil_gui.state.steps import Having, Sort
 from postil_gui.theme import scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row, stack, switch
 from postil_gui.widgets.chips import Chips

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QSpinBox, QWidget
 
+from postil.search import Near, Sample, Sort, Step, sort_of
 from postil_gui.state.search import SearchState
-from postil_gui.state.steps import Near, Sample, Sort, Step, sort_of
 from postil_gui.widgets.basics import label, named, row, stack
 from postil_gui.widgets.popup import Popup
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QRect, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from postil.arrays import Ints
-from postil.query.spans import Spans
+from postil.spans import Spans
 from postil_gui.tasks import Tasks
 from postil_gui.theme import colour
 from postil_gui.widgets.frame_table import Number

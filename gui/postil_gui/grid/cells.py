@@ -8,13 +8,13 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
 from postil.arrays import Ints
+from postil.editing.states import TokenState, token_states
 from postil.query.rows import TokenRows
-from postil.review.states import TokenState, token_states
 from postil.storage.snapshot import Snapshot
 from postil_gui.theme import colour
 from postil_gui.widgets.paged_model import Heading, Loader
 from postil_gui.widgets.table_parts import Cells
-lazy from postil.query.catalogue import Catalogue
+lazy from postil.query.engine.catalogue import Catalogue
 
 ADDRESS = [
     Heading("document", "document"),

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from postil.query.filters import ColumnFilter, Mode
+from postil.query.syntax.filters import ColumnFilter, Mode
 from postil_gui.keys import native
 from postil_gui.theme import icon
 from postil_gui.widgets.paged_model import Heading

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from postil.errors import PostilError
 from postil.progress import Progress
-from postil.query.filters import ColumnFilter, FilterError
 from postil.query.rows import Sorting, TokenRows, value_counts
+from postil.query.syntax.filters import ColumnFilter, FilterError
 from postil.wording import counted
 from postil_gui.grid import cells
 from postil_gui.grid.filter_box import FilterBox

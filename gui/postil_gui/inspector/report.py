@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from postil.analysis.usage import Usage
-from postil.query.filters import ColumnFilter
-from postil.review.states import SENTENCE_NOTE, UNTOUCHED, TokenState, token_states
+from postil.editing.states import SENTENCE_NOTE, UNTOUCHED, TokenState, token_states
+from postil.query.syntax.filters import ColumnFilter
 from postil.storage import regions
 from postil.storage.layers import CONLLU_BEFORE
 from postil.storage.regions import OPENS, SENTENCE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from postil.arrays import Ints, run_of
-from postil.review.states import TokenState, token_states
+from postil.editing.states import TokenState, token_states
 from postil.storage.snapshot import Snapshot
 from postil.text.prose import entities_in, paragraph_bounds, read_prose
 from postil.text.spacing import is_right_to_left

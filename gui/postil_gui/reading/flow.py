@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from postil.storage.memo import Recent
+from postil.caches import Recent
 from postil_gui.pages import Pages
 from postil_gui.reading.document import Document, Paragraph
 from postil_gui.reading.layouts import InterlinearLayout, Layout, ProseLayout, Style

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
-from postil.review.states import TokenState
+from postil.editing.states import TokenState
 from postil_gui.reading.document import Paragraph
 from postil_gui.theme import Colours, colour
 from postil_gui.widgets.basics import visible

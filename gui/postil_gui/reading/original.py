@@ -6,7 +6,7 @@ lazy import numpy as np
 from postil.progress import Progress
 from postil_gui.reading.document import Document
 from postil_gui.tasks import Tasks
-lazy from postil.transfer.retagging import original_text
+lazy from postil.importing.retagging import original_text
 
 # Shattered text has a letter or two a line, which nobody can read, so lines are run together.
 _LINE_END = "·"

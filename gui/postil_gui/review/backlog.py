@@ -7,12 +7,12 @@ import polars as pl
 from PySide6.QtCore import QObject, Signal
 
 from postil.arrays import Ints, chained
+from postil.checks.findings import find, still_open
 from postil.corpus import Corpus
+from postil.editing.history import changes
+from postil.editing.structure import SPLIT_TOKEN
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
-from postil.review.findings import find, still_open
-from postil.review.history import changes
-from postil.review.structure import SPLIT_TOKEN
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.session import Session
 
@@ -110,7 +110,7 @@ class Backlog(QObject):
             chosen = pl.concat(listing.table[part.start : part.stop] for part in rows)
             chosen = chosen.filter(pl.col("action") != "") if accept else chosen
             try:
-                if not _holds(check, corpus, corpus.snapshot()):
+                if not _holds(check, corpus, corpus.file.snapshot()):
                     raise StaleError
                 (corpus.accept if accept else corpus.dismiss)(chosen)
             except StaleError:
@@ -118,7 +118,7 @@ class Backlog(QObject):
                 raise PostilError(message) from None
             splits = chosen.filter(action=SPLIT_TOKEN) if accept else chosen.clear()
             return _Check(
-                _shifted(check.table, splits), corpus.snapshot().revision, check.last_change
+                _shifted(check.table, splits), corpus.file.snapshot().revision, check.last_change
             )
 
         def finish(outcome: _Check | PostilError) -> None:
@@ -142,7 +142,7 @@ class Backlog(QObject):
 
 
 def _holds(check: _Check, corpus: Corpus, snapshot: Snapshot) -> bool:
-    return corpus.moves.between(check.revision, snapshot.revision) == []
+    return corpus.file.moves.between(check.revision, snapshot.revision) == []
 
 
 def _last_change(snapshot: Snapshot) -> int:

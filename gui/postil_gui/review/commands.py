@@ -11,17 +11,18 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from postil.arrays import Ints
 from postil.corpus import Corpus
+from postil.editing import states
 from postil.errors import Cancelled, PostilError, StaleError
 from postil.progress import Progress
-from postil.query.spans import Spans, flagged
-from postil.review import states
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
+from postil.view import flagged
 from postil_gui import keys
 from postil_gui.review.chosen import chosen_rows
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 from postil_gui.widgets.typed_ahead import TypedAhead
-lazy from postil.review.patches.report import PatchReport
-lazy from postil.review.reviewer import Reviewer
+lazy from postil.editing.reviewer import Reviewer
+lazy from postil.exchange.patches.report import PatchReport
 lazy from postil_gui.review.correction import (
     BulkDialog,
     Correction,

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from postil.arrays import Ints
-from postil.query.catalogue import Catalogue
+from postil.editing.rules.applying import contraction_at
+from postil.editing.states import CONTRACTION
 from postil.query.completion import common_values
-from postil.review.rules.applying import contraction_at
-from postil.review.states import CONTRACTION
+from postil.query.engine.catalogue import Catalogue
 from postil.storage.snapshot import Snapshot
 from postil.text.tagsets import UNIVERSAL
 from postil.wording import counted, quoted

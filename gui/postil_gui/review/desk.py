@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from postil.review.structure import SPLIT_TOKEN
+from postil.editing.structure import SPLIT_TOKEN
 from postil_gui.keys import spelled
 from postil_gui.reading.following import FollowingText
 from postil_gui.reading.layouts import TAGS

@@ -6,9 +6,9 @@ import polars as pl
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
+from postil.editing.history import changes, edits
+from postil.editing.notes import note_table
 from postil.progress import Progress
-from postil.review.history import changes, edits
-from postil.review.notes import note_table
 from postil.wording import counted
 from postil_gui.keys import spelled
 from postil_gui.review.commands import EditCommands

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QWidget
 
 from postil.errors import PostilError, QueryError
 from postil.progress import Progress
+from postil.search import Steps
 from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
 from postil_gui.keys import spelled
@@ -16,13 +17,12 @@ from postil_gui.search.saved import SavedSearch
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
-from postil_gui.state.steps import Steps
 from postil_gui.widgets.basics import button, label, mark_invalid, menu_text
 from postil_gui.widgets.dialogs import ask_text
 lazy from postil.hits import Hits, search
-lazy from postil.query.catalogue import Catalogue
 lazy from postil.query.completion import common_values
-lazy from postil.query.grammar import quote
+lazy from postil.query.engine.catalogue import Catalogue
+lazy from postil.query.syntax.grammar import quote
 lazy from postil_gui.search.builder import QueryBuilder
 
 
@@ -114,7 +114,7 @@ class SearchBar(QWidget):
         def remember() -> None:
             # History is a convenience: a corpus that cannot take it is still searched.
             self._session.tasks.write(
-                lambda _: opened.corpus.remember_search(text), None, lambda _: None
+                lambda _: opened.corpus.saved_searches.remember(text), None, lambda _: None
             )
 
         self._state.search(Request(text, find), None if opened.read_only else remember, steps)
@@ -139,7 +139,10 @@ class SearchBar(QWidget):
         if opened := self._session.current:
             self._session.tasks.read(
                 "history",
-                lambda _: (opened.corpus.saved_searches.all(), opened.corpus.search_history()),
+                lambda _: (
+                    opened.corpus.saved_searches.all(),
+                    opened.corpus.saved_searches.history(),
+                ),
                 lambda found: self._show_history(*found),
             )
 

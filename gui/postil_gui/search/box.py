@@ -7,7 +7,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from postil.progress import Progress
-from postil.query.spans import EXCLUDED, flagged
+from postil.storage.layers import EXCLUDED
+from postil.view import flagged
 from postil_gui.state.session import Session
 from postil_gui.theme import icon
 from postil_gui.widgets.text_runs import utf16_length

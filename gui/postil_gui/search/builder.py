@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QPushButton, QWidget
 
-from postil.query.form import MATCHES, REPEATS, Slot, write_query
+from postil.query.syntax.form import MATCHES, REPEATS, Slot, write_query
 from postil_gui.widgets.basics import button, label, named, row, stack
 from postil_gui.widgets.popup import Popup
 

@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, replace
 
 from postil.corpus import Corpus
 from postil.errors import PostilError
+from postil.search import Steps, from_json, to_json
 from postil_gui.search.scope import WHOLE_CORPUS
 from postil_gui.state.place import Scope, document_index
-from postil_gui.state.steps import Steps, from_json, to_json
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class SavedSearch:
 
 
 def _in_tree(corpus: Corpus, name: str, documents: list[int], sentences: list[list[int]]) -> Scope:
-    snapshot = corpus.snapshot()
+    snapshot = corpus.file.snapshot()
     kept = [id for id in documents if document_index(snapshot, id) is not None]
     places = [(id, at) for id, at in sentences if document_index(snapshot, id) is not None]
     if not (kept or places):

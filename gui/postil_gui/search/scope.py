@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from postil.progress import Progress
-from postil.query.spans import Spans
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
 from postil_gui.state.place import Scope

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton
 
 from postil.errors import PostilError
 from postil.query import scopes
-from postil.query.grammar import quote, spell_name
+from postil.query.syntax.grammar import quote, spell_name
 from postil.wording import shortened
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.session import Session

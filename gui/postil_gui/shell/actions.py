@@ -9,8 +9,8 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from postil.query.spans import EXCLUDED
-from postil.review.states import REVIEWED
+from postil.editing.states import REVIEWED
+from postil.storage.layers import EXCLUDED
 from postil_gui.widgets.basics import menu_text
 lazy from postil_gui.shell import help
 lazy from postil_gui.shell.window import Window

@@ -67,7 +67,7 @@ class DocumentCommands:
             return [(writer.title, writer.extensions[0]) for writer in WRITERS]
 
         def part() -> Scope:
-            return scope.spans(opened.corpus.snapshot()) if scope and not whole else names
+            return scope.spans(opened.corpus.file.snapshot()) if scope and not whole else names
 
         def write(path: Path, notes: bool) -> None:
             self._session.tasks.export(

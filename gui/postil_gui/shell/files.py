@@ -16,8 +16,8 @@ from postil_gui.shell.notice import Notice
 from postil_gui.state.session import OpenCorpus, Session
 from postil_gui.widgets.dialogs import ask_paths, ask_save_path, ask_text, show
 lazy from postil.formats.reader import Guess, Options
-lazy from postil.transfer.importer import preview
-lazy from postil.transfer.report import ImportReport
+lazy from postil.importing.importer import preview
+lazy from postil.importing.report import ImportReport
 lazy from postil_gui.shell.columns_dialog import ColumnsDialog
 
 _CORPUS_KIND = ("Postil corpus", ".postil")

@@ -49,7 +49,9 @@ class Library:
             corpus = Corpus(path, create)
             corpus.author = self._settings.get("author", "") or None
             try:
-                return OpenCorpus(corpus, corpus.snapshot(), corpus.read_only, place)
+                return OpenCorpus(
+                    corpus, corpus.file.snapshot(), corpus.file.database.read_only, place
+                )
             except BaseException:
                 corpus.close()
                 raise

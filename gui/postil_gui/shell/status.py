@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QStatusBar
 
-from postil.query.spans import EXCLUDED
+from postil.storage.layers import EXCLUDED
 from postil.wording import counted, sizes
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row

@@ -21,12 +21,12 @@ _BETWEEN_STEPS_MS = 15
 # Loading these on the UI thread, at the first click, would stall it.
 _WITHOUT_QT = (
     "postil.hits",
-    "postil.review.reviewer",
-    "postil.review.findings",
+    "postil.editing.reviewer",
+    "postil.checks.findings",
     "postil.analysis.ngrams",
     "postil.analysis.overview",
     "postil.analysis.profile",
-    "postil.transfer.output",
+    "postil.exporting.output",
 )
 # Never in a worker: PySide can crash if a Qt class is made while Qt is painting.
 _WITH_QT = (

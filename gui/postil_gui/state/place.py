@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from postil.query.filters import ColumnFilter
-from postil.query.spans import Spans
-from postil.storage.moves import Move
+from postil.editing.moves import Move
+from postil.query.syntax.filters import ColumnFilter
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
 
 

@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Signal
 from postil.arrays import Ints
 from postil.errors import PostilError
 from postil.progress import Progress
+from postil.search import Sort, Step, Steps, narrow, narrowing, redrawn, sort_of
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
 from postil_gui.state.session import OpenCorpus, Session
-from postil_gui.state.steps import Sort, Step, Steps, narrow, narrowing, redrawn, sort_of
+lazy from postil.concordance.lines import SortKey
 lazy from postil.hits import Hits
-lazy from postil.query.concordance import SortKey
 
 
 class Request(NamedTuple):

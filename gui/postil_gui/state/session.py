@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from postil.corpus import Corpus
 from postil.errors import BusyError, PostilError
 from postil.progress import Progress
-from postil.query.filters import ColumnFilter
+from postil.query.syntax.filters import ColumnFilter
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.place import Place, Scope, Selection
 from postil_gui.tasks import Tasks
@@ -165,7 +165,7 @@ class Session(QObject):
             return
 
         def run(progress: Progress) -> tuple[T, Snapshot]:
-            return work(opened.corpus, progress), opened.corpus.snapshot()
+            return work(opened.corpus, progress), opened.corpus.file.snapshot()
 
         def finish(outcome: tuple[T, Snapshot]) -> None:
             self._adopt(opened, outcome[1])
@@ -178,7 +178,7 @@ class Session(QObject):
         def check(opened: OpenCorpus) -> None:
             self.tasks.read(
                 ("refresh", opened),
-                lambda _: opened.corpus.snapshot(),
+                lambda _: opened.corpus.file.snapshot(),
                 lambda snapshot: self._adopt(opened, snapshot),
                 lambda error: tell(opened, error),
             )
@@ -198,7 +198,7 @@ class Session(QObject):
         if not is_news or opened not in self.corpora:
             return
         opened.snapshot = snapshot
-        moves = opened.corpus.moves.between(shown.revision, snapshot.revision)
+        moves = opened.corpus.file.moves.between(shown.revision, snapshot.revision)
         if moves and (selection := opened.place.selection):
             opened.place = replace(opened.place, selection=selection.moved(shown, snapshot, moves))
         opened.place = _still_there(opened.place, snapshot)

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from postil.analysis.counted import Options, stop_list
+from postil.analysis.counted_tokens import Options, stop_list
 from postil.progress import Progress
-from postil.query.catalogue import Catalogue
 from postil.query.completion import common_values
+from postil.query.engine.catalogue import Catalogue
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session

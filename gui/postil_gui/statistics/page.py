@@ -7,7 +7,7 @@ from functools import cached_property
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
-from postil.analysis.counted import Analysis, Counted, Options
+from postil.analysis.counted_tokens import Analysis, Counted, Options
 from postil.errors import PostilError
 from postil.hits import Hits
 from postil.progress import Progress

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from postil.analysis import collocations, ngrams, overview
-from postil.analysis.counted import Analysis, Counted, Options
+from postil.analysis.counted_tokens import Analysis, Counted, Options
 from postil.analysis.distribution import distribution
 from postil.analysis.frequencies import frequencies
 from postil.analysis.keywords import keywords
 from postil.analysis.profile import LISTED, profile
 from postil.errors import PostilError
-from postil.query.executor import Matches
-from postil.query.spans import Spans, without_excluded
+from postil.query.engine.executor import Matches
+from postil.spans import Spans
 from postil.wording import counted as in_words
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.statistics.page import Page, Work

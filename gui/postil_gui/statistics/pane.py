@@ -17,11 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from postil.analysis.counted import Counted
+from postil.analysis.counted_tokens import Counted
 from postil.errors import PostilError
 from postil.hits import Hits
 from postil.progress import Progress
-from postil.query.spans import without_excluded
 from postil.storage.snapshot import Snapshot
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session

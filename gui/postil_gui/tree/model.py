@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QRect, QSiz
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QTreeView
 
-from postil.review.states import REVIEWED
+from postil.editing.states import REVIEWED
 from postil.storage.snapshot import Snapshot
 from postil.text.prose import read_prose
 from postil.wording import counted, sizes

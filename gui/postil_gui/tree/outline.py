@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from postil.arrays import Ints
+from postil.editing.states import REVIEWED
 from postil.errors import CorpusError, StaleError
-from postil.query.spans import Spans, flagged
-from postil.review.states import REVIEWED
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
+from postil.view import flagged
 from postil.wording import natural, shortened
 from postil_gui.state.session import OpenCorpus
 

@@ -14,7 +14,7 @@ from postil_gui.tasks import Tasks
 from postil_gui.widgets.dialogs import TABLE_KINDS, ask_save_path
 from postil_gui.widgets.paged_model import Heading
 from postil_gui.widgets.virtual_table import VirtualTable
-lazy from postil.transfer.exporter import export_table
+lazy from postil.exporting.exporter import export_table
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
+from postil.exporting.output import replacing
 from postil.progress import Progress
 from postil.storage.snapshot import Snapshot
-from postil.transfer.output import replacing
 from postil_gui.tasks import Tasks
 from postil_gui.widgets.dialogs import ask_save_path
 

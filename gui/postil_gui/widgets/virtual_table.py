@@ -14,7 +14,7 @@ from postil_gui.theme import colour, colours
 from postil_gui.widgets.basics import named, own_viewport
 from postil_gui.widgets.paged_model import PAGE_ROWS, Loader, Page, PagedModel, load_page
 from postil_gui.widgets.table_parts import Cells, Header
-lazy from postil.formats.spreadsheet import guard_for_pasting
+lazy from postil.formats.tables.spreadsheet import guard_for_pasting
 
 MAX_COPIED_ROWS = 200_000
 _EDGE = 2_000

@@ -1,23 +1,41 @@
 """The words that keep company with some hits."""
 
-import numpy as np
-import polars as pl
+from dataclasses import dataclass
 
-from postil.analysis import measures
-from postil.analysis.counted import Analysis, Counted
+lazy import numpy as np
+lazy import polars as pl
+
+from postil.analysis.token_filter import TokenFilter
 from postil.errors import QueryError
-from postil.query.concordance import limits_of
-from postil.query.counting import count_at
-from postil.query.executor import Matches
-from postil.query.spans import Spans
+from postil.progress import Progress
+lazy from postil.analysis import measures
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
+lazy from postil.concordance.lines import limits_of
+lazy from postil.query.engine.counting import count_at
+lazy from postil.query.engine.executor import Matches
+lazy from postil.spans import Spans
+lazy from postil.view import View
 
 MAX_WINDOW = 100
 
 
-def collocates(
-    counted: Counted, matches: Matches, left: int, right: int, min_count: int = 1
-) -> Analysis:
+@dataclass(frozen=True)
+class Collocates:
     """A token in the windows of two hits is counted once."""
+
+    tokens: TokenFilter
+    left: int = 5
+    right: int = 5
+    min_count: int = 1
+
+    def count(self, view: View, matches: Matches, progress: Progress) -> Analysis:
+        counted = CountedTokens(view, self.tokens, progress)
+        return _collocates(counted, matches, self.left, self.right, self.min_count)
+
+
+def _collocates(
+    counted: CountedTokens, matches: Matches, left: int, right: int, min_count: int
+) -> Analysis:
     if not (0 <= left <= MAX_WINDOW and 0 <= right <= MAX_WINDOW):
         raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
     counted.progress.check()
@@ -28,7 +46,7 @@ def collocates(
         joint[ids],
         counted.counts()[ids],
         len(windows),
-        len(counted.scope),
+        len(counted.view.spans),
     )
     expected = measures.ratio(overall * float(inside), size)
     table = pl.DataFrame(
@@ -46,10 +64,10 @@ def collocates(
         }
     )
     table = table.sort("log_dice", descending=True, maintain_order=True)
-    return Analysis(table, lambda row: counted.uses(row[counted.name], windows))
+    return Analysis(table, lambda row: counted.within(windows).uses(row[counted.name]))
 
 
-def _windows(counted: Counted, matches: Matches, left: int, right: int) -> Spans:
+def _windows(counted: CountedTokens, matches: Matches, left: int, right: int) -> Spans:
     counted.snapshot.sentence_starts.whole()
     lows, highs = limits_of(counted.snapshot, matches, sentence=True)
     starts = np.concatenate([np.maximum(matches.starts - left, lows), matches.ends])
@@ -57,4 +75,4 @@ def _windows(counted: Counted, matches: Matches, left: int, right: int) -> Spans
     # What ranges cover together does not depend on which start goes with which end.
     filled = starts < ends
     windows = Spans.covering(np.sort(starts[filled]), np.sort(ends[filled]))
-    return windows if counted.within is None else windows & counted.within
+    return windows if counted.view.limits is None else windows & counted.view.spans

@@ -1,41 +1,48 @@
 """How hits are spread over documents, or over the values of their metadata."""
 
-import numpy as np
-import polars as pl
+from dataclasses import dataclass
 
-from postil.analysis import measures
-from postil.analysis.counted import Analysis, Counted, Row
-from postil.query.catalogue import Catalogue
-from postil.query.counting import count_at, count_ids, count_in
-from postil.query.executor import Matches
+lazy import numpy as np
+lazy import polars as pl
+
+from postil.progress import Progress
+lazy from postil.analysis import measures
+lazy from postil.analysis.counted_tokens import Analysis, Row
+lazy from postil.query.engine.catalogue import Catalogue
+lazy from postil.query.engine.counting import count_at, count_ids, count_in
+lazy from postil.query.engine.executor import Matches
+lazy from postil.view import View
 
 
-def distribution(
-    counted: Counted, matches: Matches, key: str, population: Matches | None = None
-) -> Analysis:
-    """Every value that the scope has is listed, even with no hit.
+@dataclass(frozen=True)
+class Distribution:
+    """Every value of `key` that the view has is listed, even with no hit."""
 
-    If the matches are a sample, the rates are those of its `population`, counted in `all_hits`.
-    """
-    counted.progress.report(0, 1)
-    field = Catalogue.of(counted.snapshot).field(key)
-    values, owners = field.vocabulary.values, field.take(matches.starts)
-    sizes, counts = count_in(field, counted.within), count_ids(owners, len(values))
-    ids = np.flatnonzero(sizes)
-    ids = ids[np.argsort(field.vocabulary.ranks()[ids], kind="stable")]
-    name = f"{key}_" if key in ("count", "all_hits", "tokens", "per_million") else key
-    every = counts if population is None else count_at(field, population.starts)
-    table = pl.DataFrame(
-        {
-            name: values.gather(ids),
-            "count": counts[ids],
-            **({} if population is None else {"all_hits": every[ids]}),
-            "per_million": measures.per_million(every[ids], sizes[ids]),
-            "tokens": sizes[ids],
-        }
-    )
+    key: str = "document"
 
-    def examples(row: Row) -> Matches:
-        return matches.pick(np.flatnonzero((values == row[name]).to_numpy()[owners]))
+    def count(
+        self, view: View, matches: Matches, population: Matches | None, progress: Progress
+    ) -> Analysis:
+        """A sample has the rates of its `population`, whose hits are counted in `all_hits`."""
+        progress.report(0, 1)
+        field = Catalogue.of(view.snapshot).field(key := self.key)
+        values, owners = field.vocabulary.values, field.take(matches.starts)
+        sizes, counts = count_in(field, view.limits), count_ids(owners, len(values))
+        ids = np.flatnonzero(sizes)
+        ids = ids[np.argsort(field.vocabulary.ranks()[ids], kind="stable")]
+        name = f"{key}_" if key in ("count", "all_hits", "tokens", "per_million") else key
+        every = counts if population is None else count_at(field, population.starts)
+        table = pl.DataFrame(
+            {
+                name: values.gather(ids),
+                "count": counts[ids],
+                **({} if population is None else {"all_hits": every[ids]}),
+                "per_million": measures.per_million(every[ids], sizes[ids]),
+                "tokens": sizes[ids],
+            }
+        )
 
-    return Analysis(table, examples)
+        def examples(row: Row) -> Matches:
+            return matches.pick(np.flatnonzero((values == row[name]).to_numpy()[owners]))
+
+        return Analysis(table, examples)

@@ -1,34 +1,46 @@
 """Frequency lists, and how evenly each item is spread over the documents."""
 
-import numpy as np
-import polars as pl
+from dataclasses import dataclass
 
-from postil.analysis import measures
-from postil.analysis.counted import Analysis, Counted
-from postil.arrays import Floats, Ints, changes
-from postil.query.counting import commonest_first
+lazy import numpy as np
+lazy import polars as pl
+
+from postil.analysis.token_filter import TokenFilter
+from postil.progress import Progress
+lazy from postil.analysis import measures
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
+lazy from postil.arrays import Floats, Ints, changes
+lazy from postil.query.engine.counting import commonest_first
+lazy from postil.view import View
 
 
-def frequencies(counted: Counted, dispersion: bool = False) -> Analysis:
-    """Rates are per million tokens of the scope, whatever is left out of the list."""
-    counts = counted.counts()
-    ids = commonest_first(counts)
-    found = counts.take(ids)
-    columns = {
-        counted.name: counted.values.gather(ids),
-        "count": pl.Series(found),
-        "per_million": pl.Series(found * (1e6 / max(len(counted.scope), 1))),
-    }
-    if dispersion:
-        columns |= {
-            name: pl.Series(column[ids]) for name, column in _dispersion(counted, counts).items()
+@dataclass(frozen=True)
+class Frequencies:
+    """Rates are per million tokens of the view, whatever the filter leaves out of the list."""
+
+    tokens: TokenFilter
+    dispersion: bool = False
+
+    def count(self, view: View, progress: Progress) -> Analysis:
+        counted = CountedTokens(view, self.tokens, progress)
+        counts = counted.counts()
+        ids = commonest_first(counts)
+        found = counts.take(ids)
+        columns = {
+            counted.name: counted.values.gather(ids),
+            "count": pl.Series(found),
+            "per_million": pl.Series(found * (1e6 / max(len(view), 1))),
         }
-    return Analysis(pl.DataFrame(columns), lambda row: counted.uses(row[counted.name]))
+        if self.dispersion:
+            columns |= {
+                name: pl.Series(of[ids]) for name, of in _dispersion(counted, counts).items()
+            }
+        return Analysis(pl.DataFrame(columns), lambda row: counted.uses(row[counted.name]))
 
 
-def _dispersion(counted: Counted, counts: Ints) -> dict[str, Ints | Floats]:
+def _dispersion(counted: CountedTokens, counts: Ints) -> dict[str, Ints | Floats]:
     documents = counted.snapshot.documents
-    sizes = np.diff(counted.scope.before(documents.token_bounds))
+    sizes = np.diff(counted.view.spans.before(documents.token_bounds))
     shares, parts = measures.ratio(sizes, sizes.sum()), int(np.count_nonzero(sizes))
     present, apart, rates, squares = np.zeros((4, len(counts)))
     for positions in counted.pieces():

@@ -1,15 +1,36 @@
 """The words that set one body of text apart from another."""
 
-import numpy as np
-import polars as pl
+from dataclasses import dataclass
 
-from postil.analysis import measures
-from postil.analysis.counted import Analysis, Counted
-from postil.query.ordering import order_by
+lazy import numpy as np
+lazy import polars as pl
+
+from postil.analysis.token_filter import TokenFilter
+from postil.errors import PostilError
+from postil.progress import Progress
+lazy from postil.analysis import measures
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
+lazy from postil.index.ordering import order_by
+lazy from postil.view import View
 
 
-def keywords(focus: Counted, reference: Counted, min_count: int = 1) -> Analysis:
+@dataclass(frozen=True)
+class Keywords:
     """The most typical of the focus come first, and the most typical of the reference last."""
+
+    tokens: TokenFilter
+    min_count: int = 1
+
+    def count(self, focus: View, reference: View | None, progress: Progress) -> Analysis:
+        """With no reference, the focus is compared with the rest of its corpus."""
+        if reference is None and focus.scope is None:
+            raise PostilError("Keywords compare two things: give a scope, or a reference.")
+        reference = reference or focus.rest()
+        ours, theirs = (CountedTokens(view, self.tokens, progress) for view in (focus, reference))
+        return _keywords(ours, theirs, self.min_count)
+
+
+def _keywords(focus: CountedTokens, reference: CountedTokens, min_count: int) -> Analysis:
     ours, theirs, values = focus.counts(), reference.counts(), focus.values
     if reference.snapshot is not focus.snapshot:
         both = pl.DataFrame({"value": values, "ours": ours}).join(
@@ -24,7 +45,7 @@ def keywords(focus: Counted, reference: Counted, min_count: int = 1) -> Analysis
             *(both[n].fill_null(0).to_numpy() for n in ("ours", "theirs")),
         )
     ids = np.flatnonzero(np.maximum(ours, theirs) >= max(min_count, 1))
-    size, other_size = len(focus.scope), len(reference.scope)
+    size, other_size = len(focus.view.spans), len(reference.view.spans)
     # A large vocabulary has few different pairs of counts, so each is worked out once.
     pairs = pl.Series(ours[ids] << 32 | theirs[ids])
     kinds = pairs.unique().sort().to_numpy()

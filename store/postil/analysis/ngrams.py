@@ -1,19 +1,25 @@
 """Sequences of tokens within sentences: of a fixed length, or of a pattern of tags."""
 
 import re
+from dataclasses import dataclass
 from functools import partial, reduce
 
-import numpy as np
-import polars as pl
+lazy import numpy as np
+lazy import polars as pl
 
-from postil import parallel
-from postil.analysis.counted import Analysis, Counted, Row
-from postil.arrays import Bools, Ints, bounds_of, changes
+from postil.analysis.token_filter import TokenFilter
 from postil.errors import QueryError
-from postil.query import concordance, counting, dialects, grammar, tree
-from postil.query.executor import Matches
-from postil.query.ordering import order_by, sort_in_place
-from postil.storage.regions import SENTENCE
+from postil.progress import Progress
+lazy from postil import parallel
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.arrays import Bools, Ints, bounds_of, changes
+lazy from postil.concordance import lines
+lazy from postil.index.ordering import order_by, sort_in_place
+lazy from postil.query.engine import counting
+lazy from postil.query.engine.executor import Matches
+lazy from postil.query.syntax import dialects, grammar, tree
+lazy from postil.storage.regions import SENTENCE
+lazy from postil.view import View
 
 SLOT = "*"
 MAX_LENGTH = 8
@@ -21,14 +27,30 @@ _KEY_BITS = 64
 _PIECE = 1 << 19
 
 
-def ngrams(
-    counted: Counted,
-    length: int,
-    min_count: int = 1,
-    around: str = "",
-    open_slot: int | None = None,
+@dataclass(frozen=True)
+class Ngrams:
+    """`around` keeps those that hold a value. The token at `open_slot`, from 0, may be any.
+
+    A `pattern` takes the place of the length. It is CQL, or tags such as `ADJ* NOUN+`.
+    """
+
+    tokens: TokenFilter
+    length: int = 2
+    min_count: int = 1
+    around: str = ""
+    open_slot: int | None = None
+    pattern: str = ""
+
+    def count(self, view: View, progress: Progress) -> Analysis:
+        counted = CountedTokens(view, self.tokens, progress)
+        if self.pattern:
+            return _by_pattern(counted, self.pattern, self.min_count, self.around)
+        return _by_length(counted, self.length, self.min_count, self.around, self.open_slot)
+
+
+def _by_length(
+    counted: CountedTokens, length: int, min_count: int, around: str, open_slot: int | None
 ) -> Analysis:
-    """`around` keeps those that hold a value. The token at `open_slot`, from 0, may be any."""
     if not 2 <= length <= MAX_LENGTH:
         raise QueryError(f"an n-gram has from 2 to {MAX_LENGTH} tokens")
     if open_slot is not None and not 0 <= open_slot < length:
@@ -43,7 +65,7 @@ def ngrams(
     table = pl.DataFrame(columns).select(
         ngram=pl.concat_str(spelled, separator=" "),
         count=pl.Series(counts[order]),
-        per_million=pl.Series(counts[order] * (1e6 / max(len(counted.scope), 1))),
+        per_million=pl.Series(counts[order] * (1e6 / max(len(counted.view.spans), 1))),
         parts=pl.concat_list(pl.all()),
     )
 
@@ -53,25 +75,27 @@ def ngrams(
             tree.And((values.get(at, tree.ANYTHING), counted.condition(False)))
             for at in range(length)
         )
-        found = counted.find(tree.Sequence(tuple(map(tree.Token, tokens))), counted.scope.joined())
+        found = counted.within(counted.view.spans.joined()).find(
+            tree.Sequence(tuple(map(tree.Token, tokens)))
+        )
         return found.pick(np.flatnonzero(_has_content(counted, found.starts, offsets)))
 
     return Analysis(table, examples)
 
 
-def _has_content(counted: Counted, starts: Ints, offsets: list[int]) -> Bools:
+def _has_content(counted: CountedTokens, starts: Ints, offsets: list[int]) -> Bools:
     """An n-gram is stopped only if every word of it is a stop word."""
     stopped = counted.context.filter(counted.stop_words)
     content: Bools = ~np.logical_and.reduce([stopped.test(starts + offset) for offset in offsets])
     return content
 
 
-def _starts(counted: Counted, length: int, offsets: list[int], around: str) -> Bools:
+def _starts(counted: CountedTokens, length: int, offsets: list[int], around: str) -> Bools:
     """For each position, whether an n-gram that counts starts there."""
     opens = counted.context.breaks(SENTENCE)
     starts = np.empty(max(len(counted.snapshot) - length + 1, 0), bool)
     every = counted.context.filter(counted.condition(stop_words=False))
-    wanted: list[tree.Condition] = [tree.Not(counted.stop_words)] * bool(counted.options.stop_words)
+    wanted: list[tree.Condition] = [tree.Not(counted.stop_words)] * bool(counted.filter.stop_words)
     some = list(
         map(counted.context.filter, [*wanted, counted.is_value(around)] if around else wanted)
     )
@@ -92,7 +116,7 @@ def _starts(counted: Counted, length: int, offsets: list[int], around: str) -> B
 
 
 def _count(
-    counted: Counted, starts: Bools, offsets: list[int], min_count: int
+    counted: CountedTokens, starts: Bools, offsets: list[int], min_count: int
 ) -> tuple[list[Ints], Ints]:
     """The ids at each offset of every frequent n-gram, and its count.
 
@@ -152,18 +176,17 @@ def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
     return found, keys.searchsorted(found, "right") - firsts
 
 
-def by_pattern(counted: Counted, pattern: str, min_count: int = 1, around: str = "") -> Analysis:
-    """`pattern` is CQL, or tags with its operators, such as `ADJ* NOUN+`."""
+def _by_pattern(counted: CountedTokens, pattern: str, min_count: int, around: str) -> Analysis:
     query = grammar.parse(pattern) if dialects.looks_like_cql(pattern) else _of_tags(pattern)
     found = counted.search(query)._replace(targets=None)
     if around:
         places = counted.find(tree.Token(counted.is_value(around))).starts
         holds = places.searchsorted(found.starts) < places.searchsorted(found.ends)
         found = found.pick(np.flatnonzero(holds))
-    ids, values = concordance.groups(counted.field, found, per_token=True)
+    ids, values = lines.groups(counted.field, found, per_token=True)
     table = counting.count_table(values, "ngram", counting.count_ids(ids, len(values)))
     table = table.filter(pl.col("count") >= min_count).with_columns(
-        per_million=pl.col("count") * (1e6 / max(len(counted.scope), 1))
+        per_million=pl.col("count") * (1e6 / max(len(counted.view.spans), 1))
     )
     return Analysis(
         table, lambda row: found.pick(np.flatnonzero((values == row["ngram"]).to_numpy()[ids]))

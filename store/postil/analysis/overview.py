@@ -1,41 +1,66 @@
 """The first facts of a corpus: its sizes, its sentence lengths, and its documents."""
 
-import numpy as np
-import polars as pl
+from dataclasses import dataclass, replace
+from typing import Any, Final, Literal
 
-from postil.analysis import measures
-from postil.analysis.counted import Analysis, Counted, Row
-from postil.arrays import Ints, bounds_of, chained, changes, stable_order
-from postil.query import tree
-from postil.query.executor import Matches
-from postil.query.spans import Spans
+lazy import numpy as np
+lazy import polars as pl
 
+from postil.analysis.frequencies import Frequencies
+from postil.analysis.token_filter import TokenFilter
+from postil.progress import Progress
+lazy from postil.analysis import measures
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.arrays import Ints, bounds_of, chained, changes, stable_order
+lazy from postil.query.engine.executor import Matches
+lazy from postil.query.syntax import tree
+lazy from postil.spans import Spans
+lazy from postil.view import View
+
+type Table = Literal["by_document", "tags", "sentence_lengths"]
 MATTR_WINDOW = 100
+_TABLES: Final = ("tags", "sentence_lengths", "by_document")
 
 
-def totals(counted: Counted) -> dict[str, int]:
-    """`counted` and `types` follow the options; the others are the whole scope's."""
-    counts = counted.counts()
-    return {
-        "documents": int(
-            np.count_nonzero(np.diff(counted.scope.before(counted.snapshot.documents.token_bounds)))
-        ),
-        "sentences": len(_sentences(counted).starts),
-        "tokens": len(counted.scope),
-        "counted": int(counts.sum()),
-        "types": int(np.count_nonzero(counts)),
-    }
+@dataclass(frozen=True)
+class Overview:
+    tokens: TokenFilter
+    table: Table = "by_document"
+
+    def count(self, view: View, progress: Progress) -> Analysis:
+        if self.table == "tags":
+            by_tag = replace(self.tokens, attribute="pos", ignore_case=False)
+            return Frequencies(by_tag).count(view, progress)
+        counted = CountedTokens(view, self.tokens, progress)
+        return _documents(counted) if self.table == "by_document" else _sentence_lengths(counted)
+
+    def totals(self, view: View, progress: Progress) -> dict[str, int]:
+        """`counted` and `types` follow the filter; the others are the whole view's."""
+        counted = CountedTokens(view, self.tokens, progress)
+        counts, sizes = counted.counts(), view.spans.before(view.snapshot.documents.token_bounds)
+        return {
+            "documents": int(np.count_nonzero(np.diff(sizes))),
+            "sentences": len(_sentences(counted).starts),
+            "tokens": len(view),
+            "counted": int(counts.sum()),
+            "types": int(np.count_nonzero(counts)),
+        }
+
+    def summary(self, view: View, progress: Progress) -> dict[str, Any]:
+        """The totals, and every table under its name."""
+        tables = {t: replace(self, table=t).count(view, progress).table for t in _TABLES}
+        return self.totals(view, progress) | tables
 
 
-def _sentences(counted: Counted) -> Spans:
+def _sentences(counted: CountedTokens) -> Spans:
     """Those with a token in the scope."""
     bounds = chained(counted.snapshot.sentence_starts.whole(), len(counted.snapshot))
-    return Spans.between(bounds).pick(np.diff(counted.scope.before(bounds)) > 0)
+    return Spans.between(bounds).pick(np.diff(counted.view.spans.before(bounds)) > 0)
 
 
-def sentence_lengths(counted: Counted) -> Analysis:
+def _sentence_lengths(counted: CountedTokens) -> Analysis:
     sentences = _sentences(counted)
-    left_out = counted.left_out
+    left_out = counted.view.left_out
     lengths = sentences.ends - sentences.starts
     lengths = lengths - (left_out.before(sentences.ends) - left_out.before(sentences.starts))
     counts = np.bincount(lengths)
@@ -49,7 +74,7 @@ def sentence_lengths(counted: Counted) -> Analysis:
     )
 
 
-def documents(counted: Counted) -> Analysis:
+def _documents(counted: CountedTokens) -> Analysis:
     """`count` is the tokens that are counted, of which `types` and `mattr` are measured."""
     index = counted.snapshot.documents
     bounds = index.token_bounds
@@ -59,7 +84,7 @@ def documents(counted: Counted) -> Analysis:
         found = _diversity(counted.field.take(positions), own)
         sizes, types, windows = sizes + own, types + found[0], windows + found[1]
     width = np.minimum(sizes, MATTR_WINDOW)
-    tokens = np.diff(counted.scope.before(bounds))
+    tokens = np.diff(counted.view.spans.before(bounds))
     table = pl.DataFrame(
         {
             "document": pl.Series(index.names, dtype=pl.String),
@@ -75,8 +100,8 @@ def documents(counted: Counted) -> Analysis:
     ]
 
     def examples(row: Row) -> Matches:
-        scope = counted.scope & Spans.of([index.span(index.index(row["document"]))])
-        return counted.find(tree.Token(counted.condition()), scope)
+        scope = counted.view.spans & Spans.of([index.span(index.index(row["document"]))])
+        return counted.within(scope).find(tree.Token(counted.condition()))
 
     return Analysis(table.hstack(described).filter(tokens > 0), examples)
 

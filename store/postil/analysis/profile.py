@@ -1,36 +1,53 @@
 """One page for a lemma: its forms, its tags, its spread, and the words that it goes with."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-import numpy as np
-import polars as pl
+lazy import numpy as np
+lazy import polars as pl
 
-from postil.analysis.counted import Analysis, Counted, Row
-from postil.query import concordance, counting, tree
-from postil.query.catalogue import Catalogue
-from postil.query.executor import Matches
-from postil.query.heads import HeadField
-from postil.text.tagsets import word_class
+from postil.analysis.token_filter import TokenFilter
+from postil.progress import Progress
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.concordance import lines
+lazy from postil.query.engine import counting
+lazy from postil.query.engine.catalogue import Catalogue
+lazy from postil.query.engine.executor import Matches
+lazy from postil.query.engine.heads import HeadField
+lazy from postil.query.syntax import tree
+lazy from postil.text.tagsets import word_class
+lazy from postil.view import View
 
 LISTED = 15
 _SUBJECTS, _OBJECTS = "nsubj(:.*)?|nsubjpass", "obj|dobj"
 _MODIFIERS = "amod|advmod|compound(:.*)?|nn"
 
 # A section's title, what finds its hits, and the field that they are counted by.
-Section = tuple[str, tree.Pattern, str]
+type Section = tuple[str, tree.Pattern, str]
 
 
-def profile(counted: Counted, lemma: str) -> Analysis:
+@dataclass(frozen=True)
+class Profile:
     """A word that is no lemma stands for its commonest one. Without lemmas, words are used."""
+
+    tokens: TokenFilter
+    lemma: str = ""
+
+    def count(self, view: View, progress: Progress) -> Analysis:
+        by_word = replace(self.tokens, attribute="word")
+        return _profile(CountedTokens(view, by_word, progress), self.lemma)
+
+
+def _profile(counted: CountedTokens, lemma: str) -> Analysis:
     catalogue = Catalogue.of(counted.snapshot)
     name = "lemma" if counted.snapshot.lexicons["lemma"].counts()[1:].any() else "word"
-    lemmas = counted.by(name, counted.options.ignore_case)
+    lemmas = counted.by(name, counted.filter.ignore_case)
     if not len(lemmas.find(tree.Token(lemmas.is_value(lemma))).starts):
         uses = counted.find(
             tree.Token(tree.Test("word", lemma, literal=True, ignore_case=True))
         ).starts
         lemma = lemmas.field.texts(uses).mode().sort()[0] if len(uses) else lemma
-    tags = tree.OneOf("pos", tuple(counted.options.tags)) if counted.options.tags else tree.ANYTHING
+    tags = tree.OneOf("pos", tuple(counted.filter.tags)) if counted.filter.tags else tree.ANYTHING
     this = tree.And((lemmas.is_value(lemma), tags))
     sections: list[Section] = [
         (title, tree.Token(this), by)
@@ -51,10 +68,10 @@ def profile(counted: Counted, lemma: str) -> Analysis:
             matches = _with_counted_heads(counted, matches)
         field = (
             catalogue.lower_case(by)
-            if counted.options.ignore_case and by not in ("pos", "document")
+            if counted.filter.ignore_case and by not in ("pos", "document")
             else catalogue.field(by)
         )
-        ids, values = concordance.groups(field, matches, per_token=True)
+        ids, values = lines.groups(field, matches, per_token=True)
         found[title] = (matches, ids, values)
         table = counting.count_table(values, "value", counting.count_ids(ids, len(values)))
         tables.append(table.head(LISTED).select(pl.lit(title).alias("section"), pl.all()))
@@ -66,20 +83,22 @@ def profile(counted: Counted, lemma: str) -> Analysis:
     return Analysis(pl.concat(tables), examples)
 
 
-def _with_counted_heads(counted: Counted, matches: Matches) -> Matches:
+def _with_counted_heads(counted: CountedTokens, matches: Matches) -> Matches:
     field = Catalogue.of(counted.snapshot).field("head.word")
     assert isinstance(field, HeadField)
-    return matches.pick(np.flatnonzero(~counted.left_out.holds(field.heads.take(matches.starts))))
+    return matches.pick(
+        np.flatnonzero(~counted.view.left_out.holds(field.heads.take(matches.starts)))
+    )
 
 
 def _by_dependencies(
-    counted: Counted, this: tree.Condition, lemma: tree.Condition, name: str
+    counted: CountedTokens, this: tree.Condition, lemma: tree.Condition, name: str
 ) -> Iterator[Section]:
     assert isinstance(lemma, tree.OneOf)
     under = tree.OneOf(f"head.{name}", lemma.values)
-    if counted.options.tags:
+    if counted.filter.tags:
         under_tagged: tree.Condition = tree.And(
-            (under, tree.OneOf("head.pos", tuple(counted.options.tags)))
+            (under, tree.OneOf("head.pos", tuple(counted.filter.tags)))
         )
     else:
         under_tagged = under
@@ -97,7 +116,7 @@ def _by_dependencies(
         yield title, tree.Token(tree.And((this, tree.Test("deprel", relation)))), f"head.{name}"
 
 
-def _by_tags(counted: Counted, this: tree.Condition, name: str) -> Iterator[Section]:
+def _by_tags(counted: CountedTokens, this: tree.Condition, name: str) -> Iterator[Section]:
     tags = counted.snapshot.lexicons["pos"].values().to_list()
 
     def of(*classes: str) -> tree.Condition:

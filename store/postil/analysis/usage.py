@@ -6,8 +6,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.progress import Progress
-from postil.query.spans import EXCLUDED, flagged
-from postil.storage.snapshot import Snapshot
+from postil.view import View
 
 _LISTED = 8
 
@@ -24,7 +23,10 @@ class Usage:
     forms: list[tuple[str, int]]
 
 
-def usage_at(snapshot: Snapshot, position: int, progress: Progress) -> Usage:
+def usage_at(view: View, position: int, progress: Progress) -> Usage:
+    """Over the whole corpus. `excluded` counts the uses that the view hides."""
+    snapshot = view.snapshot
+
     def alike(attribute: str) -> Ints:
         column = snapshot.columns[attribute]
         return column.positions_of(column.at(position), progress)
@@ -41,7 +43,7 @@ def usage_at(snapshot: Snapshot, position: int, progress: Progress) -> Usage:
     lemmas = alike("lemma") if snapshot.columns["lemma"].at(position) else words[:0]
     return Usage(
         len(words),
-        len(flagged(snapshot, EXCLUDED).restrict(words)),
+        len(view.left_out.restrict(words)),
         int(np.count_nonzero(per_document)),
         commonest("pos", words, 3 * _LISTED),
         len(lemmas),

@@ -18,7 +18,7 @@ lazy import rich.progress
 from postil.corpus import Corpus
 from postil.progress import Progress
 from postil.wording import natural
-lazy from postil.transfer.exporter import export_table
+lazy from postil.exporting.exporter import export_table
 
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
@@ -61,7 +61,7 @@ def print_table(table: pl.DataFrame, as_json: bool, header: bool = True) -> None
 
 def give_table(corpus: Corpus, table: pl.DataFrame, out: Path | None, as_json: bool) -> None:
     if out:
-        export_table(corpus.snapshot(), [table], len(table), out)
+        export_table(corpus.file.snapshot(), [table], len(table), out)
     else:
         print_table(table, as_json)
 

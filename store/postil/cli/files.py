@@ -6,6 +6,7 @@ import click
 
 import postil
 from postil.cli.console import corpus_argument, json_option, print_json, progress_bar
+from postil.opening import open_for_import
 
 
 @click.command("import")
@@ -28,7 +29,7 @@ def import_(
     no_repair: bool,
 ) -> None:
     """Add files and folders to a corpus, creating it if needed."""
-    with postil.corpus.filling(path) as corpus, progress_bar("Importing") as progress:
+    with open_for_import(path) as corpus, progress_bar("Importing") as progress:
         report = corpus.import_files(
             paths,
             format=format,

@@ -7,7 +7,7 @@ import click
 import postil
 from postil.cli.console import corpus_argument, json_option, print_table, progress_bar, scope_option
 from postil.wording import counted
-lazy from postil.review.patches.file import is_from_elsewhere
+lazy from postil.exchange.patches.file import is_from_elsewhere
 
 author_option = click.option("--author", help="The name to record. By default, the login name.")
 _SHOWN = ["document", "sid", "tid", "word", "kind", "suggestion", "reason"]
@@ -95,7 +95,7 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
     with postil.open(path) as corpus:
         corpus.author = author
         if not apply:
-            if is_from_elsewhere(corpus.snapshot(), file):
+            if is_from_elsewhere(corpus.file.snapshot(), file):
                 raise postil.PostilError(
                     f"{file.name} holds someone else's corrections. "
                     "Add --apply to apply them, or choose another name to write to."

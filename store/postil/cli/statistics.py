@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 lazy import polars as pl
 
 import postil
+from postil.analysis.token_filter import TokenFilter
 from postil.cli.console import (
     corpus_argument,
     give_table,
@@ -18,6 +19,16 @@ from postil.cli.console import (
     progress_bar,
     scope_option,
 )
+from postil.corpus import Corpus
+from postil.progress import Progress
+from postil.view import View
+lazy from postil.analysis.collocations import Collocates
+lazy from postil.analysis.frequencies import Frequencies
+lazy from postil.analysis.keywords import Keywords
+lazy from postil.analysis.ngrams import Ngrams
+lazy from postil.analysis.overview import Overview, Table
+lazy from postil.analysis.profile import Profile
+lazy from postil.search import Search
 
 min_count_option = click.option(
     "--min-count", type=click.IntRange(1), default=1, help="Leave out rarer rows."
@@ -39,6 +50,11 @@ _CHOICES = {
     ),
     "stop": click.option("--stop-words", is_flag=True, help="Leave out the corpus's stop words."),
 }
+_TABLES: dict[str, Table] = {
+    "documents": "by_document",
+    "tags": "tags",
+    "lengths": "sentence_lengths",
+}
 _SHARED = (
     scope_option,
     click.option("--limit", type=click.IntRange(0), help="Print only the first rows."),
@@ -47,14 +63,36 @@ _SHARED = (
 )
 
 
-def table_command(make: Callable[..., Any], choices: Iterable[str] = _CHOICES) -> click.Command:
-    """`make` is given the open corpus, the options and `progress`, and returns a table."""
+class Count(NamedTuple):
+    corpus: Corpus
+    view: View
+    tokens: TokenFilter
+    progress: Progress
+
+
+def table_command(
+    make: Callable[..., pl.DataFrame], choices: Iterable[str] = _CHOICES
+) -> click.Command:
+    """`make` is given a `Count`, and the command's own arguments and options."""
 
     @wraps(make)
-    def run(path: Path, limit: int | None, out: Path | None, as_json: bool, **given: Any) -> None:
+    def run(
+        path: Path,
+        scope: str | None,
+        limit: int | None,
+        out: Path | None,
+        as_json: bool,
+        attribute: str = "word",
+        tags: tuple[str, ...] = (),
+        ignore_case: bool = False,
+        punctuation: bool = True,
+        stop_words: bool = False,
+        **own: Any,
+    ) -> None:
+        tokens = TokenFilter(attribute, tags, ignore_case, punctuation, stop_words)
         with postil.open(path) as corpus:
             with progress_bar("Counting") as progress:
-                table = make(corpus, progress=progress, **given)
+                table = make(Count(corpus, corpus.view(scope), tokens, progress), **own)
             give_table(corpus, table[:limit], out, as_json)
 
     command: Any = corpus_argument(run)
@@ -65,9 +103,9 @@ def table_command(make: Callable[..., Any], choices: Iterable[str] = _CHOICES) -
 
 @table_command
 @click.option("--dispersion", is_flag=True, help="Add document counts, DP and Juilland's D.")
-def freq(corpus: postil.Corpus, **options: Any) -> Any:
+def freq(of: Count, dispersion: bool) -> pl.DataFrame:
     """A frequency list."""
-    return corpus.frequencies(**options)
+    return Frequencies(of.tokens, dispersion).count(of.view, of.progress).table
 
 
 @table_command
@@ -76,9 +114,12 @@ def freq(corpus: postil.Corpus, **options: Any) -> Any:
 @click.option("--around", default="", help="Only those that hold this word.")
 @click.option("--open-slot", type=int, help="The token, counted from 0, that may be any.")
 @click.option("--pattern", default="", help="Tags, such as 'ADJ* NOUN+', in place of a length.")
-def ngrams(corpus: postil.Corpus, **options: Any) -> Any:
+def ngrams(
+    of: Count, n: int, min_count: int, around: str, open_slot: int | None, pattern: str
+) -> pl.DataFrame:
     """Sequences of tokens within sentences."""
-    return corpus.ngrams(**options)
+    request = Ngrams(of.tokens, n, min_count, around, open_slot, pattern)
+    return request.count(of.view, of.progress).table
 
 
 @table_command
@@ -86,52 +127,48 @@ def ngrams(corpus: postil.Corpus, **options: Any) -> Any:
 @click.option("--left", type=int, default=5, help="Tokens before the hit.")
 @click.option("--right", type=int, default=5, help="Tokens after the hit.")
 @min_count_option
-def collocates(corpus: postil.Corpus, query: str, scope: str | None, **options: Any) -> Any:
+def collocates(of: Count, query: str, left: int, right: int, min_count: int) -> pl.DataFrame:
     """The words that occur near a search's hits."""
-    return corpus.search(query, scope=scope).collocates(**options)
+    matches = Search(query).find(of.view, of.progress).matches
+    return Collocates(of.tokens, left, right, min_count).count(of.view, matches, of.progress).table
 
 
 @table_command
 @click.option("--against", help="Another scope, or another .postil file. By default, the rest.")
 @min_count_option
-def keywords(corpus: postil.Corpus, against: str | None, **options: Any) -> Any:
+def keywords(of: Count, against: str | None, min_count: int) -> pl.DataFrame:
     """The words that set a scope apart."""
     with ExitStack() as stack:
-        is_file = against is not None and against.endswith(".postil")
-        reference = stack.enter_context(postil.open(against)) if against and is_file else against
-        return corpus.keywords(reference=reference, **options)
+        reference = None
+        if against and against.endswith(".postil"):
+            reference = stack.enter_context(postil.open(against)).view()
+        elif against is not None:
+            reference = of.corpus.view(against)
+        return Keywords(of.tokens, min_count).count(of.view, reference, of.progress).table
 
 
 @partial(table_command, choices=("tags", "case"))
 @click.argument("lemma")
-def profile(corpus: postil.Corpus, lemma: str, **options: Any) -> Any:
+def profile(of: Count, lemma: str) -> pl.DataFrame:
     """A lemma's forms, tags, documents and typical partners."""
-    return corpus.profile(lemma, **options)
+    return Profile(of.tokens, lemma).count(of.view, of.progress).table
 
 
 @partial(table_command, choices=())
 @click.argument("query")
 @click.option("--by", default="document", help="A metadata field.")
-def distribution(
-    corpus: postil.Corpus, query: str, by: str, scope: str | None, **options: Any
-) -> Any:
+def distribution(of: Count, query: str, by: str) -> pl.DataFrame:
     """How a search's hits are spread, as counts and rates."""
-    return corpus.search(query, scope=scope).distribution(by, **options)
+    return Search(query).find(of.view, of.progress).distribution(by, progress=of.progress)
 
 
 @table_command
-@click.option(
-    "--of", type=click.Choice(["totals", "documents", "tags", "lengths"]), default="totals"
-)
-def overview(corpus: postil.Corpus, of: str, **options: Any) -> Any:
+@click.option("--of", "table", type=click.Choice(["totals", *_TABLES]), default="totals")
+def overview(of: Count, table: str) -> pl.DataFrame:
     """Totals, or a table of documents, tags or sentence lengths."""
-    found = corpus.overview(**options)
-    tables = {"documents": "by_document", "tags": "tags", "lengths": "sentence_lengths"}
-    return (
-        found[tables[of]]
-        if of in tables
-        else pl.DataFrame({k: [v] for k, v in found.items() if isinstance(v, int)})
-    )
+    if table == "totals":
+        return pl.DataFrame([Overview(of.tokens).totals(of.view, of.progress)])
+    return Overview(of.tokens, _TABLES[table]).count(of.view, of.progress).table
 
 
 @click.command()

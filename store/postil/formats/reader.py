@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol, Self
 
+from postil.formats.annotating import Annotator
 from postil.formats.batch import Batch
-from postil.formats.raw.annotating import Annotator
 from postil.formats.source import Source
 
 NO_FORMAT = "this is in no format that Postil knows"

@@ -1,18 +1,18 @@
 """Every reader, and choosing one by a file's content."""
 
-from postil.formats.columns import ColumnsReader
-from postil.formats.conllu.reader import ConlluReader
-from postil.formats.flattened import FlattenedReader
-from postil.formats.inline import InlineReader
+from postil.formats.documents.readers import DocxReader, PdfReader, TextReader
+from postil.formats.markup.tei.reader import TeiReader
+from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.packages import ZIP_MAGIC
-from postil.formats.parquet import ParquetReader
-from postil.formats.raw.readers import DocxReader, PdfReader, TextReader
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.source import Source
-from postil.formats.table.reader import TableReader
-from postil.formats.tei.reader import TeiReader
-from postil.formats.vertical.reader import VerticalReader
-from postil.formats.xlsx.reader import WorkbookReader
+from postil.formats.tables.columns import ColumnsReader
+from postil.formats.tables.flattened import FlattenedReader
+from postil.formats.tables.inline import InlineReader
+from postil.formats.tables.parquet import ParquetReader
+from postil.formats.tables.text_table.reader import TableReader
+from postil.formats.tables.xlsx.reader import WorkbookReader
+from postil.formats.treebanks.conllu.reader import ConlluReader
 
 # Each from the format with the surest signs to the one with the least.
 _BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader, DocxReader, PdfReader)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from postil.errors import PostilError
-from postil.formats import plain_text
-from postil.formats.conllu import writer as conllu
-from postil.formats.table import binary_writers, planning
-from postil.formats.vertical import writer as vertical
+from postil.formats.documents import plain_text
+from postil.formats.markup.vertical import writer as vertical
+from postil.formats.tables.text_table import binary_writers, planning
+from postil.formats.treebanks.conllu import writer as conllu
 from postil.formats.writer import Writer
 
 WRITERS = (

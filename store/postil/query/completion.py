@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from postil.arrays import tally
 from postil.errors import QueryError
-from postil.query import dialects, grammar
-from postil.query.catalogue import Catalogue
-from postil.query.counting import commonest_first
-from postil.query.fields import Field
-from postil.query.spans import Spans
-from postil.query.vocabulary import folded
-from postil.storage.snapshot import Snapshot
+from postil.index.vocabulary import folded
+from postil.query.engine.catalogue import Catalogue
+from postil.query.engine.counting import commonest_first, count_in
+from postil.query.engine.fields import Field
+from postil.query.syntax import dialects, grammar
+from postil.view import View
 
 _OFFERED = 30
 _STRINGS = r'"(?:\\.|[^"\\])*"'
@@ -29,14 +27,14 @@ class Completion:
     replaces: int
 
 
-def complete(snapshot: Snapshot, typed: str, excluded: Spans | None = None) -> list[Completion]:
-    """`typed` is the search up to the cursor. Counts leave out the `excluded` tokens."""
-    catalogue = Catalogue.of(snapshot)
+def complete(view: View, typed: str) -> list[Completion]:
+    """`typed` is the search up to the cursor. The counts are those of the view."""
+    catalogue = Catalogue.of(view.snapshot)
     if not dialects.looks_like_cql(typed + " ") and not typed.lstrip().startswith("<"):
         begun = typed.rpartition(" ")[2]
         if len(begun) < 2:
             return []
-        found = common_values(catalogue.lower_case("word"), begun, excluded=excluded)
+        found = common_values(view, catalogue.lower_case("word"), begun)
         return [Completion(value, count, value, len(begun)) for value, count in found]
     # With finished strings blanked, any quote that is left opens the one being typed.
     outside = re.sub(_STRINGS, lambda found: "\0" * len(found[0]), typed)
@@ -48,7 +46,7 @@ def complete(snapshot: Snapshot, typed: str, excluded: Spans | None = None) -> l
             begun = value[3].replace("\\", "")
             return [
                 Completion(text, count, grammar.quote(text)[1:], len(value[3]))
-                for text, count in common_values(catalogue.field(name), begun, excluded=excluded)
+                for text, count in common_values(view, catalogue.field(name), begun)
             ]
         begun = re.split(r"[^\w.]", outside)[-1]
         before = outside[: len(outside) - len(begun)].rstrip()
@@ -74,15 +72,11 @@ def _names(names: list[str], begun: str, ending: str) -> list[Completion]:
 
 
 def common_values(
-    field: Field, beginning: str, limit: int = _OFFERED, excluded: Spans | None = None
+    view: View, field: Field, beginning: str, limit: int = _OFFERED
 ) -> list[tuple[str, int]]:
     vocabulary = field.vocabulary
     fits = vocabulary.forms(True, False).str.starts_with(folded(beginning)).to_numpy()
-    counts = field.counts()
-    if excluded:
-        positions = excluded.positions()
-        counts = counts - tally(lambda at: field.take(positions[at]), len(positions), len(counts))
-    counts = np.where(fits, counts, 0)
+    counts = np.where(fits, count_in(field, view.limits), 0)
     ids = commonest_first(counts)[: limit + 1]
     found = zip(vocabulary.values.gather(ids), counts[ids].tolist(), strict=True)
     return [(value, count) for value, count in found if value][:limit]

@@ -16,12 +16,12 @@ import numpy as np
 
 from postil.errors import QueryError
 from postil.progress import Progress
-from postil.query import dialects, grammar, limits, regex, tree
-from postil.query.catalogue import Catalogue
-from postil.query.context import Context
-from postil.query.executor import execute
-from postil.query.spans import Spans
+from postil.query.engine.catalogue import Catalogue
+from postil.query.engine.context import Context
+from postil.query.engine.executor import Matches, execute
+from postil.query.syntax import dialects, grammar, limits, regex, tree
 from postil.storage.snapshot import Snapshot
+from postil.view import View
 
 MAX_PIECES = 200
 _LONGEST_WORD = 12
@@ -37,26 +37,34 @@ _PIECE = re.compile(
 )
 
 
-def parse_search(
-    snapshot: Snapshot, text: str, all_forms: bool = False, readable: Spans | None = None
-) -> tree.Query:
-    """Plain text or a query. Only the `readable` tokens, by default all, help to interpret it.
+def find(
+    view: View,
+    text: str,
+    strategy: str = "longest",
+    all_forms: bool = False,
+    progress: Progress | None = None,
+) -> Matches:
+    return execute(view, parse_search(view.whole(), text, all_forms), strategy, progress)
+
+
+def parse_search(view: View, text: str, all_forms: bool = False) -> tree.Query:
+    """Plain text or a query. Only the tokens in view help to interpret it.
 
     Text such as `'n'` or `$x` could be either. If it is no good as a query, and the corpus has it
     as text, it is text.
     """
     limits.check_text(text)
-    plain = partial(_parse_plain, _Words(snapshot, all_forms, readable), text)
+    plain = partial(_parse_plain, _Words(view, all_forms), text)
 
     def occurs(query: tree.Query) -> bool:
-        return len(execute(snapshot, query, scope=readable).starts) > 0
+        return len(execute(view, query).starts) > 0
 
     if dialects.is_certainly_cql(text):
         return grammar.parse(text)
     if not dialects.looks_like_cql(text):
         return plain()
     try:
-        _check_brackets(snapshot, text)
+        _check_brackets(view.snapshot, text)
         query = grammar.parse(text)
         is_one_string = re.fullmatch(dialects.SINGLE_QUOTED, text.strip())
         if is_one_string and (occurs(_as_one_word(text)) or not occurs(query)):
@@ -131,11 +139,11 @@ def _stretches(following: list[list[tuple[tree.Token, int]]]) -> Iterator[tree.P
 
 
 class _Words:
-    def __init__(self, snapshot: Snapshot, all_forms: bool, readable: Spans | None) -> None:
-        self._context = Context(snapshot, Progress())
-        self._catalogue = Catalogue.of(snapshot)
+    def __init__(self, view: View, all_forms: bool) -> None:
+        self._context = Context(view.snapshot, Progress())
+        self._catalogue = Catalogue.of(view.snapshot)
         self._all_forms = all_forms
-        self._readable = readable
+        self._view = view
 
     def token(self, text: str, required: bool) -> tree.Token | None:
         """The test for one word. Unless `required`, None if the corpus has no such word."""
@@ -155,7 +163,7 @@ class _Words:
     def _lemmas(self, word: tree.Condition) -> tuple[str, ...]:
         lemma = self._catalogue.field("lemma")
         uses = self._context.filter(word).positions(Progress())
-        uses = uses if self._readable is None else self._readable.restrict(uses)
+        uses = self._view.spans.restrict(uses)
         counts = np.bincount(lemma.take(uses))
         common = np.flatnonzero(counts >= max(_LEMMA_SHARE * counts.sum(), 1))
         return tuple(v for v in lemma.vocabulary.values.gather(common) if v not in _PLACEHOLDERS)

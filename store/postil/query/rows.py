@@ -9,16 +9,17 @@ lazy import polars as pl
 
 from postil import parallel
 from postil.arrays import POSITION, Bools, Ints
+from postil.index.ordering import counting_order
 from postil.progress import Progress
-from postil.query.filters import ColumnFilter
-from postil.query.ordering import counting_order
-from postil.query.spans import Spans
+from postil.query.syntax.filters import ColumnFilter
+from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
-lazy from postil.query import counting, tree
-lazy from postil.query.catalogue import Catalogue
-lazy from postil.query.context import Context
-lazy from postil.query.counting import count_table
-lazy from postil.query.fields import Field
+lazy from postil.query.engine import counting
+lazy from postil.query.engine.catalogue import Catalogue
+lazy from postil.query.engine.context import Context
+lazy from postil.query.engine.counting import count_table
+lazy from postil.query.engine.fields import Field
+lazy from postil.query.syntax import tree
 
 _PIECE = 1 << 20
 

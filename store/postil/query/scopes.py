@@ -1,51 +1,93 @@
-"""The part of a corpus that a user names: some documents, or a condition on their metadata."""
+"""The ways in which a user names part of a corpus."""
 
 from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 
+lazy import numpy as np
+
+from postil.errors import PostilError
 from postil.progress import Progress
-from postil.query import tree
-from postil.query.catalogue import DOCUMENT
-from postil.query.context import Context
-from postil.query.executor import execute
-from postil.query.grammar import parse_condition
-from postil.query.plain import parse_search
-from postil.query.spans import Spans, without_excluded
-from postil.storage.entries import SUBCORPORA, read_entries
-from postil.storage.snapshot import Snapshot
+lazy from postil.query import plain
+lazy from postil.query.engine.context import Context
+lazy from postil.query.syntax import grammar, tree
+lazy from postil.spans import Spans
+lazy from postil.storage.entries import SUBCORPORA, Entries, read_entries
+lazy from postil.storage.snapshot import Snapshot
+lazy from postil.view import View
 
 
-def resolve(snapshot: Snapshot, scope: str | Iterable[str]) -> Spans:
-    """A document's name or several; a subcorpus's name; or a condition such as `genre="news"`."""
-    documents = snapshot.documents
-    if isinstance(scope, str) and scope not in documents.by_name:
-        if definition := read_entries(snapshot.reading, SUBCORPORA).get(scope):
-            return subcorpus(snapshot, **definition)
-        if "=" in scope:
-            return subcorpus(snapshot, where=scope)
-    names = [scope] if isinstance(scope, str) else scope
-    return Spans.of({documents.span(documents.index(name)) for name in names})
+@dataclass(frozen=True)
+class Excerpt:
+    """Documents by id, and sentences as (a document's id, an index in it); empty for everything.
+
+    Ids stay the same through edits and renaming.
+    """
+
+    documents: tuple[int, ...] = ()
+    sentences: tuple[tuple[int, int], ...] = ()
+    label: str = field(default="", compare=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.documents or self.sentences)
+
+    def spans(self, snapshot: Snapshot) -> Spans | None:
+        if not self:
+            return None
+        documents = snapshot.documents
+        chosen = Spans.between(documents.token_bounds).pick(np.isin(documents.ids, self.documents))
+        if not self.sentences:
+            return chosen.joined()
+        indexes = [
+            documents.sentences(at)[number]
+            for id, number in self.sentences
+            if (at := documents.with_id(id)) is not None and number < len(documents.sentences(at))
+        ]
+        sentences = Spans(*snapshot.sentence_spans(np.array(indexes, np.int64)))
+        return Spans.of(chosen.pairs() + sentences.pairs()).joined()
 
 
-def subcorpus(
-    snapshot: Snapshot,
-    where: str = "",
-    query: str = "",
-    unit: str = DOCUMENT,
-    progress: Progress | None = None,
-) -> Spans:
-    """The documents that meet a condition; or the documents, or other units, that hold a hit.
+@dataclass(frozen=True)
+class Subcorpus:
+    """The documents whose metadata meets `where`; or those, or the `unit`s, that hold a hit.
 
     Text that is left out holds no hit.
     """
-    context = Context(snapshot, progress or Progress())
-    spans = context.outermost(
-        tree.Region(DOCUMENT, parse_condition(where) if where else tree.ANYTHING)
-    )
-    if not query:
-        return spans
-    parsed = parse_search(snapshot, query, readable=without_excluded(snapshot, None))
-    starts = execute(
-        snapshot, parsed, "longest", without_excluded(snapshot, spans), progress
-    ).starts
-    units = context.outermost(tree.Region(unit))
-    return units.pick(starts.searchsorted(units.starts) < starts.searchsorted(units.ends))
+
+    where: str = ""
+    query: str = ""
+    unit: str = "doc"
+
+    def spans(self, snapshot: Snapshot, progress: Progress | None = None) -> Spans:
+        context = Context(snapshot, progress or Progress())
+        condition = grammar.parse_condition(self.where) if self.where else tree.ANYTHING
+        spans = context.outermost(tree.Region("doc", condition))
+        if not self.query:
+            return spans
+        starts = plain.find(View(snapshot, spans), self.query, progress=progress).starts
+        units = context.outermost(tree.Region(self.unit))
+        return units.pick(starts.searchsorted(units.starts) < starts.searchsorted(units.ends))
+
+    def save(self, name: str, snapshot: Snapshot, entries: Entries, progress: Progress) -> None:
+        if not name.strip() or name in snapshot.documents.by_name:
+            raise PostilError("A subcorpus needs a name that no document has.")
+        self.spans(snapshot, progress)
+        entries.put(name, asdict(self))
+
+
+# A string is a document's name, a subcorpus's name, or a condition such as `genre="news"`.
+type Scope = str | Iterable[str] | Excerpt | Subcorpus | Spans | None
+
+
+def resolve(snapshot: Snapshot, scope: Scope) -> Spans | None:
+    if isinstance(scope, Excerpt | Subcorpus):
+        return scope.spans(snapshot)
+    if scope is None or isinstance(scope, Spans):
+        return scope
+    documents = snapshot.documents
+    if isinstance(scope, str) and scope not in documents.by_name:
+        if definition := read_entries(snapshot.reading, SUBCORPORA).get(scope):
+            return Subcorpus(**definition).spans(snapshot)
+        if "=" in scope:
+            return Subcorpus(scope).spans(snapshot)
+    names = [scope] if isinstance(scope, str) else scope
+    return Spans.of({documents.span(documents.index(name)) for name in names})

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
-from postil.query.catalogue import Catalogue
+from postil.query.engine.catalogue import Catalogue
 from postil.storage.snapshot import Snapshot
 
 
@@ -19,7 +19,8 @@ def address_table(snapshot: Snapshot, positions: Ints) -> pl.DataFrame:
     )
 
 
-def token_table(snapshot: Snapshot, positions: Ints) -> pl.DataFrame:
+def token_table(snapshot: Snapshot, rows: slice) -> pl.DataFrame:
+    positions = np.arange(*rows.indices(len(snapshot)))
     catalogue = Catalogue.of(snapshot)
     columns = [catalogue.field(name).texts(positions).alias(name) for name in snapshot.attributes]
     return address_table(snapshot, positions).hstack(columns)

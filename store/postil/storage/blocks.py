@@ -20,9 +20,9 @@ from postil.arrays import (
     run_at,
     stable_order,
 )
+from postil.caches import Memo, Recent
 from postil.progress import Progress
 from postil.storage import chunks, layers
-from postil.storage.memo import Memo, Recent
 from postil.storage.models import Block, Statement, number_columns
 from postil.storage.packing import damaged, unpack, width_of
 from postil.storage.passage import Marks, Passage, from_chunks, unpack_marks

@@ -78,7 +78,7 @@ class Database:
     lacks its latest changes, and people do copy and mail open corpora.
     """
 
-    def __init__(self, path: Path, create: bool, migrate: Migration) -> None:
+    def __init__(self, path: Path, create: bool, migrate: Migration | None) -> None:
         self.path = path.absolute()
         if self.path.is_dir():
             raise self.error("this is a folder, not a corpus")
@@ -103,7 +103,7 @@ class Database:
             self._reader.close()
             raise
 
-    def _prepare(self, create: bool, migrate: Migration) -> None:
+    def _prepare(self, create: bool, migrate: Migration | None) -> None:
         db = self._reader
         if create and db.pragma("page_count") == 0:
             db.pragma("auto_vacuum", "full")
@@ -128,7 +128,7 @@ class Database:
         if self._damaged:
             self._watch(self._reader)
 
-    def _bring_up_to_date(self, migrate: Migration) -> None:
+    def _bring_up_to_date(self, migrate: Migration | None) -> None:
         """A file that cannot be written is read through a temporary copy."""
         if self.read_only and self._reader.pragma("user_version"):
             original, self._reader = self._reader, _connection(_TEMPORARY)
@@ -140,9 +140,10 @@ class Database:
         db.execute_sql("BEGIN IMMEDIATE")
         # Another program may have done it meanwhile.
         if (version := db.pragma("user_version")) < schema.FORMAT_VERSION:
-            if version <= 0 and db.get_tables():
+            upgrade = migrate if version else schema.create
+            if upgrade is None or (version <= 0 and db.get_tables()):
                 raise self.error(_CAUSES["SQLITE_CORRUPT"])
-            (migrate if version else schema.create)(db)
+            upgrade(db)
             checksums.store(db)
             db.pragma("user_version", schema.FORMAT_VERSION)
         db.execute_sql("COMMIT")

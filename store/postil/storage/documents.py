@@ -71,6 +71,10 @@ class Documents:
     def of(self, position: int) -> int:
         return run_of(self.token_bounds, position)
 
+    def with_id(self, id: int) -> int | None:
+        index = int(self.ids.searchsorted(id))
+        return index if index < len(self.ids) and self.ids[index] == id else None
+
     @cached_property
     def by_name(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}

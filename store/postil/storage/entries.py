@@ -10,7 +10,7 @@ from postil.storage.models import Entry, put_rows, rows
 STOP_WORDS = "stop words"
 # The name of the stop list that the user chose. The others are named after their carrels.
 OWN_LIST = "own"
-SEARCHES, SEARCH_SETTINGS = "search", "search settings"
+SEARCHES, SEARCH_SETTINGS, SEARCH_HISTORY = "search", "search settings", "history"
 ORIGINS = "origins"
 SUBCORPORA = "subcorpus"
 
@@ -36,6 +36,12 @@ class Entries:
             put_rows(
                 db, [Entry.kind, Entry.name, Entry.value], [(self._kind, name, json.dumps(value))]
             )
+
+    def put_only(self, name: str, value: Any) -> None:
+        """In place of all the others of its kind."""
+        self.put(name, value)
+        for other in self.all().keys() - {name}:
+            self.remove(other)
 
     def remove(self, name: str) -> None:
         with self._database.write(revision=None) as db:

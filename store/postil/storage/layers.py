@@ -16,6 +16,8 @@ GLUED, SPACED, BROKEN = "0", "1", "2"
 # a contraction has the whole of it ("du"), and the others have ABSORBED.
 SURFACE = "#surface"
 ABSORBED = "\x01"
+# Likewise: 1 on the tokens that are left out of searches and counts.
+EXCLUDED = "#excluded"
 
 
 def is_hidden(name: str) -> bool:

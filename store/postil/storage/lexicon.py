@@ -8,9 +8,9 @@ lazy import polars as pl
 
 from postil import parallel
 from postil.arrays import Ints, distinct
+from postil.caches import Memo, Recent
 from postil.storage.blocks import Reading
 from postil.storage.checksums import of_page
-from postil.storage.memo import Memo, Recent
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
 from postil.storage.packing import Texts, damaged, decompress, unpack
 

@@ -10,13 +10,13 @@ import peewee as pw
 lazy import polars as pl
 
 from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
+from postil.caches import Memo, Recent
 from postil.errors import StaleError
 from postil.storage import layers
 from postil.storage.blocks import Blocks, Changes, Column, Reading
 from postil.storage.database import REVISION, Database
 from postil.storage.documents import Documents
 from postil.storage.lexicon import PAGE, Lexicon
-from postil.storage.memo import Memo, Recent
 from postil.storage.models import Attribute, Statement
 from postil.storage.packing import damaged
 from postil.storage.passage import Passage

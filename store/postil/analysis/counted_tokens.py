@@ -1,0 +1,183 @@
+"""Which tokens an analysis counts, and how its rows lead back to them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from postil.analysis.token_filter import TokenFilter, as_tuple
+from postil.arrays import Bools, Ints, distinct
+from postil.index.vocabulary import folded, without_case
+from postil.progress import Progress
+from postil.query.engine import counting
+from postil.query.engine.catalogue import Catalogue
+from postil.query.engine.conditions import Filter, Values
+from postil.query.engine.context import Context
+from postil.query.engine.executor import Matches, execute
+from postil.query.engine.fields import Field, MappedField
+from postil.query.syntax import tree
+from postil.spans import Spans
+from postil.storage.entries import STOP_WORDS, read_entries
+from postil.storage.snapshot import Snapshot
+from postil.text.english import STOP_WORDS as ENGLISH_STOP_WORDS
+from postil.view import View
+
+_PIECE = 1 << 20
+_NO_LETTERS = r"[^\p{L}\p{N}]*"
+
+Row = Mapping[str, Any]
+
+
+def _one_apostrophe(words: pl.Series) -> pl.Series:
+    return words.str.replace_many(["’", "ʼ"], ["'", "'"])
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`examples` gives exactly the hits that a row of the table counts."""
+
+    table: pl.DataFrame
+    examples: Callable[[Row], Matches]
+
+
+def stop_list(snapshot: Snapshot) -> list[str]:
+    """The lists that the corpus keeps, or else the English one."""
+    own = read_entries(snapshot.reading, STOP_WORDS)
+    return sorted(
+        {str(word) for words in own.values() for word in words} if own else ENGLISH_STOP_WORDS
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class CountedTokens:
+    """The tokens of a view that pass a filter."""
+
+    view: View
+    filter: TokenFilter
+    progress: Progress
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.view.snapshot
+
+    @cached_property
+    def name(self) -> str:
+        """The heading of the column of values."""
+        name = self.filter.attribute
+        return f"{name}_" if name in ("count", "documents", "per_million") else name
+
+    @cached_property
+    def values(self) -> pl.Series:
+        return self.field.vocabulary.values
+
+    @cached_property
+    def field(self) -> Field:
+        catalogue, name = Catalogue.of(self.snapshot), self.filter.attribute
+        return catalogue.lower_case(name) if self.filter.ignore_case else catalogue.field(name)
+
+    @cached_property
+    def stop_words(self) -> tree.Condition:
+        given = self.filter.stop_words
+        words = stop_list(self.snapshot) if given is True else given or ()
+        vocabulary = Catalogue.of(self.snapshot).field("word").vocabulary
+        if not words:
+            return tree.OneOf("word", ())
+        listed = _one_apostrophe(without_case(pl.Series(list(as_tuple(words)))))
+        stopped = _one_apostrophe(vocabulary.forms(True, False)).is_in(listed.implode())
+        return tree.OneOf("word", tuple(vocabulary.values.filter(stopped)))
+
+    def condition(self, stop_words: bool = True) -> tree.Condition:
+        """What a token must meet to be counted."""
+        chosen = self.filter
+        parts: list[tree.Condition] = []
+        if chosen.tags:
+            parts.append(tree.OneOf("pos", tuple(chosen.tags)))
+        if not chosen.punctuation:
+            parts.append(tree.Not(tree.Test("word", _NO_LETTERS)))
+        if stop_words and chosen.stop_words:
+            parts.append(tree.Not(self.stop_words))
+        return tree.And(tuple(parts))
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.snapshot, self.progress)
+
+    def kept(self, positions: Ints) -> Ints:
+        condition = self.condition()
+        return (
+            positions
+            if condition == tree.ANYTHING
+            else positions.compress(self.context.filter(condition).test(positions))
+        )
+
+    def mask(self, passing: Filter, piece: slice) -> Bools:
+        """For a range of tokens, whether each is in the scope and passes."""
+        inside = self.view.spans & Spans.of([(piece.start, piece.stop)])
+        if len(inside) == piece.stop - piece.start:
+            return passing.mask(piece.start, piece.stop)
+        mask, positions = np.zeros(piece.stop - piece.start, bool), inside.positions()
+        mask[positions - piece.start] = passing.test(positions)
+        return mask
+
+    def pieces(self) -> Iterator[Ints]:
+        """The counted positions, some whole documents at a time."""
+        bounds = self.snapshot.documents.token_bounds
+        cuts = distinct(bounds[bounds.searchsorted(np.arange(0, bounds[-1], _PIECE))], bounds[-1:])
+        for start, end in pairwise(cuts.tolist()):
+            self.progress.report(start, len(self.snapshot))
+            if len(
+                positions := self.kept((self.view.spans & Spans.of([(start, end)])).positions())
+            ):
+                yield positions
+
+    def counts(self) -> Ints:
+        """For each value's id."""
+        chosen = self.filter
+        self.progress.report(0, 1)
+        if self.condition() == tree.ANYTHING:
+            return counting.count_in(self.field, self.view.limits)
+        if not chosen.tags and Catalogue.of(self.snapshot).field_name(chosen.attribute) == "word":
+            # Whether a word counts then depends on the word alone, so no token need be looked at.
+            word = Catalogue.of(self.snapshot).field("word")
+            passing = self.context.filter(self.condition())
+            assert isinstance(passing, Values)
+            counts: Ints = counting.count_in(word, self.view.limits) * passing.table
+            if isinstance(self.field, MappedField):
+                counts = np.bincount(self.field.mapping, counts, len(self.values)).astype(np.int64)
+            return counts
+        counts = np.zeros(len(self.values), np.int64)
+        for positions in self.pieces():
+            counts += counting.count_at(self.field, positions)
+        return counts
+
+    def is_value(self, value: str) -> tree.Condition:
+        name = self.filter.attribute
+        if not self.filter.ignore_case:
+            return tree.OneOf(name, (value,))
+        vocabulary = Catalogue.of(self.snapshot).field(name).vocabulary
+        return tree.OneOf(
+            name, tuple(vocabulary.values.filter(vocabulary.forms(True, False) == folded(value)))
+        )
+
+    def find(self, pattern: tree.Pattern) -> Matches:
+        return self.search(tree.Query(pattern))
+
+    def search(self, query: tree.Query) -> Matches:
+        """Within sentences, whatever else the query asks."""
+        query = replace(query, within=(*query.within, tree.Region("s")))
+        return execute(self.view, query, "longest", self.progress)
+
+    def uses(self, value: str) -> Matches:
+        return self.find(tree.Token(tree.And((self.is_value(value), self.condition()))))
+
+    def within(self, scope: Spans) -> CountedTokens:
+        return replace(self, view=self.view.with_scope(scope))
+
+    def by(self, attribute: str, ignore_case: bool = False) -> CountedTokens:
+        return replace(
+            self, filter=replace(self.filter, attribute=attribute, ignore_case=ignore_case)
+        )

@@ -1,0 +1,102 @@
+"""Running every check, and ranking what they find."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from postil import parallel
+from postil.checks.annotation import lemmas, phrases, shapes, unlikely_tags
+from postil.checks.evidence import SCHEMA, Evidence
+from postil.checks.text import (
+    back_matter,
+    damaged_characters,
+    glued_tokens,
+    page_numbers,
+    running_heads,
+    sentence_breaks,
+)
+from postil.editing import states
+from postil.editing.structure import MERGE_SENTENCES, SPLIT_SENTENCE
+from postil.progress import Progress
+from postil.query.tables import address_table
+from postil.spans import Spans
+from postil.storage.layers import EXCLUDED
+from postil.storage.snapshot import Snapshot
+from postil.view import View, flagged
+
+Check = Callable[[Evidence], Iterable[pl.DataFrame]]
+
+# The slowest first, so that two cores finish together.
+CHECKS: tuple[Check, ...] = (
+    unlikely_tags.check,
+    phrases.check,
+    running_heads.check,
+    glued_tokens.check,
+    lemmas.check,
+    shapes.check,
+    sentence_breaks.check,
+    page_numbers.check,
+    damaged_characters.check,
+    back_matter.check,
+)
+# Leaving out one page's number or header must not hide those of the other pages.
+_OF_PAGES = (running_heads.check, page_numbers.check)
+
+
+def find(view: View, progress: Progress) -> pl.DataFrame:
+    """The statistics are those of all that is not left out. The scope limits only the findings."""
+    snapshot = view.snapshot
+    if len(reviewed := flagged(snapshot, states.REVIEWED)):
+        view = view.narrowed(reviewed.complement(len(snapshot)))
+    tables = [pl.DataFrame(schema=SCHEMA)]
+    if len(snapshot):
+        evidence = Evidence(snapshot, view.limits, view.left_out, progress)
+        pages = Evidence(snapshot, view.limits, Spans.of([]), progress)
+        finished: list[Check] = []
+
+        def run(check: Check) -> list[pl.DataFrame]:
+            progress.report(len(finished), len(CHECKS))
+            found = list(check(pages if check in _OF_PAGES else evidence))
+            finished.append(check)
+            return found
+
+        tables += [table for found in parallel.each(run, CHECKS) for table in found]
+    table = still_open(snapshot, pl.concat(tables))
+    table = table.sort("score", "position", descending=[True, False], maintain_order=True)
+    # Where two checks doubt the same thing, the surer one speaks.
+    table = table.unique(["position", "attribute"], keep="first", maintain_order=True)
+    positions = table["position"].to_numpy()
+    words = pl.Series("word", snapshot.texts("word", positions), pl.String)
+    return table.hstack(address_table(snapshot, positions)).with_columns(words)
+
+
+def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
+    """Without the findings that have been dismissed, corrected or left out."""
+    positions = table["position"].to_numpy()
+
+    def hidden(attribute: str) -> pl.Series:
+        return pl.Series(snapshot.texts(attribute, positions), dtype=pl.String)
+
+    table = table.with_columns(
+        _dismissed=hidden(states.DISMISSED).str.split(","),
+        _settled=(hidden(EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
+    )
+    opens = snapshot.sentence_starts.take(snapshot.sentences_at(positions)) == positions
+    settled = pl.col("_settled") | (
+        pl.col("action") == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
+    )
+    # A break that a reviewer has put in, or taken away, is not doubted again.
+    decided = hidden(states.RESHAPED).is_in([states.BREAK_PUT, states.BREAK_TAKEN])
+    settled |= pl.col("action").is_in([MERGE_SENTENCES, SPLIT_SENTENCE]) & decided
+    if "word" in table:
+        settled |= pl.col("word") != hidden("word")
+    for name in snapshot.attributes:
+        if states.WAS + name in snapshot.columns:
+            settled |= (
+                (pl.col("attribute") == name)
+                & (pl.col("action") == "set")
+                & (hidden(states.WAS + name) != "")
+            )
+    # A dismissal answers every check that has the same doubt.
+    dismissed = pl.col("_dismissed").list.contains(pl.col("attribute"))
+    return table.filter(~settled & ~dismissed).drop("_dismissed", "_settled")

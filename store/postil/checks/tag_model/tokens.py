@@ -1,0 +1,70 @@
+"""A tagged text, and its tokens arranged for counting."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, chained, narrowest
+from postil.checks.tag_model.tally import Entries, Tally, tally
+from postil.progress import Progress
+
+_PIECE = 1 << 18
+
+
+@dataclass(frozen=True)
+class TaggedText:
+    """One id a token in each column. Id 0 is the empty string, and some ids may be unused."""
+
+    words: Ints
+    tags: Ints
+    lemmas: Ints
+    word_values: pl.Series
+    tag_values: pl.Series
+    lemma_values: pl.Series
+    sentence_starts: Ints
+
+
+class Tokens:
+    """Tags are numbered afresh without the unused ones. The empty tag stays 0."""
+
+    def __init__(self, text: TaggedText, progress: Progress) -> None:
+        self._progress = progress
+        self.length = len(text.tags)
+        counts = np.zeros(max(len(text.tag_values), 1), np.int64)
+        for piece in self.pieces():
+            counts += np.bincount(text.tags[piece], minlength=len(counts))
+        counts[0] = 0
+        self.tag_ids = chained(0, np.flatnonzero(counts))
+        self.width = len(self.tag_ids)
+        renumbered = np.zeros(len(counts), narrowest(self.width))
+        renumbered[self.tag_ids] = np.arange(self.width)
+        self.tags: Ints = renumbered[text.tags]
+        # Just above zero for the empty tag, so that every logarithm is finite.
+        counts = counts[self.tag_ids]
+        self.prior = ((counts + 0.01) / (counts + 0.01).sum()).astype(np.float32)
+
+        self.edge = self.width
+        """Stands for the tag beyond either end of a sentence."""
+        self.starts = text.sentence_starts[text.sentence_starts < self.length].astype(np.int64)
+        self.before = self.beside(self.tags, -1, self.edge)
+        self.after = self.beside(self.tags, 1, self.edge)
+
+    def beside(self, column: Ints, step: int, beyond: int) -> Ints:
+        """The value of the token before (-1) or after (1), or `beyond` outside the sentence."""
+        shifted = np.roll(column, -step)
+        shifted[self.starts if step < 0 else self.starts - 1] = beyond
+        return shifted
+
+    def pieces(self) -> Iterator[slice]:
+        for start in range(0, self.length, _PIECE):
+            self._progress.check()
+            yield slice(start, start + _PIECE)
+
+    def count(self, keys: Callable[[slice], Ints], size: int) -> Tally:
+        pieces = ((keys(piece), self.tags[piece], 1) for piece in self.pieces())
+        return self.tally(pieces, size)
+
+    def tally(self, pieces: Iterable[Entries], size: int, kind: type = np.int32) -> Tally:
+        return tally(pieces, size, self.width, kind, self.length)

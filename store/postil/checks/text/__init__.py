@@ -1,0 +1,1 @@
+"""Checks of the text itself, and of how it was split."""

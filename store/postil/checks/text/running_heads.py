@@ -1,0 +1,98 @@
+"""Headers, footers and watermarks: the same words again and again, a page apart."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints, chained, changes
+from postil.checks.evidence import MOST_OF_A_KIND, Evidence, findings
+from postil.wording import quoted
+
+_WINDOW = 6
+_LONGEST = 60
+_LEAST_TIMES = 3
+_PAGE_TOKENS = (150, 3000)
+_PIECE = 1 << 19
+
+
+def check(e: Evidence) -> Iterator[pl.DataFrame]:
+    # Page numbers change from one header to the next, so all numbers count as the same word.
+    plain = np.where(e.matching("[0-9]+"), 0, np.arange(len(e.word_values))).astype(np.uint64)
+    bounds = e.snapshot.documents.token_bounds
+    cuts = np.unique(chained(bounds[bounds.searchsorted(np.arange(0, len(e), _PIECE))], len(e)))
+    rows: list[tuple[int, int, str, str, float]] = []
+    for start, end in pairwise(cuts.tolist()):
+        e.progress.check()
+        words = plain.take(e.words[start:end])
+        taken = np.zeros(end - start, bool)
+        for places in _recurring(e, words, start):
+            if not taken[places].any() and len(rows) < MOST_OF_A_KIND:
+                rows += _described(e, words, places, start, taken)
+    positions, lengths, reasons, groups, scores = (
+        map(np.array, zip(*rows, strict=True)) if rows else [np.zeros(0, int)] * 5
+    )
+    kept = e.few(positions)
+    yield findings(
+        "running head",
+        positions[kept],
+        attribute="text",
+        action="leave out",
+        suggestion="leave out",
+        reason=reasons[kept].tolist(),
+        group=groups[kept].tolist(),
+        score=scores[kept].astype(float),
+        length=lengths[kept],
+    )
+
+
+def _recurring(e: Evidence, words: Ints, start: int) -> Iterator[Ints]:
+    """The offsets of each run of words that recurs at a steady distance through its document."""
+    count = len(words) - _WINDOW + 1
+    if count <= 0:
+        return
+    bounds = e.snapshot.documents.token_bounds
+    lengths = np.diff(bounds.clip(start, start + count))
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    keys = owners.astype(np.uint64)
+    for offset in range(_WINDOW):
+        keys = (keys + words[offset : offset + count]) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    bits = np.uint64(count.bit_length())
+    packed = np.sort(keys >> bits << bits | np.arange(count, dtype=np.uint64))
+    offsets = (packed & ((np.uint64(1) << bits) - np.uint64(1))).astype(np.int64)
+    firsts = np.flatnonzero(changes(packed >> bits))
+    times = np.diff(firsts, append=count)
+    gaps = np.diff(offsets, append=0)
+    lasts = firsts + times - 1
+    gaps[lasts] = gaps[lasts - 1]
+    least, most = np.minimum.reduceat(gaps, firsts), np.maximum.reduceat(gaps, firsts)
+    steady = (times >= _LEAST_TIMES) & (least >= _PAGE_TOKENS[0]) & (most <= _PAGE_TOKENS[1])
+    # Pages differ in length, and more so the more of them there are.
+    steady &= most <= least * np.minimum(times * 0.75 - 0.75, 6)
+    steady &= offsets[lasts] - offsets[firsts] >= 0.5 * np.diff(bounds)[owners[offsets[firsts]]]
+    found = np.flatnonzero(steady)
+    for at in found[np.argsort(-times[found], kind="stable")].tolist():
+        yield offsets[firsts[at] : firsts[at] + times[at]]
+
+
+def _described(
+    e: Evidence, words: Ints, places: Ints, start: int, taken: Bools
+) -> list[tuple[int, int, str, str, float]]:
+    """Grow the run both ways, for as long as every occurrence agrees."""
+    around = words.take(places[:, None] + np.arange(-_LONGEST, _LONGEST), mode="clip")
+    differs = np.flatnonzero((around != around[0]).any(axis=0)) - _LONGEST
+    first = max(int(differs[differs < 0].max(initial=-_LONGEST - 1)) + 1, -int(places[0]))
+    end = min(int(differs[differs >= 0].min(initial=_LONGEST)), len(words) - int(places[-1]))
+    taken[(places[:, None] + np.arange(first, end)).ravel()] = True
+    # A full stop at its start ends the sentence that the page broke into.
+    while first < end and e.word_values[int(e.words[start + places[0] + first])] in (".", ","):
+        first += 1
+    span = np.arange(first, end) + places[0] + start
+    if e.is_alphabetic[e.words[span]].sum() < 3:
+        return []
+    text = quoted(" ".join(e.texts(span)))
+    reason = f"{text} recurs {len(places)} times, about a page apart"
+    score = min(0.2 + 0.08 * len(places) + 0.01 * min(end - first, 15), 0.9)
+    return [(start + at + first, end - first, reason, text, score) for at in places.tolist()]

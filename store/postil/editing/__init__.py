@@ -1,0 +1,1 @@
+"""Edits, their history, and the rules that keep annotation well formed."""

@@ -1,0 +1,60 @@
+"""Holding drafts that have been split or merged to the rules, and seeing what that has changed."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import bounds_of
+from postil.editing.draft import Sentence, Word
+from postil.editing.rules import enhanced, span_labels
+from postil.editing.rules.sentences import Sentences
+from postil.storage.snapshot import Snapshot
+
+
+def mend(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]) -> None:
+    """The drafts have been written back. New sentences start at `breaks`."""
+    words = [word for sentence in sentences for word in sentence.words]
+    lengths = [len(sentence.words) for sentence in sentences]
+    columns = Sentences(
+        np.arange(len(words)),
+        np.array([word.tid for word in words]),
+        bounds_of(lengths)[:-1],
+        np.repeat([sentence.is_conllu for sentence in sentences], lengths),
+        lambda name: pl.Series([word.values.get(name, "") for word in words], dtype=pl.String),
+        partial(_lines, words),
+    )
+    enhanced.connect(columns, np.array([bool(word.deps) for word in words]))
+    opens = np.array([word in breaks for word in words])
+    for name in sentences[0].labelled if breaks else ():
+        if letters := span_labels.letters(snapshot, name):
+            span_labels.keep_spans_closed(columns, name, letters, opens | np.roll(opens, -1))
+    for name, values in columns.new.items():
+        for at in np.flatnonzero(columns.changed(name)).tolist():
+            words[at].values[name] = values[at]
+
+
+def _lines(words: list[Word], layer: str) -> pl.DataFrame:
+    found = [(at, line) for at, w in enumerate(words) for own, line in w.marks if own == layer]
+    return pl.DataFrame(found, {"offset": pl.Int64, "line": pl.String}, orient="row")
+
+
+def side_effects(before: dict[Word, Word], sentences: list[Sentence]) -> Iterator[tuple[Word, str]]:
+    """The words, with an attribute each, that have changed in more than their numbers.
+
+    `before` has a copy of each word as it was.
+    """
+    present = {None, *(each for sentence in sentences for each in sentence.everything())}
+    for word, was in before.items():
+        if word not in present:
+            continue
+        for name in was.values.keys() | word.values.keys():
+            is_visible = not name.startswith("#") and name not in ("head", "deps")
+            if is_visible and was.values.get(name, "") != word.values.get(name, ""):
+                yield word, name
+        # A governor that has been merged is still the governor.
+        if was.head in present and was.head is not word.head:
+            yield word, "head"
+        if any(edge[0] in present and edge not in word.deps for edge in was.deps):
+            yield word, "deps"

@@ -1,0 +1,270 @@
+"""Making one change to a corpus. Whatever is done through one editor is undone in one step."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints
+from postil.editing import states
+from postil.editing.history import edits
+from postil.editing.history.operations import Replace, SetDocuments, SetMarks
+from postil.editing.history.transaction import Transaction
+from postil.editing.rules import applying
+from postil.editing.rules.sentences import Sentences
+from postil.errors import PostilError
+from postil.progress import Progress
+from postil.spans import Spans
+from postil.storage import layers
+from postil.storage.entries import SUBCORPORA, read_entries
+from postil.storage.passage import Passage
+from postil.storage.snapshot import Snapshot
+from postil.view import flagged
+from postil.wording import counted, quoted
+
+FLAG_ACTIONS = {states.EXCLUDED: edits.LEAVE_OUT, states.REVIEWED: edits.REVIEW}
+# The columns that say in which change a colleague's edit was first made.
+PROVENANCE = ("key", "turns", "author")
+
+
+class Guard(Protocol):
+    """For corrections of which some may be made while others are refused."""
+
+    def inspect(self, sentences: Sentences) -> None:
+        """It may add refusals of its own."""
+
+    def refused(self, cells: pl.DataFrame, reason: str) -> None:
+        """These are left out."""
+
+
+class Editor:
+    def __init__(self, transaction: Transaction, progress: Progress) -> None:
+        self.transaction, self._progress = transaction, progress
+        self.edits = edits.EditWriter()
+        self._counts: Counter[str] = Counter()
+        self._first = ""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.transaction.snapshot
+
+    @property
+    def subject(self) -> str:
+        """What has been edited so far: a token with its place, or how many."""
+        count = max(self._counts.values(), default=0)
+        return self._first if count == 1 else counted(count, "token")
+
+    def correct(self, cells: pl.DataFrame, guard: Guard | None = None) -> int:
+        """Store values, given as `position`, `attribute` and `new`, and all that follows.
+
+        Returns how many of them changed. Without a guard, a refusal is raised.
+        """
+        snapshot, count, done = self.snapshot, 0, 0
+        stored: dict[str, list[tuple[Ints, Ints]]] = {}
+        lines: list[SetMarks] = []
+        for batch in applying.in_batches(snapshot, cells):
+            if guard is None:
+                self._progress.report(done, len(cells))
+            done += len(batch)
+            if (sentences := _allowed(snapshot, batch, guard)) is None:
+                continue
+            changes = applying.changes_in(sentences)
+            count += self._log_values(snapshot, changes, batch)
+            lines += sentences.new_lines
+            for name, positions, values in _with_marks(snapshot, changes):
+                ids = self.transaction.tokens.lexicon(name).encode(values)
+                stored.setdefault(name, []).append((positions, ids))
+        for name, pieces in stored.items():
+            positions, ids = map(np.concatenate, zip(*pieces, strict=True))
+            self.transaction.set_numbers(layers.IDS + name, positions, ids)
+        self.transaction.apply(*lines)
+        return count
+
+    def set(self, positions: Ints, attribute: str, new: str | pl.Series) -> int:
+        return self.correct(applying.cells_of(self.snapshot, positions, attribute, new))
+
+    def dismiss(self, positions: Ints, doubts: str, **provenance: pl.Series) -> int:
+        """Add to the doubts, which have commas between them, that are dismissed on tokens."""
+        known = self.snapshot.series(states.DISMISSED, positions)
+        more = {
+            text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
+            for text in known.unique()
+        }
+        cells = applying.cells_of(self.snapshot, positions, states.DISMISSED, known.replace(more))
+        return self.correct(cells.with_columns(**provenance))
+
+    def flag(self, spans: Spans, attribute: str, on: bool, **provenance: object) -> int:
+        """Mark tokens as excluded or as reviewed, or take the mark off."""
+        snapshot = self.snapshot
+        have = flagged(snapshot, attribute)
+        spans = spans & Spans.between(snapshot.documents.token_bounds)
+        changed = spans & (have.complement(len(snapshot)) if on else have)
+        new = states.YES if on else ""
+        # Another copy may lack more of what is marked; but it must not lose marks of its own.
+        asked = spans if on else changed
+        columns = {"attribute": attribute, "old": states.YES * (not on), "new": new, **provenance}
+        steps = [(asked, columns)]
+        if len(changed) < len(asked):
+            steps = [(asked, columns | {"old": new}), (changed, columns | {"follows": True})]
+        for runs, given in steps:
+            if len(runs):
+                self.log(FLAG_ACTIONS[attribute], runs.starts, runs.ends - runs.starts, **given)
+        if len(changed):
+            id = self.transaction.tokens.lexicon(attribute).encode(pl.Series([new]))
+            self.transaction.set_numbers(
+                layers.IDS + attribute, changed.positions(), np.repeat(id, len(changed))
+            )
+        return len(changed)
+
+    def rename(self, name: str, new_name: str, **provenance: object) -> None:
+        documents = self.snapshot.documents
+        index = documents.index(name)
+        if not new_name.strip() or re.search("[\t\r\n\0]", new_name):
+            raise PostilError("A document's name cannot be empty, or hold a tab or a line break.")
+        if documents.by_name.get(new_name, index) != index:
+            raise PostilError(f"There is already a document named {quoted(new_name)}.")
+        if new_name in read_entries(self.snapshot.reading, SUBCORPORA):
+            raise PostilError(f"There is already a subcorpus named {quoted(new_name)}.")
+        if new_name != name:
+            first = documents.token_bounds[[index]]
+            self.log(edits.RENAME, first, None, old=name, new=new_name, **provenance)
+            id = int(documents.ids[index])
+            self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))
+
+    def describe(self, values: Mapping[int, Mapping[str, str]], **columns: object) -> int:
+        """Set the metadata of documents, given by index. Returns how many values changed."""
+        documents = self.snapshot.documents
+        known, blank = documents.all_metadata, [""] * len(documents)
+        old: dict[int, dict[str, str]] = {}
+        for at, described in values.items():
+            for key, value in described.items():
+                if layers.is_hidden(key) or not key or "\0" in key + value:
+                    raise PostilError("A metadata key cannot be empty, or start with #.")
+                if (was := known.get(key, blank)[at]) != value:
+                    old.setdefault(at, {})[key] = was
+        cells = [(at, key, was, values[at][key]) for at in old for key, was in old[at].items()]
+        if cells:
+            indexes, keys, olds, news = map(list, zip(*cells, strict=True))
+            firsts = documents.token_bounds[indexes]
+            self.log(edits.DESCRIBE, firsts, None, attribute=keys, old=olds, new=news, **columns)
+            self.transaction.apply(
+                SetDocuments(
+                    documents.ids[list(old)].tolist(),
+                    [{"metadata": was} for was in old.values()],
+                    [{"metadata": {key: values[at][key] for key in old[at]}} for at in old],
+                )
+            )
+        return len(cells)
+
+    def remove(self, indexes: list[int]) -> None:
+        if indexes:
+            runs = Spans.between(self.snapshot.documents.token_bounds).pick(np.array(indexes))
+            self.log(edits.REMOVE, runs.starts, runs.ends - runs.starts)
+            self.transaction.apply(*self.transaction.removal(indexes))
+
+    def replace(self, starts: list[int], old: list[Passage], new: list[Passage]) -> None:
+        """Put other tokens in place of runs that each lie in one document."""
+        documents = self.snapshot.documents
+        before: dict[int, dict[str, Any] | None] = {}
+        after: dict[int, dict[str, Any] | None] = {}
+        for start, was, now in zip(starts, old, new, strict=True):
+            index = documents.of(start)
+            id, (first, last) = int(documents.ids[index]), documents.span(index)
+            sizes = {"tokens": last - first, "sentences": len(documents.sentences(index))}
+            before[id], sizes = sizes, after.get(id) or sizes
+            after[id] = {
+                "tokens": sizes["tokens"] + len(now) - len(was),
+                "sentences": sizes["sentences"] + len(now.sids) - len(was.sids),
+            }
+        self.transaction.apply(
+            Replace(np.array(starts), old, new),
+            SetDocuments(list(before), list(before.values()), list(after.values())),
+        )
+
+    def put(self, attribute: str, positions: Ints, texts: pl.Series) -> None:
+        """Store values at sorted positions, with no rule, no mark and no record of their own."""
+        ids = self.transaction.tokens.lexicon(attribute).encode(texts)
+        self.transaction.set_numbers(layers.IDS + attribute, positions, ids)
+
+    def log(
+        self,
+        action: str | list[str],
+        positions: Ints,
+        lengths: Ints | None = None,
+        **columns: object,
+    ) -> None:
+        """Record edits that are about to be made. Each column is one value, or a list of them."""
+        given = dict.fromkeys(("attribute", "old", "new"), "") | {"action": action, **columns}
+        self._add(
+            edits.places(self.snapshot, positions, lengths).with_columns(
+                pl.lit(pl.Series(value) if isinstance(value, list) else value).alias(name)
+                for name, value in given.items()
+            )
+        )
+
+    def _add(self, step: pl.DataFrame) -> None:
+        self.edits.add(step)
+        own = step.filter(~pl.col("follows")) if "follows" in step else step
+        self._counts.update(dict(own.group_by("attribute").len().rows()))
+        for word, document, sid, tid in own[:1, ["word", "document", "sid", "tid"]].rows():
+            self._first = f"{quoted(word)} ({document} {sid}:{tid})"
+
+    def _log_values(self, snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame) -> int:
+        is_hidden = pl.col("attribute").str.starts_with("#")
+        changes = changes.filter(~(is_hidden & pl.col("follows")))
+        if changes.is_empty():
+            return 0
+        if PROVENANCE[0] in cells:
+            changes = _with_provenance(snapshot, changes, cells)
+        is_note = is_hidden & (pl.col("attribute") != layers.SURFACE)
+        action = pl.when(is_note).then(pl.lit(edits.ANNOTATE)).otherwise(pl.lit(edits.SET))
+        places = edits.places(snapshot, changes["position"].to_numpy())
+        self._add(places.hstack(changes).with_columns(action=action))
+        return len(changes) - int(changes["follows"].sum())
+
+
+def _allowed(snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None) -> Sentences | None:
+    while len(cells):
+        sentences = applying.corrected(snapshot, cells)
+        if guard is not None and not sentences.refusals:
+            guard.inspect(sentences)
+        if not sentences.refusals:
+            return sentences
+        if guard is None:
+            raise applying.refusal(snapshot, sentences)
+        positions, reason = sentences.refusals[0]
+        is_refused = pl.col("position").is_in(pl.Series(positions).implode())
+        guard.refused(cells.filter(is_refused), reason)
+        cells = cells.filter(~is_refused)
+    return None
+
+
+def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str, Ints, pl.Series]]:
+    """The values to store; and beside a corrected one, what it was when it was imported."""
+    for (name,), rows in changes.group_by("attribute", maintain_order=True):
+        positions = rows["position"].to_numpy()
+        yield name, positions, rows["new"]
+        if not layers.is_hidden(name) or (name == layers.SURFACE and not rows["follows"].all()):
+            marked = snapshot.series(states.WAS + name, positions)
+            first = marked.zip_with(marked != "", "=" + rows["old"])
+            yield states.WAS + name, positions, first.set(first == "=" + rows["new"], "")
+
+
+def _with_provenance(
+    snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame
+) -> pl.DataFrame:
+    """What follows from a rule goes with the first edit of its sentence."""
+    changes, cells = (
+        table.with_columns(
+            sentence=snapshot.sentences_at(table["position"].to_numpy()).astype(np.int64)
+        )
+        for table in (changes, cells)
+    )
+    own, firsts = (
+        changes[on].join(cells.unique(on, keep="first"), on=on, how="left", maintain_order="left")
+        for on in (["position", "attribute"], ["sentence"])
+    )
+    return changes.with_columns(own[name].fill_null(firsts[name]) for name in PROVENANCE)

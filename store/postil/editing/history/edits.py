@@ -1,0 +1,203 @@
+"""What is recorded of each edit: enough to read it, and to make it again in another copy."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import peewee as pw
+import polars as pl
+
+from postil.arrays import Ints
+from postil.editing.history import changes, parts
+from postil.progress import Progress
+from postil.storage.models import Change, rows
+from postil.storage.packing import compress, damaged
+from postil.storage.snapshot import Snapshot
+
+SET, ANNOTATE, LEAVE_OUT, REVIEW = "set", "annotate", "leave out", "review"
+RENAME, DESCRIBE, REMOVE, READ_AGAIN = "rename", "describe", "remove", "read again"
+TAKE_BACK = "take back"
+# The kind of part that holds each. Splits and merges are the rest.
+_KINDS = {
+    **dict.fromkeys((SET, ANNOTATE, LEAVE_OUT, REVIEW), parts.VALUES),
+    **dict.fromkeys((RENAME, DESCRIBE, REMOVE, READ_AGAIN), parts.DOCUMENTS),
+    TAKE_BACK: parts.TAKEN_BACK,
+}
+# The words on each side that are recorded, by which a place is found in another version of a text.
+CONTEXT = (-2, -1, 1, 2)
+
+SHOWN = ("action", "document", "offset", "length", "sid", "tid", "word", "attribute", "old", "new")
+SCHEMA = pl.Schema(
+    {
+        # It counts through its change. The edits of one step were made at once.
+        **dict.fromkeys(("row", "step", "document_id"), pl.Int64()),
+        **dict.fromkeys(("offset", "length", "sid", "tid", "sentence_length"), pl.Int64()),
+        **dict.fromkeys(("action", "document", "word", "context"), pl.String()),
+        **dict.fromkeys(("attribute", "old", "new"), pl.String()),
+        # Made by a rule or by an import, and not by a person.
+        "follows": pl.Boolean(),
+        # From a patch: the change in which it was first made. The key is empty if that is unknown.
+        "key": pl.String(),
+        "turns": pl.Int64(),
+        "author": pl.String(),
+        # For a split or merge: the index of its Replace, its run there, how far into the run it
+        # lies, and the first sentence of its document.
+        "replaced": pl.List(pl.Int64),
+        # The address of the edit that this one takes back.
+        "reverts": pl.Int64(),
+        # Only for an edit that is built into a copy: where its tokens lay as imported.
+        **dict.fromkeys(("start", "end"), pl.Float64()),
+    }
+)
+_CHANGE_SCHEMA = pl.Schema(
+    {
+        "change": pl.Int64,
+        "key": pl.String,
+        "turns": pl.Int64,
+        "author": pl.String,
+        "time": pl.String,
+    }
+)
+_ROWS_A_CHANGE = 1 << 36
+
+
+class EditWriter:
+    """Packs the edits of one change as they are made."""
+
+    def __init__(self) -> None:
+        self._parts: list[parts.Part] = []
+        self._kind, self._lines = "", bytearray()
+        self._rows = self._steps = 0
+        # Whether they make a change worth recording, even if no value has changed.
+        self.must_be_kept = False
+
+    def add(self, edits: pl.DataFrame) -> None:
+        """One step."""
+        action = edits["action"][0]
+        kind = _KINDS.get(action, parts.STRUCTURE)
+        self.must_be_kept |= action == TAKE_BACK
+        if kind != self._kind:
+            self._pack(0)
+        edits = edits.with_columns(row=pl.int_range(pl.len()) + self._rows, step=self._steps)
+        self._kind, self._rows, self._steps = kind, self._rows + len(edits), self._steps + 1
+        for some in edits.select(name for name in SCHEMA if name in edits).iter_slices():
+            self._lines += some.write_ndjson().encode()
+            self._pack(parts.PART_BYTES)
+
+    def finish(self) -> list[parts.Part]:
+        self._pack(0)
+        return self._parts
+
+    def _pack(self, spare: int) -> None:
+        while len(self._lines) > spare:
+            end = self._lines.find(b"\n", parts.PART_BYTES) + 1 or len(self._lines)
+            self._parts.append(parts.Part(self._kind, compress(bytes(self._lines[:end]))))
+            del self._lines[:end]
+
+
+def places(snapshot: Snapshot, positions: Ints, lengths: Ints | None = None) -> pl.DataFrame:
+    """Where some edits are about to be made."""
+    documents, sentences = snapshot.documents, snapshot.sentences_at(positions)
+    owners, owner_of = np.unique(documents.at(positions), return_inverse=True)
+    starts, ends = snapshot.sentence_spans(sentences)
+    return pl.DataFrame(
+        {
+            "document_id": documents.ids[owners][owner_of],
+            "document": pl.Series([documents.names[at] for at in owners.tolist()]).gather(owner_of),
+            "offset": positions - documents.token_bounds[owners][owner_of],
+            "length": np.ones(len(positions), np.int64) if lengths is None else lengths,
+            "sid": snapshot.sids.take(sentences),
+            "tid": snapshot.tids.take(positions),
+            "sentence_length": ends - starts,
+            "word": snapshot.series("word", positions),
+            "context": contexts(snapshot, positions, lengths),
+        }
+    )
+
+
+def contexts(snapshot: Snapshot, positions: Ints, lengths: Ints | None) -> pl.Series:
+    """The words around each position, empty past its document; then the last of a longer run."""
+    bounds, owners = snapshot.documents.token_bounds, snapshot.documents.at(positions)
+    lasts = np.full(len(positions), -1)
+    if lengths is not None:
+        lasts = np.where(lengths > 1, positions + lengths - 1, -1)
+    there = np.stack([*(positions + distance for distance in CONTEXT), lasts])
+    outside = (there < bounds[owners]) | (there >= bounds[owners + 1])
+    words = snapshot.series("word", np.where(outside, positions, there).ravel())
+    words = words.set(pl.Series(outside.ravel()), "")
+    columns = (words.slice(at * len(positions), len(positions)) for at in range(len(there)))
+    return pl.select(pl.concat_str(map(pl.lit, columns), separator="\t")).to_series()
+
+
+def batches(
+    snapshot: Snapshot,
+    kinds: Iterable[str] = parts.EDITS,
+    change: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[pl.DataFrame]:
+    """The edits of one change, or of all that are not undone, in order.
+
+    Each gains its `change`, `time` and `address`, and the key, turns and author that it lacked.
+    """
+    wanted: pw.Node = changes.IS_IN_FORCE if change is None else Change.id == change
+    fields = (Change.parts, Change.id, Change.key, Change.turns, Change.author, Change.time)
+    with snapshot.reading() as db:
+        found = rows(db, Change.select(*fields).where(wanted).order_by(Change.id))
+    waiting = [(own, number) for listed, *own in found for number in parts.numbers(listed, kinds)]
+    waiting.reverse()
+    total = len(waiting)
+    while waiting:
+        if progress:
+            progress.report(total - len(waiting), total)
+        texts, owners, size = [], [], 0
+        with snapshot.reading() as db:
+            while waiting and size < parts.PART_BYTES:
+                own, number = waiting.pop()
+                texts.append(parts.read(db, own[0], number))
+                owners.append(own)
+                size += len(texts[-1])
+        yield _parsed(texts, pl.DataFrame(owners, _CHANGE_SCHEMA, orient="row"))
+
+
+def _parsed(texts: list[bytes], owners: pl.DataFrame) -> pl.DataFrame:
+    try:
+        edits = pl.read_ndjson(b"".join(texts), schema=SCHEMA)
+    except pl.exceptions.PolarsError:
+        raise damaged() from None
+    owners = owners[np.arange(len(texts)).repeat([text.count(b"\n") for text in texts])]
+    return edits.with_columns(
+        *(edits[name].fill_null(owners[name]) for name in ("key", "turns", "author")),
+        pl.col("follows").fill_null(False),
+        owners["change"],
+        owners["time"],
+        is_received=pl.col("key").is_not_null(),
+        address=owners["change"] * _ROWS_A_CHANGE + edits["row"],
+        step=owners["change"] * _ROWS_A_CHANGE + edits["step"],
+    )
+
+
+def taken_back(snapshot: Snapshot) -> pl.DataFrame:
+    """`reverts`, `key` and `turns` of the edits that patches have taken back."""
+    columns = ("reverts", "key", "turns")
+    found = (batch.select(columns) for batch in batches(snapshot, [parts.TAKEN_BACK]))
+    return pl.concat([SCHEMA.to_frame().select(columns), *found])
+
+
+def standing(edits: pl.DataFrame, reverted: pl.DataFrame) -> pl.DataFrame:
+    """Without the edits that were taken back, and those that took them back."""
+    is_reverted = pl.col("address").is_in(reverted["reverts"].implode())
+    return edits.filter(~is_reverted, pl.col("turns") % 2 == 0)
+
+
+def table(
+    snapshot: Snapshot, change: int | None = None, progress: Progress | None = None
+) -> pl.DataFrame:
+    """A row for each edit of one change, or for each that is in force, beside its change."""
+    reverted, made = taken_back(snapshot), changes.table(snapshot).drop("undone")
+    tables = [SCHEMA.to_frame().select(pl.col("row").alias("change"), *SHOWN)]
+    for batch in batches(
+        snapshot, (parts.VALUES, parts.STRUCTURE, parts.DOCUMENTS), change, progress
+    ):
+        batch = batch.filter(pl.col("change") != changes.BUILT_IN)
+        tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
+    edits = pl.concat(tables)
+    return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

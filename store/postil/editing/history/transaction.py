@@ -1,0 +1,181 @@
+"""Applying operations to the file, inside one write transaction."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+import peewee as pw
+
+from postil.arrays import Ints
+from postil.editing.history.operations import (
+    Operation,
+    Replace,
+    SetDocuments,
+    SetEntry,
+    SetListed,
+    SetMarks,
+    SetNumbers,
+)
+from postil.editing.moves import Move
+from postil.spans import Spans
+from postil.storage import layers
+from postil.storage.models import Attribute, Document, Entry, Metadata, put_rows, rows
+from postil.storage.passage import Passage
+from postil.storage.snapshot import Snapshot
+from postil.storage.writing import document_rows, values
+from postil.storage.writing.tokens import Splice, TokenWriter
+
+_DOCUMENT_FIELDS = ("name", "imported_name", "source", "tokens", "sentences", "fingerprint")
+
+
+class Transaction:
+    def __init__(self, db: pw.Database, before: Snapshot) -> None:
+        self.db = db
+        self.before = before
+        self.tokens = TokenWriter(db, before)
+        self.applied: list[Operation] = []
+        # How many documents an import has added at the end. It stores their tokens itself.
+        self.added = 0
+        # Whether anything is to be committed, even if no snapshot would show it.
+        self.has_written = False
+        self._snapshot: Snapshot | None = before
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The corpus with everything that has been applied so far."""
+        if self._snapshot is None:
+            self.tokens.save()
+            self._snapshot = Snapshot.inside(self.db)
+            self.pass_on(self._snapshot)
+        return self._snapshot
+
+    @property
+    def sets_only_values(self) -> bool:
+        return not self.added and all(isinstance(each, SetNumbers) for each in self.applied)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.applied or self.added)
+
+    def moves(self) -> list[Move]:
+        end = len(self.before)
+        found = [Move(end, end, len(self.snapshot))] if self.added else []
+        for each in self.applied:
+            if isinstance(each, Replace):
+                runs = zip(each.starts.tolist(), each.old, each.new, strict=True)
+                found += [Move.between(at, a.ids("word"), b.ids("word")) for at, a, b in runs][::-1]
+        return [move for move in found if move.old_end != move.new_end]
+
+    def count_in(self, documents: int) -> None:
+        """Take note of what an import has stored."""
+        self.added, self._snapshot = documents, None
+
+    def list_attributes(self, names: list[str]) -> None:
+        """Those of them that the corpus did not have."""
+        new = [n for n in names if not layers.is_hidden(n) and n not in self.before.attributes]
+        if new:
+            self.tokens.save()
+            self.apply(SetListed(new, True))
+
+    def removal(self, indexes: list[int]) -> list[Operation]:
+        """The operations that would remove some documents, which are given in order."""
+        documents = self.snapshot.documents
+        query = Document.select(*(getattr(Document, name) for name in _DOCUMENT_FIELDS))
+        table = rows(self.db, query.order_by(Document.id))
+        old: list[dict[str, Any] | None] = [
+            dict(zip(_DOCUMENT_FIELDS, table[at], strict=True))
+            | {"metadata": {k: v[at] for k, v in documents.all_metadata.items() if v[at]}}
+            for at in indexes
+        ]
+        runs = Spans.between(documents.token_bounds).pick(np.array(indexes)).joined()
+        passages = [self.snapshot.passage(*span) for span in runs.pairs()]
+        return [
+            Replace(runs.starts, passages, [Passage.join([])] * len(passages)),
+            SetDocuments(documents.ids[indexes].tolist(), old, [None] * len(indexes)),
+        ]
+
+    def set_numbers(self, layer: str, indexes: Ints, new: Ints) -> None:
+        if not len(indexes):
+            return
+        old = values.replace_numbers(self.db, layer, indexes, new)
+        if layer.startswith(layers.IDS):
+            lexicon = self.tokens.lexicon(layer.removeprefix(layers.IDS))
+            lexicon.count(old, -1)
+            lexicon.count(new, +1)
+        self._record(SetNumbers(layer, indexes, old, new))
+
+    def apply(self, *operations: Operation) -> None:
+        """Operations that move tokens are given together with those that keep documents in step."""
+        snapshot = self.snapshot if any(isinstance(each, Replace) for each in operations) else None
+        for operation in operations:
+            match operation:
+                case SetNumbers(layer, indexes, _, new):
+                    self.set_numbers(layer, indexes, new)
+                    continue
+                case SetMarks(layer, positions, before, after):
+                    values.replace_marks(self.db, layer, positions, before, after)
+                case Replace(starts, olds, news):
+                    assert snapshot is not None
+                    runs = zip(starts.tolist(), olds, news, strict=True)
+                    self.tokens.splice(snapshot, [Splice(at, at + len(a), b) for at, a, b in runs])
+                case SetDocuments(ids, _, described):
+                    for id, fields in zip(ids, described, strict=True):
+                        self._set_document(id, fields)
+                case SetListed(names, listed):
+                    Attribute.update(listed=listed).where(Attribute.name.in_(names)).execute(
+                        self.db
+                    )
+                case SetEntry(kind, name, _, None):
+                    Entry.delete().where(Entry.kind == kind, Entry.name == name).execute(self.db)
+                case SetEntry(kind, name, _, value):
+                    put_rows(self.db, [Entry.kind, Entry.name, Entry.value], [(kind, name, value)])
+            self._record(operation)
+
+    def replay(self, operations: list[Operation]) -> None:
+        """Stored operations. Each Replace has its SetDocuments beside it, before or after."""
+        waiting: list[Operation] = []
+        for operation in operations:
+            waiting.append(operation)
+            moves = isinstance(operation, Replace) or (
+                isinstance(operation, SetDocuments) and _changes_sizes(operation)
+            )
+            if not moves or len(waiting) == 2:
+                self.apply(*waiting)
+                waiting = []
+
+    def pass_on(self, after: Snapshot) -> None:
+        """Let a later snapshot have what is already in memory and still true."""
+        moved = self.added or any(isinstance(operation, Replace) for operation in self.applied)
+        changes: dict[str, list[tuple[Ints, Ints]]] = {}
+        for operation in self.applied:
+            if isinstance(operation, SetNumbers):
+                changes.setdefault(operation.layer, []).append((operation.indexes, operation.new))
+        after.inherit(self.before, None if moved else changes)
+        self.tokens.pass_on(after)
+
+    def _record(self, operation: Operation) -> None:
+        self.applied.append(operation)
+        self._snapshot = None
+
+    def _set_document(self, id: int, fields: dict[str, Any] | None) -> None:
+        db, this = self.db, Document.id == id
+        if fields is None:
+            Metadata.delete().where(Metadata.document == id).execute(db)
+            Document.delete().where(this).execute(db)
+            return
+        own = {key: value for key, value in fields.items() if key != "metadata"}
+        if "name" in own:
+            # A document imported since may have taken the name.
+            names = (f"{own['name']} ({n})" if n > 1 else own["name"] for n in count(1))
+            taken = Document.select(Document.id).where(~this)
+            own["name"] = next(n for n in names if not rows(db, taken.where(Document.name == n)))
+        if "source" in own:
+            Document.insert(id=id, **own).execute(db)
+        elif own:
+            Document.update(**own).where(this).execute(db)
+        if "metadata" in fields:
+            document_rows.describe(db, [(id, fields["metadata"])])
+
+
+def _changes_sizes(operation: SetDocuments) -> bool:
+    return any(fields is None or "tokens" in fields for fields in operation.new)

@@ -1,0 +1,54 @@
+"""How tokens moved from one revision to another, so that a position can follow its token."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.caches import Recent
+
+_REMEMBERED = 2000
+
+
+class Move(NamedTuple):
+    """The tokens from `start` up to `old_end` gave way to others, which reach up to `new_end`."""
+
+    start: int
+    old_end: int
+    new_end: int
+
+    @staticmethod
+    def between(start: int, old: Ints, new: Ints) -> Move:
+        """Without the words at either end that stayed the same."""
+        shorter = min(len(old), len(new))
+        head = int(np.concatenate((old[:shorter] != new[:shorter], True), axis=None).argmax())
+        tail = int(
+            np.concatenate(
+                (old[::-1][: shorter - head] != new[::-1][: shorter - head], True), axis=None
+            ).argmax()
+        )
+        return Move(start + head, start + len(old) - tail, start + len(new) - tail)
+
+    def follow(self, position: int) -> int:
+        if position < self.old_end:
+            return min(position, self.start)
+        return position + self.new_end - self.old_end
+
+
+class Moves:
+    """Those of the edits that were made through one open corpus."""
+
+    def __init__(self) -> None:
+        self._steps: Recent[tuple[int, list[Move]]] = Recent(_REMEMBERED)
+
+    def record(self, old: int, new: int, moves: list[Move]) -> None:
+        self._steps.put(new, (old, moves))
+
+    def between(self, old: int, new: int) -> list[Move] | None:
+        """In the order in which to follow them. None after an import, or another program's edit."""
+        moves: list[Move] = []
+        while new != old:
+            if (step := self._steps.get(new)) is None:
+                return None
+            new, moves = step[0], step[1] + moves
+        return moves

@@ -1,0 +1,24 @@
+"""The notes of a corpus, as a table."""
+
+import numpy as np
+import polars as pl
+
+from postil.editing import states
+from postil.query.tables import address_table
+from postil.storage.snapshot import Snapshot
+
+
+def note_table(snapshot: Snapshot) -> pl.DataFrame:
+    tables = []
+    for attribute, subject in ((states.NOTE, "token"), (states.SENTENCE_NOTE, "sentence")):
+        column = snapshot.columns.get(attribute)
+        positions = np.zeros(0, np.int64) if column is None else np.flatnonzero(column.whole())
+        tables.append(
+            address_table(snapshot, positions).with_columns(
+                position=positions,
+                word=pl.Series(snapshot.texts("word", positions), dtype=pl.String),
+                on=pl.lit(subject),
+                note=pl.Series(snapshot.texts(attribute, positions), dtype=pl.String),
+            )
+        )
+    return pl.concat(tables).sort("position", maintain_order=True)

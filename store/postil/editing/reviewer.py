@@ -1,0 +1,219 @@
+"""The edits that users make. Each is one transaction, stored with its time and its author."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints
+from postil.editing import states, structure
+from postil.editing.corpus_file import CorpusFile
+from postil.editing.editor import Editor
+from postil.editing.history import changes
+from postil.editing.rules.applying import attribute_named, cells_for, checked, present_values
+from postil.editing.usual_values import accompanying
+from postil.errors import PostilError, StaleError
+from postil.progress import Progress
+from postil.spans import Spans
+from postil.storage.snapshot import Snapshot
+from postil.view import View
+from postil.wording import counted, quoted
+
+
+class Located(Protocol):
+    """Hits."""
+
+    view: View
+
+    def edited_positions(self) -> Ints: ...
+
+
+type Where = int | Iterable[int] | Located
+
+
+class Reviewer:
+    """Positions refer to the view `seen`. If the corpus has changed since, nothing is done."""
+
+    def __init__(
+        self,
+        file: CorpusFile,
+        author: str | None,
+        seen: View | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._begin = file.transaction
+        self._author = author or changes.default_author()
+        self._seen = seen
+        self.progress = progress or Progress()
+        # Of the last change that it made.
+        self.description = ""
+
+    @contextmanager
+    def change(
+        self, describe: Callable[[], str], where: object = None, is_import: bool = False
+    ) -> Iterator[Editor]:
+        with self._begin() as transaction:
+            for seen in (self._seen, getattr(where, "view", None)):
+                if seen is not None and seen.snapshot.revision != transaction.before.revision:
+                    raise StaleError
+            editor = Editor(transaction, self.progress)
+            try:
+                yield editor
+            except UnicodeEncodeError:
+                raise PostilError(
+                    "The text is not valid Unicode. Is it in another encoding?"
+                ) from None
+            self.progress.check()
+            if transaction.has_changes or editor.edits.must_be_kept:
+                self.description = describe()
+                transaction.list_attributes(transaction.tokens.attributes)
+                edits = editor.edits.finish()
+                changes.record(transaction, self._author, self.description, edits, is_import)
+
+    def set(self, where: Where, given: Mapping[str, object], confirm: bool = False) -> int:
+        """Returns how many values changed. In hits, the `@` token is meant, or else every token.
+
+        With `confirm`, the tokens that have a value already are no longer doubted for it.
+        """
+        positions, values = positions_of(where), _as_texts(given)
+        said = ", ".join(f"{name} to {quoted(value)}" for name, value in values.items())
+        with self.change(lambda: f"Set {said} on {editor.subject}", where) as editor:
+            snapshot = editor.snapshot
+            cells = cells_for(snapshot, positions, values)
+            for name, value in values.items() if confirm else ():
+                present = snapshot.series(name, positions)
+                editor.dismiss(positions[(present == value).to_numpy()], name)
+            return editor.correct(cells)
+
+    def reshape(self, action: str, position: int, length: int = 1, text: str = "") -> None:
+        with self.change(lambda: f"{action.capitalize()} at {editor.subject}") as editor:
+            structure.reshape(editor, [structure.Reshape(action, int(position), int(length), text)])
+
+    def note(self, position: int, text: str, sentence: bool = False) -> None:
+        """An empty text takes the note away."""
+        with self.change(
+            lambda: f"{'Note on' if text else 'Remove the note on'} {editor.subject}"
+        ) as editor:
+            at = checked(editor.snapshot, np.array([position]))
+            if sentence:
+                at, _ = editor.snapshot.sentence_spans(editor.snapshot.sentences_at(at))
+            editor.set(at, states.SENTENCE_NOTE if sentence else states.NOTE, text)
+
+    def exclude(self, spans: Spans, on: bool = True) -> None:
+        with self.change(
+            lambda: f"{'Leave out' if on else 'Bring back'} {counted(count, 'token')}"
+        ) as editor:
+            count = editor.flag(spans, states.EXCLUDED, on)
+
+    def mark_reviewed(self, spans: Spans, on: bool = True) -> None:
+        """The whole of every sentence that the spans touch."""
+        with self.change(
+            lambda: f"Mark {counted(count, 'token')} as {'' if on else 'not '}reviewed"
+        ) as editor:
+            snapshot = editor.snapshot
+            spans = spans & Spans.of([(0, len(snapshot))])
+            starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
+            _, ends = snapshot.sentence_spans(snapshot.sentences_at(spans.ends - 1))
+            count = editor.flag(Spans.covering(starts, ends), states.REVIEWED, on)
+
+    def accept(self, findings: pl.DataFrame) -> None:
+        """Do what some rows of `findings()` suggest."""
+        with self.change(lambda: f"Accept {_findings(findings)}") as editor:
+            _check_words(editor.snapshot, findings)
+            editor.correct(_suggested(editor.snapshot, findings.filter(action="set")))
+            left_out = findings.filter(action="leave out").select(
+                "position", end=pl.col("position") + pl.col("length")
+            )
+            editor.flag(Spans.of(left_out.rows()), states.EXCLUDED, True)
+            reshaped = findings.filter(pl.col("action").is_in(structure.ACTIONS))
+            if requests := [
+                structure.Reshape(action, position, 1, text if "token" in action else "")
+                for action, position, text in reshaped.select(
+                    "action", "position", "suggestion"
+                ).rows()
+            ]:
+                structure.reshape(editor, requests)
+
+    def dismiss(self, findings: pl.DataFrame) -> None:
+        with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
+            _check_words(editor.snapshot, findings)
+            for (doubt,), rows in findings.group_by("attribute", maintain_order=True):
+                editor.dismiss(rows["position"].to_numpy(), str(doubt))
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:
+            editor.rename(name, new_name)
+
+    def describe(self, names: Sequence[str], given: Mapping[str, object]) -> None:
+        values = _as_texts(given)
+        with self.change(lambda: f"Set {', '.join(values)} of {_documents(names)}") as editor:
+            indexes = [editor.snapshot.documents.index(name) for name in names]
+            editor.describe(dict.fromkeys(indexes, values))
+
+    def remove(self, names: Sequence[str]) -> None:
+        with self.change(lambda: f"Remove {_documents(names)}") as editor:
+            editor.remove(sorted({editor.snapshot.documents.index(name) for name in names}))
+
+    def step(self, back: bool) -> str:
+        with self._begin() as transaction:
+            description = changes.step(transaction, back)
+            self.progress.check()
+            return description
+
+
+def positions_of(where: Where) -> Ints:
+    if hasattr(where, "edited_positions"):
+        return where.edited_positions()
+    is_array = isinstance(where, np.ndarray | pl.Series) or not isinstance(where, Iterable)
+    positions = np.atleast_1d(where if is_array else list(where))  # type: ignore[arg-type]
+    if len(positions) and positions.dtype.kind not in "iu":
+        raise PostilError("Positions are whole numbers. A mask gives them with .arg_true().")
+    return positions.astype(np.int64, copy=False)
+
+
+def _check_words(snapshot: Snapshot, findings: pl.DataFrame) -> None:
+    """Findings made before a split or merge would now point at other tokens."""
+    positions = findings["position"].to_numpy()
+    if len(positions) and (
+        positions.max() >= len(snapshot)
+        or snapshot.texts("word", positions) != findings["word"].to_list()
+    ):
+        raise StaleError
+
+
+def _suggested(snapshot: Snapshot, findings: pl.DataFrame) -> pl.DataFrame:
+    """The values that some findings suggest, and those that go with them.
+
+    What the user has put in any of them is not overruled.
+    """
+
+    def uncorrected(cells: pl.DataFrame) -> pl.DataFrame:
+        marks = cells.with_columns(attribute=states.WAS + pl.col("attribute"))
+        return cells.filter(present_values(snapshot, marks) == "")
+
+    cells = findings.select(pl.col("position").cast(pl.Int64), "attribute", new="suggestion")
+    cells = uncorrected(cells.cast({"attribute": pl.String, "new": pl.String}))
+    for name in cells["attribute"].unique():
+        attribute_named(snapshot, name)
+    return pl.concat([cells, uncorrected(accompanying(snapshot, cells))])
+
+
+def stretch(start: int, end: int) -> Spans:
+    if end < start:
+        raise PostilError(f"A stretch cannot end at {end:,}, before its start at {start:,}.")
+    return Spans.of([(start, end)])
+
+
+def _as_texts(values: Mapping[str, object]) -> dict[str, str]:
+    return {name: "" if value is None else str(value) for name, value in values.items()}
+
+
+def _documents(names: Sequence[str]) -> str:
+    return quoted(names[0]) if len(names) == 1 else counted(len(names), "document")
+
+
+def _findings(findings: pl.DataFrame) -> str:
+    groups = findings["group"].unique()
+    return counted(len(findings), "finding") + (f": {groups[0]}" if len(groups) == 1 else "")

@@ -1,0 +1,189 @@
+"""Working out all that some corrections change, or why they are refused. Nothing is stored."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints, bounds_of, distinct, expand
+from postil.editing.rules import enhanced, span_labels, spelling, trees, values
+from postil.editing.rules.sentences import Sentences, mask
+from postil.editing.states import CONTRACTION
+from postil.errors import PostilError
+from postil.query.engine.catalogue import Catalogue
+from postil.storage import layers
+from postil.storage.snapshot import Snapshot
+from postil.wording import quoted, unknown
+
+BATCH_TOKENS = 1 << 17
+# A treebank can be given these, though its file had nothing in them.
+_CONLLU_ATTRIBUTES = ("xpos", "feats", "head", "deprel", "deps", "misc")
+
+
+def can_set(snapshot: Snapshot, name: str) -> bool:
+    return name in snapshot.attributes or (
+        name in _CONLLU_ATTRIBUTES
+        and any(kind == "conllu" for _, kind in snapshot.documents.sources)
+    )
+
+
+def attribute_named(snapshot: Snapshot, name: str) -> str:
+    """The attribute to store a correction in."""
+    if can_set(snapshot, name):
+        return name
+    if name == CONTRACTION:
+        return layers.SURFACE
+    if (main := Catalogue.of(snapshot).field_name(name)) not in snapshot.attributes:
+        raise PostilError(unknown("attribute", name, snapshot.attributes))
+    return main
+
+
+def cells_for(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.DataFrame:
+    """Of a user's request, which may call an attribute by any of its names."""
+    cells = [cells_of(snapshot, positions, attribute_named(snapshot, n), v) for n, v in new.items()]
+    return pl.concat(cells or [cells_of(snapshot, positions[:0], "word", "")])
+
+
+def cells_of(snapshot: Snapshot, positions: Ints, name: str, new: str | pl.Series) -> pl.DataFrame:
+    """`position`, `attribute` and `new`: one value for all the positions, or one for each."""
+    positions = checked(snapshot, positions)
+    if name == layers.SURFACE:
+        positions = contraction_starts(snapshot, positions)
+    value = pl.lit(new, pl.String) if isinstance(new, str) else new.cast(pl.String)
+    return pl.DataFrame({"position": positions}).with_columns(attribute=pl.lit(name), new=value)
+
+
+def present_values(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
+    values = pl.repeat("", len(cells), eager=True)
+    for (name,), rows in cells["attribute", "position"].with_row_index().group_by("attribute"):
+        values.scatter(rows["index"], snapshot.series(name, rows["position"].to_numpy()))
+    return values
+
+
+def checked(snapshot: Snapshot, positions: Ints) -> Ints:
+    if len(positions) and not 0 <= positions.min() <= positions.max() < len(snapshot):
+        raise PostilError(f"This corpus's positions run from 0 to {len(snapshot) - 1:,}.")
+    return positions.astype(np.int64)
+
+
+def contraction_starts(snapshot: Snapshot, positions: Ints) -> Ints:
+    while (inside := mask(snapshot.series(layers.SURFACE, positions) == layers.ABSORBED)).any():
+        if not (inside := inside & (positions > 0)).any():
+            break
+        positions = positions - inside
+    return positions
+
+
+def contraction_at(snapshot: Snapshot, position: int) -> str:
+    """How the multiword token that holds a position is written; empty if there is none."""
+    first = contraction_starts(snapshot, np.array([position]))
+    written, following = snapshot.texts(
+        layers.SURFACE, np.minimum(first + np.arange(2), len(snapshot) - 1)
+    )
+    return written if following == layers.ABSORBED else ""
+
+
+def in_batches(snapshot: Snapshot, cells: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """In order, each cell once, and cut only between sentences."""
+    if cells.is_empty():
+        return
+    cells = cells.sort("position", maintain_order=True)
+    owners = snapshot.sentences_at(cells["position"].to_numpy())
+    touched = distinct(owners)
+    starts, ends = snapshot.sentence_spans(touched)
+    firsts = np.flatnonzero(np.diff(bounds_of(ends - starts)[:-1] // BATCH_TOKENS, prepend=-1))
+    for start, end in pairwise([*owners.searchsorted(touched[firsts]).tolist(), len(cells)]):
+        yield cells[start:end].unique(["position", "attribute"], keep="first", maintain_order=True)
+
+
+def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
+    """The sentences of a batch, with its values and all that follows from them."""
+    s = _sentences(snapshot, cells["position"].to_numpy())
+    for (name,), rows in cells.group_by("attribute", maintain_order=True):
+        s.asked[name] = np.zeros(len(s), bool)
+        s.asked[name][s.positions.searchsorted(rows["position"].to_numpy())] = True
+        s.put(name, s.asked[name], rows["new"])
+    values.keep_values_valid(s)
+    if s.changed("feats").any():
+        values.keep_features_sorted(s, _has_universal_features(snapshot, s))
+    for name in s.asked:
+        if s.changed(name).any() and (letters := span_labels.letters(snapshot, name)):
+            span_labels.keep_spans_closed(s, name, letters, s.changed(name))
+    for rule in (trees.keep_one_tree, enhanced.keep_graph_whole, spelling.keep_spelling_true):
+        # A rule takes for granted what the rules before it have checked.
+        if not s.refusals:
+            rule(s)
+    return s
+
+
+def changes_in(s: Sentences) -> pl.DataFrame:
+    """`position`, `attribute`, `old` and `new`; and `follows`, if a rule made the change."""
+    tables = []
+    for name in s.new:
+        changed = s.changed(name)
+        columns = {"old": s.old(name), "new": s.new[name], "follows": ~s.is_asked(name)}
+        table = pl.DataFrame({"position": s.positions, **columns}).filter(changed)
+        tables.append(table.with_columns(attribute=pl.lit(name)))
+    return pl.concat(tables)
+
+
+def preview(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.DataFrame:
+    """The changes that some values would make, and those that would follow from them."""
+    cells = cells_for(snapshot, positions, new)
+    tables = [cells.clear().select("position", "attribute", old="new", new="new")]
+    for batch in in_batches(snapshot, cells):
+        if (s := corrected(snapshot, batch)).refusals:
+            raise refusal(snapshot, s)
+        changes = changes_in(s).filter(
+            ~(pl.col("follows") & pl.col("attribute").str.starts_with("#"))
+        )
+        tables.append(changes[tables[0].columns])
+    return pl.concat(tables).with_columns(pl.col("attribute").replace(layers.SURFACE, CONTRACTION))
+
+
+def refusal(snapshot: Snapshot, s: Sentences) -> PostilError:
+    """Of several tokens, the first that is refused is named."""
+    positions, reason = s.refusals[0]
+    if sum(int(asked.sum()) for asked in s.asked.values()) == len(s.asked):
+        return PostilError(reason)
+    at, documents = positions[:1], snapshot.documents
+    sid, tid = snapshot.sids.take(snapshot.sentences_at(at))[0], snapshot.tids.take(at)[0]
+    where = f"{documents.names[documents.of(int(at[0]))]} {sid}:{tid}"
+    return PostilError(f"{where} {quoted(snapshot.texts('word', at)[0])}: {reason}")
+
+
+def _sentences(snapshot: Snapshot, edited: Ints) -> Sentences:
+    starts, ends = snapshot.sentence_spans(distinct(snapshot.sentences_at(edited)))
+    positions, lengths = expand(starts, ends).astype(np.int64), ends - starts
+    documents = snapshot.documents
+
+    def read_lines(layer: str) -> pl.DataFrame:
+        marks = snapshot.blocks.marks(layer, int(starts[0]), int(ends[-1]))
+        places = marks.offsets + int(starts[0])
+        offsets = positions.searchsorted(places)
+        lines = pl.DataFrame({"offset": offsets, "line": marks.texts.to_series()})
+        return lines.filter(positions[offsets] == places)
+
+    return Sentences(
+        positions,
+        snapshot.tids.take(positions).astype(np.int64),
+        bounds_of(lengths)[:-1],
+        documents.are_conllu(documents.at(starts)).repeat(lengths),
+        lambda name: snapshot.series(name, positions),
+        read_lines,
+    )
+
+
+def _has_universal_features(snapshot: Snapshot, s: Sentences) -> Bools:
+    """Other schemes write features in other ways, such as `masc|sg`, even in CoNLL-U files."""
+    if "feats" in snapshot.lexicons:
+        lexicon = snapshot.lexicons["feats"]
+        counts = lexicon.counts() * ~mask(lexicon.values().is_in(["", "_", "NA"]))
+        if total := counts.sum():
+            universal = counts[mask(lexicon.values().str.contains(values.FEATURES))].sum()
+            beside = s.count(mask(s.old("feats").str.contains(values.FEATURES))) > 0
+            other = s.count(mask(s.old("feats").str.contains("[^_]"))) > 0
+            found: Bools = beside | (~other & (2 * universal >= total))
+            return found
+    return s.is_conllu

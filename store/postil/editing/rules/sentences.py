@@ -1,0 +1,90 @@
+"""Some whole sentences as columns, in which new values are worked out before they are stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints, chained
+from postil.editing.history.operations import SetMarks
+
+
+@dataclass(eq=False)
+class Sentences:
+    """A token is referred to by its offset among these. `starts` are the sentences' offsets.
+
+    `read` gives an attribute as it is stored. `read_lines` gives a layer of CoNLL-U lines, as
+    `offset` and `line`.
+    """
+
+    positions: Ints
+    tids: Ints
+    starts: Ints
+    is_conllu: Bools
+    read: Callable[[str], pl.Series]
+    read_lines: Callable[[str], pl.DataFrame]
+    # The values that were asked for, and not worked out by a rule.
+    asked: dict[str, Bools] = field(default_factory=dict)
+    new: dict[str, pl.Series] = field(default_factory=dict)
+    new_lines: list[SetMarks] = field(default_factory=list)
+    refusals: list[tuple[Ints, str]] = field(default_factory=list)
+    _old: dict[str, pl.Series] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.tids)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """The index of each token's sentence."""
+        return np.repeat(np.arange(len(self.starts)), np.diff(chained(self.starts, len(self))))
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        """The token numbers as text."""
+        return pl.Series(self.tids).cast(pl.String)
+
+    def old(self, name: str) -> pl.Series:
+        if name not in self._old:
+            self._old[name] = self.read(name)
+        return self._old[name]
+
+    def value(self, name: str) -> pl.Series:
+        return self.new[name] if name in self.new else self.old(name)
+
+    def is_asked(self, name: str) -> Bools:
+        return self.asked.get(name, np.zeros(len(self), bool))
+
+    def changed(self, name: str) -> Bools:
+        if name not in self.new:
+            return np.zeros(len(self), bool)
+        return mask(self.new[name] != self.old(name))
+
+    def count(self, tokens: Bools) -> Ints:
+        """For each token, how many of these its sentence has."""
+        return np.bincount(self.sentence[tokens], minlength=len(self.starts))[self.sentence]
+
+    def first(self, tokens: Bools) -> Ints:
+        """For each token, the first of these in its sentence; or, if there is none, itself."""
+        firsts, found = np.full(len(self.starts), -1), np.flatnonzero(tokens)[::-1]
+        firsts[self.sentence[found]] = found
+        firsts = firsts[self.sentence]
+        return np.where(firsts < 0, np.arange(len(self)), firsts)
+
+    def put(self, name: str, tokens: Bools, values: pl.Series | str) -> None:
+        """`values` is one text, or a value for each of these tokens in order."""
+        if tokens.any():
+            self.new[name] = self.value(name).clone().scatter(np.flatnonzero(tokens), values)
+
+    def refuse(self, tokens: Bools, reason: str) -> None:
+        """For a token that nothing was asked of, all that was asked in its sentence is refused."""
+        if tokens.any():
+            edited = np.logical_or.reduce(list(self.asked.values()))
+            blamed = edited & (tokens | (self.count(tokens & ~edited) > 0))
+            self.refusals.append((self.positions[blamed], reason))
+
+
+def mask(tests: pl.Series) -> Bools:
+    found: Bools = tests.fill_null(False).to_numpy()
+    return found

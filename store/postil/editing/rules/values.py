@@ -1,0 +1,86 @@
+"""What one value may be."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from postil.arrays import Bools
+from postil.editing.rules.sentences import Sentences, mask
+from postil.errors import PostilError
+from postil.storage import layers
+
+MAX_VALUE_CHARACTERS = 10_000
+_MAY_HOLD_SPACES = ("word", "lemma", "misc")
+_WITHOUT_SPACES = ("pos", "xpos", "feats", "head", "deprel", "deps", layers.SURFACE)
+_VALUE = "[A-Z0-9][A-Za-z0-9]*"
+_FEATURE = rf"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?={_VALUE}(,{_VALUE})*"
+FEATURES = rf"^{_FEATURE}(\|{_FEATURE})*$"
+
+
+def check_values(attribute: str, values: pl.Series) -> None:
+    for wrong, reason in _faults(attribute, values):
+        if wrong.any():
+            raise PostilError(reason)
+
+
+def keep_values_valid(sentences: Sentences) -> None:
+    for name in sentences.asked:
+        for wrong, reason in _faults(name, sentences.value(name)):
+            sentences.refuse(wrong & sentences.changed(name), reason)
+        tokens = sentences.changed(name) & sentences.is_conllu
+        if name in (*_MAY_HOLD_SPACES, *_WITHOUT_SPACES) and tokens.any():
+            _tidy_cells(sentences, name, tokens)
+
+
+def _faults(attribute: str, values: pl.Series) -> Iterator[tuple[Bools, str]]:
+    is_note = layers.is_hidden(attribute) and attribute != layers.SURFACE
+    wrong = values.str.contains("\0" if is_note else "[\0\t\r\n]")
+    wrong |= values.str.len_chars() > MAX_VALUE_CHARACTERS
+    yield (
+        mask(wrong),
+        f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most.",
+    )
+    if attribute in ("word", layers.SURFACE):
+        yield (
+            mask(values.str.strip_chars() == ""),
+            "A word cannot be empty. Merge it with its neighbour, or leave it out.",
+        )
+
+
+def as_cells(values: pl.Series) -> pl.Series:
+    """As CoNLL-U wants them: letters composed, and no space at either end or after another."""
+    return values.str.normalize("NFC").str.strip_chars().str.replace_all(r"\s{2,}", " ")
+
+
+def _tidy_cells(sentences: Sentences, name: str, tokens: Bools) -> None:
+    values = as_cells(sentences.value(name).filter(tokens))
+    is_text = name in ("word", "lemma", layers.SURFACE)
+    sentences.put(name, tokens, values if is_text else values.replace("_", ""))
+    if name in _WITHOUT_SPACES:
+        spaced = mask(sentences.value(name).str.contains(r"\s"))
+        sentences.refuse(tokens & spaced, "In CoNLL-U only words, lemmas and misc may hold spaces.")
+
+
+def keep_features_sorted(sentences: Sentences, universal: Bools) -> None:
+    """`universal` are the tokens whose features are written as Universal Dependencies has it."""
+    tokens = sentences.changed("feats") & universal & mask(sentences.value("feats") != "")
+    typed = sentences.value("feats").filter(tokens)
+    # An ill-formed value is marked by a tab, which no value may hold.
+    tidied = typed.replace({text: _sorted(text) or "\t" for text in typed.unique()})
+    sentences.put("feats", tokens, tidied)
+    sentences.refuse(
+        tokens & ~mask(sentences.value("feats").str.contains(FEATURES)),
+        "Write features as in Case=Nom|Number=Plur: each name once, and each name and value "
+        "with a capital.",
+    )
+
+
+def _sorted(text: str) -> str | None:
+    pairs = [part.strip().partition("=") for part in text.split("|")]
+    features = {
+        f"{name}={','.join(sorted(set(values.split(',')), key=str.lower))}"
+        for name, _, values in pairs
+    }
+    if len(features) > len({name for name, _, _ in pairs}):
+        return None
+    return "|".join(sorted(features, key=str.lower))

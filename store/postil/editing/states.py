@@ -1,0 +1,91 @@
+"""What reviewing has left on a token.
+
+Each is kept as a hidden attribute, so it moves with its token through splits and merges, and
+costs nothing in the blocks that have none.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.storage import layers
+from postil.storage.layers import EXCLUDED as EXCLUDED
+from postil.storage.snapshot import Snapshot
+from postil.wording import quoted
+
+# `#was pos` holds "=" and the imported tag, on tokens whose tag now differs from it.
+WAS = "#was "
+# In a copy that was passed on, this stands for the imported value, and RESHAPED says no more.
+WITHHELD, SOMEHOW_RESHAPED = "?", "Split or merged"
+# The words that a split or merged token was made from, or what was done to its sentence.
+RESHAPED = "#reshaped"
+BREAK_PUT = "A sentence break was put before this"
+BREAK_TAKEN = "A sentence break before this was taken away"
+NOTE = "#note"
+SENTENCE_NOTE = "#sentence note"
+REVIEWED = "#reviewed"
+# What the findings that were dismissed here had doubted (`pos`, say), with commas between.
+DISMISSED = "#dismissed"
+YES = "1"
+# The name under which the spelling of a multiword token, such as "du", is corrected.
+CONTRACTION = "contraction"
+
+
+@dataclass(frozen=True, slots=True)
+class TokenState:
+    was: tuple[tuple[str, str | None], ...] = ()
+    reshaped: bool = False
+    notes: tuple[str, ...] = ()
+    excluded: bool = False
+    history: str = ""
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self.was) or self.reshaped
+
+    def description(self) -> list[str]:
+        lines = [
+            f"Corrected: {name}" + (old is not None) * f" was {quoted(old) if old else 'empty'}"
+            for name, old in self.was
+        ]
+        lines += [self.history] * self.reshaped + [f"Note: {note}" for note in self.notes]
+        return lines + ["Left out of searches and counts"] * self.excluded
+
+
+UNTOUCHED = TokenState()
+
+
+def is_state(attribute: str) -> bool:
+    others = (RESHAPED, NOTE, SENTENCE_NOTE, REVIEWED, EXCLUDED, DISMISSED)
+    return attribute in others or attribute.startswith(WAS)
+
+
+def shown_name(attribute: str) -> str:
+    return CONTRACTION if attribute == layers.SURFACE else attribute.lstrip("#")
+
+
+def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
+    """For a few positions."""
+    shown = (RESHAPED, NOTE, SENTENCE_NOTE, EXCLUDED)
+    names = [name for name in snapshot.columns if name in shown or name.startswith(WAS)]
+    touched: dict[int, dict[str, str]] = {}
+    for name in names:
+        ids = snapshot.columns[name].take(positions)
+        rows = np.flatnonzero(ids)
+        for at, text in zip(rows.tolist(), snapshot.lexicons[name].texts(ids[rows]), strict=True):
+            touched.setdefault(at, {})[name] = text
+    states = [UNTOUCHED] * len(positions)
+    for at, values in touched.items():
+        states[at] = TokenState(
+            tuple(
+                (shown_name(n.removeprefix(WAS)), None if v == WITHHELD else v[1:])
+                for n, v in values.items()
+                if n.startswith(WAS)
+            ),
+            RESHAPED in values,
+            tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
+            EXCLUDED in values,
+            values.get(RESHAPED, ""),
+        )
+    return states

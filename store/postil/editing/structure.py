@@ -1,0 +1,248 @@
+"""Splits and merges, as edits of a corpus."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
+from postil.editing import reshaping
+from postil.editing.draft import Sentence, Word, take_apart, write_back
+from postil.editing.draft_rules import mend, side_effects
+from postil.editing.editor import Editor
+from postil.editing.rules.applying import checked
+from postil.editing.rules.values import as_cells, check_values
+from postil.editing.usual_values import usual_annotations
+from postil.errors import PostilError
+from postil.spans import Spans
+from postil.storage import layers, regions
+from postil.storage.passage import Marks, Passage
+from postil.storage.snapshot import Snapshot
+from postil.wording import quoted
+
+SPLIT_TOKEN, MERGE_TOKENS = "split token", "merge tokens"
+SPLIT_SENTENCE, MERGE_SENTENCES = "split sentence", "merge sentences"
+ACTIONS = (SPLIT_TOKEN, MERGE_TOKENS, SPLIT_SENTENCE, MERGE_SENTENCES)
+TOKEN_ACTIONS = ACTIONS[:2]
+_LONGEST_SENTENCE = 10_000
+
+
+@dataclass(frozen=True)
+class Reshape:
+    """`text` is the parts of a split token, with spaces between them, or a merged token's word.
+
+    A sentence is split before `position`, or the one that holds it is merged with the one before.
+    """
+
+    action: str
+    position: int
+    length: int = 1
+    text: str = ""
+
+
+def reshape(
+    editor: Editor,
+    requests: Sequence[Reshape],
+    inspect: Callable[[list[tuple[int, str]]], None] | None = None,
+    **provenance: object,
+) -> None:
+    """All positions are those before any of the requests is carried out.
+
+    `inspect` is told of the other tokens' values that would change, and may refuse by raising.
+    """
+    snapshot = editor.snapshot
+    requests = sorted(set(requests), key=lambda request: (-request.position, request.action))
+    positions, lengths = np.array([(each.position, each.length) for each in requests]).T
+    checked(snapshot, chained(positions, positions + np.maximum(lengths, 1) - 1))
+    runs = Spans.of(_reach(snapshot, request) for request in requests)
+    olds = [snapshot.passage(start, end) for start, end in runs.pairs()]
+    drafts = take_apart(snapshot, olds, snapshot.documents.at(runs.starts))
+    words = [[word for sentence in draft for word in sentence.words] for draft in drafts]
+    parts = [
+        part for each in requests if each.action == SPLIT_TOKEN for part in parts_of(each.text)
+    ]
+    check_values("word", pl.Series(parts, dtype=pl.String))
+    usual, has_new_sentence = usual_annotations(snapshot, parts), np.zeros(len(olds), bool)
+    ids: dict[int, set[str]] = {}
+    before = {word: word.copy() for run in words for word in run} if inspect else {}
+    breaks: set[Word] = set()
+    for request, run in zip(requests, run_at(runs.starts, positions).tolist(), strict=True):
+        start = int(runs.starts[run])
+        if request.action == SPLIT_SENTENCE and run not in ids:
+            has_new_sentence[run], ids[run] = True, _sentence_labels(snapshot, start)
+        touched = words[run][request.position - start :][: request.length]
+        breaks.update(touched[: request.action == SPLIT_SENTENCE])
+        _carry_out(request, drafts[run], touched, usual, ids.get(run, set()))
+    sentences = [sentence for draft in drafts for sentence in draft]
+    for sentence in sentences:
+        write_back(sentence)
+    mend(snapshot, sentences, breaks)
+    if inspect:
+        places = dict(zip(before, runs.positions().tolist(), strict=True))
+        inspect([(places[word], name) for word, name in side_effects(before, sentences)])
+    news = _put_together(editor, drafts)
+    _log(editor, requests, runs, news, provenance)
+    editor.replace(runs.starts.tolist(), olds, news)
+    growth = bounds_of([len(new) - len(old) for old, new in zip(olds, news, strict=True)])
+    keep_numbers_rising(editor, (runs.starts + growth[:-1])[has_new_sentence])
+
+
+def as_text(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
+    """Runs of tokens as `word/lemma/pos`, by which another copy can tell that it has the same."""
+    positions = expand(starts, ends)
+    cells = zip(*(snapshot.texts(name, positions) for name in layers.CORE_ATTRIBUTES), strict=True)
+    tokens = list(map("/".join, cells))
+    return [" ".join(tokens[first:end]) for first, end in pairwise(bounds_of(ends - starts))]
+
+
+def _log(
+    editor: Editor,
+    requests: list[Reshape],
+    runs: Spans,
+    news: list[Passage],
+    provenance: dict[str, object],
+) -> None:
+    snapshot, actions = editor.snapshot, [each.action for each in requests]
+    positions, lengths = np.array([(each.position, each.length) for each in requests]).T
+    openings, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
+    positions = np.where(np.array(actions) == MERGE_SENTENCES, openings, positions)
+    run = run_at(runs.starts, positions)
+    # Where each document's sentences will start, once the runs before it have been replaced.
+    owners = snapshot.documents.at(runs.starts)
+    counts = snapshot.sentences_at(runs.ends - 1) + 1 - snapshot.sentences_at(runs.starts)
+    growth = bounds_of([len(new.sids) for new in news] - counts)[owners.searchsorted(owners)]
+    firsts = snapshot.documents.sentence_bounds[owners] + growth
+    operation = np.full(len(run), len(editor.transaction.applied))
+    editor.log(
+        actions,
+        positions,
+        lengths,
+        old=as_text(snapshot, positions, positions + lengths),
+        new=[each.text for each in requests],
+        replaced=np.stack([operation, run, positions - runs.starts[run], firsts[run]], 1).tolist(),
+        **provenance,
+    )
+
+
+def parts_of(text: str) -> list[str]:
+    return [part for part in text.split(" ") if part.strip()]
+
+
+def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
+    """The comments and tags from here on, as far as the parts of one sentence could reach."""
+    end = min(start + _LONGEST_SENTENCE, len(snapshot))
+    kinds = (layers.CONLLU_BEFORE, regions.OPENS + regions.SENTENCE)
+    return {
+        text for kind in kinds for text in snapshot.blocks.marks(kind, start, end).texts.to_list()
+    }
+
+
+def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
+    sentence = snapshot.sentence_of(request.position)
+    start, end = snapshot.sentence_span(sentence)
+    if request.action == MERGE_TOKENS and (
+        request.length < 2 or request.position + request.length > end
+    ):
+        raise PostilError("Select two or more tokens of one sentence to merge them.")
+    if request.action == SPLIT_SENTENCE and request.position == start:
+        raise PostilError("A sentence already starts here.")
+    if request.action == MERGE_SENTENCES:
+        if start == snapshot.documents.span(snapshot.documents.of(start))[0]:
+            raise PostilError("This is the document's first sentence, so there is none before it.")
+        start = snapshot.sentence_span(sentence - 1)[0]
+    return start, end
+
+
+def _carry_out(
+    request: Reshape,
+    sentences: list[Sentence],
+    words: list[Word],
+    usual: dict[str, tuple[str, str]],
+    labels: set[str],
+) -> None:
+    at = next((n for n, each in enumerate(sentences) if all(w in each.words for w in words)), None)
+    if at is None:
+        raise PostilError("These changes overlap. Make them one at a time.")
+    sentence, word = sentences[at], words[0]
+    text = as_cells(pl.Series([request.text]))[0] if sentence.is_conllu else request.text
+    if request.action == SPLIT_TOKEN:
+        parts = parts_of(text)
+        if len(parts) < 2:
+            raise PostilError(f"Put a space where {quoted(word.word)} should be split.")
+        # Two words that ran together want a space; a word and its bracket do not.
+        spaced = " " in word.word or all(part.isalpha() for part in parts)
+        reshaping.split_token(sentence, word, [_annotated(p, word, usual) for p in parts], spaced)
+    elif request.action == MERGE_TOKENS:
+        merged = text or _as_written(sentence, words)
+        check_values("word", pl.Series([merged]))
+        reshaping.merge_tokens(sentence, words, merged)
+    elif request.action == SPLIT_SENTENCE:
+        sentences.insert(at + 1, reshaping.split_sentence(sentence, word, labels))
+    elif at:
+        reshaping.merge_sentences(sentences[at - 1], sentences.pop(at))
+
+
+def _as_written(sentence: Sentence, words: list[Word]) -> str:
+    """A whole contraction among them, such as "du", keeps its spelling."""
+    texts = {word: word.word for word in words}
+    for each in sentence.ranges:
+        if set(each.words) <= texts.keys():
+            texts |= dict.fromkeys(each.words, "") | {each.words[0]: each.cells[1]}
+    return "".join(texts.values())
+
+
+def _annotated(text: str, whole: Word, usual: dict[str, tuple[str, str]]) -> tuple[str, str, str]:
+    lemma, tag = whole.values.get("lemma", ""), whole.values.get("pos", "")
+    if (lemma or tag) and text in usual:
+        return text, *usual[text]
+    return text, text.lower() if lemma else "", tag
+
+
+def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]:
+    sentences = [sentence for draft in drafts for sentence in draft]
+    words = [word for sentence in sentences for word in sentence.words]
+    names = dict.fromkeys(name for word in words for name, value in word.values.items() if value)
+    lexicon = editor.transaction.tokens.lexicon
+    marks: dict[str, list[tuple[int, str]]] = {}
+    for at, word in enumerate(words):
+        for layer, text in word.marks:
+            marks.setdefault(layer, []).append((at, text))
+    joined = Passage(
+        np.array([word.tid for word in words]),
+        {
+            n: lexicon(n).encode(pl.Series([word.values.get(n, "") for word in words]))
+            for n in names
+        },
+        np.cumsum([0, *(len(sentence.words) for sentence in sentences[:-1])]),
+        np.array([sentence.sid for sentence in sentences]),
+        {layer: Marks.of(found) for layer, found in marks.items()},
+    )
+    bounds = bounds_of([sum(len(sentence.words) for sentence in draft) for draft in drafts])
+    return [joined.cut(start, end) for start, end in pairwise(bounds.tolist())]
+
+
+def keep_numbers_rising(editor: Editor, splits: Ints) -> None:
+    """After a split, the following sentences move up as far as they must to stay distinct."""
+    if not len(splits):
+        return
+    snapshot, indexes, numbers = editor.snapshot, [], []
+    documents = snapshot.documents.at(splits)
+    firsts = changes(documents)
+    for document, first in zip(
+        documents[firsts].tolist(), snapshot.sentences_at(splits[firsts]).tolist(), strict=True
+    ):
+        end = snapshot.documents.sentences(document).stop
+        old = snapshot.sids.between(first, end).astype(np.int64)
+        # Numbers that start again, as in a new chapter, are another series and are left alone.
+        series = chained(0, np.cumsum(np.diff(old) < 0))
+        steps = np.arange(len(old))
+        lift = series * 2**33 - steps
+        new = np.maximum.accumulate(old + lift) - lift
+        is_split = np.isin(
+            series, series[snapshot.sentences_at(splits[documents == document]) - first]
+        )
+        indexes.append(first + steps[moved := is_split & (new != old)])
+        numbers.append(new[moved])
+    editor.transaction.set_numbers(layers.SIDS, np.concatenate(indexes), np.concatenate(numbers))

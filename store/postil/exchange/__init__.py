@@ -1,0 +1,1 @@
+"""Passing corrections between copies of a corpus."""

@@ -1,0 +1,112 @@
+"""Finding, in this copy, the documents that a patch speaks of."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from postil.editing.history.edits import contexts
+from postil.editing.origins import NOWHERE, Origins
+from postil.exchange.patches import fingerprints
+from postil.exchange.patches.file import Patch, describe_documents
+from postil.storage.snapshot import Snapshot
+
+_SCHEMA = pl.Schema(
+    {"document": pl.String, "owner": pl.Int64, "alike": pl.Boolean, "differs": pl.Boolean}
+)
+type _Row = dict[str, Any]
+
+
+def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.DataFrame:
+    """For each `document`, its `owner` here or NOWHERE, and whether both imported it `alike`.
+
+    `differs` says that there is no owner, because a document of its name has another text.
+    """
+    ours = describe_documents(snapshot, origins).with_row_index("owner").to_dicts()
+    by_text: defaultdict[str, list[_Row]] = defaultdict(list)
+    by_name: defaultdict[str, list[_Row]] = defaultdict(list)
+    by_alias: dict[str, _Row] = {}
+    for own in ours:
+        by_text[own["fingerprint"]].append(own)
+        by_alias[own["alias"]] = own
+        for name in {own["document"], own["imported_as"]}:
+            by_name[name].append(own)
+    theirs = patch.documents.to_dicts()
+    found: dict[str, tuple[int, bool]] = {}
+    taken: set[int] = set()
+
+    def namesakes(their: _Row) -> list[_Row]:
+        return by_name.get(their["imported_as"], []) + by_name.get(their["document"], [])
+
+    def take(their: _Row, candidates: list[_Row], alike: bool) -> None:
+        free = [own for own in candidates if own["owner"] not in taken]
+        if free and their["document"] not in found:
+            best = min(free, key=lambda own: own["first_name"] != their["first_name"])
+            found[their["document"]] = best["owner"], alike
+            taken.add(best["owner"])
+
+    def is_same(own: _Row, their: _Row) -> bool:
+        if their["fingerprint"] is None:
+            return bool(own["imported_tokens"] == their["imported_tokens"])
+        return bool(own["fingerprint"] == their["fingerprint"] != "")
+
+    for their in theirs:
+        # One of the two is a copy of the other.
+        same = [
+            *by_text.get(their["alias"], []),
+            *filter(None, [by_alias.get(their["fingerprint"])]),
+        ]
+        take(
+            their, [own for own in same if own["imported_tokens"] == their["imported_tokens"]], True
+        )
+    # The surest matches first. Of several documents with the same words, only the name tells.
+    for exactly in (True, False):
+        for their in theirs:
+            same = [own for own in namesakes(their) if is_same(own, their)]
+            wanted = [own for own in same if own["first_name"] == their["first_name"]]
+            take(their, wanted if exactly else same, True)
+    for their in theirs:
+        if their["is_unique"] and their["fingerprint"]:
+            same = by_text.get(their["fingerprint"], [])
+            take(their, [own for own in same if own["is_unique"]], True)
+    for their in (their for their in theirs if their["document"] not in found):
+        take(their, [own for own in namesakes(their) if _is_version(snapshot, own, their)], False)
+    rows = [
+        (name := their["document"], *found.get(name, (NOWHERE, False)), bool(namesakes(their)))
+        for their in theirs
+    ]
+    table = pl.DataFrame(rows, _SCHEMA, orient="row")
+    if patch.version == 1:
+        table = _by_words(snapshot, origins, patch, table)
+    return table.with_columns(pl.col("differs") & (pl.col("owner") == NOWHERE))
+
+
+def _is_version(snapshot: Snapshot, own: _Row, their: _Row) -> bool:
+    """Version 1 has no sketch. Its edits are then placed only where their words are found."""
+    if their["sketch"] is None:
+        return True
+    (sketch,) = fingerprints.sketches(snapshot, np.array([own["owner"]]))
+    return fingerprints.are_versions(sketch, [each for each in their["sketch"] if each is not None])
+
+
+def _by_words(
+    snapshot: Snapshot, origins: Origins, patch: Patch, table: pl.DataFrame
+) -> pl.DataFrame:
+    """Version 1 has no fingerprints, so the words around its edits must be mostly the same."""
+    shares = [pl.DataFrame(schema={"document": pl.String, "share": pl.Float64})]
+    for edits in patch.edits():
+        edits = edits.join(table.filter("alike"), on="document")
+        at = origins.positions(snapshot, edits["owner"].to_numpy(), edits["start"].to_numpy())
+        is_there = (at != NOWHERE) & (at < len(snapshot))
+        edits, at = edits.filter(is_there), at[is_there]
+        here = snapshot.series("word", at) + "\t" + contexts(snapshot, at, None)
+        ours, theirs = (
+            words.str.split("\t").list.filter(pl.element() != "")
+            for words in (here, edits["word"] + "\t" + edits["context"])
+        )
+        share = ours.list.set_intersection(theirs).list.len() / theirs.list.n_unique()
+        shares.append(edits.select("document", share=share))
+    means = pl.concat(shares).group_by("document").mean()
+    unlike = means.filter(pl.col("share") < 0.5)["document"]
+    return table.with_columns(pl.col("alike") & ~pl.col("document").is_in(unlike.implode()))

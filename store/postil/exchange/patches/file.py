@@ -1,0 +1,216 @@
+"""The file in which corrections travel: JSON lines, a heading and then an edit a line."""
+
+import json
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from postil.editing import structure
+from postil.editing.history import changes
+from postil.editing.history import edits as log
+from postil.editing.origins import Origins, document_edits, trace
+from postil.errors import InputError
+from postil.exchange.patches import fingerprints
+from postil.progress import Progress
+from postil.storage.snapshot import Snapshot
+
+VERSION = 2
+BATCH_BYTES = 1 << 25
+
+_MARK = "postil patch"
+_NOT_A_PATCH = "this is not a Postil patch, or it is damaged"
+_SHARED = (log.SET, log.ANNOTATE, log.LEAVE_OUT, log.REVIEW, log.RENAME, log.DESCRIBE)
+_PLACES = ("start", "end", "old_head", "new_head")
+_NEEDED = pl.Schema(
+    {
+        **{name: log.SCHEMA[name] for name in (*log.SHOWN, "context", "step", "author")},
+        **dict.fromkeys(_PLACES, pl.Float64()),
+    }
+)
+# What version 1 lacks, and what stands in for it.
+_ADDED = {"key": "", "turns": 0, "sentence_length": -1}
+_SCHEMA = pl.Schema({**_NEEDED, **{name: log.SCHEMA[name] for name in _ADDED}})
+DOCUMENT_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(
+            ("document", "imported_as", "first_name", "fingerprint", "alias"), pl.String()
+        ),
+        "imported_tokens": pl.Int64(),
+        # Whether no other document of the sender's has the same words.
+        "is_unique": pl.Boolean(),
+        "sketch": pl.List(pl.Int64),
+    }
+)
+
+
+def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
+    """Returns the number of edits. What follows from a rule is left to the receiver's rules."""
+    reverted, origins = log.taken_back(snapshot), Origins()
+    turns = known_turns(snapshot, reverted)
+    names = pl.Series(snapshot.documents.names, dtype=pl.String)
+    count, edited = 0, np.zeros(len(names), bool)
+    with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
+        for edits in trace(snapshot, origins, progress=progress):
+            edits = edits.filter(
+                ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != changes.BUILT_IN
+            )
+            edits = edits.with_columns(document=names.gather(edits["owner"]))
+            lines.write(edits.select(*_SCHEMA, "time").write_ndjson().encode())
+            edited[edits["owner"].to_numpy()] = True
+            count += len(edits)
+        indexes = np.flatnonzero(edited)
+        documents = describe_documents(snapshot, origins)[indexes]
+        documents = documents.with_columns(
+            sketch=pl.Series(fingerprints.sketches(snapshot, indexes))
+        )
+        heading = {
+            _MARK: VERSION,
+            "edits": count,
+            "documents": documents.to_dicts(),
+            "turns": turns,
+        }
+        out.write(json.dumps(heading, ensure_ascii=False).encode() + b"\n")
+        lines.seek(0)
+        shutil.copyfileobj(lines, out)
+    return count
+
+
+def known_turns(snapshot: Snapshot, reverted: pl.DataFrame) -> dict[str, int]:
+    """By key, the changes that this copy knows to be undone (odd), or has built in (even)."""
+    turns = changes.turns_outside(snapshot)
+    for key, latest in reverted.group_by("key").agg(pl.col("turns").max()).sort("key").rows():
+        turns[key] = max(turns.get(key, 0), latest)
+    return turns
+
+
+def is_superseded(turns: dict[str, int]) -> pl.Expr:
+    """For an edit whose change has been undone since."""
+    undone = {key: count for key, count in turns.items() if count % 2}
+    return pl.col("turns") < pl.col("key").replace_strict(undone, default=0, return_dtype=pl.Int64)
+
+
+def aliases(snapshot: Snapshot) -> list[str]:
+    """What a copy has for a fingerprint, where that would let a replaced word be guessed."""
+    with snapshot.reading() as db:
+        corpus = "".join(changes.keys(db)[:1])
+    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
+    read_at = dict(again["document_id", "address"].rows())
+    return [f"{corpus}:{id}:{read_at.get(id, 0)}" for id in snapshot.documents.ids.tolist()]
+
+
+def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
+    documents = snapshot.documents
+    renamed = document_edits(snapshot).filter(action=log.RENAME).reverse()
+    first_names = dict(renamed["document_id", "old"].rows())
+    counts = Counter(documents.fingerprints)
+    return pl.DataFrame(
+        {
+            "document": documents.names,
+            "imported_as": documents.imported_names,
+            "first_name": list(
+                map(first_names.get, documents.ids.tolist(), documents.names, strict=True)
+            ),
+            "fingerprint": documents.fingerprints,
+            "alias": aliases(snapshot),
+            "imported_tokens": origins.imported_sizes(snapshot),
+            "is_unique": [counts[each] == 1 for each in documents.fingerprints],
+        },
+        schema_overrides=DOCUMENT_SCHEMA,
+    )
+
+
+def is_from_elsewhere(snapshot: Snapshot, path: Path) -> bool:
+    """Whether a file is a patch, none of whose edits this corpus has made or applied."""
+    try:
+        theirs = {key for edits in Patch(path).edits() for key in edits["key"].unique()} - {""}
+    except InputError:
+        return False
+    with snapshot.reading() as db:
+        is_own = not theirs.isdisjoint(changes.keys(db))
+    return (
+        bool(theirs)
+        and not is_own
+        and all(theirs.isdisjoint(edits["key"].unique()) for edits in log.batches(snapshot))
+    )
+
+
+class Patch:
+    """`turns` is the sender's `known_turns`. The edits are read from the file at each use."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._name = path, path.name or str(path)
+        with self._explained(), path.open("rb") as file:
+            heading = json.loads(file.readline(1 << 30))
+            if (version := int(heading[_MARK])) > VERSION:
+                raise InputError(path.name, None, "it was written by a newer Postil. Update Postil")
+            self.version, self._count = version, int(heading.get("edits", 0))
+            self.turns = {str(key): int(n) for key, n in heading.get("turns", {}).items()}
+            if any(not 0 <= count < 2**31 for count in self.turns.values()):
+                raise ValueError
+            self.documents = pl.DataFrame(heading.get("documents", []), DOCUMENT_SCHEMA)
+            if version == 1:
+                found = (lines.unique() for lines in self._lines(DOCUMENT_SCHEMA))
+                self.documents = pl.concat([self.documents, *found])
+            self.documents = self.documents.unique("document", keep="first", maintain_order=True)
+
+    def edits(self) -> Iterator[pl.DataFrame]:
+        """In batches that end between two steps."""
+        waiting, line = _SCHEMA.to_frame(), 2
+        for edits in self._lines(_SCHEMA):
+            edits = edits.with_columns(pl.col(name).fill_null(v) for name, v in _ADDED.items())
+            for row in edits.select(self._is_broken()).to_series().arg_true()[:1]:
+                cause = "this edit is incomplete, or of an unknown kind"
+                raise InputError(self._name, line + row, cause)
+            line += len(edits)
+            edits = pl.concat([waiting, edits])
+            steps = edits["step"].rle_id()
+            last = steps.search_sorted(steps[-1])
+            waiting = edits[last:]
+            if last:
+                yield edits[:last]
+        if line - 2 < self._count:
+            cause = f"it was cut short: it has {line - 2:,} of its {self._count:,} edits"
+            raise InputError(self._name, None, cause)
+        if len(waiting):
+            yield waiting
+
+    def _is_broken(self) -> pl.Expr:
+        return pl.any_horizontal(
+            pl.all().is_null(),
+            ~pl.col("action").is_in([*_SHARED, *structure.ACTIONS]),
+            ~pl.col("document").is_in(self.documents["document"].implode()),
+            ~pl.col("offset", "tid", "turns", *_PLACES).is_between(-(2**32), 2**32),
+            ~pl.col("length").is_between(1, 2**31),
+            pl.col("start") >= pl.col("end"),
+            pl.col("turns") % 2 != 0,
+        )
+
+    def _lines(self, schema: pl.Schema) -> Iterator[pl.DataFrame]:
+        with self._explained(), self._path.open("rb") as file:
+            file.readline()
+            while text := file.read(BATCH_BYTES) + file.readline():
+                if not text.isspace():
+                    yield pl.read_ndjson(text, schema=schema)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(self._name, None, str(error.strerror).lower()) from error
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+            pl.exceptions.PolarsError,
+        ) as error:
+            raise InputError(self._name, None, _NOT_A_PATCH) from error

@@ -1,0 +1,231 @@
+"""This copy's own edits beside a patch's: which it has had already, and which it must not lose."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Floats, Ints, bounds_of
+from postil.editing import states, structure
+from postil.editing.editor import FLAG_ACTIONS
+from postil.editing.history import edits as log
+from postil.editing.origins import Origins
+from postil.spans import Spans
+from postil.storage.snapshot import Snapshot
+from postil.view import flagged
+
+TOKEN, BREAK, NAME, METADATA = "#token", "#break", "#name", "#metadata "
+# A head and its relation are one decision.
+PARTNERS = {"head": "deprel", "deprel": "head"}
+# A split or a merge carries these over.
+_CARRIED = (BREAK, NAME, states.NOTE, states.SENTENCE_NOTE, states.DISMISSED)
+_EDITS_AT_ONCE = 1 << 19
+_UNKNOWN_KEY = pl.lit("").hash()
+_ACTION, _ATTRIBUTE = pl.col("action"), pl.col("attribute")
+_IS_FLAG = _ACTION.is_in(FLAG_ACTIONS.values())
+
+# What an edit changes.
+SUBJECT = (
+    pl.when(_ACTION.is_in(structure.TOKEN_ACTIONS))
+    .then(pl.lit(TOKEN))
+    .when(_ACTION.is_in(structure.ACTIONS))
+    .then(pl.lit(BREAK))
+    .when(_ACTION == log.RENAME)
+    .then(pl.lit(NAME))
+    .when(_ACTION == log.DESCRIBE)
+    .then(METADATA + _ATTRIBUTE)
+    .otherwise(_ATTRIBUTE)
+)
+
+
+def summarised(edits: pl.DataFrame) -> pl.DataFrame:
+    """A few numbers for each edit, so that millions can be compared.
+
+    `cell` stands for what it changes, `value` for what it makes of that, and `was` for what it
+    found there. `sent` tells it from the other edits of its change, wherever it is placed.
+    """
+    # A break or a note on a sentence is the same, however the token after it has been split.
+    is_of_token = _ACTION.is_in([log.SET, *structure.TOKEN_ACTIONS])
+
+    def value(side: str) -> pl.Expr:
+        head = pl.col(f"{side}_head")
+        text = pl.when(head < 0).then(side).otherwise(head.cast(pl.String))
+        return pl.struct(_ACTION, text=text, end=pl.when(is_of_token).then("end")).hash()
+
+    return edits.select(
+        "start",
+        "end",
+        pl.col("owner").cast(pl.Int32),
+        subject=SUBJECT.cast(pl.Categorical),
+        cell=pl.struct("owner", "start", what=SUBJECT, end=pl.when(_IS_FLAG).then("end")).hash(),
+        value=value("new"),
+        was=value("old"),
+        key=pl.col("key").hash(),
+        sent=pl.struct("owner", _ACTION, _ATTRIBUTE, "word").hash(),
+        is_on=pl.when(_IS_FLAG).then(pl.col("new") != ""),
+    )
+
+
+NO_EDITS = pl.DataFrame(
+    schema={
+        **dict.fromkeys(("start", "end"), pl.Float64),
+        "owner": pl.Int32,
+        "subject": pl.Categorical,
+        **dict.fromkeys(("cell", "value", "was", "key", "sent"), pl.UInt64),
+        "is_on": pl.Boolean,
+        "address": pl.Int64,
+        "is_received": pl.Boolean,
+    }
+)
+
+
+def compare(
+    theirs: pl.DataFrame, ours: pl.DataFrame, built_in: list[str]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Returns `is_made`, `is_second` and `final` of their edits, and those of ours that must stay.
+
+    `built_in` are the keys of the changes that the sender's copy was made with.
+    """
+    count = max(len(theirs), len(ours)) // _EDITS_AT_ONCE + 1
+    (is_made, is_second), finals, kept = np.zeros((2, len(theirs)), bool), [], []
+    arrivals = pl.Series(dtype=pl.UInt64)
+    if not theirs["alike"].all():
+        known = ours.filter(pl.col("key") != _UNKNOWN_KEY)
+        arrivals = known.select(pl.struct("key", "sent").hash().unique()).to_series()
+    for number in range(count):
+        is_in_turn = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
+        their_share, our_share = theirs.with_row_index().filter(is_in_turn), ours.filter(is_in_turn)
+        unseen = _unseen(their_share.filter(~pl.col("is_undone"), "alike"), our_share, built_in)
+        kept.append(unseen.filter(~pl.col("agreed")).select(ours.columns))
+        is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
+        their_share = their_share.with_columns(is_new=~_already_made(their_share, our_share))
+        # The values that were set together on a token are looked at together.
+        is_new = pl.col("token").is_in(pl.col("token").filter("is_new").implode())
+        is_past = pl.col("is_undone") | pl.col("is_built_in")
+        # In another version of the text an edit has another place, and only its key tells.
+        has_come = pl.struct("key", "sent").hash().is_in(arrivals.implode())
+        verdicts = their_share.select(
+            is_made=is_past | pl.when("alike").then(~is_new | is_agreed).otherwise(has_come),
+            is_second=~is_past & pl.col("alike") & pl.lit(_seconds(their_share, our_share)),
+        )
+        for name, found in (("is_made", is_made), ("is_second", is_second)):
+            found[their_share["index"].to_numpy()] = verdicts[name].to_numpy()
+        with_final = their_share.filter(pl.col("final").is_not_null())
+        finals.append(with_final.select("index", pl.col("final").last().over("cell")))
+    known = pl.concat(finals).sort("index")
+    final = pl.repeat(None, len(theirs), dtype=pl.UInt64, eager=True).scatter(
+        known["index"], known["final"]
+    )
+    return pl.DataFrame({"is_made": is_made, "is_second": is_second, "final": final}), pl.concat(
+        kept
+    )
+
+
+def _seconds(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
+    """Those that end with a value which another colleague's patch has brought already."""
+    present = ours.filter(pl.col("cell").is_last_distinct()).filter("is_received")
+    last = theirs.filter(pl.col("cell").is_last_distinct(), pl.col("key") != _UNKNOWN_KEY)
+    same = last.join(present, on=["cell", "value"], how="semi")
+    return theirs["index"].is_in(same.join(ours, on=["cell", "key"], how="anti")["index"].implode())
+
+
+def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
+    """Those that came in an earlier patch; and each cell's first ones that were made here too."""
+    same = ["cell", "value"]
+    counts = ours.group_by(same).len("made")
+    arrived = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key").unique()
+    table = theirs.select(*same, "key").join(counts, on=same, how="left", maintain_order="left")
+    table = table.join(
+        arrived.with_columns(arrived=True), on=["cell", "key"], how="left", maintain_order="left"
+    )
+    table = table.with_columns(
+        is_new=pl.int_range(pl.len()).over(same) >= pl.col("made").fill_null(0)
+    )
+    made = ~pl.col("is_new").cum_max().over("cell") | pl.col("arrived").fill_null(False)
+    return table.select(made).to_series()
+
+
+def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -> pl.DataFrame:
+    """This copy's last edit of each cell, where the sender has not had it.
+
+    `agreed` says that the sender has come to the same value.
+    """
+    last = ours.with_columns(
+        imported=pl.col("was").first().over("cell"),
+        is_return=~pl.struct("cell", "value").is_first_distinct(),
+    )
+    last = last.filter(pl.col("cell").is_last_distinct())
+    last = last.filter(
+        ~pl.col("key").is_in(pl.Series(list(built_in), dtype=pl.String).hash().implode())
+    )
+    pairs = last.join(theirs.with_columns(is_first=pl.col("cell").is_first_distinct()), on="cell")
+    key, their_key, value = pl.col("key"), pl.col("key_right"), pl.col("value")
+    is_unknown = (key == _UNKNOWN_KEY) | (their_key == _UNKNOWN_KEY)
+    # They may have imported an export with this value. Not if either side has only gone back.
+    imported = pl.col("imported")
+    began_with_it = pl.col("is_first") & (value == pl.col("was_right")) & ~pl.col("is_return")
+    began_with_it &= (value != imported) & (pl.col("value_right") != imported)
+    seen = pairs.filter(
+        pl.when(is_unknown).then(value == pl.col("value_right")).otherwise(key == their_key)
+        | (began_with_it & pl.col("is_on").is_null())
+    )
+    finals = theirs.filter(pl.col("cell").is_last_distinct()).select("cell", final="value")
+    last = last.join(seen, on="cell", how="anti").join(finals, on="cell", how="left")
+    return last.with_columns(agreed=value.eq_missing(pl.col("final")))
+
+
+class Protected:
+    """Some cells that may not be changed. They are found again however tokens move."""
+
+    def __init__(self, snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) -> None:
+        self._origins = origins
+        # Origins counted through the corpus.
+        self._firsts = bounds_of(origins.imported_sizes(snapshot) + 1)
+        first = pl.Series(self._firsts[edits["owner"].to_numpy()])
+        edits = edits.with_columns(pl.col("start", "end") + first).sort("start")
+        self._flags = edits.filter(pl.col("is_on").is_not_null())
+        self._cells: dict[str, Floats] = {
+            subject: rows["start"].to_numpy()
+            for (subject,), rows in edits.filter(pl.col("is_on").is_null()).group_by("subject")
+        }
+
+    def holds(self, snapshot: Snapshot, subject: str, starts: Ints, ends: Ints) -> Bools:
+        """Whether each run of tokens has such a cell."""
+        if subject not in self._cells:
+            return np.zeros(len(starts), bool)
+        low, high = map(self._cells[subject].searchsorted, self._places(snapshot, starts, ends))
+        found: Bools = low < high
+        return found
+
+    def holds_cells(self, snapshot: Snapshot, subjects: pl.Series, positions: Ints) -> Bools:
+        found = np.zeros(len(positions), bool)
+        for subject in self._cells.keys() & set(subjects.unique()):
+            rows = (subjects == subject).to_numpy()
+            found[rows] = self.holds(snapshot, subject, positions[rows], positions[rows] + 1)
+        return found
+
+    def holds_tokens(self, snapshot: Snapshot, starts: Ints, ends: Ints) -> Bools:
+        """Whether each run has anything that splitting or merging it would lose."""
+        found = np.zeros(len(starts), bool)
+        for subject in self._cells:
+            if subject not in _CARRIED and not subject.startswith(METADATA):
+                found |= self.holds(snapshot, subject, starts, ends)
+        for attribute in FLAG_ACTIONS:
+            marked = flagged(snapshot, attribute)
+            count = marked.before(ends) - marked.before(starts)
+            is_mixed = (count > 0) & (count < ends - starts)
+            found |= is_mixed & self.holds_flags(snapshot, attribute, True, Spans(starts, ends))
+        return found
+
+    def holds_flags(self, snapshot: Snapshot, attribute: str, on: bool, runs: Spans) -> Bools:
+        """Whether a mark was put on some of each run, or taken off it."""
+        flags = self._flags.filter(subject=attribute, is_on=on)
+        starts, ends = self._places(snapshot, runs.starts, runs.ends)
+        reach = np.concatenate([[0], flags["end"].cum_max().to_numpy()])
+        found: Bools = reach[flags["start"].to_numpy().searchsorted(ends)] > starts
+        return found
+
+    def _places(self, snapshot: Snapshot, starts: Ints, ends: Ints) -> list[Floats]:
+        owners = snapshot.documents.at(starts)
+        offsets = (side - snapshot.documents.token_bounds[owners] for side in (starts, ends))
+        return [self._firsts[owners] + self._origins.of(owners, side) for side in offsets]

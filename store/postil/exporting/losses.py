@@ -1,0 +1,121 @@
+"""What an export will not give back: as a list, and in words."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from postil.editing import states
+from postil.exporting.batches import ExportBatches
+from postil.formats.contractions import IS_RESPELLED
+from postil.formats.writer import Loss, Part, Plan, some
+from postil.storage import layers
+from postil.storage.entries import STOP_WORDS, SUBCORPORA, read_entries
+from postil.storage.regions import OPENS, SENTENCE
+
+
+def losses_of(export: ExportBatches, plan: Plan) -> list[Loss]:
+    return [*_left_out(export, plan), *plan.losses(), *_exported_notes(export, plan)]
+
+
+def in_words(losses: list[Loss], plan: Plan, file: str) -> str:
+    """A line for all that is left out, then one for each other loss; empty if there is none."""
+    left_out = "; ".join(loss.text for loss in losses if loss.is_left_out)
+    lines = [left_out and f"{file} will leave out: {left_out}."]
+    lines += [loss.text for loss in losses if not loss.is_left_out]
+    return "\n".join(filter(None, [*lines, plan.advice()]))
+
+
+def _left_out(export: ExportBatches, plan: Plan) -> Iterator[Loss]:
+    reading, own_numbers = export.snapshot.reading, cache(export.has_own_numbers)
+    # Each test gives a truth value, or the names of those that there are.
+    parts: list[tuple[Part, str, Callable[[], bool | list[str]]]] = [
+        (
+            Part.ATTRIBUTES,
+            "the attributes {}",
+            lambda: list(filter(export.uses, export.attributes[1:])),
+        ),
+        (Part.EMPTY_ATTRIBUTES, "the empty attributes {}", lambda: _empty(export, plan)),
+        (Part.SENTENCE_NUMBERS, "the source's own sentence numbers", lambda: own_numbers()[0]),
+        (Part.TOKEN_NUMBERS, "the source's own token numbers", lambda: own_numbers()[1]),
+        (
+            Part.METADATA,
+            "the documents' metadata",
+            lambda: not all(map(layers.is_hidden, export.documents.metadata)),
+        ),
+        (Part.REGIONS, "regions and their fields ({})", lambda: _regions(export, plan)),
+        (
+            Part.EMPTY_TAGS,
+            "XML tags that enclose no token",
+            lambda: any(map(export.is_marked, [layers.TAGS_BEFORE, layers.TAGS_AFTER])),
+        ),
+        (
+            Part.COMMENTS,
+            "CoNLL-U comments, multiword tokens and empty nodes",
+            lambda: any(map(export.is_marked, [layers.CONLLU_BEFORE, layers.CONLLU_AFTER])),
+        ),
+        (Part.SPACING, "the original spacing", lambda: export.uses(layers.SPACE)),
+        (
+            Part.LINE_BREAKS,
+            "line breaks within paragraphs",
+            lambda: layers.BROKEN in export.values(layers.SPACE),
+        ),
+        (
+            Part.SPELLING,
+            "the capitals and spelling of the original text",
+            lambda: export.uses(layers.SURFACE) and export.has_token(IS_RESPELLED),
+        ),
+        (
+            Part.ORIGINAL_TEXT,
+            "the text as it was before it was reconstructed",
+            lambda: export.is_marked(layers.ORIGINAL),
+        ),
+        (
+            Part.NOTES,
+            "your notes, which are exported only if you ask",
+            lambda: not export.notes and any(map(export.uses, [states.NOTE, states.SENTENCE_NOTE])),
+        ),
+        (
+            Part.EXCLUSIONS,
+            "exclusions, so text that is excluded from searches is exported like the rest",
+            lambda: export.uses(states.EXCLUDED),
+        ),
+        (
+            Part.REVIEW_MARKS,
+            "the marks on reviewed sentences and dismissed findings",
+            lambda: any(map(export.uses, [states.REVIEWED, states.DISMISSED])),
+        ),
+        (Part.SUBCORPORA, "the subcorpora {}", lambda: list(read_entries(reading, SUBCORPORA))),
+        (Part.STOP_WORDS, "the stop words", lambda: bool(read_entries(reading, STOP_WORDS))),
+    ]
+    for part, phrase, test in parts:
+        if part not in plan.holds and (found := test()):
+            names = tuple(found) if isinstance(found, list) else ()
+            yield Loss(phrase.format(some(names)), part, names, is_left_out=True)
+
+
+def _empty(export: ExportBatches, plan: Plan) -> list[str]:
+    """Every corpus has the core attributes, so those always come back."""
+    if plan.attributes is None:
+        return []
+    kept = {*plan.attributes, *layers.CORE_ATTRIBUTES}
+    return [name for name in export.attributes if name not in kept and not export.uses(name)]
+
+
+def _regions(export: ExportBatches, plan: Plan) -> list[str]:
+    """A region may begin before the tokens, so the lack of its mark among them settles nothing."""
+    return [
+        name
+        for name in export.marked_regions()
+        if name not in plan.regions
+        and (
+            export.is_marked(OPENS + name) or (name != SENTENCE and len(export.regions_named(name)))
+        )
+    ]
+
+
+def _exported_notes(export: ExportBatches, plan: Plan) -> list[Loss]:
+    if not export.notes:
+        return []
+    if Part.ATTRIBUTES not in plan.holds:
+        return [Loss("your notes", Part.NOTES, is_left_out=True)]
+    text = f"Your notes are in the file, each on one line. They are named {some(export.notes)},"
+    return [Loss(f"{text} and read back as plain values, not as notes.", Part.NOTES)]

@@ -1,0 +1,1 @@
+"""Formats that mark regions with tags."""

@@ -1,0 +1,1 @@
+"""Formats that have a token a row, and what they share."""

@@ -1,0 +1,174 @@
+"""Turn the rows of any token table into batches: find its documents, sentences and numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints, bounds_of, chained
+from postil.formats.batch import Batch, Opening, numbered
+from postil.formats.contractions import RangeRows
+from postil.formats.headers import DOCUMENT, SID, TID, key
+from postil.formats.sentences import SentenceEnds
+from postil.formats.source import Source
+from postil.formats.tables.rows import Rows
+from postil.formats.tables.titles_and_totals import totals
+from postil.storage.layers import CONLLU_BEFORE
+from postil.storage.passage import Marks
+from postil.storage.regions import OPENS, SENTENCE, spell
+
+
+class Assembler:
+    """Feed it a table's rows, piece by piece."""
+
+    def __init__(self, header: Sequence[str] | None) -> None:
+        self._header = header
+        self._source: Source | None = None
+        self._new_file = self._after_gap = self._after_docstart = self._has_gaps = False
+        self._unnamed = 0
+        self._last: dict[str, Any] = {}
+        self._ends = SentenceEnds()
+        self._ranges = RangeRows()
+
+    def batch(self, rows: Rows) -> Batch:
+        rows, after_gaps, opens = self._without_filler(rows)
+        rows, marks = self._without_ranges(rows)
+        if len(rows.frame) < len(opens):
+            after_gaps = opens = np.zeros(len(rows.frame), bool)
+        frame = rows.frame
+        if DOCUMENT in frame:
+            opens = opens | self._changes(frame[DOCUMENT])
+        opens[[row for row, _ in rows.files if row < len(frame)]] = True
+        opens[:1] |= self._new_file
+        starts = opens.copy()
+        sids = tids = None
+        breaks = after_gaps
+        labelled = SID in frame and self._has_labels(frame[SID])
+        if labelled:
+            starts |= self._changes(frame[SID])
+        elif SID in frame:
+            sids = rows.numbers(SID)
+            starts |= self._changes(pl.Series(SID, sids))
+        if TID in frame:
+            tids = rows.numbers(TID)
+            starts |= self._restarts(tids)
+            breaks = breaks | (starts & ~opens)
+        if SID not in frame and len(frame):
+            starts |= after_gaps | self._unmarked_starts(rows, breaks)
+        openings = self._openings(rows, np.flatnonzero(opens))
+        sentences = np.flatnonzero(starts)
+        if labelled:
+            labels = frame[SID].gather(sentences).fill_null("")
+            marks[OPENS + SENTENCE] = Marks.of(
+                [
+                    (at, spell({"id": label}))
+                    for at, label in zip(sentences.tolist(), labels, strict=True)
+                ]
+            )
+        sids = None if sids is None else sids[sentences]
+        return Batch(rows.attributes(), openings, sentences, sids, tids, marks, rows.place)
+
+    def _unmarked_starts(self, rows: Rows, breaks: Bools) -> Bools:
+        """Sentences found from punctuation, in those files that mark none themselves."""
+        files = [(row, source) for row, source in rows.files if row < len(breaks)]
+        if self._new_file and self._source and not rows.files:
+            files = [(0, self._source)]
+        firsts = np.array([row for row, _ in files], np.int64)
+        inner = breaks.copy()
+        inner[firsts] = False
+        # The first of these is for the file that the last piece left open.
+        bounds = np.concatenate([[0], firsts, [len(breaks)]])
+        marked = np.diff(np.flatnonzero(inner).searchsorted(bounds)) > 0
+        marked[0] |= self._has_gaps
+        self._has_gaps = bool(marked[-1])
+        for at in np.flatnonzero(~marked[1:]).tolist():
+            files[at][1].note(SentenceEnds.NOTE)
+        unmarked: Bools = np.repeat(~marked, np.diff(bounds))
+        return unmarked & self._ends.starts(rows.frame) if unmarked.any() else unmarked
+
+    def _without_ranges(self, rows: Rows) -> tuple[Rows, dict[str, Marks]]:
+        frame = rows.frame
+        if TID not in frame or "deprel" not in frame:
+            return rows, {}
+        is_range = self._ranges.find(frame[TID], frame["word"])
+        if is_range is None:
+            return rows, {}
+        rows = rows.keep(~is_range)
+        surface, marks = self._ranges.hand_over(len(rows.frame))
+        return replace(rows, frame=rows.frame.with_columns(surface)), {CONLLU_BEFORE: marks}
+
+    def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
+        """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
+        filler = self._filler(rows.frame).copy()
+        filler[totals(rows, np.flatnonzero(~filler))] = True
+        docstart = np.zeros(len(filler), bool)
+        if DOCUMENT not in rows.frame:
+            docstart = rows.frame["word"].eq_missing("-DOCSTART-").to_numpy()
+        dropped = filler | docstart
+        if not (dropped.any() or self._after_gap):
+            return rows, docstart, np.zeros(len(filler), bool)
+        kept = np.flatnonzero(~dropped)
+        # One more than there are tokens: what follows the last one waits for the next piece.
+        bounds = chained(kept, len(dropped))
+        gaps = np.diff(bounds_of(dropped.view(np.int8))[bounds], prepend=0) > 0
+        opens = np.diff(bounds_of(docstart.view(np.int8))[bounds], prepend=0) > 0
+        gaps[0] |= self._after_gap
+        opens[0] |= self._after_docstart
+        self._after_gap, self._after_docstart = bool(gaps[-1]), bool(opens[-1])
+        return rows.keep(~dropped), gaps[:-1], opens[:-1]
+
+    def _has_labels(self, cells: pl.Series) -> bool:
+        """Sentence ids such as `s12`. Under the header `sid`, only numbers will do."""
+        if "labels" not in self._last and len(cells):
+            is_number = re.fullmatch(r"[\d\s.,']*", cells[0] or "")
+            self._last["labels"] = not is_number and SID not in map(key, self._header or ())
+        return bool(self._last.get("labels"))
+
+    def _filler(self, frame: pl.DataFrame) -> Bools:
+        """Empty rows, and the header again where tables were joined end to end."""
+        filler = pl.lit(False)
+        # A line of spaces leaves them in the first cell.
+        if all(column.has_nulls() for column in frame.get_columns()[frame.width > 1 :]):
+            filler = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
+        if self._header and frame[:, -1].eq_missing(self._header[-1] or None).any():
+            cells = enumerate(self._header)
+            filler |= pl.all_horizontal(pl.nth(at).eq_missing(cell or None) for at, cell in cells)
+        return np.broadcast_to(frame.select(filler).to_series().to_numpy(), len(frame))
+
+    def _changes(self, column: pl.Series) -> Bools:
+        changed = column.ne_missing(column.shift()).to_numpy(writable=True)
+        if len(column):
+            changed[0] = column[0] != self._last.get(column.name, NotImplemented)
+            self._last[column.name] = column[-1]
+        return changed
+
+    def _restarts(self, tids: Ints) -> Bools:
+        """Where the token numbers begin again: a new sentence, even if its number repeats."""
+        before = np.roll(tids, 1)
+        if len(tids):
+            before[0] = self._last.get(TID, 0)
+            self._last[TID] = tids[-1]
+        return (tids < before) & (tids <= 1)
+
+    def _openings(self, rows: Rows, offsets: Ints) -> list[Opening]:
+        frame = rows.frame
+        names = frame[DOCUMENT].gather(offsets).to_list() if DOCUMENT in frame else None
+        files = rows.files[::-1]
+        openings = []
+        for index, offset in enumerate(offsets.tolist()):
+            while files and files[-1][0] <= offset:
+                self._source, self._unnamed = files.pop()[1], 0
+            assert self._source is not None
+            name = names[index] if names else None
+            if not name:
+                self._unnamed += 1
+                name = numbered(self._source.stem, self._unnamed)
+            openings.append(Opening(offset, name, self._source))
+        # A file whose first rows were all empty has its first token in the next piece.
+        self._new_file = bool(files) or (self._new_file and not len(frame))
+        if files:
+            self._source, self._unnamed = files[0][1], 0
+        return openings

@@ -1,0 +1,130 @@
+"""A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and their kin."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile
+from typing import ClassVar, Self
+
+import numpy as np
+
+from postil.formats.batch import Batch
+from postil.formats.lines import Lines, read_lines
+from postil.formats.reader import Guess, Options
+from postil.formats.source import Source
+from postil.formats.tables import guessing
+from postil.formats.tables.assembler import Assembler
+from postil.formats.tables.delimited import Dialect, split_line, uses_quotes
+from postil.formats.tables.titles_and_totals import count_titles, note_titles
+
+# However short a file is, prose does not end every line in an entity's label.
+_SPAN_LAST = re.compile(r"[ ,;](O|[BIESLU]-[A-Z]+) ?$")
+_COMMENT = re.compile(r"# [^\t]*$")
+
+
+@dataclass(frozen=True)
+class ColumnsReader:
+    name: ClassVar[str] = "columns"
+    pools: ClassVar[bool] = True
+
+    dialect: Dialect
+    names: tuple[str, ...]
+    skip: int
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        top = source.first_lines(3000)
+        lines = _filled(top)
+        if not lines and source.head.startswith(b"-DOCSTART-") and len(source.head) < 3000:
+            return cls(Dialect("\t" if b"\t" in source.head else " "), ("word", "pos"), 0)
+        shape = _shape(list(dropwhile(_COMMENT.match, lines)) or lines, options)
+        if shape is None:
+            return None
+        separator, width = shape
+        dialect = Dialect(
+            separator, separator != " " and uses_quotes(source.head, separator, width)
+        )
+
+        skip = count_titles([line.split(separator) for line in top], width)
+
+        def sample(count: int) -> list[list[str]]:
+            lines = _filled(source.first_lines(count * 150)[skip:])[:count]
+            rows = (
+                split_line(x, separator) if dialect.quoted else x.split(separator) for x in lines
+            )
+            return [row for row in rows if len(row) == width]
+
+        guess = guessing.settle_columns(source, options, shape, sample)
+        names = guessing.named_by(options, source, width)
+        is_annotated = guessing.has_annotation(guess) and not (
+            separator == " " and _is_verse(guess)
+        )
+        if names is None and not (is_annotated or options.format):
+            options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
+            return None
+        note_titles(source, len(_filled(top[:skip])), "table")
+        if guess.has_header and sample(12)[:1] == guess.rows[:1]:
+            rest = source.first_lines()[skip:]
+            skip += 1 + next(at for at, line in enumerate(rest) if _filled([line]))
+            source.note("Its first row was taken for a header.")
+        return cls(dialect, names or guessing.tell(source, options, guess), skip)
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        assembler = Assembler(None)
+        for lines in read_lines(sources, self.skip, self.dialect.cut):
+            tidy = lines if self.dialect.quoted else self._tidied(lines)
+            yield assembler.batch(self.dialect.rows(tidy, self.names))
+
+    def _tidied(self, lines: Lines) -> Lines:
+        """Mend the few lines of the wrong width that can mean only one thing."""
+        separator, width = self.dialect.separator.encode(), len(self.names)
+        odd = np.flatnonzero((self.dialect.widths(lines) != width) & ~lines.blank())
+        pieces, doubled, growth, kept_from = [], [], [], 0
+        for row in odd.tolist():
+            start, end = int(lines.starts[row]), int(lines.ends[row])
+            cells = [cell for cell in lines.data[start:end].split(separator) if cell]
+            if cells[:1] == [b"-DOCSTART-"]:
+                cells = cells[:1] + [b"O"] * (width - 1)
+            elif len(cells) == width:
+                doubled.append(row)
+            else:
+                break
+            pieces += [lines.data[kept_from:start], separator.join(cells)]
+            growth.append((start, len(pieces[-1]) - (end - start)))
+            kept_from = end
+        if not pieces:
+            return lines
+        lines.note(np.array(doubled, int), "a doubled separator was read as one.")
+        parts = [
+            replace(part, offset=part.offset + sum(by for at, by in growth if at < part.offset))
+            for part in lines.parts
+        ]
+        return Lines(b"".join([*pieces, lines.data[kept_from:]]), parts)
+
+
+def _filled(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip(" \t,;") and not line.startswith("-DOCSTART-")]
+
+
+def _is_verse(guess: Guess) -> bool:
+    """A refrain repeats its words as a column repeats its tags, but they are plain words."""
+    if len(guess.columns) < 3 or {"lemma", "ner", "chunk"} & set(guess.columns):
+        return False
+    rows = guess.rows[:20]
+    plain = sum(cell.isalpha() and cell.islower() for row in rows for cell in row[1:])
+    return plain > 0.8 * len(rows) * (len(guess.columns) - 1)
+
+
+def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
+    """The separator that gives nearly every line the same number of cells, and that number."""
+    for separator in "\t,; " if lines else "":
+        rows = (
+            split_line(x, separator) if separator in ",;" else x.split(separator) for x in lines
+        )
+        width, count = Counter(map(len, rows)).most_common(1)[0]
+        sure = separator == "\t" or len(lines) >= 5 or bool(options.columns or options.format)
+        sure = sure or all(_SPAN_LAST.search(line) for line in lines)
+        if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
+            return separator, width
+    return ("\t", 1) if options.columns and len(options.columns) == 1 else None

@@ -1,0 +1,62 @@
+"""What the readers of workbooks and Parquet share, whose cells come as data frames."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, pairwise
+
+import polars as pl
+
+from postil.formats import headers
+from postil.formats.batch import Batch
+from postil.formats.reader import Options
+from postil.formats.source import Source
+from postil.formats.tables import guessing
+from postil.formats.tables.assembler import Assembler
+from postil.formats.tables.rows import Rows
+
+ROWS_AT_ONCE = 1 << 17
+
+
+def counts_tokens(header: tuple[str, ...], frame: pl.DataFrame) -> bool:
+    return len(frame) > 0 and headers.id_counts_tokens(header, [c or "" for c in frame.row(0)])
+
+
+def guessed_names(
+    source: Source, options: Options, frame: pl.DataFrame
+) -> tuple[tuple[str, ...], int]:
+    def sample(count: int) -> list[list[str]]:
+        return [[cell or "" for cell in row] for row in frame.head(count).rows() if any(row)]
+
+    if not sample(12):
+        return (), 0
+    guess = guessing.settle_columns(source, options, "sheet", sample)
+    if options.columns or not guessing.has_annotation(guess):
+        return (), int(guess.has_header)
+    return guessing.tell(source, options, guess), int(guess.has_header)
+
+
+def batches(
+    source: Source,
+    frames: Iterator[pl.DataFrame],
+    header: tuple[str, ...] | None,
+    names: tuple[str, ...],
+    first_line: int,
+) -> Iterator[Batch]:
+    assembler, line = Assembler(header), first_line
+    for frame, following in pairwise(chain(frames, [None])):
+        assert frame is not None
+        frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
+        broken = frame.select(pl.any_horizontal(pl.all().str.contains("\0", literal=True)))
+        for row in broken.to_series().arg_true()[:1]:
+            raise source.error(line + row, "it holds a NUL character, so the text is damaged")
+        files = [(0, source)] if line == first_line else []
+        yield assembler.batch(Rows(frame, files, partial(_place, source, line), following is None))
+        line += len(frame)
+
+
+def _place(source: Source, line: int, row: int) -> tuple[Source, int]:
+    return source, line + row
+
+
+def gist(error: BaseException) -> str:
+    return str(error).partition("\n")[0][:200]

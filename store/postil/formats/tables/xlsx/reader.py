@@ -1,0 +1,86 @@
+"""Reading each sheet of a workbook that is a token table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import polars as pl
+lazy import fastexcel
+
+from postil.formats import headers
+from postil.formats.batch import MAX_COLUMNS, Batch
+from postil.formats.packages import is_package
+from postil.formats.reader import Options
+from postil.formats.source import Source
+from postil.formats.tables import guessing
+from postil.formats.tables.frames import ROWS_AT_ONCE, batches, counts_tokens, gist, guessed_names
+from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, count_titles, note_titles
+from postil.formats.tables.xlsx.extent import check_extents
+from postil.wording import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`first_line` is the number that its maker shows for the first row of `frame`."""
+
+    frame: pl.DataFrame
+    header: tuple[str, ...] | None
+    names: tuple[str, ...]
+    first_line: int
+
+
+@dataclass(frozen=True, eq=False)
+class WorkbookReader:
+    name: ClassVar[str] = "xlsx"
+    pools: ClassVar[bool] = False
+
+    sheets: list[Sheet]
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        if not is_package(source, "xl/workbook.xml"):
+            return None
+        check_extents(source)
+        sheets = []
+        try:
+            book = fastexcel.read_excel(source.whole())
+            for name in book.sheet_names:
+                loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+                frame = loaded.to_polars()
+                if sheet := _sheet(source, options, frame):
+                    sheets.append(sheet)
+                elif len(frame):
+                    source.note(f"The sheet {quoted(name)} is not a token table, and was left out.")
+        except fastexcel.FastExcelError as error:
+            raise source.error(None, f"the workbook is damaged ({gist(error)})") from error
+        if not sheets:
+            raise source.error(None, "no sheet of this workbook is a token table")
+        return cls(sheets)
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        for sheet in self.sheets:
+            frames = sheet.frame.iter_slices(ROWS_AT_ONCE)
+            yield from batches(sources[0], frames, sheet.header, sheet.names, sheet.first_line)
+
+
+def _sheet(source: Source, options: Options, frame: pl.DataFrame) -> Sheet | None:
+    if frame.is_empty():
+        return None
+    if frame.width > MAX_COLUMNS:
+        # One stray cell far to the right brings thousands of empty columns with it.
+        frame = pl.DataFrame([column for column in frame if column.count()])
+    frame = frame.select(pl.all().cast(pl.String).replace("", None))
+    top = [tuple(cell or "" for cell in row) for row in frame.head(MAX_TITLE_LINES).rows()]
+    for number, header in enumerate(top, 1):
+        if headers.is_header(header):
+            note_titles(source, sum(map(any, top[: number - 1])))
+            body = frame[number:]
+            names = guessing.named_by(options, source, len(header))
+            names = names or headers.meanings(header, counts_tokens(header, body))
+            return Sheet(body, header, names, number + 1)
+    titles = count_titles(top, frame.width)
+    guessed, skip = guessed_names(source, options, frame[titles:])
+    if not (names := guessing.named_by(options, source, frame.width) or guessed):
+        return None
+    note_titles(source, sum(map(any, top[:titles])), "table")
+    return Sheet(frame[titles + skip :], None, names, titles + skip + 1)

@@ -1,0 +1,209 @@
+"""Giving newly read documents their rows: never overwriting one, and never doubling one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import numpy as np
+import peewee as pw
+
+from postil.editing import states
+from postil.editing.history import changes
+from postil.editing.history.edits import READ_AGAIN
+from postil.editing.history.transaction import Transaction
+from postil.editing.origins import document_edits
+from postil.formats.source import Source
+from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT
+from postil.importing.report import listed
+from postil.progress import Progress
+from postil.storage import layers, models
+from postil.storage.models import Document, put_rows, rows
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks, Passage
+from postil.storage.snapshot import Snapshot
+from postil.storage.writing import document_rows
+from postil.storage.writing.tokens import TokenWriter
+from postil.wording import quoted
+
+
+@dataclass(eq=False)
+class NewDocument:
+    """A document whose tokens have been written."""
+
+    name: str
+    source: Source
+    format: str
+    metadata: Mapping[str, str]
+    tokens: int
+    sentences: int
+    fingerprint: str = ""
+
+
+def admit(
+    db: pw.Database, tokens: TokenWriter, read: list[NewDocument], progress: Progress
+) -> tuple[list[NewDocument], list[tuple[NewDocument, int]]]:
+    """Store the documents, less those that the corpus already has.
+
+    Returns those that stay, and the others, each with the id of the document that it repeats.
+    Whether a document is new is known only at its end, and it may be too large to hold. So
+    every one is written first, and the rare repeat is taken out again.
+    """
+    stored = {name for (name,) in rows(db, Document.select(Document.name))}
+    ids = _insert(db, read)
+    repeats = _repeats(db, read, ids, progress)
+    kept = [(id, a) for at, (id, a) in enumerate(zip(ids, read, strict=True)) if at not in repeats]
+    _note_repeats([read[at] for at in sorted(repeats)], {a.source for _, a in kept})
+    if repeats and kept:
+        indexes = [len(stored) + at for at in repeats]
+        document_rows.remove(db, Snapshot.inside(db), tokens, indexes)
+    names = _free_names([document for _, document in kept], stored)
+    sql, _ = Document.update(name="").where(Document.id == 0).bind(db).sql()
+    db.cursor().executemany(sql, zip(names, (id for id, _ in kept), strict=True))
+    document_rows.describe(db, ((id, document.metadata) for id, document in kept))
+    return [document for _, document in kept], [(read[at], id) for at, id in repeats.items()]
+
+
+def _insert(db: pw.Database, read: list[NewDocument]) -> list[int]:
+    """The names are stand-ins, until it is known which documents stay."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    formats = {document.source: document.format for document in read}
+    table = models.Source
+    put_rows(
+        db,
+        [table.path, table.format, table.imported],
+        [(s.path, f, now) for s, f in formats.items()],
+    )
+    sources = dict(zip(formats, _last_ids(db, table, len(formats)), strict=True))
+    put_rows(
+        db,
+        [
+            Document.name,
+            Document.imported_name,
+            Document.source,
+            Document.tokens,
+            Document.sentences,
+            Document.fingerprint,
+        ],
+        (
+            (f"\t{at}", a.name, sources[a.source], a.tokens, a.sentences, a.fingerprint)
+            for at, a in enumerate(read)
+        ),
+    )
+    return _last_ids(db, Document, len(read))
+
+
+def _last_ids(db: pw.Database, table: type[models.Source | Document], count: int) -> list[int]:
+    last = rows(db, table.select(pw.fn.max(table.id)))[0][0] or 0
+    return list(range(last - count + 1, last + 1))
+
+
+def _repeats(
+    db: pw.Database, read: list[NewDocument], ids: list[int], progress: Progress
+) -> dict[int, int]:
+    """Those that equal a document of their name from another file, as it is now or as it came."""
+    namesakes: defaultdict[str, list[int]] = defaultdict(list)
+    fingerprints = {}
+    stored = Document.select(
+        Document.id, Document.fingerprint, Document.name, Document.imported_name
+    )
+    for id, fingerprint, *names in rows(db, stored.where(Document.id < min(ids, default=0))):
+        fingerprints[id] = fingerprint
+        for name in set(names):
+            namesakes[name].append(id)
+    snapshot = None
+    repeats, unsure = {}, {}
+    waiting: list[tuple[str, int]] = []
+    for at, (id, document) in enumerate(zip(ids, read, strict=True)):
+        if at and document.source is not read[at - 1].source:
+            for name, earlier in waiting:
+                namesakes[name].append(earlier)
+            waiting.clear()
+        if others := namesakes.get(document.name):
+            progress.check()
+            snapshot = snapshot or Snapshot.inside(db)
+            if same := _first_same(snapshot, id, others):
+                repeats[at] = same
+                continue
+            unsure[at] = [other for other in others if other < ids[0]]
+        waiting.append((document.name, id))
+    if snapshot is None or not any(unsure.values()):
+        return repeats
+    read_again = set(document_edits(snapshot).filter(action=READ_AGAIN)["document_id"])
+    for at, others in unsure.items():
+        unsure[at] = [
+            o for o in others if o in read_again or fingerprints[o] in ("", read[at].fingerprint)
+        ]
+    if any(unsure.values()):
+        with _uncorrected(db, progress) as original:
+            found = {at: _first_same(original, ids[at], others) for at, others in unsure.items()}
+        repeats |= {at: same for at, same in found.items() if same}
+    # One that was compared with a repeat has the same original as that.
+    originals = {ids[at]: same for at, same in repeats.items()}
+    return {at: originals.get(same, same) for at, same in repeats.items()}
+
+
+@contextmanager
+def _uncorrected(db: pw.Database, progress: Progress) -> Iterator[Snapshot]:
+    db.execute_sql("SAVEPOINT uncorrected")
+    transaction = Transaction(db, Snapshot.inside(db))
+    changes.revert_corrections(transaction, progress)
+    yield transaction.snapshot
+    db.execute_sql("ROLLBACK TO uncorrected")
+
+
+def _note_repeats(repeats: list[NewDocument], partly_new: set[Source]) -> None:
+    names: defaultdict[Source, list[str]] = defaultdict(list)
+    for document in repeats:
+        names[document.source].append(quoted(document.name))
+    for source, repeated in names.items():
+        which = f": {listed(repeated)}" if source in partly_new else ""
+        source.note(f"Already in the corpus, so not imported again{which}.")
+
+
+def _first_same(snapshot: Snapshot, id: int, others: list[int]) -> int | None:
+    return next((other for other in others if _same(snapshot, id, other)), None)
+
+
+def _same(snapshot: Snapshot, *ids: int) -> bool:
+    documents, step = snapshot.documents, 1 << 20
+    (start, end), (other, other_end) = map(documents.span, documents.ids.searchsorted(ids).tolist())
+    return end - start == other_end - other and all(
+        _content(snapshot.passage(start + at, min(start + at + step, end))).same_as(
+            _content(snapshot.passage(other + at, min(other + at + step, other_end)))
+        )
+        for at in range(0, end - start, step)
+    )
+
+
+def _content(passage: Passage) -> Passage:
+    """Without what reviewing has left on it, and what only describes its document."""
+    columns = {name: ids for name, ids in passage.columns.items() if not states.is_state(name)}
+    marks = {layer: found for layer, found in passage.marks.items() if layer != layers.ORIGINAL}
+    if (comments := marks.pop(layers.CONLLU_BEFORE, None)) is not None:
+        lines = comments.texts.to_series()
+        if len(kept := np.flatnonzero(~lines.str.contains(ABOUT_DOCUMENT).to_numpy())):
+            marks[layers.CONLLU_BEFORE] = Marks(
+                comments.offsets[kept], Texts.of_series(lines[kept])
+            )
+    return replace(passage, columns=columns, marks=marks)
+
+
+def _free_names(read: list[NewDocument], taken: set[str]) -> list[str]:
+    names = []
+    tried: dict[str, int] = {}
+    renamed: defaultdict[Source, list[str]] = defaultdict(list)
+    wanted = {document.name for document in read}
+    for document in read:
+        name = document.name
+        while name in taken or (name != document.name and name in wanted):
+            tried[document.name] = tried.get(document.name, 1) + 1
+            name = f"{document.name} ({tried[document.name]})"
+        if name != document.name:
+            renamed[document.source].append(quoted(name))
+        taken.add(name)
+        names.append(name)
+    for source, new_names in renamed.items():
+        source.note(f"Another document has the same name, so imported as {listed(new_names)}.")
+    return names

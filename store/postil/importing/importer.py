@@ -1,0 +1,201 @@
+"""Import files into a corpus, as one transaction in which each file succeeds or fails whole."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import peewee as pw
+
+from postil import parallel
+from postil.editing.editor import Editor
+from postil.errors import InputError, PostilError
+from postil.exchange.patches.fingerprints import Fingerprints
+from postil.formats.batch import Batch
+from postil.formats.headers import given_names
+from postil.formats.numbering import Counter
+from postil.formats.reader import Guess, Options
+from postil.formats.readers import READERS, recognise
+from postil.formats.source import Source
+from postil.importing.discovery import Discovery
+from postil.importing.duplicates import NewDocument, admit
+from postil.importing.file_reading import Run, read_runs
+from postil.importing.metadata import describe, keep_stop_words, read_tables
+from postil.importing.report import ImportReport
+from postil.importing.roles import assign_roles
+from postil.progress import Progress
+from postil.storage import models
+from postil.storage.passage import Passage
+from postil.storage.writing.tokens import TokenWriter
+
+PREVIEWED = 300
+
+
+def import_files(
+    editor: Editor,
+    paths: Iterable[str | os.PathLike[str]],
+    options: Options,
+    progress: Progress,
+) -> ImportReport:
+    with ExitStack() as archives:
+        found = _discover(paths, _checked(options), archives)
+        return _import(editor, found, options, progress)
+
+
+def preview(paths: Iterable[str | os.PathLike[str]], options: Options) -> list[Guess]:
+    """The guesses about columns that importing the first of these files would make."""
+    options = _checked(options)
+    with ExitStack() as archives:
+        for source in assign_roles(_discover(paths, options, archives).sources).tokens[:PREVIEWED]:
+            with suppress(InputError):
+                recognise(source, options)
+            source.release()
+    return list({g.columns: g for g in reversed(options.guesses.values())}.values())[::-1]
+
+
+def _discover(
+    paths: Iterable[str | os.PathLike[str]], options: Options, archives: ExitStack
+) -> Discovery:
+    found = Discovery(options.encoding, archives)
+    for path in paths:
+        found.add(Path(path))
+    return found
+
+
+def _import(editor: Editor, found: Discovery, options: Options, progress: Progress) -> ImportReport:
+    roles, transaction = assign_roles(found.sources), editor.transaction
+    transaction.db.execute_sql("SAVEPOINT import")
+    tokens = TokenWriter(transaction.db, transaction.before)
+    tokens.load_lexicons()
+    read, failures = _store_all(roles.tokens, options, tokens, progress)
+    tokens.save()
+    kept, repeats = admit(transaction.db, tokens, read, progress)
+    report = ImportReport(
+        files=len({document.source for document in kept}),
+        documents=len(kept),
+        sentences=sum(document.sentences for document in kept),
+        tokens=sum(document.tokens for document in kept),
+        failures=found.failures + failures,
+        notes=roles.notes,
+        first_name=kept[0].name if kept else "",
+    )
+    if kept:
+        tokens.save()
+        transaction.count_in(len(kept))
+        transaction.list_attributes(tokens.attributes)
+    else:
+        transaction.db.execute_sql("ROLLBACK TO import")
+    if repeats or roles.metadata:
+        ids = editor.snapshot.documents.ids
+        descriptions = [(d.source, int(ids.searchsorted(id)), d.metadata) for d, id in repeats]
+        tables = read_tables(editor.snapshot, roles.metadata, report.failures)
+        report.described = describe(editor, [*descriptions, *tables])
+    if kept or repeats:
+        keep_stop_words(editor, roles.stop_words)
+    refused = {failure.file for failure in report.failures}
+    for source in roles.tokens + roles.metadata:
+        if source.name not in refused:
+            report.notes += [(source.name, note) for note in source.notes()]
+    if kept or repeats or report.described:
+        paths = [source.path for source in found.sources if source.name not in refused]
+        transaction.has_written |= _record_files(transaction.db, paths)
+    progress.report(1, 1)
+    return report
+
+
+def _record_files(db: pw.Database, paths: list[str]) -> bool:
+    """So that no export replaces one, though it gave no document. Returns whether any is new."""
+    table, now = models.Source, datetime.now(UTC).isoformat(timespec="seconds")
+    new = sorted(set(paths) - {path for (path,) in models.rows(db, table.select(table.path))})
+    models.put_rows(db, [table.path, table.format, table.imported], [(p, "", now) for p in new])
+    return bool(new)
+
+
+def _checked(options: Options) -> Options:
+    names = [reader.name for reader in READERS]
+    if options.format is not None and options.format not in names:
+        raise PostilError(f"There is no format {options.format}. Known: {', '.join(names)}.")
+    for columns in filter(None, [options.columns, *options.corrections.values()]):
+        given_names(columns)
+    if options.encoding is None:
+        return options
+    try:
+        b"test".decode(options.encoding, "ignore")
+    except LookupError:
+        raise PostilError(f"There is no text encoding named {options.encoding}.") from None
+    return replace(options, encoding=codecs.lookup(options.encoding).name)
+
+
+def _store_all(
+    sources: list[Source], options: Options, tokens: TokenWriter, progress: Progress
+) -> tuple[list[NewDocument], list[InputError]]:
+    read: list[NewDocument] = []
+    failures: list[InputError] = []
+    done, total = 0, sum(source.size for source in sources)
+    for run in parallel.ahead(read_runs(sources, options, progress)):
+        if isinstance(run, InputError):
+            failures.append(run)
+            continue
+        try:
+            with tokens.attempt():
+                appender = _Appender(tokens, run)
+                for batch in run.batches:
+                    progress.report(done + sum(s.bytes_read for s in run.sources), total)
+                    appender.append(batch)
+            read += appender.finish()
+        except InputError as error:
+            failures.append(error)
+        fruitful = {document.source for document in appender.documents}
+        for source in run.sources:
+            done += source.size
+            source.release()
+            if source not in fruitful:
+                source.note("It holds no tokens.")
+    order = {source.name: at for at, source in enumerate(sources)}
+    return read, sorted(failures, key=lambda failure: order.get(failure.file, 0))
+
+
+class _Appender:
+    """Stores the batches of one run, and notes which documents they make up."""
+
+    def __init__(self, tokens: TokenWriter, run: Run) -> None:
+        self.documents: list[NewDocument] = []
+        self._tokens = tokens
+        self._run = run
+        self._sids, self._tids = Counter(), Counter()
+        self._fingerprints = Fingerprints()
+
+    def finish(self) -> list[NewDocument]:
+        for document, fingerprint in zip(self.documents, self._fingerprints.finish(), strict=True):
+            document.fingerprint = fingerprint
+        return self.documents
+
+    def append(self, batch: Batch) -> None:
+        offsets = np.array([opening.offset for opening in batch.openings], np.int64)
+        first_sentences = batch.sentences.searchsorted(offsets)
+        sids, tids = batch.sids, batch.tids
+        if sids is None:
+            sids = self._sids.count(len(batch.sentences), first_sentences)
+        if tids is None:
+            tids = self._tids.count(len(batch), batch.sentences)
+        self._fingerprints.add(batch.tokens["word"], offsets)
+        columns = {c.name: self._tokens.lexicon(c.name).encode(c) for c in batch.tokens}
+        self._tokens.append(Passage(tids, columns, batch.sentences, sids, batch.marks))
+
+        # The first of these counts belongs to the document that the last batch left open.
+        tokens = np.diff(offsets, prepend=0, append=len(batch)).tolist()
+        sentences = np.diff(first_sentences, prepend=0, append=len(sids)).tolist()
+        if tokens[0]:
+            self.documents[-1].tokens += tokens[0]
+            self.documents[-1].sentences += sentences[0]
+        for opening, *sizes in zip(batch.openings, tokens[1:], sentences[1:], strict=True):
+            name = re.sub(r"[\t\r\n]+", " ", opening.name)
+            source = opening.source or self._run.sources[0]
+            self.documents.append(
+                NewDocument(name, source, self._run.format, opening.metadata, sizes[0], sizes[1])
+            )

@@ -1,0 +1,1 @@
+"""Finding values in a lexicon, and their positions in the corpus."""

@@ -1,0 +1,55 @@
+"""An index from each value of an attribute to its positions."""
+
+import numpy as np
+
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand, repeat
+from postil.index.ordering import counting_order
+
+_COPIED_ONE_BY_ONE = 200
+# With more tokens than this, half the memory is worth a slightly slower look-up.
+_HALVED_FROM = 30_000_000
+
+
+class Postings:
+    def __init__(self, column: Ints, counts: Ints) -> None:
+        self._bounds = bounds_of(counts)
+        self._positions = counting_order(column.__getitem__, counts)
+        self._highs = None
+        if len(column) >= _HALVED_FROM:
+            halves = self._positions.astype("<i4", copy=False).view("<u2")
+            self._highs = _HighBits(halves[1::2], self._bounds)
+            self._positions = halves[0::2].copy()
+
+    def find(self, ids: Ints) -> Ints:
+        starts, ends = self._bounds[ids], self._bounds[ids + 1]
+        if len(ids) > _COPIED_ONE_BY_ONE:
+            found = self._positions.take(expand(starts, ends))
+        else:
+            runs = zip(starts.tolist(), ends.tolist(), strict=True)
+            found = np.concatenate([self._positions[:0], *(self._positions[a:b] for a, b in runs)])
+        if self._highs is not None:
+            highs = self._highs.of(ids)
+            found = np.bitwise_or(highs, found, out=highs)
+        if len(ids) > 1:
+            found.sort()
+        return found
+
+
+class _HighBits:
+    """The upper 16 bits of the positions, kept once for each run of equal ones."""
+
+    def __init__(self, highs: Ints, bounds: Ints) -> None:
+        opens = changes(highs)
+        opens[bounds[bounds < len(highs)]] = True
+        firsts = opens.nonzero()[0]
+        self._highs = highs[firsts]
+        # A run has from 1 to 2**16 positions, so 16 bits hold how many follow its first.
+        self._following = (
+            np.diff(firsts.astype(POSITION), append=POSITION(len(highs))).astype(np.uint16) - 1
+        )
+        self._first_runs = firsts.searchsorted(bounds)
+
+    def of(self, ids: Ints) -> Ints:
+        runs = expand(self._first_runs[ids], self._first_runs[ids + 1])
+        lengths = np.add(self._following.take(runs), 1, dtype=np.int64)
+        return repeat(np.left_shift(self._highs.take(runs), 16, dtype=POSITION), lengths)

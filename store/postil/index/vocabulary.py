@@ -1,0 +1,121 @@
+"""The distinct values of a field: which of them pass a test, and how they sort."""
+
+import unicodedata
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, stable_order
+from postil.caches import Memo
+from postil.progress import Progress
+from postil.query.syntax import regex
+from postil.query.syntax.tree import Test
+
+# A regular expression runs on this many values between looks at Cancel.
+_SLICE = 1 << 18
+
+
+class Vocabulary:
+    """`natural` sorts runs of digits by their value, as suits names and numbers."""
+
+    def __init__(self, values: pl.Series, natural: bool = False) -> None:
+        self.values = values
+        self._natural = natural
+        self._memo = Memo()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def passing(self, test: Test, progress: Progress) -> Ints:
+        """The ids of the values that pass, in order."""
+        pattern, ignore_case = unicodedata.normalize("NFC", test.pattern), test.ignore_case
+        if test.ignore_accents:
+            pattern = _without_accents(pl.Series([pattern])).item()
+        if not test.literal and pattern.startswith("(?i)"):
+            pattern, ignore_case = pattern[4:], True
+        literal = pattern if test.literal else regex.as_literal(pattern)
+        if literal is not None:
+            return self.equal_to(literal, ignore_case, test.ignore_accents)
+        values = self.forms(False, test.ignore_accents)
+        translated = regex.translate(pattern)
+        found = []
+        for start in range(0, max(len(values), 1), _SLICE):
+            progress.check()
+            passed = regex.matches(values.slice(start, _SLICE), translated, ignore_case)
+            found.append(passed.arg_true().to_numpy() + start)
+        return np.concatenate(found, dtype=np.int64)
+
+    def equal_to(self, text: str, ignore_case: bool = False, ignore_accents: bool = False) -> Ints:
+        text = folded(text) if ignore_case else text
+        forms = self.forms(ignore_case, ignore_accents)
+
+        def index() -> tuple[Ints, Ints]:
+            hashes = _hashes(forms)
+            order = stable_order(hashes)
+            return hashes[order], order
+
+        hashes, order = self._memo.get(("index", ignore_case, ignore_accents), index)
+        key = _hashes(pl.Series([text]))[0]
+        near = order[hashes.searchsorted(key) : hashes.searchsorted(key, "right")]
+        return np.array([id for id in near.tolist() if forms[id] == text], np.int64)
+
+    def exactly(self, values: tuple[str, ...]) -> Ints:
+        passed = self.values.is_in(list(values))
+        return passed.arg_true().to_numpy().astype(np.int64)
+
+    def forms(self, lower: bool, plain: bool) -> pl.Series:
+        """The values as they are compared: composed, and perhaps without case or accents."""
+
+        def make() -> pl.Series:
+            if lower:
+                return _lower(self.forms(False, plain))
+            # Only the few values beyond ASCII can change.
+            values = self.values
+            odd = (values.str.len_bytes() != values.str.len_chars()).arg_true()
+            before = values.gather(odd)
+            after = _without_accents(before) if plain else before.str.normalize("NFC")
+            return values if after.equals(before) else values.clone().scatter(odd, after)
+
+        return self._memo.get(("forms", lower, plain), make)
+
+    def lower_case(self) -> pl.Series:
+        """Equal where the forms without case are, but spelled for people: Greek has its final ς."""
+        forms = self.forms(True, False)
+        greek = forms.str.contains("σ", literal=True).arg_true()
+        spelled = forms.gather(greek).str.replace_all(r"([\p{L}\p{M}])σ\b", "${1}ς")
+        return forms.clone().scatter(greek, spelled) if len(greek) else forms
+
+    def ranks(self, ignore_case: bool = True) -> Ints:
+        """Each value's place in sorted order, from 1. Without case, É sorts beside e."""
+
+        def make() -> Ints:
+            keys = self.values
+            if ignore_case:
+                keys = self.forms(True, True) + "\0" + self.forms(True, False)
+            if self._natural:
+                keys = keys.str.replace_all("[0-9]+", "0" * 12 + "$0")
+                keys = keys.str.replace_all("0*([0-9]{12,})", "$1")
+            return keys.rank("dense").to_numpy()
+
+        return self._memo.get(("ranks", ignore_case), make)
+
+
+def folded(text: str) -> str:
+    return str(without_case(pl.Series([text])).item())
+
+
+def without_case(texts: pl.Series) -> pl.Series:
+    """Users' texts, as values are compared without case."""
+    return _lower(texts.str.normalize("NFC"))
+
+
+def _hashes(values: pl.Series) -> Ints:
+    return values.hash().to_numpy().astype(np.uint32)
+
+
+def _lower(values: pl.Series) -> pl.Series:
+    return values.str.to_lowercase().str.replace_all("ς", "σ", literal=True)
+
+
+def _without_accents(values: pl.Series) -> pl.Series:
+    return values.str.normalize("NFD").str.replace_all(r"\p{Mn}", "").str.normalize("NFC")

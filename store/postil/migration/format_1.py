@@ -1,0 +1,187 @@
+"""Bringing a file of format 1 up to the present format, inside the caller's transaction."""
+
+import hashlib
+import json
+from compression import zstd
+from pathlib import Path
+from typing import Any
+
+import peewee as pw
+import polars as pl
+
+from postil.editing import states
+from postil.editing.history import edits as log
+from postil.editing.history import parts
+from postil.editing.history.operations import (
+    Operation,
+    Replace,
+    SetDocuments,
+    SetNumbers,
+    from_json,
+)
+from postil.editing.history.transaction import Transaction
+from postil.exchange.patches import fingerprints
+from postil.formats.tables.metadata_table import FILE_NAMES
+from postil.storage import checksums, chunks, layers
+from postil.storage.models import (
+    Change,
+    ChangePart,
+    Entry,
+    PastChange,
+    Source,
+    TableChecksum,
+    put_rows,
+)
+from postil.storage.packing import damaged
+from postil.storage.snapshot import Snapshot
+
+_NEW_COLUMNS = (
+    "document ADD fingerprint TEXT NOT NULL DEFAULT ''",
+    "attribute ADD listed INTEGER NOT NULL DEFAULT 0",
+    "block ADD checksums TEXT NOT NULL DEFAULT ''",
+    "lexicon_page ADD checksum INTEGER NOT NULL DEFAULT 0",
+)
+
+
+def migrate(db: pw.SqliteDatabase) -> None:
+    # Checksums would vouch for whatever damage the file has by now.
+    if db.execute_sql("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        raise damaged()
+    for change in (*_NEW_COLUMNS, "change RENAME TO old_change", "entry RENAME TO old_entry"):
+        db.execute_sql(f"ALTER TABLE {change}")
+    for table in (Change, ChangePart, Entry, PastChange, TableChecksum):
+        pw.SchemaManager(table, db).create_all()
+    db.execute_sql("INSERT INTO entry SELECT kind, name, value FROM old_entry")
+    db.execute_sql("UPDATE attribute SET listed = substr(name, 1, 1) != '#'")
+    _add_checksums(db)
+    _add_companions(db)
+    ids = db.execute_sql("SELECT id, undone FROM old_change ORDER BY id").fetchall()
+    in_force, undone = ([id for id, state in ids if state == wanted] for wanted in (0, 1))
+    prints = _fingerprints(db, in_force)
+    # An edit names its document as it was called then, so names are followed from the present.
+    present = dict(db.execute_sql("SELECT id, name FROM document").fetchall())
+    read_again: set[int] = set()
+    for changes, is_undone in ((in_force[::-1], False), (undone, True)):
+        names = _Names(present)
+        for id in changes:
+            read_again |= _convert(db, id, is_undone, names, prints)
+    values = [(prints.get(id, "") * (id not in read_again), id) for id in present]
+    db.cursor().executemany("UPDATE document SET fingerprint = ? WHERE id = ?", values)
+    db.execute_sql("DROP TABLE old_change")
+    db.execute_sql("DROP TABLE old_entry")
+
+
+def _add_checksums(db: pw.Database) -> None:
+    for (block,) in db.execute_sql("SELECT id FROM block").fetchall():
+        found = db.execute_sql("SELECT layer, numbers, texts FROM chunk WHERE block = ?", [block])
+        listed = json.dumps(chunks.checksums_of(found.fetchall()))
+        db.execute_sql("UPDATE block SET checksums = ? WHERE id = ?", [listed, block])
+    pages = db.execute_sql("SELECT rowid, attribute, page, counts, texts FROM lexicon_page")
+    values = [(checksums.of_page(*page), rowid) for rowid, *page in pages]
+    db.cursor().executemany("UPDATE lexicon_page SET checksum = ? WHERE rowid = ?", values)
+
+
+def _add_companions(db: pw.Database) -> None:
+    """Format 1 recorded only the files that gave tokens. No export may replace the others."""
+    paths = [Path(path) for (path,) in db.execute_sql("SELECT path FROM source").fetchall()]
+    folders = {folder for path in paths for folder in (path.parent, path.parent.parent)}
+    found = [folder / name for folder in folders for name in FILE_NAMES]
+    for path in (path for path in paths if path.parent.name == "pos"):
+        carrel = path.parent.parent
+        found += [carrel / part / f"{path.stem}.{part}" for part in ("txt", "ent", "bib", "wrd")]
+        found.append(carrel / "etc" / "stopwords.txt")
+    new = sorted(str(path) for path in set(found) - set(paths) if path.is_file())
+    put_rows(db, [Source.path, Source.format, Source.imported], [(path, "", "") for path in new])
+
+
+def _stored(db: pw.Database, change: int, column: str) -> bytes:
+    """Format 1 kept each in one frame, of any size."""
+    ((frame,),) = db.execute_sql(f"SELECT {column} FROM old_change WHERE id = ?", [change])
+    try:
+        return zstd.decompress(frame)
+    except zstd.ZstdError, TypeError:
+        raise damaged() from None
+
+
+def _operations(db: pw.Database, change: int, prints: dict[int, str]) -> list[Operation]:
+    operations = from_json(_stored(db, change, "operations"))
+    for each in operations:
+        if isinstance(each, SetDocuments):
+            for id, fields in zip(each.ids, each.old, strict=True):
+                if fields and "source" in fields:
+                    fields["fingerprint"] = prints.get(id, "")
+    return operations
+
+
+def _fingerprints(db: pw.Database, in_force: list[int]) -> dict[int, str]:
+    """Of the words as they were imported, which are put back for a moment."""
+    db.execute_sql("SAVEPOINT words")
+    transaction = Transaction(db, Snapshot.inside(db))
+    for change in reversed(in_force):
+        transaction.replay(
+            [
+                each.inverse()
+                for each in reversed(_operations(db, change, {}))
+                if isinstance(each, Replace | SetDocuments)
+                or (isinstance(each, SetNumbers) and each.layer == layers.IDS + "word")
+            ]
+        )
+    snapshot = transaction.snapshot
+    found = zip(snapshot.documents.ids.tolist(), fingerprints.of_documents(snapshot), strict=True)
+    prints = dict(found)
+    db.execute_sql("ROLLBACK TO words")
+    return prints
+
+
+class _Names:
+    """The id of the document that had each name, at some point of the history."""
+
+    def __init__(self, present: dict[int, str]) -> None:
+        self.ids = {name: id for id, name in present.items()}
+
+    def follow(self, operations: list[Operation]) -> None:
+        for each in operations:
+            if isinstance(each, SetDocuments):
+                for id, fields in zip(each.ids, each.new, strict=True):
+                    if fields and "name" in fields:
+                        self.ids[fields["name"]] = id
+
+
+def _convert(
+    db: pw.Database, id: int, is_undone: bool, names: _Names, prints: dict[int, str]
+) -> set[int]:
+    """Returns the id of the document that the change read again, if it did."""
+    query = "SELECT time, author, description FROM old_change WHERE id = ?"
+    time, author, description = db.execute_sql(query, [id]).fetchone()
+    operations, text = _operations(db, id, prints), _stored(db, id, "edits")
+    # Copies of the file come to the same key.
+    key = hashlib.sha256(f"{id} {time} {author} ".encode() + text).hexdigest()[:16]
+    if not is_undone:
+        names.follow([each.inverse() for each in reversed(operations)])
+    steps = [_step(columns, description, names) for columns in json.loads(text)]
+    if is_undone:
+        names.follow(operations)
+    if description.startswith("Set ") and len({step["action"][0] for step in steps}) == 1:
+        steps = [pl.concat(steps).sort("document_id", "offset", maintain_order=True)]
+    writer = log.EditWriter()
+    for step in steps:
+        writer.add(step)
+    stored = parts.of_operations(operations) + writer.finish()
+    listed = json.dumps([part.kind for part in stored])
+    fields: list[Any] = [Change.id, Change.key, Change.time, Change.author, Change.description]
+    row = (id, key, time, author, description, int(is_undone), listed)
+    put_rows(db, [*fields, Change.turns, Change.parts], [row])
+    parts.write(db, id, 0, stored)
+    return {step["document_id"][0] for step in steps if step["action"][0] == log.READ_AGAIN}
+
+
+def _step(columns: dict[str, list[Any]], description: str, names: _Names) -> pl.DataFrame:
+    step = pl.DataFrame(columns, {name: log.SCHEMA[name] for name in columns})
+    is_unmarking = pl.col("action").is_in([log.LEAVE_OUT, log.REVIEW]) & (pl.col("new") == "")
+    ids = {name: names.ids.get(name, 0) for name in step["document"].unique()}
+    return step.with_columns(
+        document_id=pl.col("document").replace_strict(ids, return_dtype=pl.Int64),
+        old=pl.when(is_unmarking).then(pl.lit(states.YES)).otherwise("old"),
+        follows=description.startswith(("Tag “", "Read “")),
+        key=pl.lit("" if description.startswith("Apply ") else None, pl.String),
+    )

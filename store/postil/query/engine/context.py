@@ -1,0 +1,120 @@
+"""What one search knows of the corpus: its conditions, its regions, and where matches must stop."""
+
+import numpy as np
+
+from postil.arrays import Bools, Ints
+from postil.caches import Memo
+from postil.progress import Progress
+from postil.query.engine.catalogue import DOCUMENT, Catalogue
+from postil.query.engine.conditions import Filter, prepare
+from postil.query.engine.fields import Field, RunField, code_texts
+from postil.query.syntax import limits, tree
+from postil.spans import Spans
+from postil.storage.regions import SENTENCE
+from postil.storage.snapshot import Snapshot
+
+# What a call to NumPy costs, in token tests.
+_CALL = 2_000
+
+
+class Context:
+    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+        self.snapshot = snapshot
+        self.length = len(snapshot)
+        self.progress = progress
+        self.catalogue = Catalogue.of(snapshot)
+        self._memo = Memo()
+        self._steps_left = max(limits.STEPS_AT_LEAST, limits.STEPS_PER_TOKEN * self.length)
+
+    def spend(self, threads: int) -> None:
+        self.progress.check()
+        self._steps_left -= threads + _CALL
+        if self._steps_left < 0:
+            raise limits.too_wide()
+
+    def filter(self, condition: tree.Condition) -> Filter:
+        return self._memo.get(
+            condition, lambda: prepare(condition, self.catalogue.field, self.length, self.progress)
+        )
+
+    def levels(self, region: tree.Region) -> list[Spans]:
+        """The regions that meet the condition, in groups within which none overlap."""
+        return self._memo.get(region, lambda: self._levels(region))
+
+    def _levels(self, region: tree.Region) -> list[Spans]:
+        catalogue = self.catalogue
+        regions = catalogue.regions(region.name, region.column)
+        everything = Spans(regions.starts, regions.ends)
+        if region.condition == tree.ANYTHING and regions.depths is None:
+            return [everything]
+        count = len(regions.starts)
+
+        def metadata(name: str, column: int | None) -> Field:
+            """A field in which each region stands for one token."""
+            key = catalogue.region_key(region.name, name, column)
+            return catalogue.memo.get(
+                (regions, key),
+                lambda: RunField(np.arange(count + 1), *code_texts(regions.values(key))),
+            )
+
+        passed = prepare(region.condition, metadata, count, self.progress).test(np.arange(count))
+        return [everything.pick(level[passed[level]]) for level in regions.levels]
+
+    def outermost(self, region: tree.Region) -> Spans:
+        levels = self.levels(region)
+        if len(levels) == 1:
+            return levels[0]
+        starts = np.concatenate([level.starts for level in levels])
+        order = np.argsort(starts, kind="stable")
+        return Spans.covering(starts[order], np.concatenate([lv.ends for lv in levels])[order])
+
+    def edges(self, edge: tree.Edge) -> Ints:
+        found = [level.starts if edge.opens else level.ends for level in self.levels(edge.region)]
+        return found[0] if len(found) == 1 else np.unique(np.concatenate(found))
+
+    def edge_mask(self, edge: tree.Edge) -> Bools:
+        plain = edge.region.condition == tree.ANYTHING
+        memo = self.catalogue.memo if plain else self._memo
+        return memo.get(edge, lambda: self.gap_mask(self.edges(edge)))
+
+    def gap_mask(self, *gaps: Ints, base: Bools | None = None) -> Bools:
+        mask = np.zeros(self.length + 1, bool) if base is None else base.copy()
+        for some in gaps:
+            mask[some] = True
+        return mask
+
+    def breaks(self, region: str) -> Bools:
+        """The gaps between documents, or between sentences."""
+
+        def make() -> Bools:
+            if region == SENTENCE:
+                return self.gap_mask(self.snapshot.sentence_starts.whole(), np.array([-1]))
+            return self.gap_mask(self.snapshot.documents.token_bounds)
+
+        return self.snapshot.sentence_starts.derived.get(("breaks", region), make)
+
+    def allowed(self, within: tuple[tree.Region, ...], scope: Spans | None) -> Spans | None:
+        """Where matches may lie; None for everywhere."""
+        for region in within:
+            tiles = self.catalogue.region_name(region.name, region.column) in (SENTENCE, DOCUMENT)
+            if not tiles or region.condition != tree.ANYTHING:
+                spans = self.outermost(region)
+                scope = spans if scope is None else scope & spans
+        return scope
+
+    def fence(self, within: tuple[tree.Region, ...], allowed: Spans | None) -> Bools:
+        """The gaps that no match may cross."""
+        names = [self.catalogue.region_name(region.name) for region in within]
+        breaks = self.breaks(SENTENCE if SENTENCE in names else DOCUMENT)
+        if allowed is None or (breaks[allowed.starts].all() and breaks[allowed.ends].all()):
+            return breaks
+        return self.gap_mask(allowed.starts, allowed.ends, base=breaks)
+
+    def fence_around(self, fence: Bools, region: tree.Region, depth: int) -> Bools:
+        """The fence with the edges of some regions added."""
+        level = self.levels(region)[depth]
+        # The fence is kept in the value, so that its id cannot pass to another array.
+        return self._memo.get(
+            (id(fence), region, depth),
+            lambda: (self.gap_mask(level.starts, level.ends, base=fence), fence),
+        )[0]

@@ -1,0 +1,183 @@
+"""Anything that has a value at every token, so that it can be tested, sorted and counted."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Ints, expand, narrowest, run_at, spread, tally
+from postil.caches import Memo
+from postil.index.postings import Postings
+from postil.index.vocabulary import Vocabulary
+from postil.storage.blocks import Column
+from postil.storage.lexicon import Lexicon
+
+
+class Field(ABC):
+    """Values are referred to by their ids in `vocabulary`."""
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        self._memo = Memo()
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._memo.get("vocabulary", self._vocabulary)
+
+    @abstractmethod
+    def _vocabulary(self) -> Vocabulary: ...
+
+    @abstractmethod
+    def take(self, positions: Ints) -> Ints: ...
+
+    def between(self, start: int, end: int) -> Ints:
+        return self.take(np.arange(start, end))
+
+    def texts(self, positions: Ints) -> pl.Series:
+        return self.vocabulary.values.gather(self.take(positions))
+
+    def counts(self) -> Ints:
+        """How many tokens have each value."""
+        return self._memo.get(
+            "counts",
+            lambda: tally(
+                lambda at: self.between(at.start, at.stop), self.length, len(self.vocabulary)
+            ),
+        )
+
+    def find(self, ids: Ints, count: int) -> Ints | None:
+        """The positions of the values in order, or None if a scan would be quicker."""
+        return None
+
+
+class StoredField(Field):
+    """An attribute."""
+
+    def __init__(self, column: Column, lexicon: Lexicon) -> None:
+        super().__init__(len(column))
+        self._column = column
+        self._lexicon = lexicon
+        self._searched = False
+
+    def _vocabulary(self) -> Vocabulary:
+        return self._lexicon.derived.get("vocabulary", lambda: Vocabulary(self._lexicon.values()))
+
+    def take(self, positions: Ints) -> Ints:
+        return self._column.take(positions)
+
+    def between(self, start: int, end: int) -> Ints:
+        return self._column.whole()[start:end]
+
+    def counts(self) -> Ints:
+        return self._lexicon.counts()
+
+    def postings(self) -> Postings:
+        return self._column.derived.get(
+            "postings", lambda: Postings(self._column.whole(), self.counts())
+        )
+
+    def find(self, ids: Ints, count: int) -> Ints | None:
+        if len(ids) > 1 and count > self.length // 8:
+            return None
+        # Postings cost several scans, so they wait until a second search shows that they will pay.
+        if self._column.derived.peek("postings") is None and not self._searched:
+            self._searched = True
+            return None
+        return self.postings().find(ids)
+
+
+class NumberField(Field):
+    """The token numbers."""
+
+    def __init__(self, column: Column) -> None:
+        super().__init__(len(column))
+        self._column = column
+
+    def _coded(self) -> tuple[Ints, Ints]:
+        return self._column.derived.get("coded", lambda: code_numbers(self._column.compact()))
+
+    def counts(self) -> Ints:
+        return self._column.derived.get("counts", super().counts)
+
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(pl.Series(self._coded()[0]).cast(pl.String), natural=True)
+
+    def take(self, positions: Ints) -> Ints:
+        return self._coded()[1].take(positions)
+
+    def between(self, start: int, end: int) -> Ints:
+        return self._coded()[1][start:end]
+
+
+class RunField(Field):
+    """A value that holds for a run of tokens, such as a document's name or a region's type."""
+
+    def __init__(self, bounds: Ints, ids: Ints, values: pl.Series) -> None:
+        super().__init__(int(bounds[-1]))
+        self.bounds = bounds
+        self.ids = ids.astype(narrowest(len(values)))
+        self._values = values
+
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._values, natural=True)
+
+    def take(self, positions: Ints) -> Ints:
+        ids: Ints = self.ids.take(run_at(self.bounds, positions))
+        return ids
+
+    def between(self, start: int, end: int) -> Ints:
+        return spread(self.ids, self.bounds, start, end)
+
+    def counts(self) -> Ints:
+        return np.bincount(self.ids, np.diff(self.bounds), len(self._values)).astype(np.int64)
+
+    def find(self, ids: Ints, count: int) -> Ints | None:
+        if count > self.length // 8:
+            return None
+        runs = np.flatnonzero(np.isin(self.ids, ids))
+        return expand(self.bounds[runs], self.bounds[runs + 1])
+
+
+class MappedField(Field):
+    """Another field's values after some change: in lower case, say, or one feature of many."""
+
+    def __init__(self, base: Field, change: Callable[[Vocabulary], pl.Series]) -> None:
+        super().__init__(base.length)
+        self.base = base
+        self.mapping, self._values = code_texts(change(base.vocabulary))
+
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._values)
+
+    def take(self, positions: Ints) -> Ints:
+        return self.mapping.take(self.base.take(positions))
+
+    def between(self, start: int, end: int) -> Ints:
+        return self.mapping.take(self.base.between(start, end))
+
+    def counts(self) -> Ints:
+        return np.bincount(self.mapping, self.base.counts(), len(self._values)).astype(np.int64)
+
+    def find(self, ids: Ints, count: int) -> Ints | None:
+        return self.base.find(np.flatnonzero(np.isin(self.mapping, ids)), count)
+
+
+def code_texts(texts: pl.Series) -> tuple[Ints, pl.Series]:
+    """An id for each text, and the distinct texts. Null is the empty string, whose id is 0."""
+    texts = pl.concat([pl.Series([""]), texts.rename("").cast(pl.String).fill_null("")])
+    # As a lazy query, which leaves Python's lock free. Making an Enum would hold it throughout.
+    rows = texts.to_frame("text").lazy().with_row_index("row")
+    firsts = rows.select(pl.col("row").min().over("text")).collect().to_series().to_numpy()
+    is_first = firsts == np.arange(len(firsts))
+    ids = (np.cumsum(is_first) - 1).astype(narrowest(int(np.count_nonzero(is_first))))
+    return ids.take(firsts[1:]), texts.filter(is_first)
+
+
+def code_numbers(numbers: Ints) -> tuple[Ints, Ints]:
+    """The numbers that ids stand for, and an id for each number."""
+    largest = int(numbers.max(initial=0))
+    if largest < 1 << 20:
+        return np.arange(largest + 1), numbers
+    distinct, ids = np.unique(numbers, return_inverse=True)
+    return distinct, ids.astype(np.uint32)

@@ -1,0 +1,66 @@
+"""The limits that keep any query from running without end or filling the memory."""
+
+import re
+
+from postil.errors import QueryError
+from postil.query.syntax import tree
+
+MAX_CHARACTERS = 20_000
+MAX_NESTING = 20
+MAX_REPETITION = 1_000
+# Token tests in a query with its repetitions written out.
+MAX_SIZE = 5_000
+# Partial matches that are held at once.
+MAX_THREADS = 20_000_000
+# Token tests made: so many for each token of the corpus, and so many for any corpus.
+STEPS_PER_TOKEN = 300
+STEPS_AT_LEAST = 300_000_000
+# Tokens that are spelled out for one table.
+MAX_SPELLED = 100_000_000
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise QueryError(f"a query may have at most {MAX_CHARACTERS:,} characters")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise QueryError("the query holds a character that is not text")
+    if text.count("(") + text.count("<") <= MAX_NESTING:
+        return
+    depth = 0
+    for found in re.finditer(r""""(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|</|/>|[()<]""", text):
+        depth += (found[0] in ("(", "<")) - (found[0] in (")", "</", "/>") and depth > 0)
+        if depth > MAX_NESTING:
+            raise QueryError(f"brackets may nest at most {MAX_NESTING} deep", found.start() + 1)
+
+
+def repetition(digits: str, column: int) -> int | None:
+    if len(digits) > 9 or int(digits or 0) > MAX_REPETITION:
+        raise QueryError(f"a repetition may be at most {MAX_REPETITION:,}", column)
+    return int(digits) if digits else None
+
+
+def check_pattern(pattern: tree.Pattern) -> None:
+    if isinstance(pattern, tree.Token):
+        return
+    if _size(pattern, 0) > MAX_SIZE:
+        raise QueryError(f"written out, this query would have more than {MAX_SIZE:,} tokens")
+    if not tree.shortest(pattern):
+        raise QueryError("this query can match nothing at all; make one of its tokens required")
+    if sum(isinstance(node, tree.Token) and node.target for node in tree.walk(pattern)) > 1:
+        raise QueryError("only one token can be marked with @")
+
+
+def _size(pattern: tree.Pattern, depth: int) -> int:
+    if depth > 4 * MAX_NESTING:
+        raise QueryError(f"tags may nest at most {MAX_NESTING} deep")
+    size = sum(_size(child, depth + 1) for child in tree.children(pattern)) or 1
+    if isinstance(pattern, tree.Repeat):
+        size *= max(pattern.most or pattern.least, 1)
+    return size
+
+
+def too_wide() -> QueryError:
+    return QueryError(
+        "this query ranges over too much text. Add “within s”, or put a limit on its "
+        "repetitions, as in []{0,10}"
+    )

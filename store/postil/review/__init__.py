@@ -1,1 +1,0 @@
-"""Finding mistakes, correcting them, and taking corrections back."""

@@ -1,1 +1,0 @@
-"""One module a kind of fault. Each has `check(evidence)`, which yields tables of findings."""

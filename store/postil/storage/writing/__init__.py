@@ -1,0 +1,1 @@
+"""Writing tokens, values, lexicons and documents, inside a transaction."""

@@ -1,0 +1,99 @@
+"""Growing a lexicon and keeping its counts true, inside a write transaction."""
+
+import numpy as np
+import peewee as pw
+import polars as pl
+
+from postil.arrays import Ints, chained
+from postil.storage.checksums import of_page
+from postil.storage.lexicon import PAGE, Lexicon
+from postil.storage.models import Attribute, LexiconPage, put_rows
+from postil.storage.packing import Texts, compress, pack
+from postil.storage.writing.hash_index import ABSENT, HashIndex
+
+_FEW = 64
+_FIELDS = (
+    LexiconPage.attribute,
+    LexiconPage.page,
+    LexiconPage.counts,
+    LexiconPage.texts,
+    LexiconPage.checksum,
+)
+
+
+class LexiconWriter:
+    """Gives values their ids, in the order in which they first occur."""
+
+    def __init__(self, attribute: str, stored: Lexicon | None) -> None:
+        self._attribute = attribute
+        self._values = stored.values().clone() if stored else pl.Series([""])
+        self._saved_counts = stored.counts() if stored else np.zeros(0, np.int64)
+        self._counts = self._saved_counts.copy() if stored else np.zeros(1, np.int64)
+        self._index: HashIndex | None = None
+
+    def encode(self, texts: pl.Series) -> Ints:
+        """The id of each text. Null is the empty string."""
+        texts = texts.cast(pl.String).fill_null("")
+        if self._index is None:
+            if len(self._values) > 4 * PAGE and 0 < len(wanted := texts.unique()) <= _FEW:
+                return self._few(texts, wanted)
+            self._index = HashIndex(self._values)
+        hashes = self._index.hashes(texts)
+        ids = self._index.find(hashes)
+        if len(unseen := np.flatnonzero(ids == ABSENT)):
+            firsts = unseen[pl.Series(hashes[unseen]).arg_unique().to_numpy()]
+            self._index.append(hashes[firsts])
+            ids[unseen] = self._index.find(hashes[unseen])
+            # Through Texts, because a gathered series would keep the whole batch's bytes alive.
+            self._values.append(Texts.of_series(texts.gather(firsts)).to_series())
+            self._counts = chained(self._counts, np.zeros(len(firsts), np.int64))
+        return ids
+
+    def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
+        """For a correction, one pass over the lexicon is quicker than hashing all of it."""
+        at = self._values.is_in(wanted.implode()).arg_true()
+        ids = dict(zip(self._values.gather(at), at, strict=True))
+        new = [text for text in texts.unique(maintain_order=True) if text not in ids]
+        ids |= {text: len(self._values) + number for number, text in enumerate(new)}
+        self._values.append(pl.Series(new, dtype=pl.String))
+        self._counts = chained(self._counts, np.zeros(len(new), np.int64))
+        return texts.replace_strict(ids, return_dtype=pl.UInt32).to_numpy()
+
+    def count(self, ids: Ints, sign: int = 1) -> None:
+        found = np.bincount(ids)
+        self._counts[: len(found)] += sign * found
+
+    @property
+    def saved_counts(self) -> Ints:
+        return self._saved_counts
+
+    def checkpoint(self) -> Ints:
+        return self._counts.copy()
+
+    def restore(self, checkpoint: Ints) -> None:
+        self._counts = checkpoint.copy()
+        if len(checkpoint) < len(self._values):
+            self._values, self._index = self._values[: len(checkpoint)], None
+
+    def save(self, db: pw.Database, tokens: int) -> None:
+        """Write the pages that differ. Every token not counted has the empty value."""
+        counts, saved = self._counts, self._saved_counts
+        counts[0] = tokens - counts[1:].sum()
+        changed = np.ones(len(counts), bool)
+        changed[: len(saved)] = counts[: len(saved)] != saved
+        values = self._values.rechunk() if self._values.n_chunks() > 8 else self._values
+        pages = (
+            (
+                self._attribute,
+                page,
+                pack(counts[page * PAGE :][:PAGE]),
+                compress(Texts.of_series(values.slice(page * PAGE, PAGE)).data),
+            )
+            for page in np.unique(np.flatnonzero(changed) // PAGE).tolist()
+        )
+        put_rows(db, _FIELDS, ((*page, of_page(*page)) for page in pages))
+        if len(counts) != len(saved):
+            Attribute.insert(name=self._attribute, size=len(counts), listed=False).on_conflict(
+                conflict_target=[Attribute.name], preserve=[Attribute.size]
+            ).execute(db)
+        self._saved_counts = counts.copy()

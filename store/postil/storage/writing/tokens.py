@@ -1,0 +1,152 @@
+"""Adding, replacing and removing runs of tokens, inside a write transaction."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import peewee as pw
+
+from postil.arrays import MAX_TOKENS
+from postil.errors import PostilError
+from postil.storage import chunks
+from postil.storage.models import Block
+from postil.storage.passage import Passage, to_chunks
+from postil.storage.snapshot import Snapshot
+from postil.storage.writing.lexicons import LexiconWriter
+
+BLOCK_TOKENS = 65_536
+
+
+@dataclass(frozen=True)
+class Splice:
+    """Put `passage` in place of the tokens from `start` to `end`."""
+
+    start: int
+    end: int
+    passage: Passage | None = None
+
+
+class TokenWriter:
+    """Keeps blocks and lexicons in step. The caller keeps the documents' rows true."""
+
+    def __init__(self, db: pw.Database, snapshot: Snapshot) -> None:
+        self._db = db
+        self._stored = snapshot.lexicons
+        self._lexicons: dict[str, LexiconWriter] = {}
+        self._asked: dict[str, None] = {}
+        self._length = self._first_length = len(snapshot)
+        self._waiting: Passage | None = None
+
+    def lexicon(self, attribute: str) -> LexiconWriter:
+        self._asked[attribute] = None
+        return self._lexicon(attribute)
+
+    def _lexicon(self, attribute: str) -> LexiconWriter:
+        if attribute not in self._lexicons:
+            self._lexicons[attribute] = LexiconWriter(attribute, self._stored.get(attribute))
+        return self._lexicons[attribute]
+
+    @property
+    def attributes(self) -> list[str]:
+        """Those whose lexicons have been asked for, to encode values with."""
+        return list(self._asked)
+
+    def pass_on(self, after: Snapshot) -> None:
+        """`after` is what the last `save` stored."""
+        for name, writer in self._lexicons.items():
+            after.lexicons[name].know_counts(writer.saved_counts)
+
+    def append(self, passage: Passage) -> None:
+        self._count(passage, +1)
+        if self._waiting:
+            passage = Passage.join([self._waiting, passage])
+        if self._length + len(passage) > MAX_TOKENS:
+            raise PostilError(f"A corpus holds at most {MAX_TOKENS:,} tokens.")
+        full = len(passage) - len(passage) % BLOCK_TOKENS
+        self._length += self._insert(self._length, passage.cut(0, full))
+        self._waiting = passage.cut(full, len(passage))
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the body raises, everything written in it is taken back, here and in the file."""
+        checkpoints = {name: lexicon.checkpoint() for name, lexicon in self._lexicons.items()}
+        length, asked = self._length, dict(self._asked)
+        self._db.execute_sql("SAVEPOINT attempt")
+        try:
+            yield
+            if self._waiting:
+                self._length += self._insert(self._length, self._waiting)
+        except PostilError:
+            self._db.execute_sql("ROLLBACK TO attempt")
+            self._db.execute_sql("RELEASE attempt")
+            self._length, self._asked = length, asked
+            self._lexicons = {name: self._lexicons[name] for name in checkpoints}
+            for name, checkpoint in checkpoints.items():
+                self._lexicons[name].restore(checkpoint)
+            raise
+        finally:
+            self._waiting = None
+        self._db.execute_sql("RELEASE attempt")
+
+    def splice(self, snapshot: Snapshot, splices: Sequence[Splice]) -> None:
+        """Apply splices, which are in order and apart. Only the blocks they touch are rewritten."""
+        blocks = snapshot.blocks
+        touched: dict[int, list[Splice]] = {}
+        for splice in splices:
+            if splice.start == len(snapshot):
+                touched.setdefault(len(blocks), []).append(splice)
+                continue
+            for index in blocks.covering(splice.start, max(splice.end, splice.start + 1)):
+                touched.setdefault(index, []).append(splice)
+        # From the last block back, so that the stored starts of those to come are still right.
+        for index in sorted(touched, reverse=True):
+            start = int(blocks.token_bounds[index])
+            old = Passage.join([])
+            if index < len(blocks):
+                old = blocks.passage(index)
+                chunks.remove_block(self._db, blocks.ids[index])
+            new = _spliced(old, start, touched[index])
+            growth = len(new) - len(old)
+            Block.update(start=Block.start + growth).where(Block.start > start).execute(self._db)
+            self._insert(start, new, slack=BLOCK_TOKENS // 2)
+            self._count(old, -1)
+            self._count(new, +1)
+            self._length += growth
+
+    def load_lexicons(self) -> None:
+        """Before a long write: once that spills into the file, the snapshot cannot be read."""
+        for attribute in self._stored:
+            self._lexicon(attribute)
+
+    def save(self) -> None:
+        if self._length != self._first_length:
+            # The count of empty values changes even in attributes that were not touched.
+            self.load_lexicons()
+        for lexicon in self._lexicons.values():
+            lexicon.save(self._db, self._length)
+
+    def _count(self, passage: Passage, sign: int) -> None:
+        for attribute, ids in passage.columns.items():
+            self._lexicon(attribute).count(ids, sign)
+
+    def _insert(self, start: int, passage: Passage, slack: int = 0) -> int:
+        """`slack` lets a block outgrow its size a little, rather than shed a tiny one."""
+        size = BLOCK_TOKENS if len(passage) > BLOCK_TOKENS + slack else BLOCK_TOKENS + slack
+        for offset in range(0, len(passage), size):
+            part = passage.cut(offset, offset + size)
+            sizes = len(part), len(part.sids)
+            chunks.add_block(self._db, start + offset, sizes, list(to_chunks(part)))
+        return len(passage)
+
+
+def _spliced(old: Passage, start: int, splices: list[Splice]) -> Passage:
+    pieces = []
+    kept_from = 0
+    for splice in splices:
+        pieces.append(old.cut(kept_from, max(splice.start - start, 0)))
+        # A splice that spans several blocks puts its passage in the first.
+        if splice.passage and splice.start >= start:
+            pieces.append(splice.passage)
+        kept_from = min(splice.end - start, len(old))
+    pieces.append(old.cut(kept_from, len(old)))
+    return Passage.join([piece for piece in pieces if piece])

@@ -1,1 +1,0 @@
-"""Importing files into a corpus, and exporting it."""
