@@ -1,4 +1,4 @@
-"""Remember what is costly to make, safely across threads."""
+"""Caches that threads can share."""
 
 import threading
 from collections import OrderedDict
@@ -8,8 +8,8 @@ from typing import Any, cast
 _ABSENT = object()
 
 
-class Memo:
-    """Each value is made once. A thread that wants one in the making waits for it."""
+class Cache:
+    """Each value is made once. A thread that asks for one while it is being made waits."""
 
     def __init__(self) -> None:
         self._values: dict[Hashable, Any] = {}
@@ -30,8 +30,8 @@ class Memo:
         return self._values.get(key)
 
 
-class Recent[T]:
-    """Keeps the values that were used last."""
+class LruCache[T]:
+    """When it is full, the least recently used value is dropped."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -44,8 +44,8 @@ class Recent[T]:
                 self._values.move_to_end(key)
             return self._values.get(key)
 
-    def copy(self, keep: Callable[[Any], bool]) -> Recent[T]:
-        other: Recent[T] = Recent(self._capacity)
+    def copy(self, keep: Callable[[Any], bool]) -> LruCache[T]:
+        other: LruCache[T] = LruCache(self._capacity)
         with self._lock:
             other._values.update((key, value) for key, value in self._values.items() if keep(key))
         return other

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postil.arrays import Ints
-from postil.caches import Recent
+from postil.caches import LruCache
 
 _REMEMBERED = 2000
 
@@ -39,7 +39,7 @@ class Moves:
     """Those of the edits that were made through one open corpus."""
 
     def __init__(self) -> None:
-        self._steps: Recent[tuple[int, list[Move]]] = Recent(_REMEMBERED)
+        self._steps: LruCache[tuple[int, list[Move]]] = LruCache(_REMEMBERED)
 
     def record(self, old: int, new: int, moves: list[Move]) -> None:
         self._steps.put(new, (old, moves))

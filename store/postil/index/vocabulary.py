@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints, stable_order
-from postil.caches import Memo
+from postil.caches import Cache
 from postil.progress import Progress
 from postil.query.syntax import regex
 from postil.query.syntax.tree import Test
@@ -21,7 +21,7 @@ class Vocabulary:
     def __init__(self, values: pl.Series, natural: bool = False) -> None:
         self.values = values
         self._natural = natural
-        self._memo = Memo()
+        self._cache = Cache()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -54,7 +54,7 @@ class Vocabulary:
             order = stable_order(hashes)
             return hashes[order], order
 
-        hashes, order = self._memo.get(("index", ignore_case, ignore_accents), index)
+        hashes, order = self._cache.get(("index", ignore_case, ignore_accents), index)
         key = _hashes(pl.Series([text]))[0]
         near = order[hashes.searchsorted(key) : hashes.searchsorted(key, "right")]
         return np.array([id for id in near.tolist() if forms[id] == text], np.int64)
@@ -76,7 +76,7 @@ class Vocabulary:
             after = _without_accents(before) if plain else before.str.normalize("NFC")
             return values if after.equals(before) else values.clone().scatter(odd, after)
 
-        return self._memo.get(("forms", lower, plain), make)
+        return self._cache.get(("forms", lower, plain), make)
 
     def lower_case(self) -> pl.Series:
         """Equal where the forms without case are, but spelled for people: Greek has its final ς."""
@@ -97,7 +97,7 @@ class Vocabulary:
                 keys = keys.str.replace_all("0*([0-9]{12,})", "$1")
             return keys.rank("dense").to_numpy()
 
-        return self._memo.get(("ranks", ignore_case), make)
+        return self._cache.get(("ranks", ignore_case), make)
 
 
 def folded(text: str) -> str:

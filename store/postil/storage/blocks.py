@@ -20,7 +20,7 @@ from postil.arrays import (
     run_at,
     stable_order,
 )
-from postil.caches import Memo, Recent
+from postil.caches import Cache, LruCache
 from postil.progress import Progress
 from postil.storage import chunks, layers
 from postil.storage.models import Block, Statement, number_columns
@@ -55,12 +55,12 @@ class Blocks:
         self.token_bounds = bounds_of(tokens)
         self.sentence_bounds = bounds_of(sentences)
         self.reading = reading
-        self.decoded: Recent[Ints] = Recent(CACHED_CHUNKS)
+        self.decoded: LruCache[Ints] = LruCache(CACHED_CHUNKS)
 
     def through(self, reading: Reading) -> Blocks:
         """The same blocks, for a later revision that has changed only values in them."""
         same = copy.copy(self)
-        same.reading, same.decoded = reading, Recent(CACHED_CHUNKS)
+        same.reading, same.decoded = reading, LruCache(CACHED_CHUNKS)
         return same
 
     def __len__(self) -> int:
@@ -109,7 +109,7 @@ class Column:
         per_sentence = layer in (layers.SENTENCES, layers.SIDS)
         self._bounds = blocks.sentence_bounds if per_sentence else blocks.token_bounds
         # The whole array, and what higher layers make of it, such as postings.
-        self.derived = Memo()
+        self.derived = Cache()
         self._inherited: tuple[Ints, Changes] | None = None
 
     def __len__(self) -> int:

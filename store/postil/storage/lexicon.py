@@ -8,7 +8,7 @@ lazy import polars as pl
 
 from postil import parallel
 from postil.arrays import Ints, distinct
-from postil.caches import Memo, Recent
+from postil.caches import Cache, LruCache
 from postil.storage.blocks import Reading
 from postil.storage.checksums import of_page
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
@@ -33,17 +33,17 @@ class Lexicon:
         self._reading = reading
         self._attribute = attribute
         self._size = size
-        self._pages: Recent[Texts] = Recent(CACHED_PAGES)
-        self._memo = Memo()
+        self._pages: LruCache[Texts] = LruCache(CACHED_PAGES)
+        self._cache = Cache()
         # The first values, if an earlier revision had them in memory.
         self._earlier: pl.Series | None = None
         # The values, and what higher layers make of them, such as their sort order.
-        self.derived = Memo()
+        self.derived = Cache()
 
     def inherit(self, old: Lexicon, same_counts: bool) -> None:
         """Values are only ever added, so a lexicon of the same size has the same ones."""
         if same_counts and len(old) == len(self):
-            self._memo = old._memo
+            self._cache = old._cache
         if len(old) == len(self):
             self.derived, self._pages, self._earlier = old.derived, old._pages, old._earlier
         else:
@@ -52,7 +52,7 @@ class Lexicon:
 
     def know_counts(self, counts: Ints) -> None:
         """Those that have just been stored need not be read again."""
-        self._memo.get("counts", lambda: counts)
+        self._cache.get("counts", lambda: counts)
 
     def __len__(self) -> int:
         return self._size
@@ -100,7 +100,7 @@ class Lexicon:
                 raise damaged()
             return np.concatenate(pages, dtype=np.int64)
 
-        return self._memo.get("counts", load)
+        return self._cache.get("counts", load)
 
     def _fetch(self, pages: Iterable[int]) -> list[Any]:
         with self._reading() as db:

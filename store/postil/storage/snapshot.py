@@ -10,7 +10,7 @@ import peewee as pw
 lazy import polars as pl
 
 from postil.arrays import POSITION, Ints, distinct, narrowest, run_at
-from postil.caches import Memo, Recent
+from postil.caches import Cache, LruCache
 from postil.errors import StaleError
 from postil.storage import layers
 from postil.storage.blocks import Blocks, Changes, Column, Reading
@@ -56,8 +56,8 @@ class Snapshot:
         self.sids = Column(self.blocks, layers.SIDS, np.uint32)
         self.sentence_starts = Column(self.blocks, layers.SENTENCES, POSITION)
         # For what higher layers derive from this revision, such as postings.
-        self.derived = Memo()
-        self._passages: Recent[Passage] = Recent(4)
+        self.derived = Cache()
+        self._passages: LruCache[Passage] = LruCache(4)
 
     @classmethod
     def of(cls, database: Database, like: Snapshot | None = None) -> Self:

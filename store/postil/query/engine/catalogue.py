@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import chained
-from postil.caches import Memo
+from postil.caches import Cache
 from postil.errors import QueryError
 from postil.query.engine import regions
 from postil.query.engine.fields import (
@@ -37,7 +37,7 @@ class Catalogue:
     def __init__(self, snapshot: Snapshot) -> None:
         # The snapshot keeps its catalogue. A cycle would keep its arrays long after an edit.
         self.snapshot: Snapshot = weakref.proxy(snapshot)
-        self.memo = Memo()
+        self.cache = Cache()
 
     @staticmethod
     def of(snapshot: Snapshot) -> Catalogue:
@@ -69,7 +69,7 @@ class Catalogue:
                     names += sorted(f"{name}.{key}" for key in common[:200, 0])
             return names
 
-        return self.memo.get("derived names", find)
+        return self.cache.get("derived names", find)
 
     def region_names(self) -> list[str]:
         def find() -> list[str]:
@@ -77,7 +77,7 @@ class Catalogue:
             marked = [layer[1:] for layer in layers if layer.startswith(OPENS)]
             return list(dict.fromkeys([SENTENCE, DOCUMENT, *marked]))
 
-        return self.memo.get("region names", find)
+        return self.cache.get("region names", find)
 
     def field_name(self, name: str, column: int | None = None) -> str:
         """The main name of the field that `name` means."""
@@ -113,11 +113,11 @@ class Catalogue:
 
     def field(self, name: str, column: int | None = None) -> Field:
         main = self.field_name(name, column)
-        return self.memo.get(("field", main), lambda: self._field(main))
+        return self.cache.get(("field", main), lambda: self._field(main))
 
     def lower_case(self, name: str) -> Field:
         base = self.field(name)
-        return self.memo.get(
+        return self.cache.get(
             ("lower case", base), lambda: MappedField(base, lambda v: v.lower_case())
         )
 
@@ -143,7 +143,7 @@ class Catalogue:
                 return regions.sentences(self.snapshot)
             return regions.marked(self.snapshot, main)
 
-        return self.memo.get(("regions", main), load)
+        return self.cache.get(("regions", main), load)
 
     def region_key(self, region: str, name: str, column: int | None = None) -> str:
         """The metadata key that `name` means in a condition on `region`."""
@@ -155,7 +155,7 @@ class Catalogue:
         return found
 
     def _keys(self, region: str) -> list[str]:
-        return self.memo.get(("keys", region), lambda: self.regions(region).keys())
+        return self.cache.get(("keys", region), lambda: self.regions(region).keys())
 
     def _region_alias(self, name: str) -> str:
         return name if name in self.region_names() else _REGION_ALIASES.get(name.lower(), name)
@@ -177,7 +177,7 @@ class Catalogue:
         base, _, key = name.partition(".")
         if name in self.derived_names() and base == "head":
             return HeadField(
-                self.memo.get("heads", lambda: head_positions(snapshot)), self.field(key)
+                self.cache.get("heads", lambda: head_positions(snapshot)), self.field(key)
             )
         if name in self.derived_names():
             pattern = rf"(?:^|[| ]){pl.escape_regex(key)}=([^| ]*)"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from postil.arrays import Bools, Ints
-from postil.caches import Memo
+from postil.caches import Cache
 from postil.progress import Progress
 from postil.query.engine.catalogue import DOCUMENT, Catalogue
 from postil.query.engine.conditions import Filter, prepare
@@ -23,7 +23,7 @@ class Context:
         self.length = len(snapshot)
         self.progress = progress
         self.catalogue = Catalogue.of(snapshot)
-        self._memo = Memo()
+        self._cache = Cache()
         self._steps_left = max(limits.STEPS_AT_LEAST, limits.STEPS_PER_TOKEN * self.length)
 
     def spend(self, threads: int) -> None:
@@ -33,13 +33,13 @@ class Context:
             raise limits.too_wide()
 
     def filter(self, condition: tree.Condition) -> Filter:
-        return self._memo.get(
+        return self._cache.get(
             condition, lambda: prepare(condition, self.catalogue.field, self.length, self.progress)
         )
 
     def levels(self, region: tree.Region) -> list[Spans]:
         """The regions that meet the condition, in groups within which none overlap."""
-        return self._memo.get(region, lambda: self._levels(region))
+        return self._cache.get(region, lambda: self._levels(region))
 
     def _levels(self, region: tree.Region) -> list[Spans]:
         catalogue = self.catalogue
@@ -52,7 +52,7 @@ class Context:
         def metadata(name: str, column: int | None) -> Field:
             """A field in which each region stands for one token."""
             key = catalogue.region_key(region.name, name, column)
-            return catalogue.memo.get(
+            return catalogue.cache.get(
                 (regions, key),
                 lambda: RunField(np.arange(count + 1), *code_texts(regions.values(key))),
             )
@@ -74,8 +74,8 @@ class Context:
 
     def edge_mask(self, edge: tree.Edge) -> Bools:
         plain = edge.region.condition == tree.ANYTHING
-        memo = self.catalogue.memo if plain else self._memo
-        return memo.get(edge, lambda: self.gap_mask(self.edges(edge)))
+        cache = self.catalogue.cache if plain else self._cache
+        return cache.get(edge, lambda: self.gap_mask(self.edges(edge)))
 
     def gap_mask(self, *gaps: Ints, base: Bools | None = None) -> Bools:
         mask = np.zeros(self.length + 1, bool) if base is None else base.copy()
@@ -114,7 +114,7 @@ class Context:
         """The fence with the edges of some regions added."""
         level = self.levels(region)[depth]
         # The fence is kept in the value, so that its id cannot pass to another array.
-        return self._memo.get(
+        return self._cache.get(
             (id(fence), region, depth),
             lambda: (self.gap_mask(level.starts, level.ends, base=fence), fence),
         )[0]

@@ -3,18 +3,20 @@
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, tally
+from postil.arrays import Ints, count_ids
 from postil.index.ordering import order_by
 from postil.query.engine.fields import Field
 from postil.spans import Spans
 
 
 def count_ids(ids: Ints, size: int) -> Ints:
-    return tally(ids.__getitem__, len(ids), size)
+    return count_ids(ids.__getitem__, len(ids), size)
 
 
 def count_at(field: Field, positions: Ints) -> Ints:
-    return tally(lambda piece: field.take(positions[piece]), len(positions), len(field.vocabulary))
+    return count_ids(
+        lambda piece: field.take(positions[piece]), len(positions), len(field.vocabulary)
+    )
 
 
 def count_in(field: Field, scope: Spans | None) -> Ints:
@@ -30,7 +32,7 @@ def count_in(field: Field, scope: Spans | None) -> Ints:
             return field.take(piece.positions())
         return np.concatenate([field.between(*span) for span in piece.pairs()])
 
-    return tally(ids, len(scope), len(field.vocabulary))
+    return count_ids(ids, len(scope), len(field.vocabulary))
 
 
 def commonest_first(counts: Ints) -> Ints:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, expand, narrowest, run_at, spread, tally
-from postil.caches import Memo
+from postil.arrays import Ints, count_ids, expand, narrowest, run_at, spread
+from postil.caches import Cache
 from postil.index.postings import Postings
 from postil.index.vocabulary import Vocabulary
 from postil.storage.blocks import Column
@@ -19,11 +19,11 @@ class Field(ABC):
 
     def __init__(self, length: int) -> None:
         self.length = length
-        self._memo = Memo()
+        self._cache = Cache()
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self._memo.get("vocabulary", self._vocabulary)
+        return self._cache.get("vocabulary", self._vocabulary)
 
     @abstractmethod
     def _vocabulary(self) -> Vocabulary: ...
@@ -39,9 +39,9 @@ class Field(ABC):
 
     def counts(self) -> Ints:
         """How many tokens have each value."""
-        return self._memo.get(
+        return self._cache.get(
             "counts",
-            lambda: tally(
+            lambda: count_ids(
                 lambda at: self.between(at.start, at.stop), self.length, len(self.vocabulary)
             ),
         )
