@@ -105,7 +105,7 @@ def stable_order(keys: Ints) -> Ints:
     return packed.astype(np.uint32).view(np.int32)
 
 
-def count_ids(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
+def bincount(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
     """How often each id below `size` occurs in `length` rows, which are asked for in pieces."""
     # A piece's counts are as long as the vocabulary, so only one for each thread is kept.
     pieces = parallel.slices(length, max(_PIECE, size))

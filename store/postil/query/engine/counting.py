@@ -3,18 +3,18 @@
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, count_ids
+from postil.arrays import Ints, bincount
 from postil.index.ordering import order_by
 from postil.query.engine.fields import Field
 from postil.spans import Spans
 
 
 def count_ids(ids: Ints, size: int) -> Ints:
-    return count_ids(ids.__getitem__, len(ids), size)
+    return bincount(ids.__getitem__, len(ids), size)
 
 
 def count_at(field: Field, positions: Ints) -> Ints:
-    return count_ids(
+    return bincount(
         lambda piece: field.take(positions[piece]), len(positions), len(field.vocabulary)
     )
 
@@ -32,7 +32,7 @@ def count_in(field: Field, scope: Spans | None) -> Ints:
             return field.take(piece.positions())
         return np.concatenate([field.between(*span) for span in piece.pairs()])
 
-    return count_ids(ids, len(scope), len(field.vocabulary))
+    return bincount(ids, len(scope), len(field.vocabulary))
 
 
 def commonest_first(counts: Ints) -> Ints:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, count_ids, expand, narrowest, run_at, spread
+from postil.arrays import Ints, bincount, expand, narrowest, run_at, spread
 from postil.caches import Cache
 from postil.index.postings import Postings
 from postil.index.vocabulary import Vocabulary
@@ -41,7 +41,7 @@ class Field(ABC):
         """How many tokens have each value."""
         return self._cache.get(
             "counts",
-            lambda: count_ids(
+            lambda: bincount(
                 lambda at: self.between(at.start, at.stop), self.length, len(self.vocabulary)
             ),
         )
