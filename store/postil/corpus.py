@@ -48,9 +48,14 @@ type Scope = scopes.Scope | Hits
 class Corpus:
     """One corpus file. Every change is stored when it is made; there is nothing to save."""
 
-    def __init__(self, path: StrPath, create: bool = False) -> None:
+    def __init__(
+        self, path: StrPath, create: bool = False, progress: Progress | None = None
+    ) -> None:
+        """`progress` is told of the upgrade of an older file, and of nothing else."""
         # The lambda keeps the migration from being loaded until a file needs it.
-        self.file = CorpusFile(Path(path), create, lambda db: format_1.migrate(db))
+        self.file = CorpusFile(
+            Path(path), create, lambda db: format_1.migrate(db, progress or Progress())
+        )
         self.path = self.file.database.path
         # Recorded with each change. Without one, the login name is.
         self.author: str | None = None

@@ -3,11 +3,15 @@
 import json
 import os
 import shutil
+import sys
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 import postil
+from postil.cli.main import main
 from tests.editing.treebanks import document
 
 VERSIONS = Path(__file__).parent / "versions"
@@ -113,3 +117,28 @@ def test_a_migration_that_fails_leaves_the_file_as_it_was(old_file):
         with pytest.raises(postil.CorpusError, match="damaged"):
             postil.open(old_file)
         assert old_file.read_bytes() == damaged
+
+
+def test_a_migration_shows_progress_and_can_be_cancelled_at_any_point(old_file):
+    def listen(done):
+        seen.append(done)
+        if len(seen) == reports:
+            progress.cancel()
+
+    before = old_file.read_bytes()
+    for reports in count(1):  # noqa: B007
+        seen, progress = [], postil.Progress(listen)
+        with suppress(postil.Cancelled), postil.open(old_file, progress=progress):
+            break
+        assert old_file.read_bytes() == before
+    assert seen == sorted(seen) and (seen[0], seen[-1]) == (0, 1) and len(set(seen)) > 10
+    postil.open(old_file, progress=postil.Progress(pytest.fail)).close()
+
+
+@pytest.mark.parametrize("command", [["info"], ["import", str(VERSIONS / "notes.tsv")]])
+def test_a_command_shows_a_bar_only_while_it_upgrades(old_file, command, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TTY_COMPATIBLE", "1"), monkeypatch.setenv("TERM", "xterm")
+    for is_old in (True, False):
+        main([command[0], str(old_file), *command[1:]], standalone_mode=False)
+        assert ("Upgrading" in capsys.readouterr().err) == is_old

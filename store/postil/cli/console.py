@@ -6,7 +6,8 @@ import os
 import platform
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ lazy import polars as pl
 lazy import rich.console
 lazy import rich.progress
 
-from postil.corpus import Corpus
+from postil.corpus import Corpus, StrPath
+from postil.opening import open_for_import
 from postil.progress import Progress
 from postil.wording import natural
 lazy from postil.exporting.exporter import export_table
@@ -78,3 +80,18 @@ def progress_bar(label: str) -> Iterator[Progress]:
     with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=1)
         yield Progress(lambda done: bar.update(task, completed=done))
+
+
+@contextmanager
+def open_corpus(path: StrPath, for_import: bool = False) -> Iterator[Corpus]:
+    """Only a file that has to be upgraded reports progress, so the bar waits for a report."""
+    with ExitStack() as opened:
+        with ExitStack() as shown:
+            bar = cache(lambda: shown.enter_context(progress_bar("Upgrading")))
+            progress = Progress(lambda done: bar().report(done, 1))
+            corpus = opened.enter_context(
+                open_for_import(Path(path), progress)
+                if for_import
+                else Corpus(path, False, progress)
+            )
+        yield corpus

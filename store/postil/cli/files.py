@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-import postil
-from postil.cli.console import corpus_argument, json_option, print_json, progress_bar
-from postil.opening import open_for_import
+from postil.cli.console import corpus_argument, json_option, open_corpus, print_json, progress_bar
 
 
 @click.command("import")
@@ -29,7 +27,7 @@ def import_(
     no_repair: bool,
 ) -> None:
     """Add files and folders to a corpus, creating it if needed."""
-    with open_for_import(path) as corpus, progress_bar("Importing") as progress:
+    with open_corpus(path, for_import=True) as corpus, progress_bar("Importing") as progress:
         report = corpus.import_files(
             paths,
             format=format,
@@ -52,7 +50,7 @@ def import_(
 @json_option
 def info(path: Path, as_json: bool) -> None:
     """Show a corpus's size and attributes."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         facts = corpus.info()
     if as_json:
         print_json(facts)
@@ -74,7 +72,7 @@ def export(
 ) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
     scope = documents or None
-    with postil.open(path) as corpus, progress_bar("Exporting") as progress:
+    with open_corpus(path) as corpus, progress_bar("Exporting") as progress:
         if lost := corpus.export_losses(out, scope, as_imported=as_imported, notes=notes):
             click.echo(lost, err=True)
         corpus.export(

@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 
 import postil
-from postil.cli.console import corpus_argument, json_option, print_table, progress_bar, scope_option
+from postil.cli.console import (
+    corpus_argument,
+    json_option,
+    open_corpus,
+    print_table,
+    progress_bar,
+    scope_option,
+)
 from postil.wording import counted
 lazy from postil.exchange.patches.file import is_from_elsewhere
 
@@ -20,7 +27,7 @@ _SHOWN = ["document", "sid", "tid", "word", "kind", "suggestion", "reason"]
 @json_option
 def check(path: Path, limit: int | None, scope: str | None, as_json: bool) -> None:
     """List likely annotation faults, best first."""
-    with postil.open(path) as corpus, progress_bar("Checking") as progress:
+    with open_corpus(path) as corpus, progress_bar("Checking") as progress:
         found = corpus.findings(limit, scope=scope, progress=progress)
     print_table(found if as_json else found.select(_SHOWN), as_json)
 
@@ -49,7 +56,7 @@ def edit(
     author: str | None,
 ) -> None:
     """Correct every hit of a query: its @ token, or else all its tokens."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         corpus.author = author
         hits = corpus.search(query, scope=scope)
         if dry_run:
@@ -63,7 +70,7 @@ def edit(
 @corpus_argument
 def undo(path: Path) -> None:
     """Take back the last change."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         click.echo(f"Undone: {corpus.undo()}")
 
 
@@ -71,7 +78,7 @@ def undo(path: Path) -> None:
 @corpus_argument
 def redo(path: Path) -> None:
     """Make again the change that was last undone."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         click.echo(f"Redone: {corpus.redo()}")
 
 
@@ -81,7 +88,7 @@ def redo(path: Path) -> None:
 @json_option
 def history(path: Path, edits: bool, as_json: bool) -> None:
     """List the changes, oldest first."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         print_table(corpus.history(edits), as_json)
 
 
@@ -92,7 +99,7 @@ def history(path: Path, edits: bool, as_json: bool) -> None:
 @author_option
 def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
     """Write the corrections to FILE, for a colleague to apply to their own copy."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         corpus.author = author
         if not apply:
             if is_from_elsewhere(corpus.file.snapshot(), file):
@@ -119,7 +126,7 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
 @click.option("--backup", is_flag=True, help="All of the file, with its history.")
 def copy(path: Path, out: Path, backup: bool) -> None:
     """Write a copy to pass on: the corpus as it stands, with its notes and without its history."""
-    with postil.open(path) as corpus, progress_bar("Copying") as progress:
+    with open_corpus(path) as corpus, progress_bar("Copying") as progress:
         if backup:
             corpus.save_backup(out)
         else:
@@ -132,5 +139,5 @@ def copy(path: Path, out: Path, backup: bool) -> None:
 @click.option("--tagger", help="An installed spaCy pipeline, or its folder.")
 def tag(path: Path, document: str, tagger: str | None) -> None:
     """Fill in a document's empty lemmas and tags."""
-    with postil.open(path) as corpus, progress_bar("Tagging") as progress:
+    with open_corpus(path) as corpus, progress_bar("Tagging") as progress:
         corpus.tag_document(document, tagger, progress)

@@ -4,8 +4,14 @@ from pathlib import Path
 
 import click
 
-import postil
-from postil.cli.console import corpus_argument, give_table, json_option, print_table, scope_option
+from postil.cli.console import (
+    corpus_argument,
+    give_table,
+    json_option,
+    open_corpus,
+    print_table,
+    scope_option,
+)
 
 
 @click.command()
@@ -42,7 +48,7 @@ def search(
     out: Path | None,
 ) -> None:
     """Find a word, a phrase or a CQL query."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         hits = corpus.search(
             query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded
         )

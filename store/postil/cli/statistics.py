@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import click
 lazy import polars as pl
 
-import postil
 from postil.analysis.token_filter import TokenFilter
 from postil.cli.console import (
     corpus_argument,
     give_table,
     json_option,
+    open_corpus,
     print_json,
     progress_bar,
     scope_option,
@@ -90,7 +90,7 @@ def table_command(
         **own: Any,
     ) -> None:
         tokens = TokenFilter(attribute, tags, ignore_case, punctuation, stop_words)
-        with postil.open(path) as corpus:
+        with open_corpus(path) as corpus:
             with progress_bar("Counting") as progress:
                 table = make(Count(corpus, corpus.view(scope), tokens, progress), **own)
             give_table(corpus, table[:limit], out, as_json)
@@ -141,7 +141,7 @@ def keywords(of: Count, against: str | None, min_count: int) -> pl.DataFrame:
     with ExitStack() as stack:
         reference = None
         if against and against.endswith(".postil"):
-            reference = stack.enter_context(postil.open(against)).view()
+            reference = stack.enter_context(open_corpus(against)).view()
         elif against is not None:
             reference = of.corpus.view(against)
         return Keywords(of.tokens, min_count).count(of.view, reference, of.progress).table
@@ -182,7 +182,7 @@ def subcorpus(
     path: Path, name: str | None, where: str, query: str, unit: str, remove: bool
 ) -> None:
     """Save a subcorpus, whose name can then be a --scope. With no name, list them."""
-    with postil.open(path) as corpus:
+    with open_corpus(path) as corpus:
         if name is None:
             for known, definition in corpus.subcorpora().items():
                 print_json({"name": known} | definition)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator, Sequence
 from compression import zstd
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from postil.editing.history.operations import (
 from postil.editing.history.transaction import Transaction
 from postil.exchange.patches import fingerprints
 from postil.formats.tables.metadata_table import FILE_NAMES
+from postil.progress import Progress
 from postil.storage import checksums, chunks, layers
 from postil.storage.models import (
     Change,
@@ -41,9 +43,12 @@ _NEW_COLUMNS = (
     "block ADD checksums TEXT NOT NULL DEFAULT ''",
     "lexicon_page ADD checksum INTEGER NOT NULL DEFAULT 0",
 )
+# For progress: checksums, taking corrections back, fingerprints, and converting the history.
+_STAGES = 4
 
 
-def migrate(db: pw.SqliteDatabase) -> None:
+def migrate(db: pw.SqliteDatabase, progress: Progress) -> None:
+    progress.report(0, _STAGES)
     # Checksums would vouch for whatever damage the file has by now.
     if db.execute_sql("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
         raise damaged()
@@ -53,26 +58,33 @@ def migrate(db: pw.SqliteDatabase) -> None:
         pw.SchemaManager(table, db).create_all()
     db.execute_sql("INSERT INTO entry SELECT kind, name, value FROM old_entry")
     db.execute_sql("UPDATE attribute SET listed = substr(name, 1, 1) != '#'")
-    _add_checksums(db)
+    _add_checksums(db, progress)
     _add_companions(db)
     ids = db.execute_sql("SELECT id, undone FROM old_change ORDER BY id").fetchall()
     in_force, undone = ([id for id, state in ids if state == wanted] for wanted in (0, 1))
-    prints = _fingerprints(db, in_force)
+    prints = _fingerprints(db, in_force, progress)
     # An edit names its document as it was called then, so names are followed from the present.
     present = dict(db.execute_sql("SELECT id, name FROM document").fetchall())
     read_again: set[int] = set()
-    for changes, is_undone in ((in_force[::-1], False), (undone, True)):
-        names = _Names(present)
-        for id in changes:
-            read_again |= _convert(db, id, is_undone, names, prints)
+    names = {False: _Names(present), True: _Names(present)}
+    changes = [(id, False) for id in reversed(in_force)] + [(id, True) for id in undone]
+    for id, is_undone in _reported(changes, 3, progress):
+        read_again |= _convert(db, id, is_undone, names[is_undone], prints)
     values = [(prints.get(id, "") * (id not in read_again), id) for id in present]
     db.cursor().executemany("UPDATE document SET fingerprint = ? WHERE id = ?", values)
     db.execute_sql("DROP TABLE old_change")
     db.execute_sql("DROP TABLE old_entry")
+    progress.report(_STAGES, _STAGES)
 
 
-def _add_checksums(db: pw.Database) -> None:
-    for (block,) in db.execute_sql("SELECT id FROM block").fetchall():
+def _reported[T](items: Sequence[T], stage: int, progress: Progress) -> Iterator[T]:
+    for done, item in enumerate(items):
+        progress.report(stage + done / len(items), _STAGES)
+        yield item
+
+
+def _add_checksums(db: pw.Database, progress: Progress) -> None:
+    for (block,) in _reported(db.execute_sql("SELECT id FROM block").fetchall(), 0, progress):
         found = db.execute_sql("SELECT layer, numbers, texts FROM chunk WHERE block = ?", [block])
         listed = json.dumps(chunks.checksums_of(found.fetchall()))
         db.execute_sql("UPDATE block SET checksums = ? WHERE id = ?", [listed, block])
@@ -113,11 +125,11 @@ def _operations(db: pw.Database, change: int, prints: dict[int, str]) -> list[Op
     return operations
 
 
-def _fingerprints(db: pw.Database, in_force: list[int]) -> dict[int, str]:
+def _fingerprints(db: pw.Database, in_force: list[int], progress: Progress) -> dict[int, str]:
     """Of the words as they were imported, which are put back for a moment."""
     db.execute_sql("SAVEPOINT words")
     transaction = Transaction(db, Snapshot.inside(db))
-    for change in reversed(in_force):
+    for change in _reported(in_force[::-1], 1, progress):
         transaction.replay(
             [
                 each.inverse()
@@ -127,8 +139,9 @@ def _fingerprints(db: pw.Database, in_force: list[int]) -> dict[int, str]:
             ]
         )
     snapshot = transaction.snapshot
-    found = zip(snapshot.documents.ids.tolist(), fingerprints.of_documents(snapshot), strict=True)
-    prints = dict(found)
+    stage = Progress(lambda done: progress.report(2 + done, _STAGES))
+    found = fingerprints.of_documents(snapshot, stage)
+    prints = dict(zip(snapshot.documents.ids.tolist(), found, strict=True))
     db.execute_sql("ROLLBACK TO words")
     return prints
 

@@ -137,6 +137,8 @@ class Database:
                 self._reader.connect()
                 original.connection().backup(self._reader.connection())
         db = self._reader
+        usual_pages = db.pragma("cache_size")
+        db.pragma("cache_size", SPILL_PAGES)
         db.execute_sql("BEGIN IMMEDIATE")
         # Another program may have done it meanwhile.
         if (version := db.pragma("user_version")) < schema.FORMAT_VERSION:
@@ -147,6 +149,7 @@ class Database:
             checksums.store(db)
             db.pragma("user_version", schema.FORMAT_VERSION)
         db.execute_sql("COMMIT")
+        db.pragma("cache_size", usual_pages)
 
     def _watch(self, db: pw.SqliteDatabase) -> set[str]:
         """Refuse any use of a damaged table. The set fills with the tables that are written."""

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints, bounds_of, distinct, expand
+from postil.progress import Progress
 from postil.storage.packing import Texts
 from postil.storage.snapshot import Snapshot
 
@@ -44,10 +45,11 @@ class Fingerprints:
         return self._finished
 
 
-def of_documents(snapshot: Snapshot) -> list[str]:
+def of_documents(snapshot: Snapshot, progress: Progress) -> list[str]:
     """As their words are now."""
     prints, starts = Fingerprints(), snapshot.documents.token_bounds[:-1]
     for start in range(0, len(snapshot), _PIECE):
+        progress.report(start, len(snapshot))
         positions = np.arange(start, min(start + _PIECE, len(snapshot)))
         first, last = starts.searchsorted([start, start + _PIECE])
         prints.add(snapshot.series("word", positions), starts[first:last] - start)
