@@ -17,12 +17,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from postil.storage.snapshot import Snapshot
-from postil.text.dependencies import NO_HEAD, head_offsets
 from postil.text.spacing import is_right_to_left
 from postil_gui.state.session import Session
 from postil_gui.theme import LIGHT, Colours, colour, colours, scaled
 from postil_gui.widgets.basics import visible
 from postil_gui.widgets.pictures import save_picture
+lazy from postil.annotation import relations
 
 MAX_TOKENS = 300
 _MARGIN = 14
@@ -40,17 +40,14 @@ class Tree:
 def read_tree(snapshot: Snapshot, position: int) -> Tree | None:
     start, end = snapshot.sentence_span(snapshot.sentence_of(position))
     positions = np.arange(start, end)
-    if end - start > MAX_TOKENS or not any(cells := snapshot.texts("head", positions)):
+    if end - start > MAX_TOKENS or not any(snapshot.texts("head", positions)):
         return None
-    numbers = np.array(
-        [int(c) if c.isascii() and c.isdigit() and len(c) < 10 else -1 for c in cells]
-    )
-    heads = head_offsets(numbers, snapshot.tids.between(start, end), np.zeros(1, int))
-    words, tags, relations = (
+    _, tree = relations.read(snapshot, relations.TREE, start, end)
+    words, tags, labels = (
         [visible(text)[:30] for text in snapshot.texts(name, positions)]
         for name in ("word", "pos", "deprel")
     )
-    return Tree(start, words, tags, relations, heads.tolist())
+    return Tree(start, words, tags, labels, tree.sources.tolist())
 
 
 class Diagram:
@@ -69,7 +66,7 @@ class Diagram:
         # An arc is drawn one level above the highest that it spans.
         self._levels: dict[int, int] = {}
         over_gaps = [0] * len(widths)
-        arcs = [(abs(head - at), at, head) for at, head in enumerate(tree.heads) if head != NO_HEAD]
+        arcs = [(abs(head - at), at, head) for at, head in enumerate(tree.heads) if head >= 0]
         for _, at, head in sorted(arcs):
             low, high = min(at, head), max(at, head)
             self._levels[at] = level = max(over_gaps[low:high]) + 1
@@ -120,7 +117,7 @@ class Diagram:
         x, bottom, head = self.cells[at].center().x(), self.cells[at].top(), self.tree.heads[at]
         label = QPointF(x, _MARGIN)
         path = QPainterPath(label)
-        if head != NO_HEAD:
+        if head >= 0:
             y, start = bottom - self._step * self._levels[at], self.cells[head].center().x()
             turn = 6 if x > start else -6
             start += turn

@@ -9,11 +9,11 @@ lazy import polars as pl
 from postil.analysis.token_filter import TokenFilter
 from postil.progress import Progress
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.annotation.relations import head_positions
 lazy from postil.concordance import lines
 lazy from postil.query.engine import counting
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.executor import Matches
-lazy from postil.query.engine.heads import HeadField
 lazy from postil.query.syntax import tree
 lazy from postil.text.tagsets import word_class
 lazy from postil.view import View
@@ -84,11 +84,8 @@ def _profile(counted: CountedTokens, lemma: str) -> Analysis:
 
 
 def _with_counted_heads(counted: CountedTokens, matches: Matches) -> Matches:
-    field = Catalogue.of(counted.snapshot).field("head.word")
-    assert isinstance(field, HeadField)
-    return matches.pick(
-        np.flatnonzero(~counted.view.left_out.holds(field.heads.take(matches.starts)))
-    )
+    heads = head_positions(counted.snapshot).take(matches.starts)
+    return matches.pick(np.flatnonzero(~counted.view.left_out.holds(heads)))
 
 
 def _by_dependencies(

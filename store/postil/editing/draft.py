@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 import numpy as np
+import polars as pl
 
+from postil.annotation.relations import EDGES, Nodes, head_numbers, parse_edges, spell_edges
 from postil.arrays import Ints
 from postil.editing.rules import span_labels
 from postil.storage import layers
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
-from postil.text.dependencies import NO_HEAD, head_offsets
 
 _CONLLU = (layers.CONLLU_BEFORE, layers.CONLLU_AFTER)
 _DEPS = 8
@@ -38,6 +39,10 @@ class Word:
     @property
     def word(self) -> str:
         return self.values.get("word", "")
+
+    @property
+    def id(self) -> str:
+        return self.cells[0] if self.cells else str(self.tid)
 
     def copy(self) -> Word:
         return replace(self, values=dict(self.values), deps=list(self.deps))
@@ -89,26 +94,37 @@ def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list
                 for start, end in islice(bounds, len(run.sids))
             ]
         )
-        for sentence in drafts[-1]:
-            _link_heads(sentence)
-            _link_lines(sentence)
+    sentences = [sentence for draft in drafts for sentence in draft]
+    for sentence in sentences:
+        _link_lines(sentence)
+    _link_heads(sentences, words, Nodes(passage.tids, passage.sentences))
+    _link_graph([sentence for sentence in sentences if sentence.is_conllu])
     return drafts
 
 
-def _link_heads(sentence: Sentence) -> None:
-    words = sentence.words
+def _link_heads(sentences: list[Sentence], words: list[Word], nodes: Nodes) -> None:
     cells = [word.values.get("head", "") for word in words]
-    numbers = np.array([int(cell) if re.fullmatch("[0-9]{1,9}", cell) else -1 for cell in cells])
-    heads = head_offsets(numbers, np.array([word.tid for word in words]), np.zeros(1, int))
-    for word, cell, head in zip(words, cells, heads.tolist(), strict=True):
-        if head != NO_HEAD:
+    heads = nodes.heads(head_numbers(pl.Series(cells))).tolist()
+    for word, cell, head, at in zip(words, cells, heads, nodes.sentence.tolist(), strict=True):
+        if head >= 0:
             word.head = words[head]
-        elif cell and not sentence.is_conllu:
-            sentence.root = None if cell == str(word.tid) else cell
+        elif cell and not sentences[at].is_conllu:
+            sentences[at].root = None if cell == str(word.tid) else cell
+
+
+def _link_graph(sentences: list[Sentence]) -> None:
+    nodes: list[tuple[Word, dict[str, Word | None]]] = []
+    for sentence in sentences:
+        named = {each.id: each for each in sentence.everything()} | {"0": None}
+        nodes += [(each, named) for each in sentence.everything()]
+    cells = ["".join(w.cells[_DEPS : _DEPS + 1]) or w.values.get("deps", "") for w, _ in nodes]
+    for at, head, label in parse_edges(pl.Series(cells, dtype=pl.String)).rows():
+        node, named = nodes[at]
+        if head in named:
+            node.deps.append((named[head], label))
 
 
 def _link_lines(sentence: Sentence) -> None:
-    named = {str(word.tid): word for word in sentence.words}
     for at, word in enumerate(sentence.words):
         for layer, line in [mark for mark in word.marks if mark[0] in _CONLLU]:
             cells = line.split("\t")
@@ -120,45 +136,44 @@ def _link_lines(sentence: Sentence) -> None:
                 is_sum = cells[1:2] == ["".join(each.word for each in covered)]
                 sentence.ranges.append(Range(covered or [word], cells, is_sum))
             else:
-                named[cells[0]] = node = Word(cells=cells)
+                node = Word(cells=cells)
                 follows = at - (layer == layers.CONLLU_BEFORE)
                 (sentence.first_nodes if follows < 0 else sentence.words[follows].nodes).append(
                     node
                 )
         word.marks = [mark for mark in word.marks if mark[0] not in _CONLLU]
-    for each in sentence.everything() if sentence.is_conllu else ():
-        cell = each.cells[_DEPS] if len(each.cells) > _DEPS else each.values.get("deps", "")
-        edges = (edge.partition(":") for edge in cell.split("|"))
-        each.deps = [
-            (named.get(id), relation) for id, _, relation in edges if id in named or id == "0"
-        ]
 
 
-def write_back(sentence: Sentence) -> None:
+def write_back(sentences: list[Sentence]) -> None:
     """Turn the pointers into numbers and lines again."""
-    ids: dict[Word | None, tuple[int, int]] = {None: (0, 0)}
-    for number, node in enumerate(sentence.first_nodes, 1):
-        ids[node] = (0, number)
-    for word in sentence.words:
-        ids |= {each: (word.tid, number) for number, each in enumerate((word, *word.nodes))}
-
-    def spelled(id: tuple[int, int]) -> str:
-        return f"{id[0]}.{id[1]}" if id[1] else str(id[0])
-
-    for each in sentence.everything():
-        edges = sorted({(ids[head], relation) for head, relation in each.deps if head is not each})
-        deps = "|".join(f"{spelled(id)}:{relation}" for id, relation in edges)
+    for sentence in sentences:
+        _write_numbers(sentence)
+    nodes = [each for s in sentences if s.is_conllu for each in s.everything()]
+    edges = [
+        (at, "0" if head is None else head.id, label)
+        for at, each in enumerate(nodes)
+        for head, label in each.deps
+        if head is not each
+    ]
+    spelled = spell_edges(pl.DataFrame(edges, EDGES, orient="row"), np.arange(len(nodes)))
+    for each, deps in zip(nodes, spelled, strict=True):
         if each.cells:
-            each.cells[0] = spelled(ids[each])
             each.cells[_DEPS : _DEPS + 1] = [deps or "_"] * (len(each.cells) > _DEPS)
-            continue
-        if sentence.is_conllu:
+        else:
             each.values["deps"] = deps
-        if each.head is not None:
-            each.values["head"] = str(each.head.tid)
-        elif each.values.get("head"):
-            each.values["head"] = str(each.tid) if sentence.root is None else sentence.root
-    _write_lines(sentence)
+    for sentence in sentences:
+        _write_lines(sentence)
+
+
+def _write_numbers(sentence: Sentence) -> None:
+    for tid, nodes in [(0, sentence.first_nodes), *((w.tid, w.nodes) for w in sentence.words)]:
+        for number, node in enumerate(nodes, 1):
+            node.cells[0] = f"{tid}.{number}"
+    for word in sentence.words:
+        if word.head is not None:
+            word.values["head"] = word.head.id
+        elif word.values.get("head"):
+            word.values["head"] = word.id if sentence.root is None else sentence.root
 
 
 def _write_lines(sentence: Sentence) -> None:

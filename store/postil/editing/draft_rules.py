@@ -1,4 +1,4 @@
-"""Holding drafts that have been split or merged to the rules, and seeing what that has changed."""
+"""Applying the rules to drafts after a split or merge, and listing what else has changed."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +13,7 @@ from postil.editing.rules.sentences import Sentences
 from postil.storage.snapshot import Snapshot
 
 
-def mend(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]) -> None:
+def apply_rules(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]) -> None:
     """The drafts have been written back. New sentences start at `breaks`."""
     words = [word for sentence in sentences for word in sentence.words]
     lengths = [len(sentence.words) for sentence in sentences]

@@ -10,7 +10,7 @@ import polars as pl
 from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
 from postil.editing import reshaping
 from postil.editing.draft import Sentence, Word, take_apart, write_back
-from postil.editing.draft_rules import mend, side_effects
+from postil.editing.draft_rules import apply_rules, side_effects
 from postil.editing.editor import Editor
 from postil.editing.rules.applying import checked
 from postil.editing.rules.values import as_cells, check_values
@@ -76,9 +76,8 @@ def reshape(
         breaks.update(touched[: request.action == SPLIT_SENTENCE])
         _carry_out(request, drafts[run], touched, usual, ids.get(run, set()))
     sentences = [sentence for draft in drafts for sentence in draft]
-    for sentence in sentences:
-        write_back(sentence)
-    mend(snapshot, sentences, breaks)
+    write_back(sentences)
+    apply_rules(snapshot, sentences, breaks)
     if inspect:
         places = dict(zip(before, runs.positions().tolist(), strict=True))
         inspect([(places[word], name) for word, name in side_effects(before, sentences)])

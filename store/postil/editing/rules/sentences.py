@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, chained
+from postil.annotation.relations import Nodes
+from postil.arrays import Bools, Ints
 from postil.editing.history.operations import SetMarks
 
 
@@ -36,9 +37,13 @@ class Sentences:
         return len(self.tids)
 
     @cached_property
+    def nodes(self) -> Nodes:
+        """Without the empty nodes, which only the enhanced graph needs."""
+        return Nodes(self.tids, self.starts)
+
+    @property
     def sentence(self) -> Ints:
-        """The index of each token's sentence."""
-        return np.repeat(np.arange(len(self.starts)), np.diff(chained(self.starts, len(self))))
+        return self.nodes.sentence
 
     @cached_property
     def ids(self) -> pl.Series:

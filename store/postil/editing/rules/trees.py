@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from postil.annotation import relations
 from postil.arrays import Bools, Ints, chained
 from postil.editing import states
 from postil.editing.rules.sentences import Sentences, mask
-from postil.text.dependencies import NO_HEAD, head_offsets
 
 ROOT = "root"
 # What a former root is to its new head is not known.
@@ -15,17 +15,14 @@ UNSPECIFIED = "dep"
 
 class Tree:
     def __init__(self, sentences: Sentences, cells: pl.Series) -> None:
-        numbers = cells.cast(pl.Int64, strict=False)
-        self.is_attached = mask(numbers.is_not_null())
-        self.heads: Ints = head_offsets(
-            numbers.fill_null(-1).to_numpy(), sentences.tids, sentences.starts
-        )
-        self.is_root: Bools = self.is_attached & (self.heads == NO_HEAD)
+        self.heads = sentences.nodes.heads(relations.head_numbers(cells))
+        self.is_attached: Bools = self.heads != relations.UNATTACHED
+        self.is_root: Bools = self.heads == relations.ROOT
 
     def under_cycles(self) -> Bools:
         """Following heads by doubling, every other token gets past the root."""
         size = len(self.heads)
-        above = chained(np.where(self.heads == NO_HEAD, size, self.heads), size)
+        above = chained(np.where(self.heads < 0, size, self.heads), size)
         for _ in range(size.bit_length()):
             above = above.take(above)
         found: Bools = above[:-1] != size
@@ -41,10 +38,10 @@ def keep_one_tree(sentences: Sentences) -> None:
     root_cells = _root_cells(s, old_roots, had_root)
     # Some schemes give the root a relation of its own, and some allow several roots.
     labels = s.old("deprel").gather(old_roots).set(pl.Series(~had_root), ROOT)
-    has_label = _says_root(labels) & (had_root | s.is_conllu)
+    has_label = says_root(labels) & (had_root | s.is_conllu)
     _check_heads(s, old, root_cells)
 
-    said_root = s.changed("deprel") & _says_root(s.value("deprel")) & has_label & had_root
+    said_root = s.changed("deprel") & says_root(s.value("deprel")) & has_label & had_root
     promoted = said_root & ~s.is_asked("head")
     s.put("head", promoted, root_cells.filter(promoted))
     _put_old_roots_under(s, s.is_conllu | (s.count(old.is_root) == 1))
@@ -54,17 +51,17 @@ def keep_one_tree(sentences: Sentences) -> None:
     free = moved & has_label & ~s.is_asked("deprel")
     s.put("deprel", free & new.is_root, labels.filter(free & new.is_root))
     is_below = new.is_attached & ~new.is_root
-    s.put("deprel", free & is_below & _says_root(s.value("deprel")), UNSPECIFIED)
+    s.put("deprel", free & is_below & says_root(s.value("deprel")), UNSPECIFIED)
     edited = (moved | s.changed("deprel")) & has_label & new.is_attached
     s.refuse(
-        edited & (new.is_root != _says_root(s.value("deprel"))),
+        edited & (new.is_root != says_root(s.value("deprel"))),
         "The root, and no other token, has the head 0 and the relation root. "
         "To change the root, give another token the head 0.",
     )
 
 
-def _says_root(relations: pl.Series) -> Bools:
-    return mask(relations.str.contains(f"(?i)^{ROOT}(:|$)"))
+def says_root(labels: pl.Series) -> Bools:
+    return mask(labels.str.contains(f"(?i)^{ROOT}(:|$)"))
 
 
 def _root_cells(s: Sentences, old_roots: Ints, had_root: Bools) -> pl.Series:
@@ -76,8 +73,9 @@ def _root_cells(s: Sentences, old_roots: Ints, had_root: Bools) -> pl.Series:
 
 def _check_heads(s: Sentences, old: Tree, root_cells: pl.Series) -> None:
     cells, changed = s.value("head"), s.changed("head")
-    is_root = Tree(s, cells).is_root & mask((cells == "0") | (cells == root_cells)) & changed
-    is_token = (Tree(s, cells).heads != NO_HEAD) & mask(cells.str.contains("^(0|[1-9][0-9]*)$"))
+    tree = Tree(s, cells)
+    is_root = tree.is_root & mask((cells == "0") | (cells == root_cells)) & changed
+    is_token = (tree.heads >= 0) & mask(cells.str.contains("^(0|[1-9][0-9]*)$"))
     s.refuse(
         changed & ~(is_root | is_token | mask(cells == "")),
         "A head must be the number of another token of the sentence, or 0.",

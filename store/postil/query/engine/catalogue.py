@@ -7,19 +7,20 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from postil.annotation.relations import head_positions
 from postil.arrays import chained
 from postil.caches import Cache
 from postil.errors import QueryError
 from postil.query.engine import regions
 from postil.query.engine.fields import (
     Field,
+    HeadField,
     MappedField,
     NumberField,
     RunField,
     StoredField,
     code_numbers,
 )
-from postil.query.engine.heads import HeadField, head_positions
 from postil.query.engine.regions import Regions
 from postil.query.syntax import tree
 from postil.storage.regions import OPENS, SENTENCE
@@ -176,9 +177,7 @@ class Catalogue:
             return RunField(documents.token_bounds, np.arange(len(names)), names)
         base, _, key = name.partition(".")
         if name in self.derived_names() and base == "head":
-            return HeadField(
-                self.cache.get("heads", lambda: head_positions(snapshot)), self.field(key)
-            )
+            return HeadField(head_positions(snapshot), self.field(key))
         if name in self.derived_names():
             pattern = rf"(?:^|[| ]){pl.escape_regex(key)}=([^| ]*)"
             return MappedField(self.field(base), lambda known: known.values.str.extract(pattern))

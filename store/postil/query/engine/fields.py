@@ -163,6 +163,24 @@ class MappedField(Field):
         return self.base.find(np.flatnonzero(np.isin(self.mapping, ids)), count)
 
 
+class HeadField(Field):
+    """A field of the token's head. It is empty for a token that has none."""
+
+    def __init__(self, heads: Ints, base: Field) -> None:
+        super().__init__(base.length)
+        self._heads = heads
+        self._base = base
+
+    def _vocabulary(self) -> Vocabulary:
+        return self._base.vocabulary
+
+    def take(self, positions: Ints) -> Ints:
+        heads = self._heads.take(positions)
+        ids = self._base.take(np.maximum(heads, 0))
+        ids[heads < 0] = 0
+        return ids
+
+
 def code_texts(texts: pl.Series) -> tuple[Ints, pl.Series]:
     """An id for each text, and the distinct texts. Null is the empty string, whose id is 0."""
     texts = pl.concat([pl.Series([""]), texts.rename("").cast(pl.String).fill_null("")])

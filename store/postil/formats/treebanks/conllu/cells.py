@@ -8,7 +8,8 @@ import re
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, changes, run_at
+from postil.annotation.relations import UNATTACHED, Nodes, head_numbers
+from postil.arrays import Bools, Ints, changes
 from postil.formats.annotating import RELATIONS
 from postil.formats.batch import Batch
 from postil.formats.treebanks.conllu.layout import STANDARD, attribute_name
@@ -145,17 +146,8 @@ def _counted(batch: Batch) -> Ints:
 
 
 def _heads(given: pl.Series, tids: Ints, sentences: Ints) -> pl.Series:
-    """Other tools count tokens from 0, or through the document, or with gaps.
-
-    A root names a number that its sentence lacks, or its own.
-    """
-    here = np.arange(len(given))
-    owners = run_at(sentences, here).astype(np.int64)
-    numbers = given.cast(pl.UInt32, strict=False)
-    keys, wanted = ((owners << 32) + each for each in (tids, numbers.fill_null(0).to_numpy()))
-    order = np.argsort(keys, kind="stable")
-    there = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
-    heads = np.where((keys[there] == wanted) & (there != here), there - sentences[owners] + 1, 0)
-    is_number = given.cast(pl.Int64, strict=False).is_not_null()
-    heads[numbers.is_null().to_numpy()] = 0
-    return pl.Series(heads).cast(pl.String).set(~is_number, "")
+    """In CoNLL-U's numbers: from 1 in each sentence, and 0 for the root."""
+    nodes = Nodes(tids, sentences)
+    heads = nodes.heads(head_numbers(given))
+    numbers = np.where(heads < 0, 0, heads - sentences[nodes.sentence] + 1)
+    return pl.Series(numbers).cast(pl.String).set(pl.Series(heads == UNATTACHED), "")
