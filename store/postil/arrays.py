@@ -1,6 +1,7 @@
 """Array types, and the few operations on them that NumPy lacks."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -58,22 +59,32 @@ def spread(values: Ints, bounds: Ints, start: int, end: int) -> Ints:
     return values[first : last + 1].repeat(np.diff(bounds[first : last + 2].clip(start, end)))
 
 
-def repeat(values: Ints, times: Ints) -> Ints:
-    """As NumPy's, but in pieces, because that holds Python's lock until it has finished."""
-    if times.sum() <= _PIECE:
-        return values.repeat(times)
-    bounds = bounds_of(times)
-    repeated = np.empty(bounds[-1], values.dtype)
-    for piece in parallel.slices(len(repeated), _PIECE):
-        repeated[piece] = spread(values, bounds, piece.start, piece.stop)
-    return repeated
+def run_indexes(lengths: Ints) -> Ints:
+    """For each item of some consecutive runs, the index of its run."""
+    return np.arange(len(lengths)).repeat(lengths)
+
+
+def owners_of(starts: Ints, length: int) -> Ints:
+    """The same, for runs that are given by their starts. The first must start at 0."""
+    return run_indexes(np.diff(starts, append=length))
+
+
+def count_per_run(bounds: Ints, positions: Ints) -> Ints:
+    """How many of some sorted positions lie between each bound and the next."""
+    return np.diff(positions.searchsorted(bounds.astype(positions.dtype)))
+
+
+def group_runs(bounds: Ints, size: int) -> list[tuple[int, int]]:
+    """The start and end of groups of whole runs, each of about `size` items."""
+    cuts = distinct(bounds[bounds.searchsorted(np.arange(0, bounds[-1], size))], bounds[-1:])
+    return list(pairwise(cuts.tolist()))
 
 
 def expand(starts: Ints, ends: Ints) -> Ints:
     """Every number of every range, one range after another."""
     lengths = ends - starts
     bounds = bounds_of(lengths)
-    numbers = repeat(starts - bounds[:-1], lengths)
+    numbers = (starts - bounds[:-1]).repeat(lengths)
     numbers += np.arange(bounds[-1])
     return numbers
 

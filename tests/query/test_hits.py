@@ -103,7 +103,7 @@ def test_ordering_agrees_with_numpy(bits, monkeypatch):
 
 @pytest.mark.parametrize("halved_from", [1, 10**9])
 def test_postings_agree_with_a_scan_beyond_sixteen_bits(monkeypatch, halved_from):
-    monkeypatch.setattr("postil.index.postings._HALVED_FROM", halved_from)
+    monkeypatch.setattr("postil.index.postings._COMPACT_FROM", halved_from)
     rng = np.random.default_rng(0)
     column = rng.zipf(1.3, 300_000).clip(0, 999).astype(np.uint16)
     column[1 << 16 : 1 << 17] = 1

@@ -51,7 +51,7 @@ class CorpusFile:
                 transaction.tokens.save()
                 self.moves.record(before.revision, revision, transaction.moves())
             else:
-                db.execute_sql("ROLLBACK")
+                db.rollback()
         with self._lock, self.database.read():
             # Unless nothing was stored, or another program has written since.
             if self.database.revision() == revision:

@@ -14,10 +14,11 @@ import polars as pl
 
 from postil.arrays import Floats, Ints
 from postil.editing import structure
-from postil.editing.history import changes, parts
 from postil.editing.history import edits as log
+from postil.editing.history import parts
 from postil.progress import Progress
 from postil.storage.entries import ORIGINS, read_entries
+from postil.storage.history import BUILT_IN
 from postil.storage.snapshot import Snapshot
 
 NOWHERE = -1
@@ -158,7 +159,7 @@ def trace(
                 origins.restore(edits["reverts"])
             else:
                 found.append(_with_origins(edits, origins))
-                origins.follow(edits.filter(pl.col("change") != changes.BUILT_IN))
+                origins.follow(edits.filter(pl.col("change") != BUILT_IN))
         if found:
             yield log.standing(pl.concat(found), reverted)
 

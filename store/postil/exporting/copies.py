@@ -1,13 +1,9 @@
 """A copy to pass on: the corpus as it stands, with nothing that was removed or replaced."""
 
 import json
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-import numpy as np
-import peewee as pw
 import polars as pl
 
 from postil.editing import states, structure
@@ -19,8 +15,8 @@ from postil.exchange.patches.file import aliases, known_turns
 from postil.formats.batch import is_namesake
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.progress import Progress
-from postil.storage import layers
-from postil.storage.database import uri_of
+from postil.storage import history, layers
+from postil.storage.database import Connection
 from postil.storage.documents import Documents
 from postil.storage.entries import (
     ORIGINS,
@@ -29,27 +25,17 @@ from postil.storage.entries import (
     SEARCHES,
     STOP_WORDS,
     SUBCORPORA,
+    put_entry,
     read_entries,
-)
-from postil.storage.models import (
-    Attribute,
-    Change,
-    Document,
-    Entry,
-    PastChange,
-    Source,
-    put_rows,
-    rows,
 )
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks, Passage
-from postil.storage.schema import APPLICATION_ID
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
 from postil.storage.writing.tokens import TokenWriter
 
 
-def copy_present(snapshot: Snapshot, db: pw.Database, progress: Progress) -> None:
+def copy_present(snapshot: Snapshot, db: Connection, progress: Progress) -> None:
     """Into an empty corpus. It is built value by value, so that nothing else comes along."""
     origins, described = Origins(), document_edits(snapshot)
     respelled = _copy_corrected_cells(snapshot, db, origins)
@@ -64,25 +50,15 @@ def copy_present(snapshot: Snapshot, db: pw.Database, progress: Progress) -> Non
     # An imported list is named after its folder.
     if lists := read_entries(snapshot.reading, STOP_WORDS):
         entries.append((STOP_WORDS, OWN_LIST, sorted({w for each in lists.values() for w in each})))
-    rows_of_entries = [(kind, name, json.dumps(value)) for kind, name, value in entries]
-    put_rows(db, [Entry.kind, Entry.name, Entry.value], rows_of_entries)
+    for kind, name, value in entries:
+        put_entry(db, kind, name, json.dumps(value))
 
 
-def holds_other_work(db: pw.Database, path: Path) -> bool:
+def holds_other_work(db: Connection, path: Path) -> bool:
     """Whether a file is a corpus with anything that this one has never had."""
-    with closing(sqlite3.connect(f"{uri_of(path.absolute())}?mode=ro", uri=True)) as other:
-        try:
-            if other.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-                return False
-        except sqlite3.DatabaseError:
-            return False
-        try:
-            query = "SELECT key FROM change WHERE id > 0 UNION SELECT key FROM past_change"
-            keys = {key for (key,) in other.execute(query)}
-            texts = {text for (text,) in other.execute("SELECT fingerprint FROM document")}
-        except sqlite3.DatabaseError:
-            # It is of an earlier format, or damaged.
-            return True
+    if (contents := history.keys_and_fingerprints(path)) is None:
+        return True
+    keys, texts = contents
     snapshot = Snapshot.inside(db)
     if not keys:
         return not texts <= set(snapshot.documents.fingerprints)
@@ -92,14 +68,14 @@ def holds_other_work(db: pw.Database, path: Path) -> bool:
     return bool(keys)
 
 
-def _copy_corrected_cells(snapshot: Snapshot, db: pw.Database, origins: Origins) -> set[int]:
+def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) -> set[int]:
     """Which cells each change has corrected, without any value, so that patches still spare them.
 
     Returns the ids of the documents whose words were changed.
     """
     with snapshot.reading() as old:
-        query = Change.select(Change.key, Change.turns).where(Change.id != changes.BUILT_IN)
-        turns = dict(rows(old, query)) | known_turns(snapshot, log.taken_back(snapshot))
+        turns = {c.key: c.turns for c in history.changes(old) if c.id != history.BUILT_IN}
+        turns |= known_turns(snapshot, log.taken_back(snapshot))
     action, attribute, writer = pl.col("action"), pl.col("attribute"), log.EditWriter()
     respelled: set[int] = set()
     for edits in trace(snapshot, origins):
@@ -118,13 +94,13 @@ def _copy_corrected_cells(snapshot: Snapshot, db: pw.Database, origins: Origins)
         for _, some in cells.group_by(action.rle_id(), maintain_order=True):
             writer.add(some)
     changes.record_built_in(db, writer.finish())
-    put_rows(db, [PastChange.key, PastChange.turns], turns.items())
+    history.put_past_turns(db, turns.items())
     return respelled
 
 
 def _copy_tokens(
     snapshot: Snapshot,
-    db: pw.Database,
+    db: Connection,
     respelled: set[int],
     described: set[int],
     progress: Progress,
@@ -153,8 +129,7 @@ def _copy_tokens(
             marks = _present_marks(snapshot, block, start, respelled, described)
             tokens.append(replace(block, columns=columns, marks=marks))
     tokens.save()
-    listed = [name for name in names if name in snapshot.attributes]
-    Attribute.update(listed=True).where(Attribute.name.in_(listed)).execute(db)
+    tokens.set_listed([name for name in names if name in snapshot.attributes], True)
 
 
 def _present_marks(
@@ -196,38 +171,29 @@ def _is_renamed(documents: Documents, index: int) -> bool:
 
 
 def _copy_documents(
-    snapshot: Snapshot, db: pw.Database, described: pl.DataFrame, respelled: set[int]
+    snapshot: Snapshot, db: Connection, described: pl.DataFrame, respelled: set[int]
 ) -> None:
     documents = snapshot.documents
     with snapshot.reading() as old:
-        query = Document.select(Document.source, Source.imported).order_by(Document.id)
-        sources = rows(old, query.join(Source, on=Document.source == Source.id))
+        rows, sources = document_rows.documents(old), document_rows.sources(old)
     former = {*described.filter(pl.col("action").is_in([log.RENAME, log.REMOVE]))["document"]}
-    files: dict[int, tuple[int, str, str, str]] = {}
-    for (id, time), (path, format), name in zip(
-        sources, documents.sources, documents.names, strict=True
-    ):
-        # This kind of path is parted at both kinds of slash.
-        file = PureWindowsPath(path).name
-        is_former = file.partition(".")[0] in former or PureWindowsPath(path).stem in former
-        files.setdefault(id, (id, name if is_former else file, format, time))
-    put_rows(db, [Source.id, Source.path, Source.format, Source.imported], files.values())
-    ids = documents.ids.tolist()
-    columns = {
-        Document.id: ids,
-        Document.name: documents.names,
-        Document.imported_name: [
-            (documents.names if _is_renamed(documents, at) else documents.imported_names)[at]
-            for at in range(len(ids))
-        ],
-        Document.source: [id for id, _ in sources],
-        Document.tokens: np.diff(documents.token_bounds).tolist(),
-        Document.sentences: np.diff(documents.sentence_bounds).tolist(),
-        Document.fingerprint: [
-            own if ":" in own or (own and id not in respelled) else alias
-            for id, own, alias in zip(ids, documents.fingerprints, aliases(snapshot), strict=True)
-        ],
-    }
-    put_rows(db, list(columns), zip(*columns.values(), strict=True))
+    files: dict[int, document_rows.SourceRow] = {}
+    for row in rows.values():
+        # This kind of path is split at both kinds of slash.
+        path = PureWindowsPath((source := sources[row.source]).path)
+        is_former = path.name.partition(".")[0] in former or path.stem in former
+        files.setdefault(row.source, source._replace(path=row.name if is_former else path.name))
+    source_ids = dict(zip(files, document_rows.add_sources(db, [*files.values()]), strict=True))
+    ids, copied = list(rows), []
+    for at, ((id, row), alias) in enumerate(zip(rows.items(), aliases(snapshot), strict=True)):
+        own = row.fingerprint
+        copied.append(
+            row._replace(
+                imported_name=row.name if _is_renamed(documents, at) else row.imported_name,
+                source=source_ids[row.source],
+                fingerprint=own if ":" in own or (own and id not in respelled) else alias,
+            )
+        )
+    document_rows.add_documents(db, copied, ids)
     for key, values in documents.all_metadata.items():
         document_rows.describe(db, ((id, {key: v}) for id, v in zip(ids, values, strict=True) if v))

@@ -15,8 +15,8 @@ lazy from filelock import FileLock
 
 from postil.errors import PostilError
 from postil.storage.blocks import Reading
-from postil.storage.models import Source, rows
 from postil.storage.schema import APPLICATION_ID
+from postil.storage.writing import document_rows
 
 if sys.platform != "win32":
     import fcntl
@@ -108,7 +108,7 @@ def _sync_folder(folder: Path) -> None:
 
 def _protect(target: Path, corpus: Reading, is_corpus: bool) -> None:
     with corpus() as db:
-        sources = {path for (path,) in rows(db, Source.select(Source.path))}
+        sources = {row.path for row in document_rows.sources(db).values()}
     identity = target.stat()
     # A name that is not valid Unicode is recorded with question marks.
     if str(target).encode(errors="replace").decode() in sources or any(

@@ -1,13 +1,11 @@
 """Giving newly read documents their rows: never overwriting one, and never doubling one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 import numpy as np
-import peewee as pw
 
 from postil.editing import states
 from postil.editing.history import changes
@@ -18,12 +16,13 @@ from postil.formats.source import Source
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT
 from postil.importing.report import listed
 from postil.progress import Progress
-from postil.storage import layers, models
-from postil.storage.models import Document, put_rows, rows
+from postil.storage import layers
+from postil.storage.database import Connection, now, savepoint
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
+from postil.storage.writing.document_rows import DocumentRow, SourceRow
 from postil.storage.writing.tokens import TokenWriter
 from postil.wording import quoted
 
@@ -42,7 +41,7 @@ class NewDocument:
 
 
 def admit(
-    db: pw.Database, tokens: TokenWriter, read: list[NewDocument], progress: Progress
+    db: Connection, tokens: TokenWriter, read: list[NewDocument], progress: Progress
 ) -> tuple[list[NewDocument], list[tuple[NewDocument, int]]]:
     """Store the documents, less those that the corpus already has.
 
@@ -50,67 +49,43 @@ def admit(
     Whether a document is new is known only at its end, and it may be too large to hold. So
     every one is written first, and the rare repeat is taken out again.
     """
-    stored = {name for (name,) in rows(db, Document.select(Document.name))}
+    stored = document_rows.documents(db)
     ids = _insert(db, read)
-    repeats = _repeats(db, read, ids, progress)
+    repeats = _repeats(db, stored, read, ids, progress)
     kept = [(id, a) for at, (id, a) in enumerate(zip(ids, read, strict=True)) if at not in repeats]
     _note_repeats([read[at] for at in sorted(repeats)], {a.source for _, a in kept})
     if repeats and kept:
         indexes = [len(stored) + at for at in repeats]
         document_rows.remove(db, Snapshot.inside(db), tokens, indexes)
-    names = _free_names([document for _, document in kept], stored)
-    sql, _ = Document.update(name="").where(Document.id == 0).bind(db).sql()
-    db.cursor().executemany(sql, zip(names, (id for id, _ in kept), strict=True))
+    names = _free_names([document for _, document in kept], {row.name for row in stored.values()})
+    document_rows.rename(db, zip(names, (id for id, _ in kept), strict=True))
     document_rows.describe(db, ((id, document.metadata) for id, document in kept))
     return [document for _, document in kept], [(read[at], id) for at, id in repeats.items()]
 
 
-def _insert(db: pw.Database, read: list[NewDocument]) -> list[int]:
-    """The names are stand-ins, until it is known which documents stay."""
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    formats = {document.source: document.format for document in read}
-    table = models.Source
-    put_rows(
-        db,
-        [table.path, table.format, table.imported],
-        [(s.path, f, now) for s, f in formats.items()],
-    )
-    sources = dict(zip(formats, _last_ids(db, table, len(formats)), strict=True))
-    put_rows(
-        db,
-        [
-            Document.name,
-            Document.imported_name,
-            Document.source,
-            Document.tokens,
-            Document.sentences,
-            Document.fingerprint,
-        ],
-        (
-            (f"\t{at}", a.name, sources[a.source], a.tokens, a.sentences, a.fingerprint)
-            for at, a in enumerate(read)
-        ),
-    )
-    return _last_ids(db, Document, len(read))
-
-
-def _last_ids(db: pw.Database, table: type[models.Source | Document], count: int) -> list[int]:
-    last = rows(db, table.select(pw.fn.max(table.id)))[0][0] or 0
-    return list(range(last - count + 1, last + 1))
+def _insert(db: Connection, read: list[NewDocument]) -> Sequence[int]:
+    """The names are placeholders, until it is known which documents stay."""
+    time, formats = now(), {document.source: document.format for document in read}
+    ids = document_rows.add_sources(db, [SourceRow(s.path, f, time) for s, f in formats.items()])
+    sources = dict(zip(formats, ids, strict=True))
+    rows = [
+        DocumentRow(f"\t{at}", d.name, sources[d.source], d.tokens, d.sentences, d.fingerprint)
+        for at, d in enumerate(read)
+    ]
+    return document_rows.add_documents(db, rows)
 
 
 def _repeats(
-    db: pw.Database, read: list[NewDocument], ids: list[int], progress: Progress
+    db: Connection,
+    stored: dict[int, DocumentRow],
+    read: list[NewDocument],
+    ids: Sequence[int],
+    progress: Progress,
 ) -> dict[int, int]:
     """Those that equal a document of their name from another file, as it is now or as it came."""
     namesakes: defaultdict[str, list[int]] = defaultdict(list)
-    fingerprints = {}
-    stored = Document.select(
-        Document.id, Document.fingerprint, Document.name, Document.imported_name
-    )
-    for id, fingerprint, *names in rows(db, stored.where(Document.id < min(ids, default=0))):
-        fingerprints[id] = fingerprint
-        for name in set(names):
+    for id, row in stored.items():
+        for name in {row.name, row.imported_name}:
             namesakes[name].append(id)
     snapshot = None
     repeats, unsure = {}, {}
@@ -133,7 +108,9 @@ def _repeats(
     read_again = set(document_edits(snapshot).filter(action=READ_AGAIN)["document_id"])
     for at, others in unsure.items():
         unsure[at] = [
-            o for o in others if o in read_again or fingerprints[o] in ("", read[at].fingerprint)
+            o
+            for o in others
+            if o in read_again or stored[o].fingerprint in ("", read[at].fingerprint)
         ]
     if any(unsure.values()):
         with _uncorrected(db, progress) as original:
@@ -145,12 +122,12 @@ def _repeats(
 
 
 @contextmanager
-def _uncorrected(db: pw.Database, progress: Progress) -> Iterator[Snapshot]:
-    db.execute_sql("SAVEPOINT uncorrected")
+def _uncorrected(db: Connection, progress: Progress) -> Iterator[Snapshot]:
+    roll_back = savepoint(db, "uncorrected")
     transaction = Transaction(db, Snapshot.inside(db))
     changes.revert_corrections(transaction, progress)
     yield transaction.snapshot
-    db.execute_sql("ROLLBACK TO uncorrected")
+    roll_back()
 
 
 def _note_repeats(repeats: list[NewDocument], partly_new: set[Source]) -> None:

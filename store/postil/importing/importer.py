@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
-import peewee as pw
 
 from postil import parallel
 from postil.editing.editor import Editor
@@ -29,8 +27,9 @@ from postil.importing.metadata import describe, keep_stop_words, read_tables
 from postil.importing.report import ImportReport
 from postil.importing.roles import assign_roles
 from postil.progress import Progress
-from postil.storage import models
+from postil.storage.database import Connection, now, savepoint
 from postil.storage.passage import Passage
+from postil.storage.writing import document_rows
 from postil.storage.writing.tokens import TokenWriter
 
 PREVIEWED = 300
@@ -69,7 +68,7 @@ def _discover(
 
 def _import(editor: Editor, found: Discovery, options: Options, progress: Progress) -> ImportReport:
     roles, transaction = assign_roles(found.sources), editor.transaction
-    transaction.db.execute_sql("SAVEPOINT import")
+    roll_back = savepoint(transaction.db, "import")
     tokens = TokenWriter(transaction.db, transaction.before)
     tokens.load_lexicons()
     read, failures = _store_all(roles.tokens, options, tokens, progress)
@@ -89,7 +88,7 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
         transaction.count_in(len(kept))
         transaction.list_attributes(tokens.attributes)
     else:
-        transaction.db.execute_sql("ROLLBACK TO import")
+        roll_back()
     if repeats or roles.metadata:
         ids = editor.snapshot.documents.ids
         descriptions = [(d.source, int(ids.searchsorted(id)), d.metadata) for d, id in repeats]
@@ -108,11 +107,10 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
     return report
 
 
-def _record_files(db: pw.Database, paths: list[str]) -> bool:
+def _record_files(db: Connection, paths: list[str]) -> bool:
     """So that no export replaces one, though it gave no document. Returns whether any is new."""
-    table, now = models.Source, datetime.now(UTC).isoformat(timespec="seconds")
-    new = sorted(set(paths) - {path for (path,) in models.rows(db, table.select(table.path))})
-    models.put_rows(db, [table.path, table.format, table.imported], [(p, "", now) for p in new])
+    new, time = set(paths) - {row.path for row in document_rows.sources(db).values()}, now()
+    document_rows.add_sources(db, [document_rows.SourceRow(path, "", time) for path in sorted(new)])
     return bool(new)
 
 

@@ -16,9 +16,8 @@ from postil.formats.batch import is_namesake
 from postil.formats.source import Source
 from postil.formats.tables.metadata_table import FILE_NAMES, read_metadata
 from postil.importing.report import listed
-from postil.storage import layers
+from postil.storage import history, layers
 from postil.storage.entries import OWN_LIST, STOP_WORDS, read_entries
-from postil.storage.models import Change, rows
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
 from postil.wording import counted, quoted
@@ -68,9 +67,7 @@ def describe(editor: Editor, descriptions: list[Description]) -> int:
 def _corrected(snapshot: Snapshot) -> set[tuple[int, str]]:
     """The documents' ids, each with a key that something other than an import has set."""
     with snapshot.reading() as db:
-        imports = [
-            id for (id,) in rows(db, Change.select(Change.id).where(~Change.imported.is_null()))
-        ]
+        imports = [change.id for change in history.changes(db) if change.imported is not None]
     edits = document_edits(snapshot).filter(action=DESCRIBE)
     edits = edits.filter(~pl.col("change").is_in(imports))
     return set(edits["document_id", "attribute"].rows())

@@ -14,7 +14,7 @@ _PIECES_AT_ONCE = 4
 
 
 def sort_in_place(numbers: Ints) -> None:
-    """Many are first parted at their median, so that two cores can each sort a half."""
+    """A large array is partitioned at its median, so that two cores can each sort a half."""
     if len(numbers) < _PIECE:
         numbers.sort()
     else:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from postil.arrays import POSITION, Ints, bounds_of, changes, expand, repeat
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand
 from postil.index.ordering import counting_order
 
 _COPIED_ONE_BY_ONE = 200
-# With more tokens than this, half the memory is worth a slightly slower look-up.
-_HALVED_FROM = 30_000_000
+# From this many tokens, only the low 16 bits of each position are stored. Look-ups are a little
+# slower, and take half the memory.
+_COMPACT_FROM = 30_000_000
 
 
 class Postings:
@@ -15,7 +16,7 @@ class Postings:
         self._bounds = bounds_of(counts)
         self._positions = counting_order(column.__getitem__, counts)
         self._highs = None
-        if len(column) >= _HALVED_FROM:
+        if len(column) >= _COMPACT_FROM:
             halves = self._positions.astype("<i4", copy=False).view("<u2")
             self._highs = _HighBits(halves[1::2], self._bounds)
             self._positions = halves[0::2].copy()
@@ -52,4 +53,4 @@ class _HighBits:
     def of(self, ids: Ints) -> Ints:
         runs = expand(self._first_runs[ids], self._first_runs[ids + 1])
         lengths = np.add(self._following.take(runs), 1, dtype=np.int64)
-        return repeat(np.left_shift(self._highs.take(runs), 16, dtype=POSITION), lengths)
+        return np.left_shift(self._highs.take(runs), 16, dtype=POSITION).repeat(lengths)

@@ -1,18 +1,10 @@
-"""The distinct values of a field: which of them pass a test, and how they sort."""
-
-import unicodedata
+"""The distinct values of a field: finding one by its text, and how they sort."""
 
 import numpy as np
 import polars as pl
 
 from postil.arrays import Ints, stable_order
 from postil.caches import Cache
-from postil.progress import Progress
-from postil.query.syntax import regex
-from postil.query.syntax.tree import Test
-
-# A regular expression runs on this many values between looks at Cancel.
-_SLICE = 1 << 18
 
 
 class Vocabulary:
@@ -25,25 +17,6 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.values)
-
-    def passing(self, test: Test, progress: Progress) -> Ints:
-        """The ids of the values that pass, in order."""
-        pattern, ignore_case = unicodedata.normalize("NFC", test.pattern), test.ignore_case
-        if test.ignore_accents:
-            pattern = _without_accents(pl.Series([pattern])).item()
-        if not test.literal and pattern.startswith("(?i)"):
-            pattern, ignore_case = pattern[4:], True
-        literal = pattern if test.literal else regex.as_literal(pattern)
-        if literal is not None:
-            return self.equal_to(literal, ignore_case, test.ignore_accents)
-        values = self.forms(False, test.ignore_accents)
-        translated = regex.translate(pattern)
-        found = []
-        for start in range(0, max(len(values), 1), _SLICE):
-            progress.check()
-            passed = regex.matches(values.slice(start, _SLICE), translated, ignore_case)
-            found.append(passed.arg_true().to_numpy() + start)
-        return np.concatenate(found, dtype=np.int64)
 
     def equal_to(self, text: str, ignore_case: bool = False, ignore_accents: bool = False) -> Ints:
         text = folded(text) if ignore_case else text
@@ -68,18 +41,18 @@ class Vocabulary:
 
         def make() -> pl.Series:
             if lower:
-                return _lower(self.forms(False, plain))
+                return lower_case(self.forms(False, plain))
             # Only the few values beyond ASCII can change.
             values = self.values
-            odd = (values.str.len_bytes() != values.str.len_chars()).arg_true()
-            before = values.gather(odd)
-            after = _without_accents(before) if plain else before.str.normalize("NFC")
-            return values if after.equals(before) else values.clone().scatter(odd, after)
+            non_ascii = (values.str.len_bytes() != values.str.len_chars()).arg_true()
+            before = values.gather(non_ascii)
+            after = without_accents(before) if plain else before.str.normalize("NFC")
+            return values if after.equals(before) else values.clone().scatter(non_ascii, after)
 
         return self._cache.get(("forms", lower, plain), make)
 
     def lower_case(self) -> pl.Series:
-        """Equal where the forms without case are, but spelled for people: Greek has its final ς."""
+        """The lower-case forms as they are shown, with the final ς of Greek put back."""
         forms = self.forms(True, False)
         greek = forms.str.contains("σ", literal=True).arg_true()
         spelled = forms.gather(greek).str.replace_all(r"([\p{L}\p{M}])σ\b", "${1}ς")
@@ -105,17 +78,18 @@ def folded(text: str) -> str:
 
 
 def without_case(texts: pl.Series) -> pl.Series:
-    """Users' texts, as values are compared without case."""
-    return _lower(texts.str.normalize("NFC"))
+    """What a user has typed, in the form of `forms(lower=True)`."""
+    return lower_case(texts.str.normalize("NFC"))
 
 
 def _hashes(values: pl.Series) -> Ints:
     return values.hash().to_numpy().astype(np.uint32)
 
 
-def _lower(values: pl.Series) -> pl.Series:
+def lower_case(values: pl.Series) -> pl.Series:
+    """Greek's final ς becomes σ, since both have the capital Σ."""
     return values.str.to_lowercase().str.replace_all("ς", "σ", literal=True)
 
 
-def _without_accents(values: pl.Series) -> pl.Series:
+def without_accents(values: pl.Series) -> pl.Series:
     return values.str.normalize("NFD").str.replace_all(r"\p{Mn}", "").str.normalize("NFC")

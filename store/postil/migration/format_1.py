@@ -24,7 +24,7 @@ from postil.editing.history.transaction import Transaction
 from postil.exchange.patches import fingerprints
 from postil.formats.tables.metadata_table import FILE_NAMES
 from postil.progress import Progress
-from postil.storage import checksums, chunks, layers
+from postil.storage import checksums, chunks, history, layers
 from postil.storage.models import (
     Change,
     ChangePart,
@@ -184,7 +184,7 @@ def _convert(
     fields: list[Any] = [Change.id, Change.key, Change.time, Change.author, Change.description]
     row = (id, key, time, author, description, int(is_undone), listed)
     put_rows(db, [*fields, Change.turns, Change.parts], [row])
-    parts.write(db, id, 0, stored)
+    history.write_parts(db, id, 0, stored)
     return {step["document_id"][0] for step in steps if step["action"][0] == log.READ_AGAIN}
 
 

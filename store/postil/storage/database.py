@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -15,6 +16,8 @@ from postil.errors import BusyError, CorpusError
 from postil.storage import checksums, schema
 from postil.storage.models import GIVEN, State, Statement
 
+# What the layers above hold, and pass back to the functions of this package.
+type Connection = pw.Database
 # Takes a file of an earlier format to the present one, inside a transaction.
 type Migration = Callable[[pw.SqliteDatabase], None]
 
@@ -49,6 +52,16 @@ _CAUSES = {
 def new_revision() -> int:
     """Random, and not a count: two copies of a corpus must never agree on one by chance."""
     return int.from_bytes(os.urandom(7))
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def savepoint(db: Connection, name: str) -> Callable[[], object]:
+    """Returns a function that takes back all that has been written since."""
+    db.execute_sql(f"SAVEPOINT {name}")
+    return lambda: db.execute_sql(f"ROLLBACK TO {name}")
 
 
 def uri_of(path: PurePath) -> str:

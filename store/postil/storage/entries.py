@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from postil.storage.blocks import Reading
-from postil.storage.database import Database
+from postil.storage.database import Connection, Database
 from postil.storage.models import Entry, put_rows, rows
 
 STOP_WORDS = "stop words"
@@ -21,6 +21,14 @@ def read_entries(reading: Reading, kind: str) -> dict[str, Any]:
         return {name: json.loads(value) for name, value in rows(db, query)}
 
 
+def put_entry(db: Connection, kind: str, name: str, text: str | None) -> None:
+    """`text` is JSON, or None to remove the entry."""
+    if text is None:
+        Entry.delete().where(Entry.kind == kind, Entry.name == name).execute(db)
+    else:
+        put_rows(db, [Entry.kind, Entry.name, Entry.value], [(kind, name, text)])
+
+
 class Entries:
     """The entries of one kind. Changing them leaves snapshots and results valid."""
 
@@ -33,9 +41,7 @@ class Entries:
 
     def put(self, name: str, value: Any) -> None:
         with self._database.write(revision=None) as db:
-            put_rows(
-                db, [Entry.kind, Entry.name, Entry.value], [(self._kind, name, json.dumps(value))]
-            )
+            put_entry(db, self._kind, name, json.dumps(value))
 
     def put_only(self, name: str, value: Any) -> None:
         """In place of all the others of its kind."""
@@ -45,4 +51,4 @@ class Entries:
 
     def remove(self, name: str) -> None:
         with self._database.write(revision=None) as db:
-            Entry.delete().where((Entry.kind == self._kind) & (Entry.name == name)).execute(db)
+            put_entry(db, self._kind, name, None)

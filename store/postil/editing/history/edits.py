@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import peewee as pw
 import polars as pl
 
 from postil.arrays import Ints
 from postil.editing.history import changes, parts
 from postil.progress import Progress
-from postil.storage.models import Change, rows
+from postil.storage import history
 from postil.storage.packing import compress, damaged
 from postil.storage.snapshot import Snapshot
 
@@ -64,7 +63,7 @@ class EditWriter:
     """Packs the edits of one change as they are made."""
 
     def __init__(self) -> None:
-        self._parts: list[parts.Part] = []
+        self._parts: list[history.Part] = []
         self._kind, self._lines = "", bytearray()
         self._rows = self._steps = 0
         # Whether they make a change worth recording, even if no value has changed.
@@ -83,14 +82,14 @@ class EditWriter:
             self._lines += some.write_ndjson().encode()
             self._pack(parts.PART_BYTES)
 
-    def finish(self) -> list[parts.Part]:
+    def finish(self) -> list[history.Part]:
         self._pack(0)
         return self._parts
 
     def _pack(self, spare: int) -> None:
         while len(self._lines) > spare:
             end = self._lines.find(b"\n", parts.PART_BYTES) + 1 or len(self._lines)
-            self._parts.append(parts.Part(self._kind, compress(bytes(self._lines[:end]))))
+            self._parts.append(history.Part(self._kind, compress(bytes(self._lines[:end]))))
             del self._lines[:end]
 
 
@@ -138,11 +137,14 @@ def batches(
 
     Each gains its `change`, `time` and `address`, and the key, turns and author that it lacked.
     """
-    wanted: pw.Node = changes.IS_IN_FORCE if change is None else Change.id == change
-    fields = (Change.parts, Change.id, Change.key, Change.turns, Change.author, Change.time)
     with snapshot.reading() as db:
-        found = rows(db, Change.select(*fields).where(wanted).order_by(Change.id))
-    waiting = [(own, number) for listed, *own in found for number in parts.numbers(listed, kinds)]
+        found = history.changes(db) if change is None else history.change(db, change)
+    waiting = [
+        ((row.id, row.key, row.turns, row.author, row.time), number)
+        for row in found
+        if row.id == change or not row.is_undone
+        for number in row.part_numbers(kinds)
+    ]
     waiting.reverse()
     total = len(waiting)
     while waiting:
@@ -152,7 +154,7 @@ def batches(
         with snapshot.reading() as db:
             while waiting and size < parts.PART_BYTES:
                 own, number = waiting.pop()
-                texts.append(parts.read(db, own[0], number))
+                texts.append(history.read_part(db, own[0], number))
                 owners.append(own)
                 size += len(texts[-1])
         yield _parsed(texts, pl.DataFrame(owners, _CHANGE_SCHEMA, orient="row"))
@@ -197,7 +199,7 @@ def table(
     for batch in batches(
         snapshot, (parts.VALUES, parts.STRUCTURE, parts.DOCUMENTS), change, progress
     ):
-        batch = batch.filter(pl.col("change") != changes.BUILT_IN)
+        batch = batch.filter(pl.col("change") != history.BUILT_IN)
         tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
     edits = pl.concat(tables)
     return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

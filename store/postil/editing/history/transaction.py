@@ -1,10 +1,8 @@
 """Applying operations to the file, inside one write transaction."""
 
-from itertools import count
 from typing import Any
 
 import numpy as np
-import peewee as pw
 
 from postil.arrays import Ints
 from postil.editing.history.operations import (
@@ -19,17 +17,16 @@ from postil.editing.history.operations import (
 from postil.editing.moves import Move
 from postil.spans import Spans
 from postil.storage import layers
-from postil.storage.models import Attribute, Document, Entry, Metadata, put_rows, rows
+from postil.storage.database import Connection
+from postil.storage.entries import put_entry
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows, values
 from postil.storage.writing.tokens import Splice, TokenWriter
 
-_DOCUMENT_FIELDS = ("name", "imported_name", "source", "tokens", "sentences", "fingerprint")
-
 
 class Transaction:
-    def __init__(self, db: pw.Database, before: Snapshot) -> None:
+    def __init__(self, db: Connection, before: Snapshot) -> None:
         self.db = db
         self.before = before
         self.tokens = TokenWriter(db, before)
@@ -80,10 +77,9 @@ class Transaction:
     def removal(self, indexes: list[int]) -> list[Operation]:
         """The operations that would remove some documents, which are given in order."""
         documents = self.snapshot.documents
-        query = Document.select(*(getattr(Document, name) for name in _DOCUMENT_FIELDS))
-        table = rows(self.db, query.order_by(Document.id))
+        table = list(document_rows.documents(self.db).values())
         old: list[dict[str, Any] | None] = [
-            dict(zip(_DOCUMENT_FIELDS, table[at], strict=True))
+            table[at]._asdict()
             | {"metadata": {k: v[at] for k, v in documents.all_metadata.items() if v[at]}}
             for at in indexes
         ]
@@ -120,15 +116,11 @@ class Transaction:
                     self.tokens.splice(snapshot, [Splice(at, at + len(a), b) for at, a, b in runs])
                 case SetDocuments(ids, _, described):
                     for id, fields in zip(ids, described, strict=True):
-                        self._set_document(id, fields)
+                        document_rows.set_fields(self.db, id, fields)
                 case SetListed(names, listed):
-                    Attribute.update(listed=listed).where(Attribute.name.in_(names)).execute(
-                        self.db
-                    )
-                case SetEntry(kind, name, _, None):
-                    Entry.delete().where(Entry.kind == kind, Entry.name == name).execute(self.db)
+                    self.tokens.set_listed(names, listed)
                 case SetEntry(kind, name, _, value):
-                    put_rows(self.db, [Entry.kind, Entry.name, Entry.value], [(kind, name, value)])
+                    put_entry(self.db, kind, name, value)
             self._record(operation)
 
     def replay(self, operations: list[Operation]) -> None:
@@ -156,25 +148,6 @@ class Transaction:
     def _record(self, operation: Operation) -> None:
         self.applied.append(operation)
         self._snapshot = None
-
-    def _set_document(self, id: int, fields: dict[str, Any] | None) -> None:
-        db, this = self.db, Document.id == id
-        if fields is None:
-            Metadata.delete().where(Metadata.document == id).execute(db)
-            Document.delete().where(this).execute(db)
-            return
-        own = {key: value for key, value in fields.items() if key != "metadata"}
-        if "name" in own:
-            # A document imported since may have taken the name.
-            names = (f"{own['name']} ({n})" if n > 1 else own["name"] for n in count(1))
-            taken = Document.select(Document.id).where(~this)
-            own["name"] = next(n for n in names if not rows(db, taken.where(Document.name == n)))
-        if "source" in own:
-            Document.insert(id=id, **own).execute(db)
-        elif own:
-            Document.update(**own).where(this).execute(db)
-        if "metadata" in fields:
-            document_rows.describe(db, [(id, fields["metadata"])])
 
 
 def _changes_sizes(operation: SetDocuments) -> bool:

@@ -18,6 +18,7 @@ from postil.editing.origins import Origins, document_edits, trace
 from postil.errors import InputError
 from postil.exchange.patches import fingerprints
 from postil.progress import Progress
+from postil.storage.history import BUILT_IN
 from postil.storage.snapshot import Snapshot
 
 VERSION = 2
@@ -58,7 +59,7 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
         for edits in trace(snapshot, origins, progress=progress):
             edits = edits.filter(
-                ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != changes.BUILT_IN
+                ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != BUILT_IN
             )
             edits = edits.with_columns(document=names.gather(edits["owner"]))
             lines.write(edits.select(*_SCHEMA, "time").write_ndjson().encode())

@@ -13,8 +13,7 @@ from postil.editing.history.operations import Operation, Replace, SetNumbers
 from postil.editing.origins import NOWHERE
 from postil.editing.rules import span_labels
 from postil.exchange.patches.report import PatchReport
-from postil.storage import layers
-from postil.storage.models import Change, rows
+from postil.storage import history, layers
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 
@@ -37,8 +36,8 @@ def restore(editor: Editor, step: pl.DataFrame, report: PatchReport) -> pl.DataF
     step = report.keep(step, step["replaced"].is_not_null(), "it is too old to be taken back")
     if step.is_empty():
         return step
-    ((kinds,),) = rows(db, Change.select(Change.parts).where(Change.id == change))
-    replacement, _, *following = parts.operations(db, change, kinds)[step["replaced"][0][0] :]
+    (row,) = history.change(db, change)
+    replacement, _, *following = parts.operations(db, row)[step["replaced"][0][0] :]
     assert isinstance(replacement, Replace)
     starts, lengths, news, taken = [], [], [], [step.clear()]
     refused: set[int] = set()

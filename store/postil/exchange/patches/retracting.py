@@ -5,7 +5,6 @@ import polars as pl
 
 from postil.editing import structure
 from postil.editing.editor import FLAG_ACTIONS, PROVENANCE, Editor
-from postil.editing.history import changes
 from postil.editing.history import edits as log
 from postil.editing.origins import NOWHERE, Origins, trace
 from postil.exchange.patches import own_edits, placing
@@ -16,6 +15,7 @@ from postil.exchange.patches.report import PatchReport, address, subject
 from postil.exchange.patches.restoring import restore
 from postil.exchange.patches.values import GONE, set_values
 from postil.spans import Spans
+from postil.storage.history import BUILT_IN
 from postil.storage.snapshot import Snapshot
 from postil.view import flagged
 
@@ -37,8 +37,8 @@ def retract(editor: Editor, origins: Origins, patch: Patch, report: PatchReport)
         alike=True,
         knows_history=True,
     )
-    _list_built_in(editor.snapshot, origins, undone.filter(change=changes.BUILT_IN), report)
-    undone = undone.filter(pl.col("change") != changes.BUILT_IN)
+    _list_built_in(editor.snapshot, origins, undone.filter(change=BUILT_IN), report)
+    undone = undone.filter(pl.col("change") != BUILT_IN)
     for _, step in undone.sort("step", descending=True, maintain_order=True).group_by(
         "step", maintain_order=True
     ):

@@ -1,17 +1,20 @@
 """Conditions on one token, made ready to run: each is decided once a value, not once a token."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property, reduce
 
 import numpy as np
+import polars as pl
 
 from postil import parallel
 from postil.arrays import POSITION, Bools, Ints, distinct
 from postil.errors import QueryError
+from postil.index.vocabulary import Vocabulary, without_accents
 from postil.progress import Progress
 from postil.query.engine.fields import Field
-from postil.query.syntax import tree
+from postil.query.syntax import regex, tree
 
 _SCANNED_AT_ONCE = 1 << 18
 _PIECES_AT_ONCE = 40
@@ -134,7 +137,7 @@ def prepare(
         case tree.Test():
             field = find(condition.name, condition.column)
             try:
-                return Values(field, field.vocabulary.passing(condition, progress))
+                return Values(field, _passing(field.vocabulary, condition, progress))
             except QueryError as error:
                 raise QueryError(error.cause, condition.pattern_column) from None
         case tree.OneOf(name, values):
@@ -161,3 +164,22 @@ def _merged(parts: list[Filter], every: bool) -> list[Filter]:
             table = earlier.table & part.table if every else earlier.table | part.table
             by_field[part.field] = Values(part.field, np.flatnonzero(table))
     return [*by_field.values(), *others]
+
+
+def _passing(vocabulary: Vocabulary, test: tree.Test, progress: Progress) -> Ints:
+    """The ids of the values that pass, in order."""
+    pattern, ignore_case = unicodedata.normalize("NFC", test.pattern), test.ignore_case
+    if test.ignore_accents:
+        pattern = without_accents(pl.Series([pattern])).item()
+    if not test.literal and pattern.startswith("(?i)"):
+        pattern, ignore_case = pattern[4:], True
+    literal = pattern if test.literal else regex.as_literal(pattern)
+    if literal is not None:
+        return vocabulary.equal_to(literal, ignore_case, test.ignore_accents)
+    values, translated = vocabulary.forms(False, test.ignore_accents), regex.translate(pattern)
+    found = []
+    for start in range(0, max(len(values), 1), _SCANNED_AT_ONCE):
+        progress.check()
+        passed = regex.matches(values.slice(start, _SCANNED_AT_ONCE), translated, ignore_case)
+        found.append(passed.arg_true().to_numpy() + start)
+    return np.concatenate(found, dtype=np.int64)

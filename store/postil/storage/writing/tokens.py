@@ -9,7 +9,7 @@ import peewee as pw
 from postil.arrays import MAX_TOKENS
 from postil.errors import PostilError
 from postil.storage import chunks
-from postil.storage.models import Block
+from postil.storage.models import Attribute, Block
 from postil.storage.passage import Passage, to_chunks
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing.lexicons import LexiconWriter
@@ -117,6 +117,9 @@ class TokenWriter:
         """Before a long write: once that spills into the file, the snapshot cannot be read."""
         for attribute in self._stored:
             self._lexicon(attribute)
+
+    def set_listed(self, attributes: list[str], listed: bool) -> None:
+        Attribute.update(listed=listed).where(Attribute.name.in_(attributes)).execute(self._db)
 
     def save(self) -> None:
         if self._length != self._first_length:

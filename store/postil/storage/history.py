@@ -1,0 +1,143 @@
+"""The rows of the history: each change, and the parts in which it is stored."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import peewee as pw
+
+from postil.storage.checksums import of_frames
+from postil.storage.database import uri_of
+from postil.storage.models import GIVEN, Change, ChangePart, PastChange, Statement, put_rows, rows
+from postil.storage.packing import damaged, decompress
+from postil.storage.schema import APPLICATION_ID
+
+# A copy has no history. It has one change with this id, which says which cells were corrected.
+BUILT_IN = 0
+_NEW = -1
+
+
+class Part(NamedTuple):
+    kind: str
+    frame: bytes
+
+
+class ChangeRow(NamedTuple):
+    """See `models.Change`. `add` fills in `parts`, and `id` unless that is given."""
+
+    key: str
+    time: str = ""
+    author: str = ""
+    description: str = ""
+    turns: int = 0
+    imported: int | None = None
+    id: int = _NEW
+    parts: str = ""
+
+    @property
+    def is_undone(self) -> bool:
+        return self.turns % 2 == 1
+
+    def part_numbers(self, kinds: Iterable[str]) -> list[int]:
+        return [number for number, kind in enumerate(json.loads(self.parts)) if kind in kinds]
+
+
+_FIELDS = [getattr(Change, name) for name in ChangeRow._fields]
+_IS_UNDONE, _IS_IN_FORCE = pw.SQL("turns % 2 = 1"), pw.SQL("turns % 2 = 0")
+_UNDONE = Statement(Change.select(Change.key, Change.turns, Change.id).where(_IS_UNDONE))
+_PART = Statement(
+    ChangePart.select(ChangePart.checksum, ChangePart.frame).where(
+        ChangePart.change == GIVEN, ChangePart.number == GIVEN
+    )
+)
+
+
+def changes(db: pw.Database) -> list[ChangeRow]:
+    """Oldest first, undone or not."""
+    return list(map(ChangeRow._make, rows(db, Change.select(*_FIELDS).order_by(Change.id))))
+
+
+def change(db: pw.Database, id: int) -> list[ChangeRow]:
+    """The change with this id, if there is one."""
+    return list(map(ChangeRow._make, rows(db, Change.select(*_FIELDS).where(Change.id == id))))
+
+
+def next_step(db: pw.Database, back: bool) -> ChangeRow | None:
+    """The change that undo would take back, or that redo would make again."""
+    query = Change.select(*_FIELDS).where(
+        Change.id != BUILT_IN, _IS_IN_FORCE if back else _IS_UNDONE
+    )
+    found = rows(db, query.order_by(Change.id.desc() if back else Change.id).limit(1))
+    return ChangeRow(*found[0]) if found else None
+
+
+def past_turns(db: pw.Database) -> dict[str, int]:
+    """By key, the changes that have left the history."""
+    return dict(rows(db, PastChange.select(PastChange.key, PastChange.turns)))
+
+
+def put_past_turns(db: pw.Database, turns: Iterable[tuple[str, int]]) -> None:
+    put_rows(db, [PastChange.key, PastChange.turns], turns)
+
+
+def add(db: pw.Database, row: ChangeRow, parts: list[Part]) -> None:
+    row = row._replace(parts=json.dumps([part.kind for part in parts]))
+    put_rows(db, _FIELDS, [[*row[:-2], None if row.id == _NEW else row.id, row.parts]])
+    write_parts(db, db.execute_sql("SELECT last_insert_rowid()").fetchone()[0], 0, parts)
+
+
+def count_turn(db: pw.Database, id: int) -> None:
+    Change.update(turns=Change.turns + 1).where(Change.id == id).execute(db)
+
+
+def discard_undone(db: pw.Database) -> None:
+    """They can no longer be redone. Their keys are kept, so that patches can retract them."""
+    if undone := _UNDONE.rows(db):
+        put_past_turns(db, [(key, turns) for key, turns, _ in undone])
+        first = min(id for _, _, id in undone)
+        ChangePart.delete().where(ChangePart.change >= first).execute(db)
+        Change.delete().where(Change.id >= first).execute(db)
+
+
+def read_part(db: pw.Database, change: int, number: int) -> bytes:
+    for checksum, frame in _PART.rows(db, change, number):
+        if checksum == of_frames(f"{change} {number}", frame):
+            return decompress(frame)
+    raise damaged()
+
+
+def write_parts(db: pw.Database, change: int, first: int, parts: Iterable[Part]) -> None:
+    fields = (ChangePart.change, ChangePart.number, ChangePart.checksum, ChangePart.frame)
+    values = (
+        (change, number, of_frames(f"{change} {number}", part.frame), part.frame)
+        for number, part in enumerate(parts, first)
+    )
+    put_rows(db, fields, values)
+
+
+def replace_last_parts(db: pw.Database, row: ChangeRow, kind: str, parts: list[Part]) -> None:
+    """Put `parts` in place of those of one kind, which must be the change's last."""
+    kept = [each for each in json.loads(row.parts) if each != kind]
+    others = (ChangePart.change == row.id) & (ChangePart.number >= len(kept))
+    ChangePart.delete().where(others).execute(db)
+    write_parts(db, row.id, len(kept), parts)
+    listed = json.dumps(kept + [part.kind for part in parts])
+    Change.update(parts=listed).where(Change.id == row.id).execute(db)
+
+
+def keys_and_fingerprints(path: Path) -> tuple[set[str], set[str]] | None:
+    """The keys of another file's changes, and its documents' fingerprints. The file is only read.
+
+    Both are empty if it is no corpus. None if it is one of an earlier format, or a damaged one.
+    """
+    with closing(sqlite3.connect(f"{uri_of(path.absolute())}?mode=ro", uri=True)) as other:
+        is_corpus = False
+        with suppress(sqlite3.DatabaseError):
+            if is_corpus := other.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,):
+                query = "SELECT key FROM change WHERE id > 0 UNION SELECT key FROM past_change"
+                keys = {key for (key,) in other.execute(query)}
+                return keys, {text for (text,) in other.execute("SELECT fingerprint FROM document")}
+    return None if is_corpus else (set(), set())
