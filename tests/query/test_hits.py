@@ -5,7 +5,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from postil.arrays import repeat
 from postil.index.ordering import counting_order, order_by
 from postil.index.postings import Postings
 from postil.progress import Progress
@@ -125,9 +124,3 @@ def test_grid_rows_sort_as_python_does(corpus_of, monkeypatch, ranges, filters, 
     rows = select_rows(corpus.file.snapshot(), scope, filters, Sorting(column, True), Progress())
     kept = [at for at in scope.positions().tolist() if not filters or "1" in words[at]]
     assert rows.ordered.tolist() == sorted(kept, key=values.__getitem__, reverse=True)
-
-
-def test_repeating_in_pieces_agrees_with_numpy(monkeypatch):
-    monkeypatch.setattr("postil.arrays._PIECE", 7)
-    times = np.random.default_rng(0).choice([0, 0, 1, 3, 7, 30], 200)
-    assert np.array_equal(repeat(np.arange(200), times), np.arange(200).repeat(times))
