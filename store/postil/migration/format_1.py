@@ -175,7 +175,7 @@ def _convert(
     if is_undone:
         names.follow(operations)
     if description.startswith("Set ") and len({step["action"][0] for step in steps}) == 1:
-        steps = [pl.concat(steps).sort("document_id", "offset", maintain_order=True)]
+        steps = [pl.concat(steps)]
     writer = log.EditWriter()
     for step in steps:
         writer.add(step)

@@ -201,5 +201,7 @@ def table(
     ):
         batch = batch.filter(pl.col("change") != history.BUILT_IN)
         tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
-    edits = pl.concat(tables)
+    # A stretch has no one value before it is marked.
+    old = pl.when(pl.col("action").is_in([LEAVE_OUT, REVIEW])).then(pl.lit("")).otherwise("old")
+    edits = pl.concat(tables).with_columns(old=old)
     return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

@@ -1,0 +1,31 @@
+"""The differences from the released version that are meant. Each has its row in CHANGELOG.md."""
+
+import csv
+
+
+def set_aside(state, place, question, old, new):
+    """Both answers, without what is meant to differ. `state` has all the recorded answers."""
+    if "patched" in place and question != "documents":
+        return None, None
+    # Checks and subcorpora ignore text that is left out.
+    if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
+        return None, None
+    # An import is a change, and a patch is applied at another time.
+    if question in ("history", "edits") and place.startswith(("imported", "upgraded and")):
+        return None, None
+    if question == "export csv":
+        return _cells(old), _cells(new)
+    if question.endswith(" conllu"):
+        return _declared_once(old), _declared_once(new)
+    return old, new
+
+
+def _cells(lines):
+    """CSV puts an apostrophe only before a formula."""
+    rows = csv.reader(line + "\n" for line in lines)
+    return [[cell.lstrip("'") for cell in row] for row in rows]
+
+
+def _declared_once(lines):
+    """CoNLL-U declares its columns only in the first line."""
+    return [line for at, line in enumerate(lines) if not (at and "# global.columns" in line)]
