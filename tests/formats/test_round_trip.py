@@ -14,12 +14,12 @@ import polars as pl
 import pytest
 
 import postil
+from postil.annotation.regions import marked, sentences
 from postil.editing import states
 from postil.exporting.exporter import FileExport
 from postil.formats.writer import Part
 from postil.formats.writers import WRITERS
 from postil.progress import Progress
-from postil.query.engine.regions import marked, sentences
 from postil.spans import Spans
 from postil.storage import layers, regions
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, read_entries
@@ -96,11 +96,14 @@ def facts(corpus, positions):
             add(MARKS[layer], layer, ((rows[at], text) for at, text in kept))
         elif not layer.startswith(regions.CLOSES):
             name = layer.removeprefix(regions.OPENS)
-            each = sentences(snapshot) if name == regions.SENTENCE else marked(snapshot, name)
-            starts, ends = (positions.searchsorted(e).tolist() for e in (each.starts, each.ends))
-            for start, end, tag in zip(starts, ends, each.tags(), strict=True):
-                if start < end and (regions.read(tag) or name != regions.SENTENCE):
-                    add(Part.REGIONS, name, [(start, end, *regions.read(tag).items())])
+            if name == regions.SENTENCE:
+                found_regions = sentences(snapshot, 0, len(snapshot), [layer])
+            else:
+                found_regions = marked(snapshot, name, 0, len(snapshot))
+            for each in found_regions.rows():
+                start, end = positions.searchsorted([each.start, each.end]).tolist()
+                if start < end and (each.fields or name != regions.SENTENCE):
+                    add(Part.REGIONS, name, [(start, end, *each.fields.items())])
     add(Part.SUBCORPORA, "", read_entries(snapshot.reading, SUBCORPORA))
     add(Part.STOP_WORDS, "", read_entries(snapshot.reading, STOP_WORDS))
     return {key: items for key, items in found.items() if items}

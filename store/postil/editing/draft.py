@@ -4,9 +4,9 @@ While apart, heads and ranges point at tokens and not at numbers, so they stay r
 tokens are renumbered.
 """
 
-import re
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,10 +16,17 @@ from postil.arrays import Ints
 from postil.editing.rules import span_labels
 from postil.storage import layers
 from postil.storage.passage import Passage
+from postil.storage.regions import KEY, TEXT, fields_of, record_of
 from postil.storage.snapshot import Snapshot
 
 _CONLLU = (layers.CONLLU_BEFORE, layers.CONLLU_AFTER)
 _DEPS = 8
+
+
+class Mark(NamedTuple):
+    layer: str
+    text: str
+    id: int = 0
 
 
 @dataclass(eq=False)
@@ -28,7 +35,7 @@ class Word:
 
     values: dict[str, str] = field(default_factory=dict)
     tid: int = 0
-    marks: list[tuple[str, str]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
     head: Word | None = None
     # Enhanced dependencies. None is the root.
     deps: list[tuple[Word | None, str]] = field(default_factory=list)
@@ -65,6 +72,7 @@ class Sentence:
     labelled: list[str]
     # How the source says that a token is a root: "0", "-1", or None for its own number.
     root: str | None = "0"
+    # Records of its fields, and lines that only their format can read.
     comments: list[str] = field(default_factory=list)
     ranges: list[Range] = field(default_factory=list)
     first_nodes: list[Word] = field(default_factory=list)
@@ -82,8 +90,8 @@ def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list
         for at, tid in enumerate(passage.tids.tolist())
     ]
     for layer in sorted(passage.marks, reverse=True):
-        for at, text in passage.marks[layer].items():
-            words[at].marks.append((layer, text))
+        for at, text, id in passage.marks[layer].rows():
+            words[at].marks.append(Mark(layer, text, id))
     bounds = pairwise([*passage.sentences.tolist(), len(words)])
     sids, drafts = iter(passage.sids.tolist()), []
     labelled = span_labels.columns(snapshot)
@@ -126,9 +134,9 @@ def _link_graph(sentences: list[Sentence]) -> None:
 
 def _link_lines(sentence: Sentence) -> None:
     for at, word in enumerate(sentence.words):
-        for layer, line in [mark for mark in word.marks if mark[0] in _CONLLU]:
+        for layer, line, _ in [mark for mark in word.marks if mark.layer in _CONLLU]:
             cells = line.split("\t")
-            if line.startswith("#"):
+            if line.startswith(("#", KEY)):
                 sentence.comments.append(line)
             elif "-" in cells[0]:
                 last = int(cells[0].partition("-")[2])
@@ -141,7 +149,7 @@ def _link_lines(sentence: Sentence) -> None:
                 (sentence.first_nodes if follows < 0 else sentence.words[follows].nodes).append(
                     node
                 )
-        word.marks = [mark for mark in word.marks if mark[0] not in _CONLLU]
+        word.marks = [mark for mark in word.marks if mark.layer not in _CONLLU]
 
 
 def write_back(sentences: list[Sentence]) -> None:
@@ -182,16 +190,16 @@ def _write_lines(sentence: Sentence) -> None:
         if each.is_sum:
             each.cells[1] = "".join(word.word for word in each.words)
             each.words[0].values[layers.SURFACE] = each.cells[1]
-    text = f"# text = {_text(sentence)}"
-    lines = [text if re.match(r"#\s*text\s*=", line) else line for line in sentence.comments]
+    text = record_of({TEXT: _text(sentence)})
+    lines = [text if TEXT in fields_of(line) else line for line in sentence.comments]
     lines += ["\t".join(node.cells) for node in sentence.first_nodes]
     for word in sentence.words:
         if contraction := starting.get(word):
             numbers = f"{word.tid}-{contraction.words[-1].tid}"
             lines.append("\t".join([numbers, *contraction.cells[1:]]))
-        word.marks += [(layers.CONLLU_BEFORE, line) for line in lines]
+        word.marks += [Mark(layers.CONLLU_BEFORE, line) for line in lines]
         lines = ["\t".join(node.cells) for node in word.nodes]
-    sentence.words[-1].marks += [(layers.CONLLU_AFTER, line) for line in lines]
+    sentence.words[-1].marks += [Mark(layers.CONLLU_AFTER, line) for line in lines]
 
 
 def _text(sentence: Sentence) -> str:

@@ -36,7 +36,7 @@ def apply_rules(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]
 
 
 def _lines(words: list[Word], layer: str) -> pl.DataFrame:
-    found = [(at, line) for at, w in enumerate(words) for own, line in w.marks if own == layer]
+    found = [(at, m.text) for at, word in enumerate(words) for m in word.marks if m.layer == layer]
     return pl.DataFrame(found, {"offset": pl.Int64, "line": pl.String}, orient="row")
 
 

@@ -1,21 +1,21 @@
 """Splitting and merging the tokens and sentences of a draft, keeping its trees whole."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
 from postil.editing import states
-from postil.editing.draft import Sentence, Word
+from postil.editing.draft import Mark, Sentence, Word
 from postil.editing.rules import span_labels
 from postil.errors import PostilError
+from postil.formats.treebanks.conllu.comments import merged_comments
 from postil.storage import layers, regions
 from postil.text.tagsets import word_class
 from postil.wording import quoted
 
 _GLUE = "SpaceAfter=No"
 _OPENS_SENTENCE = regions.OPENS + regions.SENTENCE
-_ID = re.compile(r"""(?<!\S)(?:xml:|sent_)?id\s*=\s*(?:"[^"]*|'[^']*|\S+)""")
+SENTENCE_IDS = ("id", "xml:id", "sent_id")
 # Marks that belong at the end of what their token stood for.
 _TRAILING = (regions.CLOSES, layers.TAGS_AFTER)
 
@@ -50,8 +50,8 @@ def split_token(
     _set_glue(sentence, last, _GLUE in last_misc)
     last.values[layers.SPACE] = last_space
     last.nodes, word.nodes = word.nodes, []
-    last.marks = [mark for mark in word.marks if mark[0].startswith(_TRAILING)]
-    word.marks = [mark for mark in word.marks if not mark[0].startswith(_TRAILING)]
+    last.marks = [mark for mark in word.marks if mark.layer.startswith(_TRAILING)]
+    word.marks = [mark for mark in word.marks if not mark.layer.startswith(_TRAILING)]
     at = sentence.words.index(word) + 1
     _renumber(sentence.words[at:], len(added))
     sentence.words[at:at] = added
@@ -113,25 +113,20 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         each.deps = [(merged if head in words else head, relation) for head, relation in each.deps]
 
 
-def _merged_marks(sentence: Sentence, words: list[Word]) -> list[tuple[str, str]]:
+def _merged_marks(sentence: Sentence, words: list[Word]) -> list[Mark]:
     """Where one region ends and another goes on, the merged token stays in the first."""
-    marks: list[tuple[str, str]] = []
-    late: list[int] = []
+    marks = [mark for word in words for mark in word.marks]
+    closed = {(m.layer[1:], m.id) for m in marks if m.layer.startswith(regions.CLOSES)}
+    late, has_closed = [], False
     for word in words:
-        has_closed = any(layer.startswith(regions.CLOSES) for layer, _ in marks)
-        for layer, text in sorted(word.marks, key=lambda mark: mark[0].startswith(regions.CLOSES)):
-            if layer.startswith(regions.OPENS) and has_closed:
-                late.append(len(marks))
-            elif layer.startswith(regions.CLOSES):
-                for at in [at for at in late if marks[at][0][1:] == layer[1:]][-1:]:
-                    late.remove(at)
-            marks.append((layer, text))
+        opening = (m for m in word.marks if has_closed and m.layer.startswith(regions.OPENS))
+        late += [mark for mark in opening if (mark.layer[1:], mark.id) not in closed]
+        has_closed |= any(mark.layer.startswith(regions.CLOSES) for mark in word.marks)
     if late:
         if words[-1] is sentence.words[-1]:
             raise PostilError("One region ends and another starts between these tokens.")
-        following = sentence.words[sentence.words.index(words[-1]) + 1]
-        following.marks[:0] = [marks[at] for at in late]
-    return [mark for at, mark in enumerate(marks) if at not in late]
+        sentence.words[sentence.words.index(words[-1]) + 1].marks[:0] = late
+    return [mark for mark in marks if mark not in late]
 
 
 def split_sentence(sentence: Sentence, word: Word, labels: set[str]) -> Sentence:
@@ -146,20 +141,20 @@ def split_sentence(sentence: Sentence, word: Word, labels: set[str]) -> Sentence
     second.ranges = [each for each in sentence.ranges if each.words[0] in second.words]
     sentence.ranges = [each for each in sentence.ranges if each not in second.ranges]
 
-    def numbered(before: str, after: str = "") -> str:
-        texts = (f"{before}.{number}{after}" for number in count(word.tid))
-        labels.add(free := next(text for text in texts if text not in labels))
-        return free
+    def numbered(record: str) -> str:
+        fields = regions.fields_of(record)
+        for key in [key for key in fields if key in SENTENCE_IDS][:1]:
+            ids = (f"{fields[key]}.{number}" for number in count(word.tid))
+            labels.add(free := next(id for id in ids if id not in labels))
+            return regions.record_of(fields | {key: free})
+        return record
 
-    for layer, tag in sentence.words[0].marks:
-        if layer == _OPENS_SENTENCE:
-            id = _ID.search(tag)
-            word.marks.append((layer, numbered(tag[: id.end()], tag[id.end() :]) if id else tag))
+    for mark in sentence.words[0].marks:
+        if mark.layer == _OPENS_SENTENCE:
+            word.marks.append(Mark(mark.layer, numbered(mark.text)))
     for line in sentence.comments:
-        if re.match(r"#\s*sent_id\s*=", line):
+        if regions.fields_of(line).keys() & {"sent_id", regions.TEXT}:
             second.comments.append(numbered(line))
-        elif re.match(r"#\s*text\s*=", line):
-            second.comments.append(line)
     # Where tokens are counted through the document, they need no new numbers.
     if sentence.words[0].tid <= 1:
         _renumber(second.words, sentence.words[0].tid - word.tid)
@@ -173,7 +168,7 @@ def merge_sentences(first: Sentence, second: Sentence) -> None:
     opener = second.words[0]
     if opener.tid <= first.words[-1].tid:
         _renumber(second.words, first.words[-1].tid + 1 - opener.tid)
-    opener.marks = [mark for mark in opener.marks if mark[0] != _OPENS_SENTENCE]
+    opener.marks = [mark for mark in opener.marks if mark.layer != _OPENS_SENTENCE]
     first.words[0].values[states.SENTENCE_NOTE] = _all_of(
         [first.words[0], opener], states.SENTENCE_NOTE
     )
@@ -182,11 +177,7 @@ def merge_sentences(first: Sentence, second: Sentence) -> None:
     first.words[-1].nodes += second.first_nodes
     first.words += second.words
     first.ranges += second.ranges
-    # Of the second sentence's comments, those that the first has no like of are kept.
-    keys = {line.partition("=")[0].strip() for line in first.comments} | {"# newpar", "# newdoc id"}
-    first.comments += [
-        line for line in second.comments if line.partition("=")[0].strip() not in keys
-    ]
+    first.comments = merged_comments(first.comments, second.comments)
     _keep_one_tree(first)
 
 

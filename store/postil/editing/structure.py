@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from postil.annotation.regions import sentences as sentences_in
 from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
 from postil.editing import reshaping
 from postil.editing.draft import Sentence, Word, take_apart, write_back
@@ -17,7 +18,7 @@ from postil.editing.rules.values import as_cells, check_values
 from postil.editing.usual_values import usual_annotations
 from postil.errors import PostilError
 from postil.spans import Spans
-from postil.storage import layers, regions
+from postil.storage import layers
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
@@ -130,12 +131,9 @@ def parts_of(text: str) -> list[str]:
 
 
 def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
-    """The comments and tags from here on, as far as the parts of one sentence could reach."""
-    end = min(start + _LONGEST_SENTENCE, len(snapshot))
-    kinds = (layers.CONLLU_BEFORE, regions.OPENS + regions.SENTENCE)
-    return {
-        text for kind in kinds for text in snapshot.blocks.marks(kind, start, end).texts.to_list()
-    }
+    """The ids of the sentences from here on, as far as the parts of one sentence could reach."""
+    found = sentences_in(snapshot, start, min(start + _LONGEST_SENTENCE, len(snapshot)))
+    return {each.fields.get(key, "") for each in found.rows() for key in reshaping.SENTENCE_IDS}
 
 
 def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
@@ -204,10 +202,10 @@ def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]
     words = [word for sentence in sentences for word in sentence.words]
     names = dict.fromkeys(name for word in words for name, value in word.values.items() if value)
     lexicon = editor.transaction.tokens.lexicon
-    marks: dict[str, list[tuple[int, str]]] = {}
+    marks: dict[str, list[tuple[int, str, int]]] = {}
     for at, word in enumerate(words):
-        for layer, text in word.marks:
-            marks.setdefault(layer, []).append((at, text))
+        for layer, text, id in word.marks:
+            marks.setdefault(layer, []).append((at, text, id))
     joined = Passage(
         np.array([word.tid for word in words]),
         {
@@ -216,7 +214,7 @@ def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]
         },
         np.cumsum([0, *(len(sentence.words) for sentence in sentences[:-1])]),
         np.array([sentence.sid for sentence in sentences]),
-        {layer: Marks.of(found) for layer, found in marks.items()},
+        {layer: Marks.of_rows(found) for layer, found in marks.items()},
     )
     bounds = bounds_of([sum(len(sentence.words) for sentence in draft) for draft in drafts])
     return [joined.cut(start, end) for start, end in pairwise(bounds.tolist())]

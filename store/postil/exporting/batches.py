@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from postil import parallel
+from postil.annotation.regions import marked, marked_names, sentences
 from postil.arrays import Ints, changes, distinct, expand
 from postil.editing import states
 from postil.formats import writer
@@ -16,7 +17,6 @@ from postil.formats.headers import free_name
 from postil.formats.numbering import Counter
 from postil.formats.writer import Exported
 from postil.progress import Progress
-from postil.query.engine.regions import marked, sentences
 from postil.spans import Spans
 from postil.storage import layers
 from postil.storage.passage import Passage
@@ -138,13 +138,15 @@ class ExportBatches:
 
     def marked_regions(self) -> list[str]:
         """The names of the corpus's regions, whether or not these tokens lie in any."""
-        stored = self.snapshot.blocks.mark_layers
-        return [layer.removeprefix(OPENS) for layer in stored if layer.startswith(OPENS)]
+        return marked_names(self.snapshot)
 
     def regions_named(self, name: str) -> pl.DataFrame:
-        found = sentences(self.snapshot) if name == SENTENCE else marked(self.snapshot, name)
+        if name == SENTENCE:
+            found = sentences(self.snapshot, 0, len(self.snapshot), [OPENS + SENTENCE])
+        else:
+            found = marked(self.snapshot, name, 0, len(self.snapshot))
         starts, ends = self._spans.before(found.starts), self._spans.before(found.ends)
-        frame = pl.DataFrame({"start": starts, "end": ends, "attributes": found.tags()})
+        frame = pl.DataFrame({"start": starts, "end": ends, "record": found.records()})
         return frame.filter(starts < ends).with_columns(name=pl.lit(name))
 
     def has_own_numbers(self) -> tuple[bool, bool]:

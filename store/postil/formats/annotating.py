@@ -11,6 +11,7 @@ from postil.arrays import Ints, bounds_of, chained
 from postil.formats.batch import Batch, Opening
 from postil.progress import Progress
 from postil.storage import layers, regions
+from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.text import taggers
 from postil.text.english import is_english
@@ -93,10 +94,7 @@ class Annotator:
                 - done
             )
             opens, closes = edges[inside[inside < count]], edges[inside[inside > 0]] - 1
-            marks[regions.OPENS + regions.PARAGRAPH] = Marks.of([(at, "") for at in opens.tolist()])
-            marks[regions.CLOSES + regions.PARAGRAPH] = Marks.of(
-                [(at, "") for at in closes.tolist()]
-            )
+            marks |= regions.marks_of(regions.PARAGRAPH, opens, closes)
             ends = letters + np.cumsum(
                 tagged.tokens["word"].str.len_chars().to_numpy(), dtype=np.int64
             )
@@ -135,7 +133,5 @@ class _Pages:
         is_last = token_ends[-1] >= self._bounds[numbers[-1]]
         self._last = 0 if is_last else int(numbers[-1])
         closes += [len(numbers) - 1] * bool(is_last)
-        return {
-            regions.OPENS + PAGE: Marks.of([(at, f'n="{numbers[at]}"') for at in turns.tolist()]),
-            regions.CLOSES + PAGE: Marks.of([(at, "") for at in closes]),
-        }
+        records = Texts.of(regions.record_of({"n": str(number)}) for number in numbers[turns])
+        return regions.marks_of(PAGE, turns, np.array(closes, np.int64), records)

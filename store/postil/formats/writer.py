@@ -104,7 +104,7 @@ class Export(Protocol):
         """The position and text of the tokens' marks in a layer, some at a time."""
 
     def regions(self) -> pl.DataFrame:
-        """name, start, end and attributes of every region but the documents."""
+        """name, start, end and the record of fields of every region but the documents."""
 
     def uses(self, attribute: str) -> bool: ...
 

@@ -155,9 +155,10 @@ def _same(snapshot: Snapshot, *ids: int) -> bool:
 
 
 def _content(passage: Passage) -> Passage:
-    """Without what reviewing has left on it, and what only describes its document."""
+    """Without the reviewer's marks, the regions' ids, and what only describes its document."""
     columns = {name: ids for name, ids in passage.columns.items() if not states.is_state(name)}
-    marks = {layer: found for layer, found in passage.marks.items() if layer != layers.ORIGINAL}
+    marks = {layer: replace(found, ids=None) for layer, found in passage.marks.items()}
+    marks.pop(layers.ORIGINAL, None)
     if (comments := marks.pop(layers.CONLLU_BEFORE, None)) is not None:
         lines = comments.texts.to_series()
         if len(kept := np.flatnonzero(~lines.str.contains(ABOUT_DOCUMENT).to_numpy())):

@@ -30,6 +30,7 @@ from postil.progress import Progress
 from postil.storage.database import Connection, now, savepoint
 from postil.storage.passage import Passage
 from postil.storage.writing import document_rows
+from postil.storage.writing.region_ids import RegionIds
 from postil.storage.writing.tokens import TokenWriter
 
 PREVIEWED = 300
@@ -166,7 +167,7 @@ class _Appender:
         self._tokens = tokens
         self._run = run
         self._sids, self._tids = Counter(), Counter()
-        self._fingerprints = Fingerprints()
+        self._fingerprints, self._region_ids = Fingerprints(), RegionIds()
 
     def finish(self) -> list[NewDocument]:
         for document, fingerprint in zip(self.documents, self._fingerprints.finish(), strict=True):
@@ -183,7 +184,8 @@ class _Appender:
             tids = self._tids.count(len(batch), batch.sentences)
         self._fingerprints.add(batch.tokens["word"], offsets)
         columns = {c.name: self._tokens.lexicon(c.name).encode(c) for c in batch.tokens}
-        self._tokens.append(Passage(tids, columns, batch.sentences, sids, batch.marks))
+        marks = self._region_ids.given(batch.marks)
+        self._tokens.append(Passage(tids, columns, batch.sentences, sids, marks))
 
         # The first of these counts belongs to the document that the last batch left open.
         tokens = np.diff(offsets, prepend=0, append=len(batch)).tolist()

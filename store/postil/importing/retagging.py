@@ -18,6 +18,7 @@ from postil.formats.numbering import Counter
 from postil.storage import layers
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
+from postil.storage.writing.region_ids import RegionIds
 from postil.text import taggers
 from postil.text.prose import read_prose
 from postil.text.tagging import tag_tokens
@@ -97,7 +98,7 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
             editor.put(name, positions[wanted], tokens[name].filter(wanted))
     if entities:
         old = editor.snapshot.passage(start, end)
-        found = {layer: Marks.join(parts) for layer, parts in entities.items()}
+        found = RegionIds().given({layer: Marks.join(parts) for layer, parts in entities.items()})
         editor.replace([start], [old], [replace(old, marks=old.marks | found)])
 
 
@@ -120,7 +121,9 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
         tids = Counter().count(len(batch), batch.sentences)
         parts.append(Passage(tids, columns, batch.sentences, numbers, batch.marks))
     new = Passage.join(parts)
-    new = replace(new, marks=new.marks | {layers.ORIGINAL: Marks.of([(0, original)])})
+    new = replace(
+        new, marks=RegionIds().given(new.marks) | {layers.ORIGINAL: Marks.of([(0, original)])}
+    )
     old = snapshot.passage(start, end)
     editor.describe({index: metadata}, follows=True)
     editor.log(READ_AGAIN, np.array([start]), np.array([end - start]))

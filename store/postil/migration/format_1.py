@@ -23,6 +23,7 @@ from postil.editing.history.operations import (
 from postil.editing.history.transaction import Transaction
 from postil.exchange.patches import fingerprints
 from postil.formats.tables.metadata_table import FILE_NAMES
+from postil.migration.region_marks import HistoryMarks, convert_blocks
 from postil.progress import Progress
 from postil.storage import checksums, chunks, history, layers
 from postil.storage.models import (
@@ -43,8 +44,8 @@ _NEW_COLUMNS = (
     "block ADD checksums TEXT NOT NULL DEFAULT ''",
     "lexicon_page ADD checksum INTEGER NOT NULL DEFAULT 0",
 )
-# For progress: checksums, taking corrections back, fingerprints, and converting the history.
-_STAGES = 4
+# For progress: checksums, taking corrections back, fingerprints, regions, and the history.
+_STAGES = 5
 
 
 def migrate(db: pw.SqliteDatabase, progress: Progress) -> None:
@@ -63,13 +64,15 @@ def migrate(db: pw.SqliteDatabase, progress: Progress) -> None:
     ids = db.execute_sql("SELECT id, undone FROM old_change ORDER BY id").fetchall()
     in_force, undone = ([id for id, state in ids if state == wanted] for wanted in (0, 1))
     prints = _fingerprints(db, in_force, progress)
+    edges = convert_blocks(db, Progress(lambda done: progress.report(3 + done, _STAGES)))
+    marks = {False: HistoryMarks(edges, back=True), True: HistoryMarks(edges, back=False)}
     # An edit names its document as it was called then, so names are followed from the present.
     present = dict(db.execute_sql("SELECT id, name FROM document").fetchall())
     read_again: set[int] = set()
     names = {False: _Names(present), True: _Names(present)}
     changes = [(id, False) for id in reversed(in_force)] + [(id, True) for id in undone]
-    for id, is_undone in _reported(changes, 3, progress):
-        read_again |= _convert(db, id, is_undone, names[is_undone], prints)
+    for id, is_undone in _reported(changes, 4, progress):
+        read_again |= _convert(db, id, is_undone, names[is_undone], marks[is_undone], prints)
     values = [(prints.get(id, "") * (id not in read_again), id) for id in present]
     db.cursor().executemany("UPDATE document SET fingerprint = ? WHERE id = ?", values)
     db.execute_sql("DROP TABLE old_change")
@@ -161,12 +164,17 @@ class _Names:
 
 
 def _convert(
-    db: pw.Database, id: int, is_undone: bool, names: _Names, prints: dict[int, str]
+    db: pw.Database,
+    id: int,
+    is_undone: bool,
+    names: _Names,
+    marks: HistoryMarks,
+    prints: dict[int, str],
 ) -> set[int]:
     """Returns the id of the document that the change read again, if it did."""
     query = "SELECT time, author, description FROM old_change WHERE id = ?"
     time, author, description = db.execute_sql(query, [id]).fetchone()
-    operations, text = _operations(db, id, prints), _stored(db, id, "edits")
+    operations, text = marks.convert(_operations(db, id, prints)), _stored(db, id, "edits")
     # Copies of the file come to the same key.
     key = hashlib.sha256(f"{id} {time} {author} ".encode() + text).hexdigest()[:16]
     if not is_undone:

@@ -24,7 +24,8 @@ def is_hidden(name: str) -> bool:
     return name.startswith("#")
 
 
-# Marks that hold a source's lines which are not tokens, so that it can be written back.
+# Marks that hold a source's lines which are not tokens, so that it can be written back. A comment
+# that describes its sentence is kept as a record of fields instead.
 CONLLU_BEFORE, CONLLU_AFTER = "conllu before", "conllu after"
 TAGS_BEFORE, TAGS_AFTER = "tags before", "tags after"
 

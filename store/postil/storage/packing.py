@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 lazy import polars as pl
 
-from postil.arrays import Ints, chained, narrowest
+from postil.arrays import Bools, Ints, chained, changes, narrowest
 from postil.errors import CorpusError
 
 MAX_UNPACKED = 1 << 30
@@ -86,6 +86,10 @@ class Texts:
         return cls(strings.fill_null("").str.join("\0").cast(pl.Binary).item() + b"\0")
 
     @classmethod
+    def blank(cls, count: int) -> Texts:
+        return cls(bytes(count))
+
+    @classmethod
     def join(cls, parts: Iterable[Texts]) -> Texts:
         return cls(b"".join(part.data for part in parts))
 
@@ -102,6 +106,25 @@ class Texts:
 
     def cut(self, start: int, end: int) -> Texts:
         return Texts(self.data[self._bounds[start] : self._bounds[min(end, len(self))]])
+
+    def pick(self, indexes: Ints) -> Texts:
+        """Neighbours are copied together, so that leaving out a few of many is quick."""
+        is_first = changes(indexes - np.arange(len(indexes)))
+        starts = self._bounds[indexes[is_first]].tolist()
+        ends = self._bounds[indexes[np.roll(is_first, -1)] + 1].tolist()
+        return Texts(b"".join([self.data[a:b] for a, b in zip(starts, ends, strict=True)]))
+
+    def starting_with(self, character: str) -> Bools:
+        """The character must be ASCII."""
+        found: Bools = np.frombuffer(self.data, np.uint8)[self._bounds[:-1]] == ord(character)
+        return found
+
+    def run_together(self, is_first: Bools) -> Texts:
+        """Each text that is not a first one is joined to the one before it."""
+        if is_first.all():
+            return self
+        ends = self._bounds[:-1][~is_first] - 1
+        return Texts(np.delete(np.frombuffer(self.data, np.uint8), ends).tobytes())
 
     def to_list(self) -> list[str]:
         return self.data.decode().split("\0")[:-1]

@@ -1,12 +1,12 @@
 """A run of tokens in stored form: the unit that blocks are cut from and spliced with."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Ints, bounds_of, chained
 from postil.storage import layers
 from postil.storage.packing import Texts, compress, decompress, pack, unpack
 
@@ -22,37 +22,63 @@ def _joined(parts: Sequence[Ints]) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Texts attached to a few tokens: comments, region tags, notes. A token may have several.
+    """Texts attached to a few tokens, such as comments. A token may have several.
 
     Marks are cut and joined along with their tokens, so they stay in place through any edit.
+    Those at the edges of regions have `ids`, and on one token they are in order of id.
     """
 
     offsets: Ints
     texts: Texts
+    ids: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.offsets)
 
     def cut(self, start: int, end: int) -> Marks:
         kept = _between(self.offsets, start, end)
-        return Marks(self.offsets[kept] - start, self.texts.cut(kept.start, kept.stop))
+        ids = None if self.ids is None else self.ids[kept]
+        return Marks(self.offsets[kept] - start, self.texts.cut(kept.start, kept.stop), ids)
+
+    def pick(self, indexes: Ints) -> Marks:
+        ids = None if self.ids is None else self.ids[indexes]
+        return Marks(self.offsets[indexes], self.texts.pick(indexes), ids)
 
     @staticmethod
-    def of(items: Sequence[tuple[int, str]]) -> Marks:
-        ordered = sorted(items, key=lambda item: item[0])
-        offsets = np.array([offset for offset, _ in ordered], np.int64)
-        return Marks(offsets, Texts.of(text for _, text in ordered))
+    def of(items: Iterable[tuple[int, str]]) -> Marks:
+        return Marks.of_rows((offset, text, 0) for offset, text in items)
+
+    @staticmethod
+    def of_rows(rows: Iterable[tuple[int, str, int]]) -> Marks:
+        """Each is an offset, a text and an id, which is 0 in a layer that has none."""
+        ordered = sorted(rows, key=lambda row: (row[0], row[2]))
+        offsets, ids = (np.array([row[at] for row in ordered], np.int64) for at in (0, 2))
+        return Marks(offsets, Texts.of(row[1] for row in ordered), ids if ids.any() else None)
 
     def items(self) -> list[tuple[int, str]]:
         return list(zip(self.offsets.tolist(), self.texts.to_list(), strict=True))
 
+    def rows(self) -> list[tuple[int, str, int]]:
+        ids = [0] * len(self) if self.ids is None else self.ids.tolist()
+        return list(zip(self.offsets.tolist(), self.texts.to_list(), ids, strict=True))
+
     @staticmethod
     def join(parts: Sequence[tuple[int, Marks]]) -> Marks:
         """Marks from several places, each given with the offset that it is moved by."""
+        ids = [marks.ids for _, marks in parts if marks.ids is not None]
         return Marks(
             _joined([marks.offsets + shift for shift, marks in parts]),
             Texts.join(marks.texts for _, marks in parts),
+            _joined(ids) if ids else None,
         )
+
+    def same_as(self, other: Marks) -> bool:
+        return self.texts == other.texts and np.array_equal(self.numbers(), other.numbers())
+
+    def numbers(self) -> Ints:
+        """As they are stored: the distances between the marks, then any ids."""
+        steps = np.diff(self.offsets, prepend=0)
+        return steps if self.ids is None else chained(steps, self.ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +137,7 @@ class Passage:
         return (
             all(np.array_equal(ours, theirs) for ours, theirs in pairs)
             and self.marks.keys() == other.marks.keys()
-            and all(
-                marks.texts == other.marks[layer].texts
-                and np.array_equal(marks.offsets, other.marks[layer].offsets)
-                for layer, marks in self.marks.items()
-            )
+            and all(marks.same_as(other.marks[layer]) for layer, marks in self.marks.items())
         )
 
 
@@ -127,8 +149,7 @@ def to_chunks(block: Passage) -> Iterator[tuple[str, bytes, bytes | None]]:
         if ids.any():
             yield layers.IDS + attribute, pack(ids), None
     for layer, marks in block.marks.items():
-        steps = np.diff(marks.offsets, prepend=0)
-        yield layers.MARKS + layer, pack(steps), compress(marks.texts.data)
+        yield layers.MARKS + layer, *pack_marks(marks)
 
 
 def from_chunks(found: Sequence[Sequence[Any]]) -> Passage:
@@ -150,5 +171,11 @@ def from_chunks(found: Sequence[Sequence[Any]]) -> Passage:
     )
 
 
+def pack_marks(marks: Marks) -> tuple[bytes, bytes]:
+    return pack(marks.numbers()), compress(marks.texts.data)
+
+
 def unpack_marks(numbers: bytes, texts: bytes) -> Marks:
-    return Marks(np.cumsum(unpack(numbers), dtype=np.int64), Texts(decompress(texts)))
+    own = Texts(decompress(texts))
+    steps, ids = np.split(unpack(numbers), [len(own)])
+    return Marks(np.cumsum(steps, dtype=np.int64), own, ids if len(ids) else None)

@@ -1,38 +1,51 @@
 """How regions, such as paragraphs and entities, are kept as marks on their first and last tokens.
 
-The opening mark's text is the region's metadata, written as in XML: `type="PERSON" id="3"`.
+The two marks of a region have the same id, which no other region of that name has in its document.
+The opening mark's text is a record of the region's fields. Fields whose keys start with `#` are
+hidden, and only the format that wrote them knows their meaning.
 """
 
-import re
 from collections.abc import Mapping
 
+from postil.arrays import Ints
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks
+
 OPENS, CLOSES = "<", ">"
-SENTENCE, PARAGRAPH, ENTITY = "s", "p", "ent"
+SENTENCE, PARAGRAPH, ENTITY, CONTRACTION = "s", "p", "ent", "contraction"
+# The field of a sentence that follows its words.
+TEXT = "text"
 
-PAIR = r"""([^\s="']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))"""
-ESCAPES = {
-    "&quot;": '"',
-    "&apos;": "'",
-    "&lt;": "<",
-    "&gt;": ">",
-    "&#9;": "\t",
-    "&#10;": "\n",
-    "&#13;": "\r",
-    "&#32;": " ",
-    "&amp;": "&",
-}
-_SPELLINGS = str.maketrans({plain: name for name, plain in ESCAPES.items() if plain not in "' "})
+# In a record, these stand before each key and each value.
+KEY, VALUE = "\x1e", "\x1f"
+_WITHOUT_SEPARATORS = str.maketrans(dict.fromkeys([KEY, VALUE], "\ufffd"))
 
 
-def spell(metadata: Mapping[str, str]) -> str:
-    """On one line, with no tab. Each key must be a name that XML allows."""
-    return " ".join(f'{key}="{value.translate(_SPELLINGS)}"' for key, value in metadata.items())
+def record_of(fields: Mapping[str, str]) -> str:
+    return "".join(
+        KEY + key.translate(_WITHOUT_SEPARATORS) + VALUE + value.translate(_WITHOUT_SEPARATORS)
+        for key, value in fields.items()
+    )
 
 
-def read(text: str) -> dict[str, str]:
-    return {key: unescape(a or b or c) for key, a, b, c in re.findall(PAIR, text)}
+def fields_of(record: str, with_hidden: bool = False) -> dict[str, str]:
+    """Of two fields with one key, the first counts."""
+    fields: dict[str, str] = {}
+    for field in record.split(KEY)[1:]:
+        key, _, value = field.partition(VALUE)
+        if with_hidden or not key.startswith("#"):
+            fields.setdefault(key, value)
+    return fields
 
 
-def unescape(text: str) -> str:
-    """Only XML's own entities: a raw `&` is common in corpora, as in `?a=1&copy=2`."""
-    return re.sub("|".join(ESCAPES), lambda found: ESCAPES[found[0]], text) if "&" in text else text
+def marks_of(
+    name: str, firsts: Ints, lasts: Ints, records: Texts | None = None
+) -> dict[str, Marks]:
+    """For a reader: the regions that start in a batch, and those that end in it.
+
+    They must nest. The importer gives them their ids.
+    """
+    return {
+        OPENS + name: Marks(firsts, records or Texts.blank(len(firsts))),
+        CLOSES + name: Marks(lasts, Texts.blank(len(lasts))),
+    }

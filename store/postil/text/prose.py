@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from postil.annotation import region_layers
 from postil.arrays import Ints, chained, distinct
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
@@ -100,12 +101,9 @@ def _cuts(bounds: Ints, size: int) -> Ints:
 
 def entities_in(snapshot: Snapshot, start: int, end: int) -> list[tuple[int, int, str]]:
     """The named entities of a range, as offsets from its start, each with its type."""
-    found = []
-    for name in ENTITY_REGIONS:
-        opens = snapshot.blocks.marks(regions.OPENS + name, start, end)
-        if len(opens):
-            closes = snapshot.blocks.marks(regions.CLOSES + name, start, end).offsets
-            ends = chained(closes + 1, end - start)[closes.searchsorted(opens.offsets)].tolist()
-            for (first, text), last in zip(opens.items(), ends, strict=True):
-                found.append((first, last, regions.read(text).get("type", "")))
-    return found
+    found = (
+        r for name in ENTITY_REGIONS for r in region_layers.touching(snapshot, name, start, end)
+    )
+    return [
+        (max(r.start - start, 0), min(r.end, end) - start, r.fields.get("type", "")) for r in found
+    ]

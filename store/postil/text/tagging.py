@@ -142,8 +142,5 @@ def _entity_marks(nlp: Language, docs: list[Doc]) -> dict[str, Marks]:
     outside = chained(np.flatnonzero(places != _INSIDE), len(places))
     lasts = outside[outside.searchsorted(firsts, "right")] - 1
     keys = types[firsts].tolist()
-    fields = {key: regions.spell({"type": nlp.vocab.strings[key]}) for key in set(keys)}
-    return {
-        regions.OPENS + regions.ENTITY: Marks(firsts, Texts.of(fields[key] for key in keys)),
-        regions.CLOSES + regions.ENTITY: Marks(lasts, Texts.of([""] * len(lasts))),
-    }
+    records = {key: regions.record_of({"type": nlp.vocab.strings[key]}) for key in set(keys)}
+    return regions.marks_of(regions.ENTITY, firsts, lasts, Texts.of(records[key] for key in keys))

@@ -1,4 +1,4 @@
-"""How a sentence is written follows its words: contractions, spacing and CoNLL-U's `# text`."""
+"""How a sentence is written follows its words: contractions, spacing and its field `text`."""
 
 import numpy as np
 import polars as pl
@@ -7,9 +7,11 @@ from postil.arrays import Bools
 from postil.editing.history.operations import SetMarks
 from postil.editing.rules.sentences import Sentences, mask
 from postil.storage.layers import ABSORBED, CONLLU_BEFORE, GLUED, SPACE, SPACED, SURFACE
+from postil.storage.regions import TEXT, record_of
 from postil.text.spacing import running_text
 
 _GLUE = "SpaceAfter=No"
+_TEXT_FIELD = record_of({TEXT: ""})
 
 
 def keep_spelling_true(sentences: Sentences) -> None:
@@ -57,9 +59,9 @@ def _rewrite_lines(s: Sentences) -> None:
         return
     offsets, old = lines["offset"].to_numpy(), lines["line"]
     columns = pl.DataFrame({name: s.value(name) for name in ("word", SPACE, SURFACE)})
-    texts = "# text = " + running_text(columns, s.starts, guess=False).str.strip_chars_end(" ")
+    texts = _TEXT_FIELD + running_text(columns, s.starts, guess=False).str.strip_chars_end(" ")
     respelled = s.count(s.changed("word") | s.changed(SPACE) | s.changed(SURFACE)) > 0
-    is_text = old.str.contains(r"^#\s*text\s*=") & pl.Series(respelled[offsets])
+    is_text = old.str.starts_with(_TEXT_FIELD) & pl.Series(respelled[offsets])
     new = texts.gather(s.sentence[offsets]).zip_with(is_text, old)
     cells = old.str.extract_groups(r"^([0-9]+-[0-9]+\t)[^\t]*(.*)$").struct.unnest()
     ranges = cells[:, 0] + s.value(SURFACE).gather(offsets) + cells[:, 1]

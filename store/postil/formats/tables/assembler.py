@@ -18,7 +18,7 @@ from postil.formats.tables.rows import Rows
 from postil.formats.tables.titles_and_totals import totals
 from postil.storage.layers import CONLLU_BEFORE
 from postil.storage.passage import Marks
-from postil.storage.regions import OPENS, SENTENCE, spell
+from postil.storage.regions import OPENS, SENTENCE, record_of
 
 
 class Assembler:
@@ -64,7 +64,7 @@ class Assembler:
             labels = frame[SID].gather(sentences).fill_null("")
             marks[OPENS + SENTENCE] = Marks.of(
                 [
-                    (at, spell({"id": label}))
+                    (at, record_of({"id": label}))
                     for at, label in zip(sentences.tolist(), labels, strict=True)
                 ]
             )

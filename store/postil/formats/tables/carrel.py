@@ -44,7 +44,7 @@ def enriched(batches: list[Batch]) -> Batch:
         try:
             if "ent" in source.companions:
                 for first, last, kind in _entities(source, joined, own):
-                    opens.append((start + first, regions.spell({"type": kind})))
+                    opens.append((start + first, regions.record_of({"type": kind})))
                     closes.append((start + last, ""))
             if "txt" in source.companions:
                 sentences = batch.sentences[slice(*batch.sentences.searchsorted([start, end]))]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from postil.annotation import region_layers
 from postil.annotation.relations import head_positions
 from postil.arrays import chained
 from postil.caches import Cache
@@ -21,9 +22,9 @@ from postil.query.engine.fields import (
     StoredField,
     code_numbers,
 )
-from postil.query.engine.regions import Regions
+from postil.query.engine.regions import RegionIndex
 from postil.query.syntax import tree
-from postil.storage.regions import OPENS, SENTENCE
+from postil.storage.regions import SENTENCE
 from postil.storage.snapshot import Snapshot
 from postil.wording import unknown
 
@@ -74,9 +75,7 @@ class Catalogue:
 
     def region_names(self) -> list[str]:
         def find() -> list[str]:
-            layers = self.snapshot.blocks.mark_layers
-            marked = [layer[1:] for layer in layers if layer.startswith(OPENS)]
-            return list(dict.fromkeys([SENTENCE, DOCUMENT, *marked]))
+            return list(dict.fromkeys([SENTENCE, DOCUMENT, *region_layers.names(self.snapshot)]))
 
         return self.cache.get("region names", find)
 
@@ -134,15 +133,14 @@ class Catalogue:
             raise QueryError(unknown("region", name, names), column)
         return found
 
-    def regions(self, name: str, column: int | None = None) -> Regions:
+    def regions(self, name: str, column: int | None = None) -> RegionIndex:
         main = self.region_name(name, column)
 
-        def load() -> Regions:
+        def load() -> RegionIndex:
             if main == DOCUMENT:
                 return regions.documents(self.snapshot)
-            if main == SENTENCE:
-                return regions.sentences(self.snapshot)
-            return regions.marked(self.snapshot, main)
+            found = region_layers.read(self.snapshot, main)
+            return RegionIndex(found.starts, found.ends, found.keys, found.values)
 
         return self.cache.get(("regions", main), load)
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from postil.arrays import Bools, Ints
+from postil.arrays import Bools, Ints, chained, changes
 from postil.caches import Cache
 from postil.progress import Progress
 from postil.query.engine.catalogue import DOCUMENT, Catalogue
 from postil.query.engine.conditions import Filter, prepare
 from postil.query.engine.fields import Field, RunField, code_texts
+from postil.query.engine.regions import levels_of
 from postil.query.syntax import limits, tree
 from postil.spans import Spans
 from postil.storage.regions import SENTENCE
@@ -45,7 +46,7 @@ class Context:
         catalogue = self.catalogue
         regions = catalogue.regions(region.name, region.column)
         everything = Spans(regions.starts, regions.ends)
-        if region.condition == tree.ANYTHING and regions.depths is None:
+        if region.condition == tree.ANYTHING and len(regions.levels) == 1:
             return [everything]
         count = len(regions.starts)
 
@@ -61,12 +62,9 @@ class Context:
         return [everything.pick(level[passed[level]]) for level in regions.levels]
 
     def outermost(self, region: tree.Region) -> Spans:
+        """Those that overlap are made one."""
         levels = self.levels(region)
-        if len(levels) == 1:
-            return levels[0]
-        starts = np.concatenate([level.starts for level in levels])
-        order = np.argsort(starts, kind="stable")
-        return Spans.covering(starts[order], np.concatenate([lv.ends for lv in levels])[order])
+        return levels[0] if len(levels) == 1 else Spans.covering(*_in_order(levels))
 
     def edges(self, edge: tree.Edge) -> Ints:
         found = [level.starts if edge.opens else level.ends for level in self.levels(edge.region)]
@@ -93,14 +91,15 @@ class Context:
 
         return self.snapshot.sentence_starts.derived.get(("breaks", region), make)
 
-    def allowed(self, within: tuple[tree.Region, ...], scope: Spans | None) -> Spans | None:
-        """Where matches may lie; None for everywhere."""
+    def allowed(self, within: tuple[tree.Region, ...], scope: Spans | None) -> list[Spans | None]:
+        """Where matches may lie; None for everywhere. Regions that overlap give several choices."""
+        choices = [scope]
         for region in within:
             tiles = self.catalogue.region_name(region.name, region.column) in (SENTENCE, DOCUMENT)
             if not tiles or region.condition != tree.ANYTHING:
-                spans = self.outermost(region)
-                scope = spans if scope is None else scope & spans
-        return scope
+                levels = _widest(self.levels(region))
+                choices = [s if some is None else some & s for some in choices for s in levels]
+        return choices
 
     def fence(self, within: tuple[tree.Region, ...], allowed: Spans | None) -> Bools:
         """The gaps that no match may cross."""
@@ -118,3 +117,19 @@ class Context:
             (id(fence), region, depth),
             lambda: (self.gap_mask(level.starts, level.ends, base=fence), fence),
         )[0]
+
+
+def _in_order(levels: list[Spans]) -> tuple[Ints, Ints]:
+    starts, ends = chained(*(each.starts for each in levels)), chained(*(e.ends for e in levels))
+    order = np.lexsort((-ends, starts))
+    return starts[order], ends[order]
+
+
+def _widest(levels: list[Spans]) -> list[Spans]:
+    """The regions that lie inside no other, again in groups within which none overlap."""
+    if len(levels) == 1:
+        return levels
+    starts, ends = _in_order(levels)
+    kept = changes(np.maximum.accumulate(ends))
+    starts, ends = starts[kept], ends[kept]
+    return [Spans(starts[level], ends[level]) for level in levels_of(starts, ends)]

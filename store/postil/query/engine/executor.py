@@ -45,18 +45,23 @@ def execute(
         raise QueryError(f"the strategy is {' or '.join(tree.STRATEGIES)}, not {strategy}")
     context = Context(view.snapshot, progress or Progress())
     context.progress.check()
-    allowed = context.allowed(query.within, view.limits)
+    choices = context.allowed(query.within, view.limits)
     where = None if query.where == tree.ANYTHING else context.filter(query.where)
     pattern = simplified(query.pattern)
-    if isinstance(pattern, tree.Token):
+    direction = RIGHT if (query.strategy or strategy) == "longest" else LEFT
+
+    def match_within(allowed: Spans | None) -> Matches:
+        if not isinstance(pattern, tree.Token):
+            sweep = Sweep(context, context.fence(query.within, allowed), direction)
+            return _match(sweep, pattern, allowed)
         starts = context.filter(pattern.condition).positions(context.progress)
         starts = starts if allowed is None else allowed.restrict(starts)
-        matches = Matches(starts, starts + 1, starts if pattern.target else None)
-    else:
-        direction = RIGHT if (query.strategy or strategy) == "longest" else LEFT
-        matches = _match(
-            Sweep(context, context.fence(query.within, allowed), direction), pattern, allowed
-        )
+        return Matches(starts, starts + 1, starts if pattern.target else None)
+
+    matches = _joined(list(map(match_within, choices)))
+    if len(choices) > 1:
+        origins, gaps = (matches.starts, matches.ends)[::direction]
+        matches = _best(Threads(gaps=gaps, origins=origins, targets=matches.targets), direction)
     return matches if where is None else matches.pick(np.flatnonzero(where.test(matches.starts)))
 
 
@@ -79,7 +84,10 @@ def _match(sweep: Sweep, pattern: tree.Pattern, allowed: Spans | None) -> Matche
         threads = sweep.run(rest, threads if known is None else sweep.consume(known, threads))
         return _best(threads, sweep.direction)
 
-    pieces = parallel.each(match_piece, _pieces(sweep, seeds))
+    return _joined(parallel.each(match_piece, _pieces(sweep, seeds)))
+
+
+def _joined(pieces: list[Matches]) -> Matches:
     if len(pieces) == 1:
         return pieces[0]
     return Matches(

@@ -8,7 +8,8 @@ import peewee as pw
 from postil.arrays import Ints, bounds_of
 from postil.storage import chunks, layers
 from postil.storage.blocks import block_table
-from postil.storage.packing import Texts, compress, decompress, pack, unpack
+from postil.storage.packing import Texts, compress, pack, unpack
+from postil.storage.passage import unpack_marks
 
 
 def _blocks(
@@ -46,12 +47,8 @@ def replace_marks(
     """Give other texts to the marks at some sorted positions that have the `old` ones."""
     for block, _, part, offsets in _blocks(db, positions):
         (blobs,) = chunks.of_layer(db, layers.MARKS + layer, [block])
-        places, texts = (
-            np.cumsum(unpack(blobs[0]), dtype=np.int64),
-            Texts(decompress(blobs[1])).to_list(),
-        )
-        for first, before, after in zip(
-            places.searchsorted(offsets).tolist(), old[part], new[part], strict=True
-        ):
+        marks = unpack_marks(*blobs)
+        texts, firsts = marks.texts.to_list(), marks.offsets.searchsorted(offsets).tolist()
+        for first, before, after in zip(firsts, old[part], new[part], strict=True):
             texts[texts.index(before, first)] = after
         chunks.put(db, block, (layers.MARKS + layer, blobs[0], compress(Texts.of(texts).data)))

@@ -14,11 +14,11 @@ from xml.parsers import expat
 from postil.formats.batch import Batch
 from postil.formats.headers import free_name
 from postil.formats.lines import MAX_RECORD_BYTES
+from postil.formats.markup import xml_attributes
 from postil.formats.markup.tei.rewriting import JOIN, WHITE_SPACE, Rewriting
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.reader import Options
 from postil.formats.source import Source
-from postil.storage import regions
 
 _MEANINGS = {"lemma": "lemma hw", "pos": "pos type ana ctag", "xpos": "c5", "feats": "msd"}
 _ROOT = re.compile(rb"<(\w+:)?(TEI(\.2)?|teiCorpus|bncDoc)[\s>]")
@@ -51,7 +51,7 @@ class TeiReader:
                 None, "this TEI has no <w> tokens. Save it as plain text to import it"
             )
         keys = Counter(
-            key for tag in set(tags) for key in regions.read(tag.decode(errors="replace"))
+            key for tag in set(tags) for key in xml_attributes.read(tag.decode(errors="replace"))
         )
         columns: dict[str, str] = {}
         for name, candidates in _MEANINGS.items():

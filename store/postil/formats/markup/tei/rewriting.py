@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from postil.formats.markup import xml_attributes
 from postil.formats.source import Source
-from postil.storage import regions
 
 # How a file shows which tokens have no space between them.
 JOIN, WHITE_SPACE = "join", "white space"
@@ -100,12 +100,15 @@ class Rewriting:
         return html.escape(found[0] if text is None else text).replace("&#x27;", "&apos;")
 
     def _document(self, found: re.Match[str]) -> str:
-        metadata = {"id": regions.read(found[1] or "").get("xml:id") or self._source.stem}
+        metadata = {"id": xml_attributes.read(found[1] or "").get("xml:id") or self._source.stem}
         for name in _HEADER_FIELDS:
             element = rf"(?s)<(?:\w+:)?{name}(?:\s[^>]*)?(?<!/)>(.*?)</(?:\w+:)?{name}>"
             if field := re.search(element, found[2] or ""):
-                metadata[name] = " ".join(regions.unescape(re.sub("<[^>]*>", "", field[1])).split())
-        return f"<#text {regions.spell({key: value for key, value in metadata.items() if value})}>"
+                metadata[name] = " ".join(
+                    xml_attributes.unescape(re.sub("<[^>]*>", "", field[1])).split()
+                )
+        given = {key: value for key, value in metadata.items() if value}
+        return f"<#text {xml_attributes.spell(given)}>"
 
 
 def _tag_lines(items: pl.DataFrame) -> pl.DataFrame:

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from postil.annotation.regions import keys_in
 from postil.formats.writer import spellings
-from postil.storage.regions import PAIR
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 
@@ -23,9 +23,8 @@ def encode_command(
     structures = {element: (0, ["id", *keys])}
     for (name,), found in regions.sort("start").group_by("name", maintain_order=True):
         ended = found["end"].sort().to_numpy().searchsorted(found["start"].to_numpy(), "right")
-        shapes = found["attributes"].str.replace_all(PAIR, "$1 ").unique(maintain_order=True)
         depth = int((np.arange(len(found)) - ended).max())
-        structures[str(name)] = (depth, " ".join(shapes).split())
+        structures[str(name)] = (depth, keys_in(found["record"]))
     declared = {
         name: f"{name}:{depth}" + "".join(f"+{k}" for k in dict.fromkeys(own) if _NAME.fullmatch(k))
         for name, (depth, own) in structures.items()

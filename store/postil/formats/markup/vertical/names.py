@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from postil.formats import headers
-from postil.storage import regions
+from postil.formats.markup import xml_attributes
 
 _COMMENT = re.compile(rb"^<!-- #postil (.*) -->", re.MULTILINE)
 
@@ -26,7 +26,7 @@ class TrueNames:
     def read(cls, head: bytes) -> Self:
         start = b"\n".join(head.split(b"\n", 2)[:2])
         found = _COMMENT.search(start)
-        said = regions.read(found[1].decode(errors="replace")) if found else {}
+        said = xml_attributes.read(found[1].decode(errors="replace")) if found else {}
 
         def pairs(prefix: str) -> tuple[tuple[str, str], ...]:
             return tuple(
@@ -41,7 +41,7 @@ class TrueNames:
         said = {"element": self.element} if self.element else {}
         said |= {f"attribute.{written}": name for written, name in self.attributes}
         said |= {f"key.{written}": name for written, name in self.keys}
-        return f"<!-- #postil {regions.spell(said)} -->\n" if said else ""
+        return f"<!-- #postil {xml_attributes.spell(said)} -->\n" if said else ""
 
     def of_columns(self, declared: list[str]) -> tuple[str, ...]:
         true = dict(self.attributes)

@@ -12,6 +12,7 @@ from postil.arrays import Bools, Ints, bounds_of
 from postil.formats import headers
 from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.lines import Lines, read_lines
+from postil.formats.markup import xml_attributes
 from postil.formats.markup.vertical.names import TrueNames
 from postil.formats.markup.vertical.structure import TAG, Structure
 from postil.formats.reader import Options
@@ -188,7 +189,8 @@ class _Reading:
             "gap", keep="last", maintain_order=True
         )
         marks[regions.OPENS + regions.SENTENCE] = Marks(
-            described["gap"].to_numpy(), Texts.of_series(described["attributes"])
+            described["gap"].to_numpy(),
+            Texts.of_series(xml_attributes.to_records(described["attributes"])),
         )
         glue = tags.filter(is_glue & (pl.col("gap") > 0))["gap"].to_numpy()
         if self._reader.has_glue or len(glue):
@@ -271,4 +273,4 @@ def _tags(lines: Lines, widths: Ints) -> tuple[Ints, pl.DataFrame]:
 
 def _unescaped(column: pl.Series) -> pl.Series:
     escaped = column.str.contains("&", literal=True).arg_true()
-    return column.scatter(escaped, column.gather(escaped).str.replace_many(regions.ESCAPES))
+    return column.scatter(escaped, column.gather(escaped).str.replace_many(xml_attributes.ESCAPES))

@@ -6,8 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from postil.formats.batch import Opening, numbered
+from postil.formats.markup import xml_attributes
 from postil.formats.source import Source
 from postil.storage import layers, regions
+from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 
 MAX_DEPTH = 100
@@ -75,7 +77,7 @@ class Structure:
             if not self._inside and not self._has_tokens:
                 self._wrappers, self._open = self._wrappers + self._open, []
             self.end_document(position)
-            self._document, self._inside = regions.read(attributes), True
+            self._document, self._inside = xml_attributes.read(attributes), True
             return
         self._names.add(name)
         if len(self._open) + len(self._wrappers) >= MAX_DEPTH:
@@ -125,6 +127,9 @@ class Structure:
             for layer, found in self._marks.items()
             if found
         }
+        for layer in [layer for layer in marks if layer.startswith(regions.OPENS)]:
+            records = xml_attributes.to_records(marks[layer].texts.to_series())
+            marks[layer] = Marks(marks[layer].offsets, Texts.of_series(records))
         self._openings, self._marks = [], defaultdict(list)
         return openings, marks
 
@@ -144,7 +149,7 @@ class Structure:
         metadata = {self._true_keys.get(key, key): value for key, value in own.items()}
         metadata |= self._hidden
         for wrapper in self._wrappers:
-            for key, value in regions.read(wrapper.attributes).items():
+            for key, value in xml_attributes.read(wrapper.attributes).items():
                 metadata.setdefault(re.sub("^#", "", f"{wrapper.name}_{key}"), value)
         if self._wrappers:
             metadata[layers.WRAPPERS] = json.dumps([[w.name, w.attributes] for w in self._wrappers])

@@ -10,6 +10,7 @@ import polars as pl
 
 from postil.formats import headers
 from postil.formats.batch import Batch, Opening
+from postil.formats.markup import xml_attributes
 from postil.formats.markup.vertical.cwb import encode_command
 from postil.formats.markup.vertical.names import TrueNames, xml_name
 from postil.formats.writer import (
@@ -23,7 +24,7 @@ from postil.formats.writer import (
     spellings,
     write_lines,
 )
-from postil.storage import layers, regions
+from postil.storage import layers
 from postil.storage.passage import Marks
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;"}
@@ -145,7 +146,7 @@ def _region_tags(found: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     found = found.sort("start", "end", "usual", "index", descending=[False, True, True, False])
     spelled = pl.concat_str(
         "name",
-        _on_one_line(pl.col("attributes")).replace("", None),
+        _on_one_line(pl.lit(xml_attributes.from_records(found["record"]))).replace("", None),
         separator=" ",
         ignore_nulls=True,
     )
@@ -177,7 +178,7 @@ class _DocumentTags:
             inherited = {
                 f"{name}_{key}": value
                 for name, text in reversed(wrappers)
-                for key, value in regions.read(text).items()
+                for key, value in xml_attributes.read(text).items()
             }
             # A value that differs from the enclosing tag's overrules it, even an empty one.
             own = {
@@ -185,7 +186,7 @@ class _DocumentTags:
                 for key in self._keys | inherited
                 if metadata.get(key, "") != inherited.get(key, "")
             }
-            tags.append(f"<{self._element} {regions.spell({'id': opening.name} | own)}>")
+            tags.append(f"<{self._element} {xml_attributes.spell({'id': opening.name} | own)}>")
         return tags
 
 

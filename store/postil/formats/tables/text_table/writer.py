@@ -6,6 +6,7 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from postil.annotation.regions import values_in
 from postil.arrays import Ints, run_at
 from postil.formats import headers
 from postil.formats.batch import Batch
@@ -23,10 +24,8 @@ def cells_of(batch: Batch, table: pl.DataFrame, style: Style) -> pl.DataFrame:
     if style.has_labels:
         labels = pl.repeat("", len(batch.sentences), eager=True)
         if marks := batch.marks.get(regions.OPENS + regions.SENTENCE):
-            ids = marks.texts.to_series().str.extract(r'id="([^"]*)"').fill_null("")
-            labels.scatter(
-                run_at(batch.sentences, marks.offsets), ids.str.replace_many(regions.ESCAPES)
-            )
+            ids = values_in(marks.texts.to_series(), "id").fill_null("")
+            labels.scatter(run_at(batch.sentences, marks.offsets), ids)
         made[SID] = labels.gather(run_at(batch.sentences, np.arange(len(batch))))
     if layers.SPACE in made and layers.SPACE in batch.tokens:
         is_literal = "whitespace" in headers.key(style.columns[layers.SPACE])

@@ -7,9 +7,7 @@ import numpy as np
 
 from postil.arrays import Ints, chained, distinct
 from postil.formats.batch import Batch
-from postil.storage.packing import Texts
-from postil.storage.passage import Marks
-from postil.storage.regions import CLOSES, OPENS, PARAGRAPH
+from postil.storage.regions import PARAGRAPH, marks_of
 
 NEW_PARAGRAPH = r"^#\s*newpar\b"
 
@@ -25,13 +23,8 @@ def with_paragraphs(pieces: Iterator[tuple[Batch, Ints]]) -> Iterator[Batch]:
         ends = stops[stops.searchsorted(chained(0, starts) if is_open else starts, "right")]
         is_open = len(batch) in ends[-1:] and piece is not None and 0 not in _stops(*piece)[:1]
         lasts = ends[: len(ends) - is_open] - 1
-        marks = {OPENS + PARAGRAPH: _bare(starts), CLOSES + PARAGRAPH: _bare(lasts)}
-        yield replace(batch, marks=batch.marks | marks)
+        yield replace(batch, marks=batch.marks | marks_of(PARAGRAPH, starts, lasts))
 
 
 def _stops(batch: Batch, starts: Ints) -> Ints:
     return distinct(starts, np.array([opening.offset for opening in batch.openings], np.int64))
-
-
-def _bare(offsets: Ints) -> Marks:
-    return Marks(offsets, Texts(b"\0" * len(offsets)))

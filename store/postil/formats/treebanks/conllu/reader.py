@@ -15,11 +15,13 @@ from postil.formats.headers import is_header, is_pattern
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options
 from postil.formats.source import Source
+from postil.formats.treebanks.conllu.comments import to_records
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.formats.treebanks.conllu.layout import STANDARD, Layout, attribute_name, lay_out
 from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH, with_paragraphs
 from postil.formats.treebanks.conllu.violations import note_oddities
 from postil.storage import layers
+from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 
 _FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*+([^\n]*)")
@@ -126,8 +128,9 @@ def _marks(layout: Layout) -> tuple[dict[str, Marks], Ints]:
     trails &= ~has_next | (layout.blocks[after] != layout.blocks[rows])
     leads = has_next & ~trails
     lines.note(rows[~(leads | trails)], "lines with no token after them were left out.")
+    records = to_records(lines.texts(rows[leads]).to_series())
     marks = {
-        layers.CONLLU_BEFORE: Marks(following[leads], lines.texts(rows[leads])),
+        layers.CONLLU_BEFORE: Marks(following[leads], Texts.of_series(records)),
         layers.CONLLU_AFTER: Marks(following[trails] - 1, lines.texts(rows[trails])),
     }
     return marks, np.where(leads, following, -1)[rows.searchsorted(layout.comment_rows)]

@@ -11,6 +11,7 @@ from postil.arrays import Bools, Ints, chained, run_at
 from postil.formats.batch import Batch
 from postil.formats.contractions import IS_RESPELLED
 from postil.formats.treebanks.conllu.cells import Cells
+from postil.formats.treebanks.conllu.comments import to_lines
 from postil.formats.treebanks.conllu.documents import DECLARATION, DocumentComments
 from postil.formats.treebanks.conllu.layout import STANDARD
 from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
@@ -72,7 +73,7 @@ def _write(
             starts = np.array([0, *(opening.offset for opening in batch.openings)])
             native = np.array([native[-1], *(o.format == "conllu" for o in batch.openings)])
             own = native[run_at(starts, np.arange(len(batch)))]
-            before = batch.marks.get(layers.CONLLU_BEFORE, Marks.of([]))
+            before = to_lines(batch.marks.get(layers.CONLLU_BEFORE, Marks.of([])))
             after = batch.marks.get(layers.CONLLU_AFTER, Marks.of([]))
             if mixes_columns:
                 declared[:-1] = []

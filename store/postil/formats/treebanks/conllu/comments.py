@@ -1,0 +1,53 @@
+"""Comments of the form `# key = value`, to and from the fields of their sentence.
+
+Each becomes a record of one field, in its line's place. Any other line is kept as it is.
+"""
+
+import polars as pl
+
+from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION
+from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks
+from postil.storage.regions import KEY, VALUE, fields_of
+
+_NAME = r"[\w:.-]+"
+# The hidden field that keeps a line which is spaced in any other way, until it is edited.
+_AS_WRITTEN = f"{KEY}#conllu{VALUE}"
+
+
+def to_records(lines: pl.Series) -> pl.Series:
+    line = pl.first()
+    is_other = line.str.contains("|".join([ABOUT_DOCUMENT, DECLARATION, NEW_PARAGRAPH]))
+    is_usual = line.str.contains(f"^# {_NAME} = ") & ~is_other
+    usual = KEY + line.str.strip_prefix("# ").str.replace(" = ", VALUE, literal=True)
+    found = lines.to_frame().select(
+        records=pl.when(is_usual).then(usual).otherwise(line), is_left=~is_usual & ~is_other
+    )
+    rows = found["is_left"].arg_true()
+    left = lines.gather(rows)
+    parts = left.str.extract_groups(rf"^#\s*({_NAME})\s*= ?(.*)").struct.unnest()
+    unusual = KEY + parts[:, 0] + VALUE + parts[:, 1] + _AS_WRITTEN + left
+    return found["records"].scatter(rows, unusual.fill_null(left))
+
+
+def to_lines(marks: Marks) -> Marks:
+    text = pl.first()
+    usual = "# " + text.str.strip_prefix(KEY).str.replace(VALUE, " = ", literal=True)
+    records = marks.texts.to_series()
+    lines = records.to_frame().select(
+        pl.when(text.str.starts_with(KEY)).then(usual).otherwise(text)
+    )
+    rows = records.str.contains(_AS_WRITTEN, literal=True).arg_true()
+    written = records.gather(rows).str.splitn(_AS_WRITTEN, 2).struct[1]
+    return Marks(marks.offsets, Texts.of_series(lines.to_series().scatter(rows, written)))
+
+
+def merged_comments(first: list[str], second: list[str]) -> list[str]:
+    """For two sentences that are joined. Of the second's, those that the first has no like of."""
+
+    def key(comment: str) -> str:
+        return next(iter(fields_of(comment)), None) or comment.partition("=")[0].strip()
+
+    taken = {*map(key, first), "# newpar", "# newdoc id"}
+    return first + [comment for comment in second if key(comment) not in taken]

@@ -1,0 +1,52 @@
+"""Giving ids to the marks of regions that nest, as readers hand them over."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from postil.arrays import MAX_TOKENS, Ints, chained
+from postil.storage.passage import Marks
+from postil.storage.regions import CLOSES, OPENS, SENTENCE
+
+
+class RegionIds:
+    """Counts the regions of each name from 1. A region may run on from one batch into the next."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+        self._unclosed: dict[str, Ints] = {}
+
+    def given(self, marks: dict[str, Marks]) -> dict[str, Marks]:
+        marks = dict(marks)
+        for name in region_names(marks):
+            count, starting = self._counts.get(name, 0), len(marks.get(OPENS + name, ()))
+            self._counts[name] = count + starting
+            ids = count + 1 + np.arange(starting)
+            self._unclosed[name] = give_ids(marks, name, ids, self._unclosed.get(name, ids[:0]))
+        return marks
+
+
+def region_names(marks: dict[str, Marks]) -> set[str]:
+    """A sentence's mark only describes it, and needs no id."""
+    return {layer[1:] for layer in marks if layer.startswith((OPENS, CLOSES))} - {SENTENCE}
+
+
+def give_ids(marks: dict[str, Marks], name: str, ids: Ints, unclosed: Ints) -> Ints:
+    """`ids` are for the opening marks, and `unclosed` those of the regions that are open already.
+
+    Returns those of the regions that are still open afterwards, the outermost first.
+    """
+    opens, closes = (marks.get(side + name, Marks.of([])) for side in (OPENS, CLOSES))
+    starts, every_id = chained(np.full(len(unclosed), -1), opens.offsets), chained(unclosed, ids)
+    ends = chained(closes.offsets + 1, np.full(len(starts) - len(closes), MAX_TOKENS))
+    # A region's closing mark is the next one that returns to the depth at which it opened.
+    depths = np.arange(len(starts)) - ends.searchsorted(starts, side="right")
+    closing_depths = starts.searchsorted(ends) - np.arange(len(ends)) - 1
+    closed = np.empty_like(every_id)
+    closed[np.argsort(closing_depths, kind="stable")] = every_id[np.argsort(depths, kind="stable")]
+    if len(opens):
+        marks[OPENS + name] = replace(opens, ids=ids)
+    if len(closes):
+        own = closed[: len(closes)]
+        marks[CLOSES + name] = replace(closes, ids=own[np.lexsort((own, closes.offsets))])
+    return closed[len(closes) :][::-1]
