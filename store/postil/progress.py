@@ -1,6 +1,6 @@
 """The link between long work and whoever waits for it: progress out, cancellation in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from postil.errors import Cancelled
 
@@ -18,6 +18,12 @@ class Progress:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+
+    def checked[T](self, items: Iterable[T]) -> Iterator[T]:
+        """The same items, with a check for cancellation before each."""
+        for item in items:
+            self.check()
+            yield item
 
     def report(self, done: float, total: float) -> None:
         if self._listener is not None:

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from postil.text.damage import mend
+from postil.text.damage import correction_of
 
 
 def prose(first, count):
@@ -117,7 +117,7 @@ def test_lower_cased_text_has_missed_breaks_too(corpus_of):
     assert found.select("sid", "tid").rows() == [(4, 5)]
 
 
-def test_a_break_that_was_decided_is_not_doubted(corpus_of):
+def test_a_break_that_was_decided_is_not_reported(corpus_of):
     corpus = corpus_of(d="see vol . 3 .\nIt rained . Then it stopped .\nsee vol .\n3 .")
     assert corpus.findings().filter(attribute="sentence")["position"].sort().to_list() == [8, 15]
     corpus.split_sentence(3)
@@ -127,7 +127,7 @@ def test_a_break_that_was_decided_is_not_doubted(corpus_of):
     assert corpus.findings().filter(attribute="sentence")["position"].to_list() == [15]
 
 
-def test_confirming_a_tag_answers_the_doubt(corpus_of):
+def test_confirming_a_tag_closes_its_finding(corpus_of):
     corpus = corpus_of(d="\n".join(["fog/NOUN ./PUNCT"] * 9 + ["fog/NOUN ./X"]))
     assert corpus.findings()["position"].to_list() == [19]
     assert corpus.reviewer().set([17, 19], {"pos": "X"}, confirm=True) == 1
@@ -156,14 +156,14 @@ def test_a_running_head_is_found(corpus_of):
     ],
 )
 def test_damage_is_mended_and_a_guess_is_called_one(word, text, certain):
-    found = mend(word, pl.Series(["cafe", "café"]))
+    found = correction_of(word, pl.Series(["cafe", "café"]))
     assert (found.is_certain, "guess" in found.reason) == (certain, not certain)
     assert found.text == text or word == "â€"
 
 
 @pytest.mark.parametrize("word", ["βάρος", "Вода", "São", "château", "πως", "Ärger"])
 def test_real_words_are_not_taken_for_damage(word):
-    assert mend(word) is None
+    assert correction_of(word) is None
 
 
 @pytest.mark.parametrize("text", ["a", ". 1", "a/N\nb/V"])

@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from postil.checks.tag_model import TaggedText, doubtful_tags, doubts, tally, tokens
+from postil.checks.tag_model import counts, ranking, tokens
+from postil.checks.tag_model.ranking import find_unlikely_tags
+from postil.checks.tag_model.tokens import TaggedText
 from postil.errors import Cancelled
 from postil.progress import Progress
 
@@ -30,7 +32,7 @@ def text_of(sentences):
 
 def findings(text, limit=1000):
     """The word, its tag and the suggested one."""
-    found = doubtful_tags(text, limit, Progress())
+    found = find_unlikely_tags(text, limit, Progress())
     words = text.word_values.gather(text.words[found.positions])
     tags = text.tag_values.gather(text.tags[found.positions])
     return list(zip(words, tags, text.tag_values.gather(found.suggestions), strict=True))
@@ -55,7 +57,7 @@ CLEAN = [
 ] * 3
 
 
-def test_slips_sown_in_an_ambiguous_text_come_first():
+def test_mistakes_added_to_an_ambiguous_text_come_first():
     rng = random.Random(0)
     either, nouns = ["walks", "plans", "talks", "runs"], ["dogs", "cats", "birds", "maps", "ships"]
     sentences = [
@@ -67,16 +69,16 @@ def test_slips_sown_in_an_ambiguous_text_come_first():
     slips = rng.sample(range(len(right.tags)), 60)
     tags, used = right.tags.copy(), set(right.tags.tolist())
     tags[slips] = [rng.choice(sorted(used - {tags[at]})) for at in slips]
-    found = doubtful_tags(replace(right, tags=tags), 60, Progress())
+    found = find_unlikely_tags(replace(right, tags=tags), 60, Progress())
     assert len(set(found.positions.tolist()) & set(slips)) >= 54
     assert (found.suggestions == right.tags[found.positions]).sum() >= 50
 
 
 def test_one_slip_is_found_with_its_evidence():
     text = text_of([*CLEAN, "the/DET Dog/VERB eats/VERB ./PUNCT"])
-    found = doubtful_tags(text, 10, Progress())
+    found = find_unlikely_tags(text, 10, Progress())
     assert findings(text) == [("Dog", "VERB", "NOUN")]
-    assert [counts.tolist() for counts in astuple(found)[3:]] == [[9], [9], [36], [36]]
+    assert [each.tolist() for each in astuple(found)[3:]] == [[9], [9], [36], [36]]
 
 
 def test_a_second_use_that_fits_its_context_ranks_below_a_slip():
@@ -90,7 +92,7 @@ def test_a_second_use_that_fits_its_context_ranks_below_a_slip():
 def test_the_counts_are_exact(tags, monkeypatch):
     monkeypatch.setattr(tokens, "_PIECE", 1000)
     text = noisy(tags)
-    found = doubtful_tags(text, 200, Progress())
+    found = find_unlikely_tags(text, 200, Progress())
     words = [word.lower() for word in text.word_values.gather(text.words)]
     own, edges = text.tags.tolist(), {*text.sentence_starts.tolist(), len(words)}
     frames = [
@@ -112,13 +114,13 @@ def test_the_counts_are_exact(tags, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "name", "value"),
-    [(tally, "_DENSE_CELLS", 0), (tokens, "_PIECE", 777), (doubts, "_CANDIDATE_CELLS", 0)],
+    [(counts, "_DENSE_CELLS", 0), (tokens, "_PIECE", 777), (ranking, "_CANDIDATE_CELLS", 0)],
 )
 def test_the_ways_of_saving_work_keep_the_findings(module, name, value, monkeypatch):
     text = noisy(12)
-    expected = doubtful_tags(text, 200, Progress())
+    expected = find_unlikely_tags(text, 200, Progress())
     monkeypatch.setattr(module, name, value)
-    found = doubtful_tags(text, 200, Progress())
+    found = find_unlikely_tags(text, 200, Progress())
     assert found.positions.tolist() == expected.positions.tolist()
     assert found.scores == pytest.approx(expected.scores, abs=1e-4)
 
@@ -140,14 +142,14 @@ def test_thousands_of_tags_take_little_memory():
     [[], ["a/X"], ["a/X b/X", "a/X"], ["a/ b/"], ["a/X a/ a/X"], CLEAN, [*CLEAN, "the/ cat/NOUN"]],
     ids=["empty", "one token", "one tag", "no tags", "one tag or none", "clean", "untagged"],
 )
-def test_nothing_to_doubt(sentences):
-    found = doubtful_tags(text_of(sentences), 10, Progress())
+def test_nothing_to_find(sentences):
+    found = find_unlikely_tags(text_of(sentences), 10, Progress())
     assert [len(array) for array in astuple(found)] == [0] * 7
 
 
 @pytest.mark.parametrize("sentences", [["a/X a/Y"], ["/X", "/Y", "/X"], ["A/X", "b/Y c/"]])
 def test_tiny_texts_give_sound_scores(sentences):
-    scores = doubtful_tags(text_of(sentences), 10, Progress()).scores
+    scores = find_unlikely_tags(text_of(sentences), 10, Progress()).scores
     assert ((scores > 0) & (scores < 0.8)).all()
 
 
@@ -169,9 +171,9 @@ def test_a_lemma_speaks_for_a_word_seen_once():
 
 def test_progress_rises_and_can_be_cancelled():
     text, seen = noisy(12), []
-    doubtful_tags(text, 10, Progress(seen.append))
+    find_unlikely_tags(text, 10, Progress(seen.append))
     assert seen == sorted(seen)
     assert (seen[0], seen[-1]) == (0, 1)
     progress = Progress(lambda done: progress.cancel() if done > 0.5 else None)
     with pytest.raises(Cancelled):
-        doubtful_tags(text, 10, progress)
+        find_unlikely_tags(text, 10, progress)

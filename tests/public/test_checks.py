@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from postil.checks.tag_model import TaggedText, doubtful_tags
+from postil.checks.tag_model.ranking import find_unlikely_tags
+from postil.checks.tag_model.tokens import TaggedText
 from postil.progress import Progress
 from tests.checks.test_tag_model import findings
 from tests.public.data import TABLES, shared
@@ -97,7 +98,7 @@ def text_in(corpus):
 def test_finds_the_mistakes_of_a_real_tagger(new_corpus):
     text = text_in(new_corpus(shared("oracle/ewt-machine-tagged.tsv")))
     gold = np.array(shared("oracle/ewt-gold-tags.txt").read_text("utf-8").split())
-    found = doubtful_tags(text, 1000, Progress())
+    found = find_unlikely_tags(text, 1000, Progress())
     names, right = text.tag_values.to_numpy(), gold[found.positions]
     wrong = names[text.tags[found.positions]] != right
     assert wrong[:100].sum() >= 80

@@ -6,7 +6,7 @@ import pytest
 
 from postil.errors import Cancelled
 from postil.progress import Progress
-from postil.text.repair import Repair, repair, vocabulary
+from postil.text.repair import Repair, learning, repair
 from tests.benchmarks.repair import shatter, word_f1
 from tests.text.essays import ESSAY, FRENCH
 
@@ -92,7 +92,7 @@ def test_a_list_beside_shattered_text_is_left_alone(choices):
 
 def test_a_fused_table_is_reported():
     digits = "12 7 93 40 5 61 88 2 30"
-    assert repair(shatter(f"{PROSE} Totals {digits} follow.")).doubtful == [ink(digits)]
+    assert repair(shatter(f"{PROSE} Totals {digits} follow.")).fused_numbers == [ink(digits)]
 
 
 @pytest.mark.parametrize(
@@ -113,10 +113,10 @@ def test_a_fused_table_is_reported():
     ids=lambda text: ascii(text[:12]),
 )
 def test_other_text_is_left_alone_without_loading_words(text, monkeypatch):
-    monkeypatch.setattr(vocabulary, "english", None)
+    monkeypatch.setattr(learning, "english", None)
     repaired = repair(text)
     assert repaired.text is text
-    assert (repaired.share, repaired.doubtful) == (0.0, [])
+    assert (repaired.share, repaired.fused_numbers) == (0.0, [])
 
 
 @pytest.mark.parametrize("prose", [ESSAY, FRENCH], ids=["English", "French"])

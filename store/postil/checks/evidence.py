@@ -1,8 +1,8 @@
-"""What every check is given, and the one way in which it reports."""
+"""The corpus as every check sees it, and the one way in which a check reports."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,10 @@ from postil.query.engine.context import Context
 from postil.spans import Spans
 from postil.storage.regions import SENTENCE
 from postil.storage.snapshot import Snapshot
+from postil.view import View
 
-# No reviewer gets further than this through one kind of finding before checking again.
-MOST_OF_A_KIND = 20_000
+# A reviewer will run the checks again long before getting through this many of one kind.
+MAX_PER_KIND = 20_000
 _PIECE = 1 << 18
 SCHEMA = pl.Schema(
     {
@@ -33,20 +34,18 @@ SCHEMA = pl.Schema(
     }
 )
 
-type Texts = str | pl.Series | Sequence[str]
-
 
 class Evidence:
     """The corpus as arrays of ids. `*_values` turn an id into its text.
 
-    The `hidden` tokens have no word, lemma or tag here, so they speak for nothing.
+    Tokens that are left out have the empty word, lemma and tag here, so no statistic counts them.
+    Findings are reported only inside `scope`.
     """
 
-    def __init__(
-        self, snapshot: Snapshot, scope: Spans | None, hidden: Spans, progress: Progress
-    ) -> None:
+    def __init__(self, view: View, scope: Spans | None, progress: Progress) -> None:
+        self._view, snapshot = view, view.snapshot
         self.snapshot, self.scope, self.progress = snapshot, scope, progress
-        positions = hidden.positions()
+        positions = view.left_out.positions()
         self.words, self.word_counts = _without(snapshot, "word", positions)
         self.tags, self.tag_counts = _without(snapshot, "pos", positions)
         self.lemmas, _ = _without(snapshot, "lemma", positions)
@@ -55,11 +54,15 @@ class Evidence:
         )
         self.sentences = snapshot.sentence_starts.whole()
         context = Context(snapshot, progress)
-        # Each has a place for the end of the corpus too.
-        self.opens_sentence, self.opens_document = (
-            context.breaks(SENTENCE),
-            context.breaks(DOCUMENT),
-        )
+        # Each has one more item than there are tokens, for the end of the corpus.
+        self.opens_sentence = context.breaks(SENTENCE)
+        self.opens_document = context.breaks(DOCUMENT)
+
+    def with_left_out_text(self) -> Evidence:
+        """The same, but the statistics count every token."""
+        if not len(self._view.left_out):
+            return self
+        return Evidence(replace(self._view, include_excluded=True), self.scope, self.progress)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -78,13 +81,19 @@ class Evidence:
         found: Ints = np.flatnonzero(wanted.take(self.words[piece])) + piece.start
         return found
 
-    def pieces(self) -> Iterator[slice]:
-        """What is worked out for every token takes less time and memory a piece at a time."""
-        for piece in parallel.slices(len(self), _PIECE):
-            self.progress.check()
-            yield piece
+    def uses(self, words: pl.DataFrame) -> pl.DataFrame:
+        """For a table with a row a word `id`: a row for each token, with its `position`."""
+        wanted = np.zeros(len(self.word_values), bool)
+        wanted[words["id"].to_numpy()] = True
+        at = self.where(wanted)
+        tokens = pl.DataFrame({"position": at, "id": self.words[at].astype(np.int64)})
+        return tokens.join(words, on="id", maintain_order="left")
 
-    def varying(self, column: Ints) -> Bools:
+    def pieces(self) -> Iterator[slice]:
+        """Work on every token takes less time and memory in pieces."""
+        return self.progress.checked(parallel.slices(len(self), _PIECE))
+
+    def has_several(self, column: Ints) -> Bools:
         """For each word id, whether the word has more than one of the column's values."""
         some_value = np.zeros(len(self.word_values), column.dtype)
         varies = np.zeros(len(self.word_values), bool)
@@ -105,14 +114,44 @@ class Evidence:
     def is_alphabetic(self) -> Bools:
         return self.matching(r"\p{L}[\p{L}\p{M}]*")
 
-    def few(self, positions: Ints, scores: Floats | None = None) -> Ints:
-        """Which of some findings are in the scope, and among the best of their kind."""
-        kept = np.arange(len(positions))
+    def findings(
+        self,
+        table: pl.DataFrame,
+        *,
+        kind: str,
+        attribute: str,
+        action: str,
+        suggestion: str | pl.Expr,
+        reason: str | pl.Expr,
+        group: str | pl.Expr,
+        score: float | Floats | pl.Expr,
+    ) -> pl.DataFrame:
+        """A finding for each of the best rows in scope. Rows have a `position`, perhaps a `length`.
+
+        `action` says what accepting does; it is empty where there is nothing to suggest. The three
+        texts are templates for `pl.format`. They may name the table's columns, and the `word`,
+        `lemma` and `tag` at the position.
+        """
+        table = table.with_columns(score=score)
         if self.scope is not None:
-            kept = kept[self.scope.holds(positions)]
-        if scores is not None and len(kept) > MOST_OF_A_KIND:
-            kept = np.sort(kept[np.argsort(-scores[kept], kind="stable")[:MOST_OF_A_KIND]])
-        return kept[:MOST_OF_A_KIND]
+            table = table.filter(self.scope.holds(table["position"].to_numpy()))
+        if len(table) > MAX_PER_KIND:
+            table = table.filter(pl.col("score").rank("ordinal", descending=True) <= MAX_PER_KIND)
+        at = table["position"].to_numpy()
+        table = table.with_columns(
+            kind=pl.lit(kind),
+            attribute=pl.lit(attribute),
+            action=pl.lit(action),
+            length="length" if "length" in table else 1,
+            word=self.texts(at),
+            lemma=self.lemma_values.gather(self.lemmas[at]),
+            tag=self.tag_values.gather(self.tags[at]),
+        )
+        for name, text in {"suggestion": suggestion, "reason": reason, "group": group}.items():
+            table = table.with_columns(
+                (pl.format(text) if isinstance(text, str) else text).alias(name)
+            )
+        return table.select(SCHEMA.names()).cast(SCHEMA)
 
 
 def _without(snapshot: Snapshot, attribute: str, hidden: Ints) -> tuple[Ints, Ints]:
@@ -125,49 +164,13 @@ def _without(snapshot: Snapshot, attribute: str, hidden: Ints) -> tuple[Ints, In
     return ids, counts
 
 
-def findings(
-    kind: str,
-    positions: Ints,
-    *,
-    attribute: str,
-    action: str,
-    suggestion: Texts,
-    reason: Texts,
-    group: Texts,
-    score: float | Floats,
-    length: int | Ints = 1,
-) -> pl.DataFrame:
-    """`action` says what accepting does; it is empty where there is nothing to suggest."""
-    given: tuple[Any, ...] = (
-        positions,
-        kind,
-        attribute,
-        suggestion,
-        reason,
-        score,
-        action,
-        length,
-        group,
-    )
-    columns = []
-    for (name, dtype), value in zip(SCHEMA.items(), given, strict=True):
-        column = (
-            pl.repeat(value, len(positions), eager=True)
-            if isinstance(value, str | int | float)
-            else pl.Series(value)
-        )
-        columns.append(column.cast(dtype).alias(name))
-    return pl.DataFrame(columns)
+def with_commonest(counts: pl.DataFrame, key: Sequence[str], column: str) -> pl.DataFrame:
+    """To counts (`len`) of a column's values, add each key's commonest (`usual`) and its count."""
+    commonest = counts.sort("len", column).unique(key, keep="last")
+    return counts.join(commonest.select(*key, usual=column, most="len"), on=key)
 
 
-def in_quotes(texts: pl.Series) -> pl.Series:
-    return "“" + texts.str.slice(0, 40) + "”"
-
-
-def numbers(values: Ints) -> pl.Series:
-    return pl.Series(values).cast(pl.String)
-
-
-def in_other_uses(agreeing: Ints, uses: Ints) -> pl.Series:
-    several = " in " + numbers(agreeing) + " of " + numbers(uses) + " other uses"
-    return several.replace(" in 1 of 1 other uses", " in its one other use")
+def in_other_uses() -> pl.Expr:
+    """For a reason: how many of a word's `others` are `agreeing` with the suggestion."""
+    several = pl.format("in {agreeing} of {others} other uses")
+    return several.replace("in 1 of 1 other uses", "in its one other use")

@@ -16,10 +16,10 @@ from postil.checks.text import (
     sentence_breaks,
 )
 from postil.editing import states
+from postil.editing.history.edits import SET
 from postil.editing.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.progress import Progress
 from postil.query.tables import address_table
-from postil.spans import Spans
 from postil.storage.layers import EXCLUDED
 from postil.storage.snapshot import Snapshot
 from postil.view import View, flagged
@@ -39,8 +39,6 @@ CHECKS: tuple[Check, ...] = (
     damaged_characters.check,
     back_matter.check,
 )
-# Leaving out one page's number or header must not hide those of the other pages.
-_OF_PAGES = (running_heads.check, page_numbers.check)
 
 
 def find(view: View, progress: Progress) -> pl.DataFrame:
@@ -50,20 +48,19 @@ def find(view: View, progress: Progress) -> pl.DataFrame:
         view = view.narrowed(reviewed.complement(len(snapshot)))
     tables = [pl.DataFrame(schema=SCHEMA)]
     if len(snapshot):
-        evidence = Evidence(snapshot, view.limits, view.left_out, progress)
-        pages = Evidence(snapshot, view.limits, Spans.of([]), progress)
+        evidence = Evidence(view, view.limits, progress)
         finished: list[Check] = []
 
         def run(check: Check) -> list[pl.DataFrame]:
             progress.report(len(finished), len(CHECKS))
-            found = list(check(pages if check in _OF_PAGES else evidence))
+            found = list(check(evidence))
             finished.append(check)
             return found
 
         tables += [table for found in parallel.each(run, CHECKS) for table in found]
     table = still_open(snapshot, pl.concat(tables))
     table = table.sort("score", "position", descending=[True, False], maintain_order=True)
-    # Where two checks doubt the same thing, the surer one speaks.
+    # Of several findings on one attribute of one token, only the best is kept.
     table = table.unique(["position", "attribute"], keep="first", maintain_order=True)
     positions = table["position"].to_numpy()
     words = pl.Series("word", snapshot.texts("word", positions), pl.String)
@@ -74,29 +71,29 @@ def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
     """Without the findings that have been dismissed, corrected or left out."""
     positions = table["position"].to_numpy()
 
-    def hidden(attribute: str) -> pl.Series:
+    def values(attribute: str) -> pl.Series:
         return pl.Series(snapshot.texts(attribute, positions), dtype=pl.String)
 
     table = table.with_columns(
-        _dismissed=hidden(states.DISMISSED).str.split(","),
-        _settled=(hidden(EXCLUDED) != "") | (hidden(states.REVIEWED) != ""),
+        _dismissed=values(states.DISMISSED).str.split(","),
+        _settled=(values(EXCLUDED) != "") | (values(states.REVIEWED) != ""),
     )
     opens = snapshot.sentence_starts.take(snapshot.sentences_at(positions)) == positions
     settled = pl.col("_settled") | (
         pl.col("action") == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
     )
-    # A break that a reviewer has put in, or taken away, is not doubted again.
-    decided = hidden(states.RESHAPED).is_in([states.BREAK_PUT, states.BREAK_TAKEN])
+    # A break that a reviewer has put in, or taken away, is not reported again.
+    decided = values(states.RESHAPED).is_in([states.BREAK_PUT, states.BREAK_TAKEN])
     settled |= pl.col("action").is_in([MERGE_SENTENCES, SPLIT_SENTENCE]) & decided
     if "word" in table:
-        settled |= pl.col("word") != hidden("word")
+        settled |= pl.col("word") != values("word")
     for name in snapshot.attributes:
         if states.WAS + name in snapshot.columns:
             settled |= (
                 (pl.col("attribute") == name)
-                & (pl.col("action") == "set")
-                & (hidden(states.WAS + name) != "")
+                & (pl.col("action") == SET)
+                & (values(states.WAS + name) != "")
             )
-    # A dismissal answers every check that has the same doubt.
+    # A dismissal holds for every check's findings on that attribute of the token.
     dismissed = pl.col("_dismissed").list.contains(pl.col("attribute"))
     return table.filter(~settled & ~dismissed).drop("_dismissed", "_settled")

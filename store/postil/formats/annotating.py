@@ -69,9 +69,9 @@ class Annotator:
             )
             marks[layers.ORIGINAL] = Marks.of([(0, original)])
             note("Its text was shattered, so its words were reconstructed. The original is kept.")
-            if repaired.doubtful:
-                example = shortened(repaired.doubtful[0], 24)
-                runs = counted(len(repaired.doubtful), "long run")
+            if repaired.fused_numbers:
+                example = shortened(repaired.fused_numbers[0], 24)
+                runs = counted(len(repaired.fused_numbers), "long run")
                 note(f"{runs} of digits may be table cells that fused, such as {example}")
         found = paragraphs(text) if is_typeset else _as_written(text)
         if not found:

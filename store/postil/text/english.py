@@ -1,5 +1,6 @@
-"""A list of English words, from symspellpy. It is loaded when first asked."""
+"""English word lists, and recognising English text."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -10,10 +11,14 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+def frequency_list(name: str = "frequency_dictionary_en_82_765.txt") -> Iterator[list[str]]:
+    """The rows of one of symspellpy's lists: a word or two, then the count."""
+    return map(str.split, (files("symspellpy") / name).read_text("utf-8-sig").splitlines())
+
+
 @cache
 def _words() -> frozenset[str]:
-    listed = files("symspellpy").joinpath("frequency_dictionary_en_82_765.txt")
-    return frozenset(listed.read_text(encoding="utf-8-sig").split()[::2])
+    return frozenset(word for word, _ in frequency_list())
 
 
 def is_english_word(word: str) -> bool:

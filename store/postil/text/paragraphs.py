@@ -19,15 +19,17 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 def join_broken_words(text: str) -> str:
-    """Join words that a hyphen carries over a line end. The hyphen goes only if it was the
-    typesetter's, which the text's other uses of the word decide."""
+    """Join words that a hyphen carries over a line end.
+
+    The hyphen is dropped only if the typesetter added it. The text's other uses of the word decide.
+    """
     broken = [found for found in _BROKEN_WORD.finditer(text) if _is_in_prose(text, found)]
     if not broken:
         return text.replace(SOFT_HYPHEN, "-")
     words = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
 
-    def verdict(found: re.Match[str]) -> bool | None:
-        """Whether the hyphen belongs to the word."""
+    def keeps_hyphen(found: re.Match[str]) -> bool | None:
+        """None if nothing shows whether the hyphen belongs to the word."""
         first, second = found[1].lower(), found[3].lower()
         if words[f"{first}-{second}"] or words[first + second]:
             return words[f"{first}-{second}"] >= words[first + second]
@@ -36,18 +38,17 @@ def join_broken_words(text: str) -> str:
         both_words = is_english_word(first) and is_english_word(second)
         return None if is_english_word(first + second) == both_words else both_words
 
-    verdicts = {found.start(): verdict(found) for found in broken}
-    # Where nothing tells, do as this text mostly does: some are never hyphenated to fit.
-    tally = Counter(verdicts.values())
-    usually_kept = tally[True] > max(tally[False], 2)
+    decisions = {found.start(): keeps_hyphen(found) for found in broken}
+    # Undecided words follow the majority, since some texts never break a word at a line end.
+    totals = Counter(decisions.values())
+    usually_kept = totals[True] > max(totals[False], 2)
 
     def joined(found: re.Match[str]) -> str:
-        if found.start() not in verdicts:
+        if found.start() not in decisions:
             return found[0]
-        kept = usually_kept if verdicts[found.start()] is None else verdicts[found.start()]
-        return (
-            found[1] + "-" * (bool(kept) and "\xad" not in found[0]) + found[3] + (found[2] or "")
-        )
+        kept = usually_kept if decisions[found.start()] is None else decisions[found.start()]
+        hyphen = "-" if kept and "\xad" not in found[0] else ""
+        return found[1] + hyphen + found[3] + (found[2] or "")
 
     return _BROKEN_WORD.sub(joined, text).replace(SOFT_HYPHEN, "-")
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 lazy import polars as pl
 
-from postil.arrays import Bools, Ints, run_at
+from postil.arrays import Bools, Ints, owners_of, run_at
 from postil.storage import layers
 
 _LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in range(7))
@@ -44,16 +44,14 @@ def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
     """Whether a space follows each token. `sentences` are the offsets at which they start."""
     starts = np.zeros(len(kinds) + 1, bool)
     starts[sentences] = starts[[0, -1]] = True
-    before, after = (
-        np.concatenate((0, kinds[:-1]), axis=None),
-        np.concatenate((kinds[1:], 0), axis=None),
-    )
+    padded = np.pad(kinds, 1)
+    before, after = padded[:-2], padded[2:]
     joins = (kinds & (_JOINER | _QUOTE) == _JOINER) & (before & after & _WORD > 0)
     left, right = (kinds & _LEFT > 0) | joins, (kinds & _RIGHT > 0) | joins
     for mark in (_QUOTE, _QUOTE | _JOINER):
         quotes = np.flatnonzero(kinds == mark)
         # Straight quotes alternate within a sentence. One may also close what an earlier
-        # sentence opened, which shows in its having no word after it.
+        # sentence opened, and then has no word after it.
         owners = run_at(np.flatnonzero(starts), quotes)
         odd = (np.arange(len(quotes)) - owners.searchsorted(owners)) % 2 == 1
         closes = odd | starts[quotes + 1] | (after[quotes] == _LEFT)
@@ -62,14 +60,12 @@ def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
             closes |= alone & (before[quotes] & _PLURAL > 0)
         closes &= ~starts[quotes]
         left[quotes[closes]] = right[quotes[~closes]] = True
-    glued: Bools = (
-        right | np.concatenate((left[1:], False), axis=None) | (kinds & after & _UNSPACED > 0)
-    )
+    glued: Bools = right | np.pad(left[1:], (0, 1)) | (kinds & after & _UNSPACED > 0)
     return ~glued
 
 
 def is_right_to_left(text: str) -> bool:
-    """By the majority of its first letters, so that one Latin name does not turn a line round."""
+    """By the majority of its first letters, so that one Latin name does not reverse a line."""
     if text.isascii():
         return False
     directions = [unicodedata.bidirectional(character) for character in text[:200]]
@@ -77,15 +73,15 @@ def is_right_to_left(text: str) -> bool:
 
 
 def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Series:
-    """Each sentence as it reads, with its last space. Unless `guess`, what is unknown is spaced."""
+    """Each sentence as it reads, with its last space. Unknown gaps are guessed, or spaces."""
     words, spaced = tokens["word"], np.ones(len(tokens), bool)
     if guess:
         forms = words.unique()
         ids = words.cast(pl.Enum(forms)).to_physical().to_numpy()
         spaced = guess_spaces(kinds_of(forms.to_list())[ids], sentences)
     if layers.SPACE in tokens:
-        said = tokens[layers.SPACE]
-        spaced = np.where((said == "").to_numpy(), spaced, (said != layers.GLUED).to_numpy())
+        given = tokens[layers.SPACE]
+        spaced = np.where((given == "").to_numpy(), spaced, (given != layers.GLUED).to_numpy())
     if layers.SURFACE in tokens:
         surface = tokens[layers.SURFACE]
         spaced[:-1] &= (surface != layers.ABSORBED).to_numpy()[1:]
@@ -94,6 +90,6 @@ def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Serie
     if guess and layers.SPACE in tokens:
         gaps[(tokens[layers.SPACE] == layers.BROKEN).to_numpy()] = 2
     pieces = words + pl.Series(["", " ", "\n"]).gather(gaps)
-    owners = np.repeat(np.arange(len(sentences)), np.diff(sentences, append=len(words)))
+    owners = owners_of(sentences, len(words))
     frame = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "piece": pieces})
     return frame.group_by("owner", maintain_order=True).agg(pl.col("piece").str.join(""))["piece"]

@@ -4,47 +4,28 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from postil.checks.evidence import Evidence, findings, in_quotes, numbers
+from postil.checks.evidence import Evidence, with_commonest
+from postil.editing.history.edits import SET
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
-    at = e.where(e.varying(e.lemmas))
+    at = e.where(e.has_several(e.lemmas))
     at = at[e.lemmas[at] > 0]
     table = pl.DataFrame(
         {"position": at, "word": e.words[at], "tag": e.tags[at], "lemma": e.lemmas[at]}
     )
     key = ["word", "tag"]
-    kinds = table.group_by(*key, "lemma").len()
-    usual = (
-        kinds.sort("len", "lemma")
-        .unique(key, keep="last")
-        .rename({"lemma": "better", "len": "most"})
-    )
-    rarer = kinds.join(usual, on=key).filter(pl.col("lemma") != pl.col("better"))
-    table = table.join(rarer, on=[*key, "lemma"], maintain_order="left")
-    scores = (0.85 * table["most"] / (table["most"] + table["len"] + 1)).to_numpy()
-    kept = e.few(table["position"].to_numpy(), scores)
-    table = table[kept]
-    lemma, better = e.lemma_values.gather(table["lemma"]), e.lemma_values.gather(table["better"])
-    word = (
-        in_quotes(e.word_values.gather(table["word"])) + " as " + e.tag_values.gather(table["tag"])
-    )
-    most, here = numbers(table["most"].to_numpy()), numbers(table["len"].to_numpy())
-    yield findings(
-        "two lemmas",
-        table["position"].to_numpy(),
+    counts = with_commonest(table.group_by(*key, "lemma").len(), key, "lemma")
+    rarer = counts.filter(pl.col("lemma") != pl.col("usual"))
+    rarer = rarer.with_columns(usual=e.lemma_values.gather(rarer["usual"]))
+    yield e.findings(
+        table.join(rarer, on=[*key, "lemma"], maintain_order="left"),
+        kind="two lemmas",
         attribute="lemma",
-        action="set",
-        suggestion=better,
-        reason=word
-        + " has the lemma "
-        + in_quotes(better)
-        + " in "
-        + most
-        + " uses and "
-        + in_quotes(lemma)
-        + " in "
-        + here,
-        group=word + ": " + lemma + " → " + better,
-        score=scores[kept],
+        action=SET,
+        suggestion="{usual}",
+        reason="“{word:.40}” as {tag} has the lemma “{usual:.40}” in {most} uses "
+        "and “{lemma:.40}” in {len}",
+        group="“{word:.40}” as {tag}: {lemma} → {usual}",
+        score=0.85 * pl.col("most") / (pl.col("most") + pl.col("len") + 1),
     )

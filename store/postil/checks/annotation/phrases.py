@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, distinct
-from postil.checks.evidence import Evidence, findings, in_quotes, numbers
+from postil.checks.evidence import Evidence, with_commonest
+from postil.editing.history.edits import SET
 
 _PHRASE = ("before", "word", "after")
 _TOKENS_A_PASS = 8_000_000
@@ -14,39 +15,29 @@ _TOKENS_A_PASS = 8_000_000
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     # Only a word that has two tags somewhere can have two in a phrase.
-    ambiguous = e.varying(e.tags) & e.is_alphabetic
-    # The words are taken a share at a time, so that a large corpus needs little more memory.
-    shares = np.cumsum(e.word_counts * ambiguous) // _TOKENS_A_PASS
-    found = [_outvoted(e, ambiguous & (shares == share)) for share in distinct(shares)]
+    ambiguous = e.has_several(e.tags) & e.is_alphabetic
+    # The words are taken in several passes, so that a large corpus needs little more memory.
+    passes = np.cumsum(e.word_counts * ambiguous) // _TOKENS_A_PASS
+    found = [_unusual_tags(e, ambiguous & (passes == number)) for number in distinct(passes)]
     table = pl.concat(found).sort("position")
-    scores = (0.62 * table["most"] / (table["most"] + table["len"] + 1)).to_numpy()
-    kept = e.few(table["position"].to_numpy(), scores)
-    table = table[kept]
-    before, word, after = (e.word_values.gather(table[name]) for name in _PHRASE)
-    tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
-    words = in_quotes(before + " " + word + " " + after)
-    counts = (
-        better
-        + " "
-        + numbers(table["most"].to_numpy())
-        + " times and "
-        + tag
-        + " "
-        + numbers(table["len"].to_numpy())
-    )
-    yield findings(
-        "same phrase, two tags",
-        table["position"].to_numpy(),
+    words = (e.word_values.gather(table[name]) for name in _PHRASE)
+    yield e.findings(
+        table.with_columns(
+            phrase=pl.concat_str(map(pl.lit, words), separator=" "),
+            usual=e.tag_values.gather(table["usual"]),
+        ),
+        kind="same phrase, two tags",
         attribute="pos",
-        action="set",
-        suggestion=better,
-        reason="in " + words + " it is " + counts + "; the majority may be the wrong one",
-        group=words + " " + tag + " → " + better,
-        score=scores[kept],
+        action=SET,
+        suggestion="{usual}",
+        reason="in “{phrase:.40}” it is {usual} {most} times and {tag} {len}; "
+        "the majority may be the wrong one",
+        group="“{phrase:.40}” {tag} → {usual}",
+        score=0.62 * pl.col("most") / (pl.col("most") + pl.col("len") + 1),
     )
 
 
-def _outvoted(e: Evidence, wanted: Bools) -> pl.DataFrame:
+def _unusual_tags(e: Evidence, wanted: Bools) -> pl.DataFrame:
     """The uses of some words whose tag is not the usual one in their phrase."""
     repeated = e.is_alphabetic & (e.word_counts > 1)
 
@@ -59,10 +50,5 @@ def _outvoted(e: Evidence, wanted: Bools) -> pl.DataFrame:
 
     table = pl.concat(map(phrases_in, e.pieces()))
     pairs = table.group_by(*_PHRASE, "tag").len().filter(pl.len().over(_PHRASE) > 1)
-    usual = (
-        pairs.sort("len", "tag")
-        .unique(_PHRASE, keep="last")
-        .rename({"tag": "better", "len": "most"})
-    )
-    rarer = pairs.join(usual, on=_PHRASE).filter(pl.col("len") < pl.col("most"))
+    rarer = with_commonest(pairs, _PHRASE, "tag").filter(pl.col("len") < pl.col("most"))
     return table.join(rarer, on=[*_PHRASE, "tag"])

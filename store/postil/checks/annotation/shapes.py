@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools
-from postil.checks.evidence import Evidence, findings, in_other_uses, in_quotes
+from postil.checks.evidence import Evidence, in_other_uses
+from postil.editing.history.edits import SET
 from postil.text.tagsets import word_class
 
 _MARKS = r"""[.,;:!?()\[\]{}"“”«»…。，、؟،]+"""
@@ -30,18 +31,23 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     for_signs = tags_for(r"[^\p{L}\p{N}]+", 0.6, "PUNCT", "SYM")
     for_marks = tags_for(_MARKS, 0.5, "PUNCT")
     for_symbols = classes == "SYM" if "SYM" in classes else for_signs
-    yield from _against(e, "punctuation", _MARKS, for_signs, for_marks, 0.99)
-    yield from _against(e, "a symbol", _SYMBOLS, for_signs, for_symbols, 0.8)
+    yield from _contradicted(e, "punctuation", _MARKS, for_signs, for_marks, 0.99)
+    yield from _contradicted(e, "a symbol", _SYMBOLS, for_signs, for_symbols, 0.8)
     for_numbers = tags_for(_DIGITS, 0.3, "NUM")
-    yield from _against(e, "a number", _DIGITS, for_numbers | (classes == "X"), for_numbers, 0.6)
+    yield from _contradicted(
+        e, "a number", _DIGITS, for_numbers | (classes == "X"), for_numbers, 0.6
+    )
     for_words = ~for_signs & (classes != "X")
-    yield from _against(e, "a word", r"\p{L}{3,}", ~for_marks, for_words, 0.97)
+    yield from _contradicted(e, "a word", r"\p{L}{3,}", ~for_marks, for_words, 0.97)
 
 
-def _against(
+def _contradicted(
     e: Evidence, what: str, pattern: str, fitting: Bools, suggested: Bools, score: float
 ) -> Iterator[pl.DataFrame]:
-    """A mark is doubted even with a fitting tag, if it nearly always has another."""
+    """Tokens that match `pattern`, and whose tag is not among the `fitting` ones.
+
+    Punctuation is reported even with a fitting tag, if the same mark nearly always has another.
+    """
     shaped, strict = e.matching(pattern), pattern == _MARKS
     e.progress.check()
     positions = e.where(shaped)
@@ -50,9 +56,9 @@ def _against(
     usable = suggested & (np.arange(len(fitting)) > 0)
     if not (wrong.any() or strict) or not usable.any():
         return
-    concerned = np.zeros(len(shaped), bool)
-    concerned[e.words[positions if strict else positions[wrong]]] = True
-    positions = positions[concerned[e.words[positions]] & (tags > 0)]
+    is_suspect = np.zeros(len(shaped), bool)
+    is_suspect[e.words[positions if strict else positions[wrong]]] = True
+    positions = positions[is_suspect[e.words[positions]] & (tags > 0)]
     table = pl.DataFrame(
         {"position": positions, "word": e.words[positions], "tag": e.tags[positions]}
     )
@@ -63,25 +69,24 @@ def _against(
     general = int(np.argmax(np.bincount(tags, minlength=len(usable)) * usable + usable))
     pairs = pairs.join(usual.select("word", better="tag", agreeing="len"), on="word", how="left")
     pairs = pairs.with_columns(pl.col("better").fill_null(general), pl.col("agreeing").fill_null(0))
-    outvoted = (pl.col("agreeing") > 0.8 * pl.col("uses")) & (pl.col("tag") != pl.col("better"))
+    is_unusual = (pl.col("agreeing") > 0.8 * pl.col("uses")) & (pl.col("tag") != pl.col("better"))
     pairs = pairs.with_columns(fits=fitting[pairs["tag"].to_numpy()])
-    table = table.join(
-        pairs.filter(~pl.col("fits") | (outvoted & strict)),
-        on=["word", "tag"],
-        maintain_order="left",
+    pairs = pairs.filter(~pl.col("fits") | (is_unusual & strict))
+    pairs = pairs.with_columns(
+        better=e.tag_values.gather(pairs["better"]), others=pl.col("uses") - 1
     )
-    table = table[e.few(table["position"].to_numpy())]
-    tag, better = e.tag_values.gather(table["tag"]), e.tag_values.gather(table["better"])
-    agreeing, uses = table["agreeing"].to_numpy(), table["uses"].to_numpy()
-    known = better + in_other_uses(agreeing, uses - 1)
-    evidence = known.zip_with(pl.Series(agreeing * 2 >= uses), "such tokens are mostly " + better)
-    yield findings(
-        "tag against shape",
-        table["position"].to_numpy(),
+    evidence = (
+        pl.when(pl.col("agreeing") * 2 >= pl.col("uses"))
+        .then(pl.format("{better} {}", in_other_uses()))
+        .otherwise(pl.format("such tokens are mostly {better}"))
+    )
+    yield e.findings(
+        table.join(pairs, on=["word", "tag"], maintain_order="left"),
+        kind="tag against shape",
         attribute="pos",
-        action="set",
-        suggestion=better,
-        reason=f"{what} tagged " + tag + "; " + evidence,
-        group=in_quotes(e.word_values.gather(table["word"])) + " → " + better,
-        score=np.where(table["fits"].to_numpy(), score - 0.15, score),
+        action=SET,
+        suggestion="{better}",
+        reason=pl.format(what + " tagged {tag}; {}", evidence),
+        group="“{word:.40}” → {better}",
+        score=pl.when("fits").then(score - 0.15).otherwise(score),
     )

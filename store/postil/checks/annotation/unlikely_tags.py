@@ -4,61 +4,50 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from postil.checks.evidence import (
-    MOST_OF_A_KIND,
-    Evidence,
-    findings,
-    in_other_uses,
-    in_quotes,
-    numbers,
-)
-from postil.checks.tag_model import TaggedText, doubtful_tags
+from postil.checks.evidence import MAX_PER_KIND, Evidence, in_other_uses
+from postil.checks.tag_model.ranking import find_unlikely_tags
+from postil.checks.tag_model.tokens import TaggedText
+from postil.editing.history.edits import SET
 
-_ENOUGH = 50_000
+# In a corpus of fewer tokens the model is less reliable, and its scores are lowered.
+_RELIABLE_FROM = 50_000
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     text = TaggedText(
         e.words, e.tags, e.lemmas, e.word_values, e.tag_values, e.lemma_values, e.sentences
     )
-    # For a part of the corpus, more must be found to leave enough.
-    limit = MOST_OF_A_KIND * (1 if e.scope is None else min(len(e) // max(len(e.scope), 1), 20))
-    # Taggers miss about one token in twenty. A small corpus raises more doubts, nearly all idle.
+    # The model ranks the whole corpus, so it must find more for enough to lie in a scope.
+    limit = MAX_PER_KIND * (1 if e.scope is None else min(len(e) // max(len(e.scope), 1), 20))
+    # Taggers miss about one token in twenty. Findings beyond that are nearly all false.
     limit = min(limit, max(len(e) // 20, 20))
-    doubts = doubtful_tags(text, limit, e.progress)
-    kept = e.few(doubts.positions)
-    positions = doubts.positions[kept]
-    tags, better = (
-        e.tag_values.gather(e.tags[positions]),
-        e.tag_values.gather(doubts.suggestions[kept]),
+    found = find_unlikely_tags(text, limit, e.progress)
+    table = pl.DataFrame(
+        {
+            "position": found.positions,
+            "better": e.tag_values.gather(found.suggestions),
+            "others": found.word_uses,
+            "agreeing": found.word_agreeing,
+            "places": found.context_uses,
+            "alike": found.context_agreeing,
+        }
     )
-    uses, agreeing = doubts.word_uses[kept], doubts.word_agreeing[kept]
-    places, alike = doubts.context_uses[kept], doubts.context_agreeing[kept]
-    by_word = better + in_other_uses(agreeing, uses)
-    by_context = (
-        better
-        + " in "
-        + numbers(alike)
-        + " of "
-        + numbers(places)
-        + " places between the same tags"
+    # A count is given as the reason only if it supports the suggestion.
+    agreeing, alike = pl.col("agreeing"), pl.col("alike")
+    evidence = (
+        pl.when(agreeing > 0, agreeing * 3 >= pl.col("others"))
+        .then(pl.format("{better} {}", in_other_uses()))
+        .when(alike > 1, alike * 3 >= pl.col("places"))
+        .then(pl.format("{better} in {alike} of {places} places between the same tags"))
+        .otherwise(pl.format("its shape, its ending and its neighbours together suggest {better}"))
     )
-    by_form = "its shape, its ending and its neighbours together suggest " + better
-    # A count is given as the reason only if it does speak for the suggestion.
-    word_speaks = (agreeing > 0) & (agreeing * 3 >= uses)
-    context_speaks = (alike > 1) & (alike * 3 >= places)
-    evidence = by_word.zip_with(
-        pl.Series(word_speaks), by_context.zip_with(pl.Series(context_speaks), by_form)
-    )
-    # What a small corpus teaches is unsure, so there the other checks' findings come first.
-    trust = min(len(e) / _ENOUGH, 1) ** 0.25
-    yield findings(
-        "unlikely tag",
-        positions,
+    yield e.findings(
+        table,
+        kind="unlikely tag",
         attribute="pos",
-        action="set",
-        suggestion=better,
-        reason="tagged " + tags + " here; " + evidence,
-        group=in_quotes(e.texts(positions).str.to_lowercase()) + " " + tags + " → " + better,
-        score=doubts.scores[kept] * trust,
+        action=SET,
+        suggestion="{better}",
+        reason=pl.format("tagged {tag} here; {}", evidence),
+        group=pl.format("“{:.40}” {tag} → {better}", pl.col("word").str.to_lowercase()),
+        score=found.scores * min(len(e) / _RELIABLE_FROM, 1) ** 0.25,
     )

@@ -1,6 +1,6 @@
-"""Likely tagging mistakes, found from the corpus's own statistics."""
+"""Likely tagging mistakes, found from the corpus's own statistics.
 
-from postil.checks.tag_model.doubts import Doubts, doubtful_tags
-from postil.checks.tag_model.tokens import TaggedText
-
-__all__ = ["Doubts", "TaggedText", "doubtful_tags"]
+A log-linear model predicts each token's tag from the rest of the corpus. Its factors come from the
+word (`words`) and from its neighbours (`contexts`), and `weights` fits how much each one counts.
+`candidates` picks the tokens that are worth the full model, and `ranking` scores them.
+"""

@@ -1,18 +1,18 @@
-"""What the tags and words around a token say about its tag."""
+"""How the tags and words around a token predict its tag."""
 
 import numpy as np
 
 from postil.arrays import Floats, Ints
-from postil.checks.tag_model.tally import pack, shares, smooth, smooth_by_variety, without_own
+from postil.checks.tag_model.counts import pack, shares, smooth, without_own, witten_bell
 from postil.checks.tag_model.tokens import Tokens
 from postil.checks.tag_model.words import Words
 
-# How far a neighbour's usual tag stands in for the one it has, since mistakes come in runs.
-_SECOND_THOUGHTS = 0.9
+# Mistakes come in runs. So where a neighbour has an unusual tag, its usual one gets this weight.
+_USUAL_TAG_WEIGHT = 0.9
 
 
 class _Side:
-    """The tokens before, or those after."""
+    """The context on the left of each token, or that on the right."""
 
     def __init__(self, tokens: Tokens, words: Words, step: int) -> None:
         self._tokens, self._words, self._step = tokens, words, step
@@ -43,12 +43,12 @@ class _Side:
         two_tags = without_own(self._by_tags.rows(self._two_tags(positions)), own)
         word = without_own(self._by_word.rows(words), own)
         tags, share = usual[0].take(words, mode="clip"), usual[1].take(words, mode="clip")
-        odd = (tags != self.near[positions]) & (words < self._words.size)
-        weight = (odd * share * _SECOND_THOUGHTS)[:, None]
+        is_unusual = (tags != self.near[positions]) & (words < self._words.size)
+        weight = (is_unusual * share * _USUAL_TAG_WEIGHT)[:, None]
         instead = smooth(self.by_tag.rows(tags).astype(np.float32), self._tokens.prior, 5)
         return [
-            smooth_by_variety(two_tags, plain, 5) / plain,
-            smooth_by_variety(word, plain, 3) / plain,
+            witten_bell(two_tags, plain, 5) / plain,
+            witten_bell(word, plain, 3) / plain,
             1 - weight + weight * instead / plain,
         ]
 
@@ -65,13 +65,13 @@ class Contexts:
         return pack(self._tokens.before[at], self._tokens.after[at], self._tokens.edge + 1)
 
     def factors(self, positions: Ints) -> list[Floats]:
-        """For each view of the context, how many times likelier it makes each tag."""
+        """For each feature of the context, how many times likelier it makes each tag."""
         prior, (left, right) = self._tokens.prior, self._sides
         before, after = left.by_near_tag(positions), right.by_near_tag(positions)
         frame = without_own(
             self.by_frame.rows(self.frames(positions)), self._tokens.tags[positions]
         )
-        *leftwards, left_doubt = left.refinements(positions, before, self._usual)
-        *rightwards, right_doubt = right.refinements(positions, after, self._usual)
+        *leftwards, left_usual = left.refinements(positions, before, self._usual)
+        *rightwards, right_usual = right.refinements(positions, after, self._usual)
         between = smooth(frame, shares(before * after / prior), 20) / prior
-        return [between * left_doubt * right_doubt, *leftwards, *rightwards]
+        return [between * left_usual * right_usual, *leftwards, *rightwards]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from postil import parallel
 from postil.arrays import Ints, chained, narrowest
-from postil.checks.tag_model.tally import Entries, Tally, tally
+from postil.checks.tag_model.counts import CountTable, Entries, count_table
 from postil.progress import Progress
 
 _PIECE = 1 << 18
@@ -27,7 +28,7 @@ class TaggedText:
 
 
 class Tokens:
-    """Tags are numbered afresh without the unused ones. The empty tag stays 0."""
+    """Tags are renumbered without the unused ones. The empty tag stays 0."""
 
     def __init__(self, text: TaggedText, progress: Progress) -> None:
         self._progress = progress
@@ -58,13 +59,11 @@ class Tokens:
         return shifted
 
     def pieces(self) -> Iterator[slice]:
-        for start in range(0, self.length, _PIECE):
-            self._progress.check()
-            yield slice(start, start + _PIECE)
+        return self._progress.checked(parallel.slices(self.length, _PIECE))
 
-    def count(self, keys: Callable[[slice], Ints], size: int) -> Tally:
+    def count(self, keys: Callable[[slice], Ints], size: int) -> CountTable:
         pieces = ((keys(piece), self.tags[piece], 1) for piece in self.pieces())
-        return self.tally(pieces, size)
+        return self.table(pieces, size)
 
-    def tally(self, pieces: Iterable[Entries], size: int, kind: type = np.int32) -> Tally:
-        return tally(pieces, size, self.width, kind, self.length)
+    def table(self, pieces: Iterable[Entries], size: int, kind: type = np.int32) -> CountTable:
+        return count_table(pieces, size, self.width, kind, self.length)

@@ -1,4 +1,4 @@
-"""What a word's other uses, and the words that resemble it, say about its tag."""
+"""How a word's other uses, and the words that resemble it, predict its tag."""
 
 from dataclasses import dataclass
 
@@ -6,26 +6,32 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Floats, Ints, chained, changes
-from postil.checks.tag_model import spelling
-from postil.checks.tag_model.tally import (
-    Tally,
+from postil.checks.tag_model.counts import (
+    CountTable,
     shares,
     smooth,
-    smooth_by_variety,
     tagged,
     without_own,
+    witten_bell,
 )
 from postil.checks.tag_model.tokens import TaggedText, Tokens
+from postil.index.vocabulary import lower_case
 from postil.progress import Progress
 
 _ENDINGS = (1, 2, 3, 4)
 _BEGINNINGS = (3, 5)
 # A use in another case is weaker evidence: `Bill` is not `bill`.
 _OTHER_CASE = 0.25
+_CHARACTER_CLASSES = (
+    (r"[\p{Ll}\p{Lm}\p{Lo}][\p{Ll}\p{Lm}\p{Lo}\p{M}]*", "a"),
+    (r"[\p{Lu}\p{Lt}][\p{Lu}\p{Lt}\p{M}]*", "A"),
+    (r"\p{N}+", "9"),
+    (r"[^aA9]+", "."),
+)
 
 
 @dataclass(frozen=True)
-class WordOpinion:
+class WordProbabilities:
     """Each has a row of tag probabilities for each token."""
 
     by_uses: Floats
@@ -34,20 +40,20 @@ class WordOpinion:
 
 
 @dataclass(frozen=True)
-class _Likeness:
-    """Forms in groups. A form has one vote, so that common words do not speak for rare ones."""
+class _Grouping:
+    """Forms in groups. Each form has one vote, so that common words do not outweigh rare ones."""
 
     groups: Ints
-    votes: Tally
+    votes: CountTable
 
 
 class Words:
-    """A form is a word as written; a capitalised one that opens a sentence is a form apart."""
+    """A form is a word as written; a capitalised one that opens a sentence is a separate form."""
 
     def __init__(self, text: TaggedText, tokens: Tokens, progress: Progress) -> None:
         self._tokens = tokens
         written = text.word_values.fill_null("")
-        lower, shapes = spelling.folded(written), spelling.shapes(written)
+        lower, shapes = lower_case(written), _shapes(written)
         capitals = np.flatnonzero(shapes.str.starts_with("A").to_numpy())
         self._plain_forms = len(written)
         written_as = chained(np.arange(len(written)), capitals)
@@ -55,35 +61,35 @@ class Words:
         opening[capitals] = len(written) + np.arange(len(capitals))
         self.forms: Ints = text.words.astype(np.int32)
         self.forms[tokens.starts] = opening[text.words[tokens.starts]]
-        self.word_of: Ints = spelling.groups(lower)[written_as]
+        self.word_of: Ints = _groups(lower)[written_as]
         """For each form, a number for its word, ignoring case."""
         self.size = int(self.word_of.max()) + 1
 
         self.by_form = tokens.count(self.forms.__getitem__, len(written_as))
         forms, tags, counts = self.by_form.entries()
-        self.by_word = tokens.tally([(self.word_of[forms], tags, counts)], self.size)
+        self.by_word = tokens.table([(self.word_of[forms], tags, counts)], self.size)
         counts = counts * (tags > 0)
         self._uses = np.maximum(np.bincount(forms, counts, len(written_as)), 1).astype(np.float32)
         votes = (counts / self._uses[forms]).astype(np.float32)
 
-        def likeness(groups: Ints) -> _Likeness:
+        def grouping(groups: Ints) -> _Grouping:
             progress.check()
             entries = (groups[forms], tags, votes)
-            return _Likeness(groups, tokens.tally([entries], groups.max() + 1, np.float32))
+            return _Grouping(groups, tokens.table([entries], groups.max() + 1, np.float32))
 
-        def alike(values: pl.Series) -> _Likeness:
-            return likeness(spelling.groups(values)[written_as])
+        def by_value(values: pl.Series) -> _Grouping:
+            return grouping(_groups(values)[written_as])
 
-        self._shapes = alike(shapes)
+        self._shapes = by_value(shapes)
         opens = np.arange(len(written_as)) >= len(written)
-        self._placed_shapes = likeness(self._shapes.groups * 2 + opens)
-        self._endings = [alike(shapes + " " + lower.str.tail(n)) for n in _ENDINGS]
-        self._families = [alike(lower.str.head(n)) for n in _BEGINNINGS]
+        self._placed_shapes = grouping(self._shapes.groups * 2 + opens)
+        self._endings = [by_value(shapes + " " + lower.str.tail(n)) for n in _ENDINGS]
+        self._families = [by_value(lower.str.head(n)) for n in _BEGINNINGS]
         if text.lemmas.any():
-            self._families.append(likeness(self._lemma_groups(text)))
+            self._families.append(grouping(self._lemma_groups(text)))
 
     def _lemma_groups(self, text: TaggedText) -> Ints:
-        # One lemma for all uses of a word: a token's own was chosen to suit its tag, right or not.
+        # All uses of a word get one lemma, since a token's own was chosen to suit its tag.
         lemmas = np.zeros(self.size, text.lemmas.dtype)
         for piece in self._tokens.pieces():
             np.maximum.at(lemmas, self.word_of.take(self.forms[piece]), text.lemmas[piece])
@@ -105,13 +111,13 @@ class Words:
         share[words[best]] = counts[best] / np.bincount(words, counts)[words[best]]
         return usual, share
 
-    def rough_chances(self) -> Tally:
+    def rough_chances(self) -> CountTable:
         """For each form and tag that occur together, a quick estimate of `by_uses`."""
         forms, tags, counts = self.by_form.entries()
         chances, own_votes = self._tokens.prior[tags], counts / self._uses[forms] * (tags > 0)
-        for like in (self._placed_shapes, *self._endings):
-            groups = like.groups[forms]
-            agreeing = np.maximum(like.votes.at(groups, tags) - own_votes, 0)
+        for similar in (self._placed_shapes, *self._endings):
+            groups = similar.groups[forms]
+            agreeing = np.maximum(similar.votes.at(groups, tags) - own_votes, 0)
             voters = np.maximum(np.bincount(groups, own_votes)[groups] - 1, 0)
             chances = (agreeing + 5 * chances) / (voters + 5)
         words = self.word_of[forms]
@@ -119,28 +125,41 @@ class Words:
         chances = (self.by_word.at(words, tags) - 1 + chances) / np.maximum(uses, 1)
         chances = (counts - 1 + 2 * chances) / (self._uses[forms] + 1)
         entries = (forms, tags, chances.clip(1e-12, 1 - 1e-6))
-        return self._tokens.tally([entries], len(self.word_of), np.float32)
+        return self._tokens.table([entries], len(self.word_of), np.float32)
 
-    def opinion(self, positions: Ints) -> WordOpinion:
+    def probabilities(self, positions: Ints) -> WordProbabilities:
         forms, own, prior = self.forms[positions], self._tokens.tags[positions], self._tokens.prior
         form_rows = self.by_form.rows(forms)
         own_vote = tagged(form_rows / self._uses[forms, None])
 
-        def votes(like: _Likeness) -> Floats:
-            return np.maximum(like.votes.rows(like.groups[forms]) - own_vote, 0)
+        def votes(similar: _Grouping) -> Floats:
+            return np.maximum(similar.votes.rows(similar.groups[forms]) - own_vote, 0)
 
         by_ending = smooth(votes(self._shapes), prior, 1)
         by_ending = smooth(votes(self._placed_shapes), by_ending, 3)
-        for like in self._endings:
-            by_ending = smooth(votes(like), by_ending, 10)
+        for similar in self._endings:
+            by_ending = smooth(votes(similar), by_ending, 10)
         by_family: Floats = prior
-        for like in self._families:
-            by_family = smooth(votes(like), by_family, 3)
+        for similar in self._families:
+            by_family = smooth(votes(similar), by_family, 3)
 
         same_case = without_own(form_rows, own)
         any_case = without_own(self.by_word.rows(self.word_of[forms]), own)
         # A capital that opens a sentence says nothing about the word.
-        trust = np.where(forms >= self._plain_forms, 1, _OTHER_CASE).astype(np.float32)
-        uses = same_case + trust[:, None] * (any_case - same_case)
+        weight = np.where(forms >= self._plain_forms, 1, _OTHER_CASE).astype(np.float32)
+        uses = same_case + weight[:, None] * (any_case - same_case)
         guess = shares(by_ending * np.sqrt(by_family / prior))
-        return WordOpinion(smooth_by_variety(uses, guess, 0.7), by_ending, by_family)
+        return WordProbabilities(witten_bell(uses, guess, 0.7), by_ending, by_family)
+
+
+def _shapes(words: pl.Series) -> pl.Series:
+    """The first four runs of one class of character: `Aa` for Paris, `a9` for vgg16."""
+    for pattern, mark in _CHARACTER_CLASSES:
+        words = words.str.replace_all(pattern, mark)
+    return words.str.head(4)
+
+
+def _groups(values: pl.Series) -> Ints:
+    """A number for each value, from 0 up, the same for equal values. Hashes sort faster."""
+    numbers: Ints = values.hash().rank("dense").to_numpy().astype(np.int32) - 1
+    return numbers

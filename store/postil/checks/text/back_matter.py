@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import chained
-from postil.checks.evidence import Evidence, findings, numbers
+from postil.checks.evidence import Evidence
+from postil.editing.history.edits import LEAVE_OUT
 
 _HEADINGS = "(?i)r[eé]f[eé]rences|referencias|bibliogra(phy|phie|f[ií]a)|literaturverzeichnis"
 _BEFORE_A_NOUN = "(?i)a|the|some|any|more|no|these|those|my|your|our|their|of|for|with|and|in|to"
-_SIGNS = r"[0-9].*|\p{L}\.?|[.,:;\[\]()]|(?i)pp|vol|doi|et|al"
+_CITATION_TOKENS = r"[0-9].*|\p{L}\.?|[.,:;\[\]()]|(?i)pp|vol|doi|et|al"
 _SAMPLE = 60
 
 
@@ -23,32 +24,27 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     starts, ends = documents.token_bounds[owners], documents.token_bounds[owners + 1]
     # The word is a heading if it comes late, and names, years and initials follow it.
     following = e.word_at(at[:, None] + np.arange(1, _SAMPLE + 1))
-    dense = e.matching(_SIGNS)[following].mean(axis=1) > 0.3
+    cites = e.matching(_CITATION_TOKENS)[following].mean(axis=1) > 0.3
     # Not "some references" in the middle of a sentence.
     plausible = (
         ~e.matching(_BEFORE_A_NOUN)[e.word_at(at - 1)]
-        & dense
+        & cites
         & (at - starts > 0.4 * (ends - starts))
         & (ends - at > _SAMPLE // 2)
     )
     _, firsts = np.unique(owners[plausible], return_index=True)
     which = np.flatnonzero(plausible)[firsts]
-    which = which[e.few(at[which])]
     lengths = (ends - at)[which]
-    share = numbers(100 * lengths // (ends - starts)[which])
-    yield findings(
-        "reference list",
-        at[which],
+    percent = 100 * lengths // (ends - starts)[which]
+    yield e.findings(
+        pl.DataFrame({"position": at[which], "length": lengths, "percent": percent}),
+        kind="reference list",
         attribute="text",
-        action="leave out",
+        action=LEAVE_OUT,
         suggestion="leave out to the document's end",
-        reason="a references heading, with "
-        + numbers(lengths)
-        + " tokens from here on ("
-        + share
-        + "% of the document)",
+        reason="a references heading, with {length} tokens from here on "
+        "({percent}% of the document)",
         group="reference lists",
         # First in the queue: leaving these out clears away many other findings.
         score=1.0,
-        length=lengths,
     )

@@ -6,39 +6,31 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import changes
-from postil.checks.evidence import Evidence, findings, in_quotes, numbers
+from postil.checks.evidence import Evidence
 from postil.editing.structure import SPLIT_TOKEN
 from postil.text.english import is_english_word
 
-# A pattern for the whole word, what has been glued, and how sure that is.
+_AROUND_PUNCTUATION = r"\p{L}{3,}[,;!?]\p{L}{2,}|\p{Ll}{3,}\.\p{Lu}\p{Ll}+"
+_AROUND_BRACKET = r"\p{L}{3,}[(\[]\p{L}{3,}|\p{L}{2,}[)\]]\p{L}{3,}|\p{L}{2,}--+"
+# A pattern for the whole word, what has been glued, and the score.
 _PATTERNS = (
     (r".*[\p{L})\]]\.?\[[0-9][0-9,\-–]*\]?", "a word and a citation", 0.9),
-    (
-        r"\p{L}{3,}[,;!?]\p{L}{2,}|\p{Ll}{3,}\.\p{Lu}\p{Ll}+",
-        "two words and a punctuation mark",
-        0.8,
-    ),
-    (
-        r"\p{L}{3,}[(\[]\p{L}{3,}|\p{L}{2,}[)\]]\p{L}{3,}|\p{L}{2,}--+",
-        "a word and a bracket or dash",
-        0.7,
-    ),
+    (_AROUND_PUNCTUATION, "two words and a punctuation mark", 0.8),
+    (_AROUND_BRACKET, "a word and a bracket or dash", 0.7),
 )
-_PIECE = r"[\p{L}\p{N}\p{M}]+(?:['’\-][\p{L}\p{N}]+)*|-+|\S"
+_PART = r"[\p{L}\p{N}\p{M}]+(?:['’\-][\p{L}\p{N}]+)*|-+|\S"
 _SHORTEST_PART = 3
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     for pattern, what, score in _PATTERNS:
         positions = e.where(e.matching(pattern) & ~e.matching(".*(?:://|@).*"))
-        positions = positions[e.few(positions)]
-        parts = e.texts(positions).str.extract_all(_PIECE).list.join(" ")
-        yield findings(
-            "glued token",
-            positions,
+        yield e.findings(
+            pl.DataFrame({"position": positions}),
+            kind="glued token",
             attribute="token",
             action=SPLIT_TOKEN,
-            suggestion=parts,
+            suggestion=pl.col("word").str.extract_all(_PART).list.join(" "),
             reason=f"{what} in one token",
             group=f"{what} glued",
             score=score,
@@ -62,28 +54,15 @@ def _run_together(e: Evidence) -> Iterator[pl.DataFrame]:
     )
     found = found.sort("len", "parts").unique("id", keep="last")
     # "cannot" and "network" are words in their own right.
-    found = found.filter(
-        pl.Series([not is_english_word(word) for word in found["whole"]], dtype=pl.Boolean)
-    )
-    wanted = np.zeros(len(e.word_values), bool)
-    wanted[found["id"].to_numpy()] = True
-    positions = e.where(wanted)
-    positions = positions[e.few(positions)]
-    table = pl.DataFrame({"id": e.words[positions].astype(np.int64)}).join(
-        found, on="id", maintain_order="left"
-    )
-    yield findings(
-        "glued token",
-        positions,
+    is_word = pl.Series(map(is_english_word, found["whole"]), dtype=pl.Boolean)
+    yield e.findings(
+        e.uses(found.filter(~is_word)),
+        kind="glued token",
         attribute="token",
         action=SPLIT_TOKEN,
-        suggestion=table["parts"],
-        reason="the corpus has "
-        + in_quotes(table["parts"])
-        + " ("
-        + numbers(table["len"].to_numpy())
-        + "×)",
-        group=in_quotes(table["whole"]) + " → " + table["parts"],
+        suggestion="{parts}",
+        reason="the corpus has “{parts:.40}” ({len}×)",
+        group="“{word:.40}” → {parts}",
         score=0.65,
     )
 
@@ -105,9 +84,8 @@ def _usual_pairs(e: Evidence) -> pl.DataFrame:
     keys = keys[:count]
     keys.sort()
     opens = changes(keys)
-    is_usual = opens & (
-        np.concatenate((~opens[1:], False), axis=None) | (keys.astype(np.uint8) & 1).view(bool)
-    )
+    recurs = np.concatenate((~opens[1:], False), axis=None)
+    is_usual = opens & (recurs | (keys.astype(np.uint8) & 1).view(bool))
     starts = np.flatnonzero(is_usual)
     usual = keys[starts]
     return pl.DataFrame(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.checks.evidence import Evidence, findings, numbers
+from postil.checks.evidence import Evidence
+from postil.editing.history.edits import LEAVE_OUT
 
 _PAGE_TOKENS = (150, 1800)
 _LEAST_PAGES = 3
@@ -18,16 +19,16 @@ _UNITS = r"[\])\-–%/:×*,.]"
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
+    # Leaving out one page's number must not hide those of the other pages.
+    e = e.with_left_out_text()
     at = e.where(e.matching("[1-9][0-9]{0,3}"))
     values = e.texts(at).cast(pl.Int64).to_numpy()
     # Small numbers are everywhere. Larger ones can follow a full stop, as pages often do.
-    free = (values > 20) & e.matching(r"[.:)]")[e.word_at(at - 1)]
-    loose = (free | ~e.matching(_LABELS)[e.word_at(at - 1)]) & ~e.matching(_UNITS)[
-        e.word_at(at + 1)
-    ]
-    table = pl.DataFrame(
-        {"position": at, "value": values, "document": e.snapshot.documents.at(at)}
-    ).filter(loose)
+    before, after = e.word_at(at - 1), e.word_at(at + 1)
+    follows_stop = (values > 20) & e.matching(r"[.:)]")[before]
+    stands_alone = (follows_stop | ~e.matching(_LABELS)[before]) & ~e.matching(_UNITS)[after]
+    columns = {"position": at, "value": values, "document": e.snapshot.documents.at(at)}
+    table = pl.DataFrame(columns).filter(stands_alone)
     table = table.filter(
         pl.len().over("document", "value") <= pl.when(pl.col("value") > 20).then(3).otherwise(1)
     )
@@ -35,13 +36,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     following = table.select("document", value=pl.col("value") - 1, after="row", there="position")
     links = table.join(following, on=["document", "value"])
     links = links.filter((pl.col("there") - pl.col("position")).is_between(*_PAGE_TOKENS))
-    links = (
-        links.sort("there")
-        .unique("row", keep="first")
-        .sort("position")
-        .unique("after", keep="last")
-    )
-    # Each number is traced back to the first of its series, by doubling.
+    links = links.sort("there").unique("row", keep="first")
+    links = links.sort("position").unique("after", keep="last")
+    # Each number is traced back to the first of its series, by pointer doubling.
     first = np.arange(len(table))
     first[links["after"].to_numpy()] = links["row"].to_numpy()
     for _ in range(14):
@@ -51,20 +48,16 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         low=pl.col("value").min().over("first"),
         high=pl.col("value").max().over("first"),
     )
-    series = series.filter(
-        (pl.col("pages") >= _LEAST_PAGES)
-        & (pl.col("pages") == pl.col("pages").max().over("document"))
-    )
-    series = series[e.few(series["position"].to_numpy())]
-    run = numbers(series["low"].to_numpy()) + "–" + numbers(series["high"].to_numpy())
+    pages = pl.col("pages")
+    series = series.filter(pages >= _LEAST_PAGES, pages == pages.max().over("document"))
     names = pl.Series(e.snapshot.documents.names, dtype=pl.String).gather(series["document"])
-    yield findings(
-        "page number",
-        series["position"].to_numpy(),
+    yield e.findings(
+        series.with_columns(document=names),
+        kind="page number",
         attribute="text",
-        action="leave out",
+        action=LEAVE_OUT,
         suggestion="leave out",
-        reason="one of the numbers " + run + ", which come in order about a page apart",
-        group="pages " + run + " of " + names,
-        score=np.minimum(0.45 + 0.08 * series["pages"].to_numpy(), 0.9),
+        reason="one of the numbers {low}–{high}, which come in order about a page apart",
+        group="pages {low}–{high} of {document}",
+        score=(0.45 + 0.08 * pages).clip(upper_bound=0.9),
     )

@@ -1,13 +1,13 @@
 """Headers, footers and watermarks: the same words again and again, a page apart."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, chained, changes
-from postil.checks.evidence import MOST_OF_A_KIND, Evidence, findings
+from postil.arrays import Bools, Ints, changes, group_runs, run_indexes
+from postil.checks.evidence import MAX_PER_KIND, Evidence
+from postil.editing.history.edits import LEAVE_OUT
 from postil.wording import quoted
 
 _WINDOW = 6
@@ -15,35 +15,32 @@ _LONGEST = 60
 _LEAST_TIMES = 3
 _PAGE_TOKENS = (150, 3000)
 _PIECE = 1 << 19
+_SCHEMA = {"position": pl.Int64, "length": pl.Int64, "times": pl.Int64, "text": pl.String}
+
+type _Row = tuple[int, int, int, str]
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
+    # Leaving out one page's header must not hide those of the other pages.
+    e = e.with_left_out_text()
     # Page numbers change from one header to the next, so all numbers count as the same word.
     plain = np.where(e.matching("[0-9]+"), 0, np.arange(len(e.word_values))).astype(np.uint64)
-    bounds = e.snapshot.documents.token_bounds
-    cuts = np.unique(chained(bounds[bounds.searchsorted(np.arange(0, len(e), _PIECE))], len(e)))
-    rows: list[tuple[int, int, str, str, float]] = []
-    for start, end in pairwise(cuts.tolist()):
-        e.progress.check()
+    rows: list[_Row] = []
+    for start, end in e.progress.checked(group_runs(e.snapshot.documents.token_bounds, _PIECE)):
         words = plain.take(e.words[start:end])
         taken = np.zeros(end - start, bool)
         for places in _recurring(e, words, start):
-            if not taken[places].any() and len(rows) < MOST_OF_A_KIND:
-                rows += _described(e, words, places, start, taken)
-    positions, lengths, reasons, groups, scores = (
-        map(np.array, zip(*rows, strict=True)) if rows else [np.zeros(0, int)] * 5
-    )
-    kept = e.few(positions)
-    yield findings(
-        "running head",
-        positions[kept],
+            if not taken[places].any() and len(rows) < MAX_PER_KIND:
+                rows += _grown(e, words, places, start, taken)
+    yield e.findings(
+        pl.DataFrame(rows, _SCHEMA, orient="row"),
+        kind="running head",
         attribute="text",
-        action="leave out",
+        action=LEAVE_OUT,
         suggestion="leave out",
-        reason=reasons[kept].tolist(),
-        group=groups[kept].tolist(),
-        score=scores[kept].astype(float),
-        length=lengths[kept],
+        reason="{text} recurs {times} times, about a page apart",
+        group="{text}",
+        score=(0.2 + 0.08 * pl.col("times") + 0.01 * pl.col("length").clip(0, 15)).clip(0, 0.9),
     )
 
 
@@ -53,8 +50,8 @@ def _recurring(e: Evidence, words: Ints, start: int) -> Iterator[Ints]:
     if count <= 0:
         return
     bounds = e.snapshot.documents.token_bounds
-    lengths = np.diff(bounds.clip(start, start + count))
-    owners = np.repeat(np.arange(len(lengths)), lengths)
+    owners = run_indexes(np.diff(bounds.clip(start, start + count)))
+    # Each window is hashed with its document, so that sorting brings its repeats together.
     keys = owners.astype(np.uint64)
     for offset in range(_WINDOW):
         keys = (keys + words[offset : offset + count]) * np.uint64(0x9E3779B97F4A7C15)
@@ -77,22 +74,18 @@ def _recurring(e: Evidence, words: Ints, start: int) -> Iterator[Ints]:
         yield offsets[firsts[at] : firsts[at] + times[at]]
 
 
-def _described(
-    e: Evidence, words: Ints, places: Ints, start: int, taken: Bools
-) -> list[tuple[int, int, str, str, float]]:
+def _grown(e: Evidence, words: Ints, places: Ints, start: int, taken: Bools) -> list[_Row]:
     """Grow the run both ways, for as long as every occurrence agrees."""
     around = words.take(places[:, None] + np.arange(-_LONGEST, _LONGEST), mode="clip")
     differs = np.flatnonzero((around != around[0]).any(axis=0)) - _LONGEST
     first = max(int(differs[differs < 0].max(initial=-_LONGEST - 1)) + 1, -int(places[0]))
     end = min(int(differs[differs >= 0].min(initial=_LONGEST)), len(words) - int(places[-1]))
     taken[(places[:, None] + np.arange(first, end)).ravel()] = True
-    # A full stop at its start ends the sentence that the page broke into.
+    # A full stop at its start belongs to the sentence before the header.
     while first < end and e.word_values[int(e.words[start + places[0] + first])] in (".", ","):
         first += 1
     span = np.arange(first, end) + places[0] + start
     if e.is_alphabetic[e.words[span]].sum() < 3:
         return []
     text = quoted(" ".join(e.texts(span)))
-    reason = f"{text} recurs {len(places)} times, about a page apart"
-    score = min(0.2 + 0.08 * len(places) + 0.01 * min(end - first, 15), 0.9)
-    return [(start + at + first, end - first, reason, text, score) for at in places.tolist()]
+    return [(start + at + first, end - first, len(places), text) for at in places.tolist()]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, Ints, bounds_of, chained
-from postil.checks.evidence import Evidence, findings, in_quotes, numbers
+from postil.checks.evidence import Evidence
 from postil.editing.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.text.tagsets import word_class
 
@@ -18,6 +18,7 @@ _HEADINGS = "(?i)abstract|keywords|introduction|references|acknowledge?ments?"
 _LONG = 100
 # The most tokens in a line that is taken for a heading or a sign-off.
 _HEADING = 4
+_UNUSUAL = "the sentence before it has no full stop, and this one does not open as others do"
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
@@ -40,49 +41,47 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     )
     unended, on_a_mark = e.is_alphabetic[last], e.matching("[,(\\[-]")[last]
     # A heading, a greeting or a signature has no full stop either. But it is short, or what
-    # follows opens as a sentence does, or its document is careless of full stops throughout.
-    is_long, opens_badly = starts - previous > _HEADING, ~_opens_well(e)[first]
+    # follows opens as a sentence does, or its document often omits full stops.
+    is_long, opens_oddly = starts - previous > _HEADING, ~_is_opener(e)[first]
     punctuated = _is_punctuated(e, starts)
     # No sentence under a heading starts with a stray letter, as the pieces of a formula do.
-    runs_on = punctuated & opens_badly & (is_long | e.matching(r"\p{Ll}")[first])
-    dangling = unended & classes[e.tags[starts - 1]] & (punctuated | opens_badly)
-    dangling |= on_a_mark & (np.sum([punctuated, is_long, opens_badly], axis=0) >= 2)
+    runs_on = punctuated & opens_oddly & (is_long | e.matching(r"\p{Ll}")[first])
+    unfinished = unended & classes[e.tags[starts - 1]] & (punctuated | opens_oddly)
+    unfinished |= on_a_mark & (np.sum([punctuated, is_long, opens_oddly], axis=0) >= 2)
     citation = e.matching(r"\[")[first] & e.matching(r"[0-9].*|\p{L}")[e.word_at(starts + 1)]
     citation &= ~e.matching(_ENDINGS)[last]
-    continued = (citation | e.matching(r"[,;)\]]")[first]) & ~dangling & ~abbreviated
+    continued = (citation | e.matching(r"[,;)\]]")[first]) & ~unfinished & ~abbreviated
     numbered = stop[last] & e.matching(_SECTION)[before] & e.opens_sentence[starts - 2]
-    unusual = unended & runs_on & ~dangling & ~continued
+    unusual = unended & runs_on & ~unfinished & ~continued
     for wanted, why, score in (
         (abbreviated, "the full stop before it belongs to an abbreviation", 0.93),
-        (dangling, "the sentence before it stops on a word or mark that needs more", 0.7),
+        (unfinished, "the sentence before it stops on a word or mark that needs more", 0.7),
         (continued, "it opens with a comma or bracket that belongs to what comes before", 0.7),
         (numbered & ~continued, "the sentence before it is only a section's number", 0.7),
-        (
-            unusual,
-            "the sentence before it has no full stop, and this one does not open as others do",
-            0.35,
-        ),
+        (unusual, _UNUSUAL, 0.35),
     ):
-        positions = starts[wanted][e.few(starts[wanted])]
-        ending = e.texts(positions - 2) + " " + e.texts(positions - 1)
-        yield findings(
-            "false sentence break",
-            positions,
+        at = starts[wanted]
+        by_ending = pl.format("break after “{:.40}”", pl.col("ending").str.to_lowercase())
+        yield e.findings(
+            pl.DataFrame({"position": at, "ending": e.texts(at - 2) + " " + e.texts(at - 1)}),
+            kind="false sentence break",
             attribute="sentence",
             action=MERGE_SENTENCES,
             suggestion="join to the sentence before",
-            reason=f"{why}: " + in_quotes(ending),
-            group="break after " + in_quotes(ending.str.to_lowercase())
-            if wanted is abbreviated
-            else why,
+            reason=why + ": “{ending:.40}”",
+            group=by_ending if wanted is abbreviated else why,
             score=score,
         )
 
 
-def _opens_well(e: Evidence) -> Bools:
+def _is_opener(e: Evidence) -> Bools:
     """For each word id, whether it has a capital, or is one that other sentences start with."""
-    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
-    return e.matching(r"\p{Lu}.*") | (e.matching(r"\p{L}{2,}|[ai]") & (openings > 3))
+    return e.matching(r"\p{Lu}.*") | (e.matching(r"\p{L}{2,}|[ai]") & (_openings(e) > 3))
+
+
+def _openings(e: Evidence) -> Ints:
+    """For each word id, how many sentences start with it."""
+    return np.bincount(e.words[e.sentences], minlength=len(e.word_values))
 
 
 def _is_punctuated(e: Evidence, starts: Ints) -> Bools:
@@ -104,34 +103,37 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
     after = after[~e.opens_sentence[after] & (after > 1)]
     after = after[~leading[e.words[after - 2]]]
 
-    def places(ending: str, opening: Bools) -> Ints:
-        found = after[e.matching(ending)[e.words[after - 2]] & opening[e.words[after]]]
-        return found[e.few(found)]
+    openings = _openings(e)
 
-    at = places(r"\p{L}{4,}", e.matching(r"\p{Lu}\p{Ll}*"))
-    why = "a capital follows the full stop in " + in_quotes(e.texts(at - 2) + " . " + e.texts(at))
-    yield _breaks(at, why, "a full stop and a capital inside a sentence")
+    def places(ending: str, opening: Bools) -> pl.DataFrame:
+        at = after[e.matching(ending)[e.words[after - 2]] & opening[e.words[after]]]
+        around = e.texts(at - 2) + " . " + e.texts(at)
+        return pl.DataFrame({"position": at, "around": around, "opens": openings[e.words[at]]})
+
+    table = places(r"\p{L}{4,}", e.matching(r"\p{Lu}\p{Ll}*"))
+    why = "a capital follows the full stop in “{around:.40}”"
+    yield _missed(e, table, why, "a full stop and a capital inside a sentence", 0.68)
     # Lower-cased text has no capitals to go by, but it has its usual first words.
-    openings = np.bincount(e.words[e.sentences], minlength=len(e.word_values))
     lower = e.matching(r"\p{Ll}{2,}")
     if openings[lower].sum() * 2 >= len(e.sentences):
-        at = places(r"\p{L}{3,}", lower & (openings >= 3))
-        others = numbers(openings[e.words[at]]) + " other sentences"
-        why = in_quotes(e.texts(at)) + " follows a full stop, and opens " + others
-        yield _breaks(at, why, "a full stop and a usual first word inside a sentence")
+        table = places(r"\p{L}{3,}", lower & (openings >= 3))
+        why = "“{word:.40}” follows a full stop, and opens {opens} other sentences"
+        yield _missed(e, table, why, "a full stop and a usual first word inside a sentence", 0.68)
     yield from _in_long_sentences(e, stop)
 
 
-def _breaks(positions: Ints, reason: pl.Series, group: str) -> pl.DataFrame:
-    return findings(
-        "missed sentence break",
-        positions,
+def _missed(
+    e: Evidence, table: pl.DataFrame, reason: str, group: str, score: float, can_split: bool = True
+) -> pl.DataFrame:
+    return e.findings(
+        table,
+        kind="missed sentence break",
         attribute="sentence",
-        action=SPLIT_SENTENCE,
-        suggestion="start a sentence here",
+        action=SPLIT_SENTENCE if can_split else "",
+        suggestion="start a sentence here" if can_split else "",
         reason=reason,
         group=group,
-        score=0.68,
+        score=score,
     )
 
 
@@ -139,24 +141,14 @@ def _in_long_sentences(e: Evidence, stop: Bools) -> Iterator[pl.DataFrame]:
     lengths = np.diff(e.sentences, append=len(e))
     usual = float(np.median(lengths))
     long = np.flatnonzero(lengths > max(_LONG, 4 * usual))
-    long = long[e.few(e.sentences[long])]
     starts, ends = e.sentences[long].astype(np.int64), e.sentences[long] + lengths[long]
     # The place to suggest is the first heading inside, or else the first full stop.
     places = starts.copy()
     for candidates in (e.where(stop) + 1, e.where(e.matching(_HEADINGS))):
         found = chained(candidates, len(e))[candidates.searchsorted(starts + 5)]
         places = np.where(found < ends - 5, found, places)
-    for known in (True, False):
-        which = (places > starts) == known
-        yield findings(
-            "missed sentence break",
-            places[which],
-            attribute="sentence",
-            action=SPLIT_SENTENCE if known else "",
-            suggestion="start a sentence here" if known else "",
-            reason="this sentence has "
-            + numbers(lengths[long][which])
-            + f" tokens, where {usual:.0f} is usual",
-            group="a very long sentence",
-            score=0.6 if known else 0.4,
-        )
+    table = pl.DataFrame({"position": places, "tokens": lengths[long]})
+    why = f"this sentence has {{tokens}} tokens, where {usual:.0f} is usual"
+    for can_split, score in ((True, 0.6), (False, 0.4)):
+        rows = table.filter((places > starts) == can_split)
+        yield _missed(e, rows, why, "a very long sentence", score, can_split)

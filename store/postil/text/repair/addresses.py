@@ -41,8 +41,8 @@ _ADDRESS = re.compile(
 _GLUED_SCHEME = re.compile(rf"(?<=[^\W\d_])\n(?={_SCHEME})")
 
 
-def part_addresses(text: str) -> str:
-    """Put a space before each web address, so that no word is made to run into it."""
+def separate_addresses(text: str) -> str:
+    """Put a space before each web address, so that no word is joined to it."""
     return _GLUED_SCHEME.sub(" ", text)
 
 

@@ -1,18 +1,17 @@
 """The frequencies of English words and word pairs, from the lists that symspellpy ships."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from math import log
 
-from postil.text.repair.language import Language
+from postil.text.english import frequency_list
+from postil.text.repair.language_model import LanguageModel
 from postil.text.repair.spelling import Spelling
 
 # The pair list's counts are this many times those of the word list.
 _PAIR_SCALE = 64
 _CORPUS_SIZE = 6e11
-# The word list lacks abbreviations, and gives contractions and "cannot" nominal counts.
+# The word list lacks abbreviations, and has far too low counts for contractions and "cannot".
 _ABBREVIATIONS = ("mr", "mrs", "ms", "dr", "jr", "etc", "et", "vs", "ok", "oh", "tv", "uk")
 _ABBREVIATION_COUNT, _CONTRACTION_COUNT = 3e7, 1e8
 _AMERICAN = (
@@ -25,12 +24,12 @@ _AMERICAN = (
 
 
 @cache
-def english() -> Language:
-    counts = {word: float(count) for word, count in _rows("frequency_dictionary_en_82_765.txt")}
+def english() -> LanguageModel:
+    counts = {word: float(count) for word, count in frequency_list()}
     spelling = Spelling(list(counts)[:60_000:2])
-    _fill_gaps(counts)
+    _add_missing_words(counts)
     followers: dict[str, dict[str, float]] = {}
-    for first, second, count in _rows("frequency_bigramdictionary_en_243_342.txt"):
+    for first, second, count in frequency_list("frequency_bigramdictionary_en_243_342.txt"):
         if first in counts:
             chance = int(count) / _PAIR_SCALE / counts[first]
             followers.setdefault(first, {})[second] = min(chance, 0.5)
@@ -38,7 +37,7 @@ def english() -> Language:
     counts["cannot"] = counts["can"] * followers["can"]["not"]
     followers["can"]["not"] /= 10
     followers["cannot"] = followers["can"]
-    return Language(
+    return LanguageModel(
         {word: count / _CORPUS_SIZE for word, count in counts.items()},
         spelling,
         followers,
@@ -46,11 +45,7 @@ def english() -> Language:
     )
 
 
-def _rows(name: str) -> Iterator[list[str]]:
-    return map(str.split, (files("symspellpy") / name).read_text("utf-8-sig").splitlines())
-
-
-def _fill_gaps(counts: dict[str, float]) -> None:
+def _add_missing_words(counts: dict[str, float]) -> None:
     words = list(counts)
     for pattern, replacement in _AMERICAN:
         respelt = re.sub(pattern, replacement, "\n".join(words), flags=re.MULTILINE).split("\n")

@@ -1,33 +1,64 @@
-"""Learning the words of a language without a word list, from the shattered text itself."""
+"""A model model for a shattered text: English adapted to it, or one learned from it alone."""
 
 from collections import Counter, defaultdict
 from itertools import accumulate, pairwise
 
 from postil.progress import Progress
-from postil.text.repair.language import Language, folded
+from postil.text.repair.english import english
+from postil.text.repair.language_model import LanguageModel, folded
+from postil.text.repair.segmentation import Run, split
 from postil.text.repair.spelling import Spelling
-from postil.text.repair.words import Run, split
 
 _ROUNDS, _WEIGHT = 2, 0.9
-_NOVELTY, _SPELLING_WEIGHT = 0.0, 1.15
+_UNKNOWN_WORD_COST, _SPELLING_WEIGHT = 0.0, 1.15
 _LONGEST_SEED = 14
-_COINCIDENCE = 0.2
+_MAX_CHANCE = 0.2
+_OWN_WEIGHT, _ENGLISH_SHARE = 0.2, 0.55
+# How many characters are sampled to tell the language, and to train the model.
+_TEST_SAMPLE, _TRAINING_SAMPLE = 4_000, 150_000
 
 
-def learn(runs: list[Run], intact: Counter[str], progress: Progress) -> Language:
+def english_share(runs: list[Run], progress: Progress) -> float:
+    """The share of letters that fall into common English words too long to arise by chance."""
+    model = english()
+    words = [word for run in _sample(runs, _TEST_SAMPLE) for word in split(run, model, progress)]
+    common = [w for w in words if len(w) > 2 and model.probabilities.get(folded(w), 0) > 4e-6]
+    return sum(map(len, common)) / max(sum(map(len, words)), 1)
+
+
+def model_for(runs: list[Run], intact: Counter[str], progress: Progress) -> LanguageModel:
+    """`intact` counts the words of the text that was not shattered."""
+    sample = _sample(runs, _TRAINING_SAMPLE)
+    if english_share(runs, progress) < _ENGLISH_SHARE:
+        return _learn(sample, intact, progress)
+    # An unlisted word comes out whole wherever no line ends at the place where it would be split.
+    # Counting those uses makes it the likelier reading everywhere else too.
+    found = Counter(word for run in sample for word in split(run, english(), progress))
+    return english().adapted(intact + found, _OWN_WEIGHT)
+
+
+def _sample(runs: list[Run], size: int) -> list[Run]:
+    """Runs from all over the document, of about `size` characters together."""
+    step = sum(len(run.text) for run in runs) // size + 1
+    return [run._replace(text=run.text[:size].rstrip()) for run in runs[::step]]
+
+
+def _learn(runs: list[Run], intact: Counter[str], progress: Progress) -> LanguageModel:
     """Start from the strings that recur, then split and count in turn."""
     spelling = Spelling(folded(run.text).replace("\n", "") for run in runs)
     rates = _cut_rates(runs)
     words = _recurring(runs, progress)
     for _ in range(_ROUNDS):
-        language = _language(words + intact, spelling)
-        words = _without_phrases(_sightings(runs, language, progress), rates)
+        model = _model_of(words + intact, spelling)
+        words = _without_phrases(_occurrences(runs, model, progress), rates)
         spelling = Spelling(map(folded, words + intact))
-    return _language(words + intact, spelling)
+    return _model_of(words + intact, spelling)
 
 
-def _language(words: Counter[str], spelling: Spelling) -> Language:
-    unknown = Language({}, spelling, novelty=_NOVELTY, spelling_weight=_SPELLING_WEIGHT)
+def _model_of(words: Counter[str], spelling: Spelling) -> LanguageModel:
+    unknown = LanguageModel(
+        {}, spelling, unknown_word_cost=_UNKNOWN_WORD_COST, spelling_weight=_SPELLING_WEIGHT
+    )
     return unknown.adapted(words, _WEIGHT)
 
 
@@ -42,25 +73,25 @@ def _cut_rates(runs: list[Run]) -> dict[str, float]:
     return {pair: count / seen[pair] for pair, count in cut.items()}
 
 
-def _sightings(runs: list[Run], language: Language, progress: Progress) -> dict[str, list[int]]:
+def _occurrences(runs: list[Run], model: LanguageModel, progress: Progress) -> dict[str, list[int]]:
     """For each word, where lines ended within it each time, as the bits of a number."""
-    sightings = defaultdict(list)
+    occurrences = defaultdict(list)
     for run in runs:
         cuts = set(accumulate(map(len, run.text.split("\n"))))
         start = 0
-        for word in split(run, language, progress):
+        for word in split(run, model, progress):
             inner = sum(1 << at for at in range(1, len(word)) if start + at in cuts)
-            sightings[folded(word)].append(inner)
+            occurrences[folded(word)].append(inner)
             start += len(word)
-    return sightings
+    return occurrences
 
 
-def _without_phrases(sightings: dict[str, list[int]], rates: dict[str, float]) -> Counter[str]:
-    """Count words, parting any that is cut at one place too faithfully for it to be chance."""
+def _without_phrases(occurrences: dict[str, list[int]], rates: dict[str, float]) -> Counter[str]:
+    """Count words. One that is cut at the same place too regularly for chance counts as two."""
     words: Counter[str] = Counter()
-    for word, masks in sightings.items():
+    for word, masks in occurrences.items():
         always = [at for at in range(1, len(word)) if all(mask >> at & 1 for mask in masks)]
-        cuts = [at for at in always if rates[word[at - 1 : at + 1]] ** len(masks) < _COINCIDENCE]
+        cuts = [at for at in always if rates[word[at - 1 : at + 1]] ** len(masks) < _MAX_CHANCE]
         for start, end in pairwise([0, *cuts, len(word)]):
             words[word[start:end]] += len(masks)
     return words
@@ -70,8 +101,7 @@ def _recurring(runs: list[Run], progress: Progress) -> Counter[str]:
     """Strings that recur with a line end on both sides more often than not, as a word must."""
     whole: Counter[str] = Counter()
     texts = []
-    for run in runs:
-        progress.check()
+    for run in progress.checked(runs):
         pieces = folded(run.text).split("\n")
         texts.append(text := "".join(pieces))
         cuts = [0, *accumulate(map(len, pieces))]
@@ -79,8 +109,7 @@ def _recurring(runs: list[Run], progress: Progress) -> Counter[str]:
             ends = cuts[index + 1 : index + 1 + _LONGEST_SEED]
             whole.update(text[start:end] for end in ends if end - start <= _LONGEST_SEED)
     seen: Counter[str] = Counter()
-    for text in texts:
-        progress.check()
+    for text in progress.checked(texts):
         for size in range(1, _LONGEST_SEED + 1):
             strings = (text[at : at + size] for at in range(len(text) - size + 1))
             seen.update(string for string in strings if whole.get(string, 0) > 1)

@@ -43,7 +43,7 @@ _QUOTE = re.compile(r"\s?([\"'’])\s?")
 
 def punctuate(text: str) -> str:
     """Running text, from a paragraph whose letters have been made into words."""
-    text = _DOTTED.sub(_part_decimals, _BEFORE_TIME.sub(r"\1 ", text))
+    text = _DOTTED.sub(_separate_decimals, _BEFORE_TIME.sub(r"\1 ", text))
     text = _SMILEY.sub(_set_apart, text)
     text = join_addresses(_DIGITS.sub("", text))
     for rule in (_NUMBERS, _ABBREVIATIONS):
@@ -60,19 +60,19 @@ def _closed_up(match: re.Match[str]) -> str:
 
 
 def _set_apart(match: re.Match[str]) -> str:
-    """Close up the first group, and make spaces of any line ends around it."""
+    """Remove the line ends in the first group, and make spaces of any line ends around it."""
     before, inside, after = match[0].partition(match[1])
     return " " * len(before) + inside.replace("\n", "") + " " * len(after)
 
 
-def _part_decimals(match: re.Match[str]) -> str:
-    """A row of decimals can be parted if all of them have one shape."""
+def _separate_decimals(match: re.Match[str]) -> str:
+    """A row of decimals can be separated if all of them have one shape."""
     groups = _closed_up(match).split(".")
     whole, places = len(groups[0]), len(groups[-1])
     if len(groups) < 3 or places < 2 or {len(group) for group in groups[1:-1]} != {whole + places}:
         return match[0]
-    parted, count = re.subn(rf"(\.(?:\n?\d){{{places}}})\n", r"\1 ", match[0])
-    return parted if count == len(groups) - 2 else match[0]
+    separated, count = re.subn(rf"(\.(?:\n?\d){{{places}}})\n", r"\1 ", match[0])
+    return separated if count == len(groups) - 2 else match[0]
 
 
 def _join_hyphens(text: str) -> str:

@@ -1,62 +1,70 @@
-"""The steps of a repair: find the stretches, split their letters, space their punctuation."""
+"""The steps of a repair: find the passages, split their letters, space their punctuation."""
 
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from postil.progress import Progress
-from postil.text.repair.addresses import part_addresses
+from postil.text.repair.addresses import separate_addresses
+from postil.text.repair.detection import shattered_passages
+from postil.text.repair.language_model import LanguageModel
+from postil.text.repair.learning import english_share, model_for
 from postil.text.repair.punctuation import punctuate
-from postil.text.repair.stretches import shattered_stretches
-from postil.text.repair.vocabulary import english_share, split_all
-from postil.text.repair.words import Run
+from postil.text.repair.segmentation import Run, split
 
-# A stretch with fewer letters might be a formula or a row of labels.
-_CONVINCING = 100
+# A passage with fewer letters might be a formula or a row of labels.
+_ENOUGH_LETTERS = 100
 _INTACT_SAMPLE = 1_000_000
 _FUSED = re.compile(r"(?<![\w./-])\d(?:[.,]?\d){11,}")
 
 
 @dataclass(frozen=True)
 class Repair:
-    text: str  # the very same string if nothing was shattered
-    share: float  # of the non-space characters, those that lay in repaired stretches
-    doubtful: list[str]  # long runs of digits, where a table has probably fused
+    text: str  # unchanged if nothing was shattered
+    share: float  # of the non-space characters, those that lay in repaired passages
+    fused_numbers: list[str]  # long runs of digits, where a table has probably fused
 
 
 def repair(text: str, progress: Progress | None = None) -> Repair:
-    """Rebuild the shattered stretches of a text with LF line ends. Only white space changes."""
+    """Rebuild the shattered passages of a text with LF line ends. Only white space changes."""
     progress = progress or Progress()
     progress.check()
-    stretches = shattered_stretches(text, progress)
-    if not stretches:
+    passages = shattered_passages(text, progress)
+    if passages:
+        pattern = _run_pattern(text)
+        passages = [(a, b) for a, b in passages if _is_text(text[a:b], pattern, progress)]
+    if not passages:
         return Repair(text, 0.0, [])
-    pattern = _run_pattern(text)
-    stretches = [(a, b) for a, b in stretches if _convinces(text[a:b], pattern, progress)]
-    if not stretches:
-        return Repair(text, 0.0, [])
-    edges = [0, *(edge for stretch in stretches for edge in stretch), len(text)]
+    edges = [0, *(edge for passage in passages for edge in passage), len(text)]
     intact = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    shattered = [_paragraphs(text[start:end]) for start, end in stretches]
-    runs = [run for stretch in shattered for part in stretch for run in _runs(part, pattern)]
+    shattered = [_paragraphs(text[start:end]) for start, end in passages]
+    runs = [run for passage in shattered for part in passage for run in _runs(part, pattern)]
     known = Counter(pattern.findall(" ".join(intact)[:_INTACT_SAMPLE].replace("\n", " ")))
-    words = iter(split_all(runs, known, progress))
+    words = _words_of(runs, model_for(runs, known, progress), progress)
 
     def rebuilt(paragraph: str) -> str:
         progress.check()
         return punctuate(pattern.sub(lambda _: "\n".join(next(words)), paragraph))
 
-    repaired = ["\n\n".join(map(rebuilt, stretch)) for stretch in shattered]
+    repaired = ["\n\n".join(map(rebuilt, passage)) for passage in shattered]
     progress.report(1, 1)
     return Repair(
         "".join(kept + made for kept, made in zip(intact, [*repaired, ""], strict=True)),
-        sum(map(_ink, repaired)) / _ink(text),
-        [number for stretch in repaired for number in _FUSED.findall(stretch)],
+        sum(map(_visible_length, repaired)) / _visible_length(text),
+        [number for passage in repaired for number in _FUSED.findall(passage)],
     )
 
 
-def _ink(text: str) -> int:
+def _words_of(runs: list[Run], model: LanguageModel, progress: Progress) -> Iterator[list[str]]:
+    for done, run in enumerate(runs):
+        if not done % 64:
+            progress.report(done, len(runs))
+        yield split(run, model, progress)
+
+
+def _visible_length(text: str) -> int:
     return sum(map(len, text.split()))
 
 
@@ -67,16 +75,16 @@ def _run_pattern(text: str) -> re.Pattern[str]:
     return re.compile(rf"{letter}(?:\n?(?:['’]\n?)?{letter})*+")
 
 
-def _convinces(stretch: str, pattern: re.Pattern[str], progress: Progress) -> bool:
-    letters = sum(map(str.isalpha, stretch))
-    if letters >= _CONVINCING:
+def _is_text(passage: str, pattern: re.Pattern[str], progress: Progress) -> bool:
+    letters = sum(map(str.isalpha, passage))
+    if letters >= _ENOUGH_LETTERS:
         return True
-    return letters >= 16 and english_share(_runs(stretch, pattern), progress) >= 0.5
+    return letters >= 16 and english_share(_runs(passage, pattern), progress) >= 0.5
 
 
-def _paragraphs(stretch: str) -> list[str]:
+def _paragraphs(passage: str) -> list[str]:
     """Paragraphs in which a space is a certain boundary, and a line end a possible one."""
-    paragraphs = re.split(r"\n\s*\n", part_addresses(stretch).strip())
+    paragraphs = re.split(r"\n\s*\n", separate_addresses(passage).strip())
     return [_attach_marks(re.sub(r"\s{2,}|[^\S\n]", " ", part.strip())) for part in paragraphs]
 
 

@@ -1,4 +1,4 @@
-"""How likely a string is as a word that no list holds, judged by its letters in threes."""
+"""A character trigram model, for words that no list holds."""
 
 import unicodedata
 from collections import Counter

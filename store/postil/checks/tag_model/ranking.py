@@ -1,15 +1,16 @@
-"""Rank tokens by how likely their tags are to be wrong, and count the evidence."""
+"""Rank tokens by how likely their tags are to be wrong."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from postil import parallel
 from postil.arrays import POSITION, Floats, Ints
-from postil.checks.tag_model import screening, weighing
+from postil.checks.tag_model import candidates, weights
 from postil.checks.tag_model.contexts import Contexts
-from postil.checks.tag_model.tally import Tally
+from postil.checks.tag_model.counts import CountTable
 from postil.checks.tag_model.tokens import TaggedText, Tokens
-from postil.checks.tag_model.words import WordOpinion, Words
+from postil.checks.tag_model.words import WordProbabilities, Words
 from postil.progress import Progress
 
 # Work is measured in cells, tokens times tags, so that large tag sets take no more memory.
@@ -17,14 +18,14 @@ _BATCH_CELLS = 1 << 16
 _FITTING_CELLS = 1 << 18
 _CANDIDATE_CELLS = 1 << 20
 _CANDIDATES_PER_FINDING = 5
-# Added to the factors of the weaker views, so that none rules a tag out by itself.
-_NO_VETO = 0.05
-# The views of the context come after the prior, the word and its family.
+# Added to the weaker factors, so that none rules a tag out by itself.
+_FLOOR = 0.05
+# The factors of the context come after the prior, the word and its family.
 _CONTEXT = slice(3, None)
 
 
 @dataclass(frozen=True)
-class Doubts:
+class UnlikelyTags:
     """Parallel arrays, best first. The four counts leave out the token itself."""
 
     positions: Ints
@@ -39,32 +40,32 @@ class Doubts:
     context_agreeing: Ints
 
 
-def doubtful_tags(text: TaggedText, limit: int, progress: Progress) -> Doubts:
+def find_unlikely_tags(text: TaggedText, limit: int, progress: Progress) -> UnlikelyTags:
     """At most `limit` tokens for which the rest of the corpus prefers another tag."""
     progress.report(0, 1)
     tokens = Tokens(text, progress)
     if limit <= 0 or tokens.width < 3:
         progress.report(1, 1)
         none = np.zeros(0, POSITION)
-        return Doubts(none, none, np.zeros(0, np.float32), none, none, none, none)
+        return UnlikelyTags(none, none, np.zeros(0, np.float32), none, none, none, none)
     words = Words(text, tokens, progress)
     progress.report(0.3, 1)
     contexts = Contexts(tokens, words)
     progress.report(0.6, 1)
-    rough = screening.rough_doubts(tokens, words, contexts)
+    rough = candidates.rough_scores(tokens, words, contexts)
     cells = max(_CANDIDATE_CELLS, tokens.length // 2)
     wanted = max(_CANDIDATES_PER_FINDING * limit, cells // tokens.width)
-    positions = screening.most_doubted(tokens, rough, wanted)
+    positions = candidates.highest_scoring(tokens, rough, wanted)
 
-    judge = _Judge(tokens, words, contexts, progress)
+    model = _Model(tokens, words, contexts, progress)
     suggestions, odds = np.zeros(len(positions), np.int64), np.zeros(len(positions), np.float32)
     for batch in _batches(len(positions), tokens.width):
         progress.report(0.7 + 0.3 * batch.start / len(positions), 1)
-        suggestions[batch], odds[batch] = judge.verdicts(positions[batch])
+        suggestions[batch], odds[batch] = model.predict(positions[batch])
 
     best = np.argsort(-odds, kind="stable")[: min(limit, np.count_nonzero(odds))]
     positions, suggestions = positions[best], suggestions[best]
-    doubts = Doubts(
+    found = UnlikelyTags(
         positions.astype(POSITION),
         tokens.tag_ids[suggestions].astype(text.tags.dtype),
         _probabilities(odds[best]),
@@ -72,65 +73,64 @@ def doubtful_tags(text: TaggedText, limit: int, progress: Progress) -> Doubts:
         *_evidence(contexts.by_frame, contexts.frames(positions), suggestions, tokens.width),
     )
     progress.report(1, 1)
-    return doubts
+    return found
 
 
-class _Judge:
+class _Model:
     def __init__(
         self, tokens: Tokens, words: Words, contexts: Contexts, progress: Progress
     ) -> None:
         self._tokens, self._words, self._contexts = tokens, words, contexts
         sample = _sample(tokens, max(_FITTING_CELLS // tokens.width, 1))
-        views = self._views(sample, words.opinion(sample))
-        self._weights = weighing.fit(views, tokens.tags[sample], progress)
+        factors = self._factors(sample, words.probabilities(sample))
+        self._weights = weights.fit(factors, tokens.tags[sample], progress)
 
-    def _views(self, positions: Ints, word: WordOpinion) -> Floats:
+    def _factors(self, positions: Ints, word: WordProbabilities) -> Floats:
         prior = self._tokens.prior
-        views = [np.broadcast_to(prior, word.by_uses.shape), word.by_uses / prior]
+        factors = [np.broadcast_to(prior, word.by_uses.shape), word.by_uses / prior]
         weaker = [word.by_family / prior, *self._contexts.factors(positions)]
-        views += [factor + _NO_VETO for factor in weaker]
-        logs: Floats = np.log(np.maximum(np.stack(views), 1e-30))
+        factors += [factor + _FLOOR for factor in weaker]
+        logs: Floats = np.log(np.maximum(np.stack(factors), 1e-30))
         return logs
 
-    def verdicts(self, positions: Ints) -> tuple[Ints, Floats]:
+    def predict(self, positions: Ints) -> tuple[Ints, Floats]:
         """The best other tag, and the odds against the token's own: 0 if that fits best."""
-        word, tags = self._words.opinion(positions), self._tokens.tags[positions]
+        word, tags = self._words.probabilities(positions), self._tokens.tags[positions]
         own = np.arange(len(positions)), tags
-        views = self._views(positions, word)
-        chances = weighing.combine(views, self._weights)
+        factors = self._factors(positions, word)
+        chances = weights.combine(factors, self._weights)
         support = chances[own]
         chances[own] = chances[:, 0] = 0
-        suggestions, outvoted = chances.argmax(axis=1), chances.max(axis=1) > support
+        suggestions, has_better = chances.argmax(axis=1), chances.max(axis=1) > support
         # A rare use of a word is usually right when the context also favours it.
-        context = np.tensordot(self._weights[_CONTEXT], views[_CONTEXT], 1)
+        context = np.tensordot(self._weights[_CONTEXT], factors[_CONTEXT], 1)
         chances /= 1 + np.exp(np.minimum(context[own][:, None] - context, 60))
         odds = chances.max(axis=1) / support
-        # Taggers go wrong towards common tags, and towards those that the spelling suggests.
+        # A tagger's wrong tag tends to be a common one, or one that the spelling suggests.
         odds *= (self._tokens.prior[tags] * (word.by_ending[own] + 0.01)) ** 0.25
         # A tag that the word has elsewhere too is more often one of its real uses.
         odds /= np.sqrt(self._words.by_word.at(self._words.at(positions), tags))
-        return suggestions, odds * outvoted
+        return suggestions, odds * has_better
 
 
 def _batches(length: int, width: int) -> list[slice]:
-    step = max(_BATCH_CELLS // width, 1)
-    return [slice(start, start + step) for start in range(0, length, step)]
+    return parallel.slices(length, max(_BATCH_CELLS // width, 1))
 
 
 def _sample(tokens: Tokens, count: int) -> Ints:
-    """Some tagged positions. Even steps could fall in with a repeating text."""
+    """Some tagged positions. They are random, since even steps could match the period of a text."""
     total = int(np.count_nonzero(tokens.tags))
     ranks = np.sort(np.random.default_rng(0).choice(total, min(count, total), replace=False))
     return ranks if total == tokens.length else np.flatnonzero(tokens.tags)[ranks]
 
 
 def _probabilities(odds: Floats) -> Floats:
-    # Counts are far surer of themselves than they deserve to be.
+    # The model's odds are overconfident, so they are damped.
     tempered: Floats = 2 * np.cbrt(odds)
     return 1 - 1 / (1 + tempered)
 
 
-def _evidence(table: Tally, keys: Ints, suggestions: Ints, width: int) -> tuple[Ints, Ints]:
+def _evidence(table: CountTable, keys: Ints, suggestions: Ints, width: int) -> tuple[Ints, Ints]:
     """How many other tokens share each key, and how many of those have the suggested tag."""
     uses, agreeing = np.zeros((2, len(keys)), np.int32)
     for batch in _batches(len(keys), width):

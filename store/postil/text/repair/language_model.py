@@ -1,4 +1,4 @@
-"""What is known of a text's words. A cost is the negative logarithm of a probability."""
+"""A word bigram model. A cost is the negative logarithm of a probability."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -12,29 +12,31 @@ def folded(word: str) -> str:
 
 
 @dataclass(frozen=True)
-class Language:
-    chances: dict[str, float]
+class LanguageModel:
+    probabilities: dict[str, float]
     spelling: Spelling
     followers: dict[str, dict[str, float]] = field(default_factory=dict)
     # What it costs to follow a word with one that is not among its followers.
-    surprises: dict[str, float] = field(default_factory=dict)
-    # Words such as acronyms, whose capitals the document has made familiar.
+    backoff_costs: dict[str, float] = field(default_factory=dict)
+    # Words as the document writes them more than once, so that their capitals cost little.
     forms: frozenset[str] = frozenset()
     # What a word costs, beyond its spelling, for being in no list.
-    novelty: float = 7.0
+    unknown_word_cost: float = 7.0
     spelling_weight: float = 0.9
 
-    def adapted(self, words: Counter[str], weight: float) -> Language:
-        """This language, with a share of its probability given to a document's own words."""
+    def adapted(self, words: Counter[str], weight: float) -> LanguageModel:
+        """This model, with a share of its probability given to a document's own words."""
         counts: Counter[str] = Counter()
         for word, count in words.items():
             counts[folded(word)] += count
         # A short document says little about which words are common.
         scale = weight / (counts.total() + 1000)
-        chances = {word: chance * (1 - weight) for word, chance in self.chances.items()}
+        probabilities = {
+            word: probability * (1 - weight) for word, probability in self.probabilities.items()
+        }
         for word, count in counts.items():
-            # One sighting is no evidence: it may be the very guess that is being checked.
-            if count > 1 and (len(word) > 1 or word in chances or not self.chances):
-                chances[word] = chances.get(word, 0) + (count - 1) * scale
+            # One occurrence is no evidence: it may be the very guess that is being checked.
+            if count > 1 and (len(word) > 1 or word in probabilities or not self.probabilities):
+                probabilities[word] = probabilities.get(word, 0) + (count - 1) * scale
         forms = frozenset(word for word, count in words.items() if count > 1)
-        return replace(self, chances=chances, forms=forms)
+        return replace(self, probabilities=probabilities, forms=forms)

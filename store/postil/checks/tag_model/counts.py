@@ -15,11 +15,10 @@ type Entries = tuple[Ints, Ints, Counts | int]
 _DENSE_CELLS = 1 << 23
 
 
-class DenseTally:
+class DenseCounts:
     def __init__(self, pieces: Iterable[Entries], size: int, width: int, kind: type) -> None:
         self._width = width
-        # Unlike `zeros`, this takes its memory now, and not while `add.at` holds Python's lock.
-        self._counts: Counts = np.full(size * width, 0, kind)
+        self._counts: Counts = np.zeros(size * width, kind)
         for keys, tags, amounts in pieces:
             np.add.at(self._counts, pack(keys, tags, width), np.asarray(amounts, kind))
 
@@ -34,7 +33,7 @@ class DenseTally:
         return cells // self._width, cells % self._width, self._counts[cells]
 
 
-class SparseTally:
+class SparseCounts:
     """The same answers from only the cells in use, for large tag sets and vocabularies."""
 
     def __init__(self, pieces: Iterable[Entries], width: int, kind: type) -> None:
@@ -66,7 +65,7 @@ class SparseTally:
     def at(self, keys: Ints, tags: Ints) -> Counts:
         """Only for pairs that were counted."""
         cells = pack(keys, tags, self._width)
-        # Searching in order stays in the cache, which more than repays the sort.
+        # Sorted look-ups stay in the processor's cache, which saves more time than the sort takes.
         order = cells.argsort()
         found = np.empty(len(cells), self._counts.dtype)
         found[order] = self._counts.take(self._cells.searchsorted(cells.take(order)))
@@ -76,14 +75,16 @@ class SparseTally:
         return self._cells // self._width, self._cells % self._width, self._counts
 
 
-type Tally = DenseTally | SparseTally
+type CountTable = DenseCounts | SparseCounts
 
 
-def tally(pieces: Iterable[Entries], size: int, width: int, kind: type, tokens: int) -> Tally:
-    """Keys are below `size`, and tags below `width`. More tokens earn a larger table."""
+def count_table(
+    pieces: Iterable[Entries], size: int, width: int, kind: type, tokens: int
+) -> CountTable:
+    """Keys are below `size`, and tags below `width`. The dense limit grows with the corpus."""
     if size * width <= _DENSE_CELLS * (1 + tokens // 40_000_000):
-        return DenseTally(pieces, size, width, kind)
-    return SparseTally(pieces, width, kind)
+        return DenseCounts(pieces, size, width, kind)
+    return SparseCounts(pieces, width, kind)
 
 
 def pack(major: Ints, minor: Ints, width: int) -> Ints:
@@ -93,7 +94,7 @@ def pack(major: Ints, minor: Ints, width: int) -> Ints:
 
 
 def without_own(rows: Counts, own: Ints) -> Floats:
-    """What the other tagged tokens say: a token is no witness for itself."""
+    """Leave-one-out counts: without the token's own tag, and without untagged tokens."""
     others = rows.astype(np.float32)
     others[np.arange(len(own)), own] -= 1
     return tagged(others)
@@ -120,6 +121,6 @@ def smooth(counts: Floats, fallback: Floats, weight: float | Floats) -> Floats:
     return shares(counts + weight * fallback)
 
 
-def smooth_by_variety(counts: Floats, fallback: Floats, weight: float) -> Floats:
-    """Witten-Bell smoothing: a key seen with many tags is likelier to take yet another."""
+def witten_bell(counts: Floats, fallback: Floats, weight: float) -> Floats:
+    """Smoothing in which a key seen with many tags is likelier to take yet another."""
     return smooth(counts, fallback, weight * np.maximum(row_sums(np.sign(counts)), 1))

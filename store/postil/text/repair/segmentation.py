@@ -7,12 +7,13 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from postil.progress import Progress
-from postil.text.repair.language import Language, folded
+from postil.text.repair.language_model import LanguageModel, folded
 
 _LONGEST_WORD, _LONGEST_ACRONYM = 24, 6
 _BEAM = 3.0
+# The numbers from here on are costs.
 _CAPITAL, _CAPITALS, _MIXED_CASE = 2.0, 4.0, 14.0
-_NAME, _INNER_APOSTROPHE, _DANGLING = 2.0, 12.0, 5.0
+_NAME, _INNER_APOSTROPHE, _UNLIKELY_LAST = 2.0, 12.0, 5.0
 _RARELY_LAST = frozenset(["an", "the", *ascii_lowercase])
 _ACRONYM, _ACRONYM_LETTER = 3.0, 2.7
 _LONE_LETTER, _INITIAL, _QUOTE, _ORDINAL = 12.0, 7.0, 7.0, 2.0
@@ -25,7 +26,7 @@ _SUFFIXES = ("s", "ed", "ing", "ly", "er", "ness", "less", "able", "ive", "ship"
 _PREFIXES = ("un", "re", "co", "pre", "non", "mis", "sub", "over", "multi", "inter", "hyper")
 _SUFFIXED = re.compile(f"(?:{'|'.join(_SUFFIXES)})$")
 _PREFIXED = re.compile(f"(?:{'|'.join(_PREFIXES)})(?=....)")
-_HUMP = re.compile("[a-zA-Z]{2}[a-z][A-Z][a-z]{3}")
+_CAMEL_CASE = re.compile("[a-zA-Z]{2}[a-z][A-Z][a-z]{3}")
 
 
 class Run(NamedTuple):
@@ -43,31 +44,31 @@ class _Path(NamedTuple):
     before: _Path | None
 
 
-def split(run: Run, language: Language, progress: Progress) -> list[str]:
+def split(run: Run, model: LanguageModel, progress: Progress) -> list[str]:
     """A Viterbi search, whose states are the words that can end at each line end."""
     pieces = run.text.split("\n")
     if len(pieces) == 1:
         return pieces
     letters = "".join(pieces)
     lower = folded(letters)
-    shouted = letters.isupper()
+    all_capitals = letters.isupper()
     cuts = [0, *accumulate(map(len, pieces))]
-    chances, spelling = language.chances, language.spelling
+    probabilities, spelling = model.probabilities, model.spelling
     spelt = [0.0] * 3 + list(accumulate(spelling[lower[i : i + 3]] for i in range(len(lower) - 2)))
-    arrivals: dict[int, list[_Path]] = {cut: [] for cut in cuts}
-    arrivals[0].append(_Path(0.0, "", 0, None))
+    ending_at: dict[int, list[_Path]] = {cut: [] for cut in cuts}
+    ending_at[0].append(_Path(0.0, "", 0, None))
     cheapest = dict.fromkeys(cuts, inf) | {0: 0.0}
     for index, start in enumerate(cuts[:-1]):
         if not index % 1024:
             progress.check()
-        paths = [path for path in arrivals.pop(start) if path.cost <= cheapest[start] + _BEAM]
+        paths = [path for path in ending_at.pop(start) if path.cost <= cheapest[start] + _BEAM]
         base, plain = min(
-            ((path.cost + language.surprises.get(path.word, 0.0), path) for path in paths),
+            ((path.cost + model.backoff_costs.get(path.word, 0.0), path) for path in paths),
             key=lambda pair: pair[0],
         )
-        leaders = [(p, after) for p in paths if (after := language.followers.get(p.word))]
+        with_bigrams = [(p, after) for p in paths if (after := model.followers.get(p.word))]
         # The cost of spelling from here to any end, less the running total at that end.
-        novelty = language.novelty - (_NAME if letters[start].isupper() else 0.0)
+        unknown = model.unknown_word_cost - (_NAME if letters[start].isupper() else 0.0)
         opening = spelling["  " + lower[start]]
         if start + 1 < len(lower):
             opening += spelling[" " + lower[start : start + 2]] - spelt[start + 2]
@@ -76,38 +77,38 @@ def split(run: Run, language: Language, progress: Progress) -> list[str]:
             if end - start > _LONGEST_WORD and end > cuts[index + 1]:
                 break
             word, form, before = lower[start:end], letters[start:end], plain
-            if chance := chances.get(word):
+            if chance := probabilities.get(word):
                 cost = base - log(chance)
-                for path, after in leaders:
+                for path, after in with_bigrams:
                     if word in after and (paired := path.cost - log(after[word])) < cost:
                         cost, before = paired, path
             elif end - start == 1:
                 cost = base + (_QUOTE if word == "'" else _LONE_LETTER)
             else:
                 ending = spelling[word[-2:] + " "]
-                cost = novelty + language.spelling_weight * (opening + spelt[end] + ending)
+                cost = unknown + model.spelling_weight * (opening + spelt[end] + ending)
                 # An apostrophe near the start marks an elision, as in O'Neill and l'eau.
                 if "'" in word and (word.rfind("'") > 2 or "'" in (word[0], word[-1])):
                     cost += _INNER_APOSTROPHE
                 if prefixed or word.endswith(_SUFFIXES) or "'" in word:
-                    cost = min(cost, _derived_cost(word, chances))
+                    cost = min(cost, _derived_cost(word, probabilities))
                 cost += base
             if not form.islower():
-                cost += _case_cost(form, start == 0 or shouted, language)
+                cost += _case_cost(form, start == 0 or all_capitals, model)
                 other = base + _capitals_cost(form, run.dotted and end == cuts[-1])
                 # Where everything is in capitals, a long string of them is more likely words.
-                if other < cost and not (shouted and len(form) > _LONGEST_ACRONYM):
+                if other < cost and not (all_capitals and len(form) > _LONGEST_ACRONYM):
                     cost, before = other, plain
             if end == cuts[-1] and start and form in _RARELY_LAST:
-                cost += _DANGLING
+                cost += _UNLIKELY_LAST
             if not start and word == run.ordinal:
                 cost = _ORDINAL
             cost += _BOUNDARY
             if cost < cheapest[end] + _BEAM:
-                arrivals[end].append(_Path(cost, word, start, before))
+                ending_at[end].append(_Path(cost, word, start, before))
                 if cost < cheapest[end]:
                     cheapest[end] = cost
-    return _words_of(min(arrivals[cuts[-1]], key=lambda path: path.cost), letters)
+    return _words_of(min(ending_at[cuts[-1]], key=lambda path: path.cost), letters)
 
 
 def _words_of(path: _Path, letters: str) -> list[str]:
@@ -118,7 +119,7 @@ def _words_of(path: _Path, letters: str) -> list[str]:
     return words[::-1]
 
 
-def _derived_cost(word: str, chances: dict[str, float]) -> float:
+def _derived_cost(word: str, probabilities: dict[str, float]) -> float:
     """The cost of an unlisted word as a listed one with an affix."""
     cost = inf
     if "'" in word:
@@ -127,15 +128,19 @@ def _derived_cost(word: str, chances: dict[str, float]) -> float:
             stems.append((word[2:], _QUOTE))
         if word.endswith(_CLITICS):
             stems.append((word.rpartition("'")[0], _CLITIC))
-        return min((extra - log(chances[s]) for s, extra in stems if s in chances), default=inf)
-    if (match := _SUFFIXED.search(word, 4)) and (chance := chances.get(word[: match.start()])):
+        return min(
+            (extra - log(probabilities[s]) for s, extra in stems if s in probabilities), default=inf
+        )
+    if (match := _SUFFIXED.search(word, 4)) and (
+        chance := probabilities.get(word[: match.start()])
+    ):
         cost = _SUFFIX - log(chance)
-    if (match := _PREFIXED.match(word)) and (chance := chances.get(word[match.end() :])):
+    if (match := _PREFIXED.match(word)) and (chance := probabilities.get(word[match.end() :])):
         cost = min(cost, _PREFIX - log(chance))
     return cost
 
 
-def _case_cost(form: str, expected: bool, language: Language) -> float:
+def _case_cost(form: str, expected: bool, model: LanguageModel) -> float:
     """`expected` says that a capital is no surprise here."""
     form = form.removesuffix("'s").removesuffix("’s").strip("'’")
     if form == "I" or form.lower() == form:
@@ -144,15 +149,15 @@ def _case_cost(form: str, expected: bool, language: Language) -> float:
         return 0.0 if expected else _CAPITAL
     if (form[1:2] in ("'", "’") or form.startswith("Mc")) and form[2:].istitle():
         return _CAPITAL
-    if form in language.forms and not _glued(form):
+    if form in model.forms and not _looks_like_two_names(form):
         return _CAPITAL
     if form.isupper():
         return _CAPITAL / 2 if expected else _CAPITALS
-    return _MIXED_CASE * max(len(_HUMP.findall(form)) * 1.5, 1)
+    return _MIXED_CASE * max(len(_CAMEL_CASE.findall(form)) * 1.5, 1)
 
 
-def _glued(form: str) -> bool:
-    """Whether a form looks like two capitalised words, which recurring does not make one."""
+def _looks_like_two_names(form: str) -> bool:
+    """Whether a form looks like two capitalised words, even if it recurs."""
     return any(form[:at].istitle() and form[at:].istitle() for at in range(4, len(form) - 3))
 
 
