@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.harness import Workload
+lazy from tests.benchmarks.releases import comparing
 
 PARTS = (
     "importing",
@@ -32,8 +33,14 @@ def main():
     parser.add_argument("--tokens", type=int, default=10_000_000)
     parser.add_argument("--seed", type=int, default=1, help="which corpus and queries to generate")
     parser.add_argument("--folder", type=Path, help="keep the generated files here between runs")
+    parser.add_argument(
+        "--against",
+        metavar="PYTHON",
+        help="time the release that this Python has, in place of the peers; "
+        "the parts are then any words of the tasks' names",
+    )
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
+    if not options.against and (unknown := set(options.parts) - set(PARTS)):
         parser.error(f"there is no part {unknown.pop()}")
     # Or every start would be timed with the compiling of all that it imports.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -42,6 +49,8 @@ def main():
         folder = (options.folder or Path(scratch)) / f"{options.tokens}-{options.seed}"
         workload = Workload(folder.absolute(), options.tokens, options.seed)
         print(f"{options.tokens:,} tokens, seed {options.seed}, Python {platform.python_version()}")
+        if options.against:
+            sys.exit(bool(comparing.run(workload, options.against, options.parts)))
         for part in options.parts or PARTS:
             importlib.import_module(f"tests.benchmarks.{part}").run(workload)
 

@@ -40,8 +40,9 @@ def run(workload):
         show(f"Accept {len(glued):,} splits", once(lambda: corpus.accept(glued)))
         corpus.export_patch(patch := workload.folder / "splits.jsonl")
         corpus.undo()
-        show("Apply them as a patch", once(lambda: corpus.apply_patch(patch)))
-        corpus.undo()
+        with postil.open(shutil.copy(workload.corpus, workload.folder / "patched.postil")) as copy:
+            copy.warm()
+            show("Apply them as a patch", once(lambda: copy.apply_patch(patch)))
         corpus.warm()
         show("Correct one tag", median(lambda: corpus.edit(anywhere(), pos="INTJ"), 15), 0.05)
         show(
