@@ -246,3 +246,8 @@ def test_new_words_join_a_lexicon_of_many_pages(corpus_of):
         words[at] = f"new{at}"
         assert corpus.search(f'"new{at}"').starts.tolist() == [at]
     assert corpus.tokens()["word"].to_list() == words
+
+
+def test_positions_may_be_the_array_of_some_hits(corpus_of):
+    corpus = corpus_of(a="fog and fog")
+    assert corpus.edit(corpus.search("fog").starts, pos="NOUN") == 2

@@ -56,7 +56,8 @@ class Reviewer:
     ) -> Iterator[Editor]:
         with self._begin() as transaction:
             for seen in (self._seen, getattr(where, "view", None)):
-                if seen is not None and seen.snapshot.revision != transaction.before.revision:
+                # An array has a `view` too.
+                if isinstance(seen, View) and seen.snapshot.revision != transaction.before.revision:
                     raise StaleError
             editor = Editor(transaction, self.progress)
             try:
