@@ -1,4 +1,4 @@
-"""The words that keep company with some hits."""
+"""The words that occur near some hits, with measures of association."""
 
 from dataclasses import dataclass
 
@@ -29,50 +29,39 @@ class Collocates:
     min_count: int = 1
 
     def count(self, view: View, matches: Matches, progress: Progress) -> Analysis:
+        if not (0 <= self.left <= MAX_WINDOW and 0 <= self.right <= MAX_WINDOW):
+            raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
+        progress.check()
         counted = CountedTokens(view, self.tokens, progress)
-        return _collocates(counted, matches, self.left, self.right, self.min_count)
+        windows = self._windows(view, matches)
+        joint = count_at(counted.field, counted.kept(windows.positions()))
+        ids = np.flatnonzero(joint >= max(self.min_count, 1))
+        seen, overall = joint[ids], counted.counts()[ids]
+        expected = measures.ratio(overall * float(len(windows)), len(view))
+        inside_and_outside = (seen, len(windows), overall - seen, len(view) - len(windows))
+        table = pl.DataFrame(
+            {
+                counted.name: counted.values.gather(ids),
+                "count": seen,
+                "log_dice": measures.log_dice(seen, len(matches.starts), overall),
+                "mi": measures.mutual_information(seen, expected),
+                "mi3": measures.mutual_information(seen, expected, power=3),
+                "t": measures.t_score(seen, expected),
+                "log_likelihood": measures.log_likelihood(*inside_and_outside),
+                "log_ratio": measures.log_ratio(*inside_and_outside),
+                "expected": expected,
+                "frequency": overall,
+            }
+        )
+        table = table.sort("log_dice", descending=True, maintain_order=True)
+        return Analysis(table, lambda row: counted.within(windows).uses(row[counted.name]))
 
-
-def _collocates(
-    counted: CountedTokens, matches: Matches, left: int, right: int, min_count: int
-) -> Analysis:
-    if not (0 <= left <= MAX_WINDOW and 0 <= right <= MAX_WINDOW):
-        raise QueryError(f"a window reaches from 0 to {MAX_WINDOW} tokens")
-    counted.progress.check()
-    windows = _windows(counted, matches, left, right)
-    joint = count_at(counted.field, counted.kept(windows.positions()))
-    ids = np.flatnonzero(joint >= max(min_count, 1))
-    seen, overall, inside, size = (
-        joint[ids],
-        counted.counts()[ids],
-        len(windows),
-        len(counted.view.spans),
-    )
-    expected = measures.ratio(overall * float(inside), size)
-    table = pl.DataFrame(
-        {
-            counted.name: counted.values.gather(ids),
-            "count": seen,
-            "log_dice": measures.log_dice(seen, len(matches.starts), overall),
-            "mi": measures.mutual_information(seen, expected),
-            "mi3": measures.mutual_information(seen, expected, power=3),
-            "t": measures.t_score(seen, expected),
-            "log_likelihood": measures.log_likelihood(seen, inside, overall - seen, size - inside),
-            "log_ratio": measures.log_ratio(seen, inside, overall - seen, size - inside),
-            "expected": expected,
-            "frequency": overall,
-        }
-    )
-    table = table.sort("log_dice", descending=True, maintain_order=True)
-    return Analysis(table, lambda row: counted.within(windows).uses(row[counted.name]))
-
-
-def _windows(counted: CountedTokens, matches: Matches, left: int, right: int) -> Spans:
-    counted.snapshot.sentence_starts.whole()
-    lows, highs = limits_of(counted.snapshot, matches, sentence=True)
-    starts = np.concatenate([np.maximum(matches.starts - left, lows), matches.ends])
-    ends = np.concatenate([matches.starts, np.minimum(matches.ends + right, highs)])
-    # What ranges cover together does not depend on which start goes with which end.
-    filled = starts < ends
-    windows = Spans.covering(np.sort(starts[filled]), np.sort(ends[filled]))
-    return windows if counted.view.limits is None else windows & counted.view.spans
+    def _windows(self, view: View, matches: Matches) -> Spans:
+        view.snapshot.sentence_starts.whole()
+        lows, highs = limits_of(view.snapshot, matches, sentence=True)
+        starts = np.concatenate([np.maximum(matches.starts - self.left, lows), matches.ends])
+        ends = np.concatenate([matches.starts, np.minimum(matches.ends + self.right, highs)])
+        # The union of ranges does not depend on which start goes with which end.
+        filled = starts < ends
+        windows = Spans.covering(np.sort(starts[filled]), np.sort(ends[filled]))
+        return windows if view.limits is None else windows & view.spans

@@ -1,16 +1,16 @@
-"""Which tokens an analysis counts, and how its rows lead back to them."""
+"""The tokens that a statistic counts, and finding the examples of its rows."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from postil.analysis.token_filter import TokenFilter, as_tuple
-from postil.arrays import Bools, Ints, distinct
+from postil.arrays import Bools, Floats, Ints, group_runs
+from postil.concordance import lines
 from postil.index.vocabulary import folded, without_case
 from postil.progress import Progress
 from postil.query.engine import counting
@@ -32,7 +32,7 @@ _NO_LETTERS = r"[^\p{L}\p{N}]*"
 Row = Mapping[str, Any]
 
 
-def _one_apostrophe(words: pl.Series) -> pl.Series:
+def _plain_apostrophes(words: pl.Series) -> pl.Series:
     return words.str.replace_many(["’", "ʼ"], ["'", "'"])
 
 
@@ -44,12 +44,17 @@ class Analysis:
     examples: Callable[[Row], Matches]
 
 
+def count_by(field: Field, matches: Matches, heading: str) -> Analysis:
+    """A row for each value that the matches have, commonest first."""
+    ids, values = lines.groups(field, matches, per_token=True)
+    table = counting.count_table(values, heading, counting.count_ids(ids, len(values)))
+    return Analysis(table, lambda row: matches.pick((values == row[heading]).to_numpy()[ids]))
+
+
 def stop_list(snapshot: Snapshot) -> list[str]:
     """The lists that the corpus keeps, or else the English one."""
-    own = read_entries(snapshot.reading, STOP_WORDS)
-    return sorted(
-        {str(word) for words in own.values() for word in words} if own else ENGLISH_STOP_WORDS
-    )
+    lists = read_entries(snapshot.reading, STOP_WORDS).values() or [ENGLISH_STOP_WORDS]
+    return sorted({str(word) for words in lists for word in words})
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,18 @@ class CountedTokens:
     def snapshot(self) -> Snapshot:
         return self.view.snapshot
 
+    @property
+    def catalogue(self) -> Catalogue:
+        return Catalogue.of(self.snapshot)
+
+    @cached_property
+    def document_sizes(self) -> Ints:
+        """How many tokens of each document are in view, whatever the filter."""
+        return np.diff(self.view.spans.before(self.snapshot.documents.token_bounds))
+
+    def per_million(self, counts: Ints) -> Floats:
+        return counts * (1e6 / max(len(self.view), 1))
+
     @cached_property
     def name(self) -> str:
         """The heading of the column of values."""
@@ -76,18 +93,18 @@ class CountedTokens:
 
     @cached_property
     def field(self) -> Field:
-        catalogue, name = Catalogue.of(self.snapshot), self.filter.attribute
+        catalogue, name = self.catalogue, self.filter.attribute
         return catalogue.lower_case(name) if self.filter.ignore_case else catalogue.field(name)
 
     @cached_property
     def stop_words(self) -> tree.Condition:
         given = self.filter.stop_words
         words = stop_list(self.snapshot) if given is True else given or ()
-        vocabulary = Catalogue.of(self.snapshot).field("word").vocabulary
+        vocabulary = self.catalogue.field("word").vocabulary
         if not words:
             return tree.OneOf("word", ())
-        listed = _one_apostrophe(without_case(pl.Series(list(as_tuple(words)))))
-        stopped = _one_apostrophe(vocabulary.forms(True, False)).is_in(listed.implode())
+        listed = _plain_apostrophes(without_case(pl.Series(list(as_tuple(words)))))
+        stopped = _plain_apostrophes(vocabulary.forms(True, False)).is_in(listed.implode())
         return tree.OneOf("word", tuple(vocabulary.values.filter(stopped)))
 
     def condition(self, stop_words: bool = True) -> tree.Condition:
@@ -107,12 +124,9 @@ class CountedTokens:
         return Context(self.snapshot, self.progress)
 
     def kept(self, positions: Ints) -> Ints:
-        condition = self.condition()
-        return (
-            positions
-            if condition == tree.ANYTHING
-            else positions.compress(self.context.filter(condition).test(positions))
-        )
+        if (condition := self.condition()) == tree.ANYTHING:
+            return positions
+        return positions.compress(self.context.filter(condition).test(positions))
 
     def mask(self, passing: Filter, piece: slice) -> Bools:
         """For a range of tokens, whether each is in the scope and passes."""
@@ -125,13 +139,10 @@ class CountedTokens:
 
     def pieces(self) -> Iterator[Ints]:
         """The counted positions, some whole documents at a time."""
-        bounds = self.snapshot.documents.token_bounds
-        cuts = distinct(bounds[bounds.searchsorted(np.arange(0, bounds[-1], _PIECE))], bounds[-1:])
-        for start, end in pairwise(cuts.tolist()):
+        for start, end in group_runs(self.snapshot.documents.token_bounds, _PIECE):
             self.progress.report(start, len(self.snapshot))
-            if len(
-                positions := self.kept((self.view.spans & Spans.of([(start, end)])).positions())
-            ):
+            inside = self.view.spans & Spans.of([(start, end)])
+            if len(positions := self.kept(inside.positions())):
                 yield positions
 
     def counts(self) -> Ints:
@@ -140,9 +151,9 @@ class CountedTokens:
         self.progress.report(0, 1)
         if self.condition() == tree.ANYTHING:
             return counting.count_in(self.field, self.view.limits)
-        if not chosen.tags and Catalogue.of(self.snapshot).field_name(chosen.attribute) == "word":
+        if not chosen.tags and self.catalogue.field_name(chosen.attribute) == "word":
             # Whether a word counts then depends on the word alone, so no token need be looked at.
-            word = Catalogue.of(self.snapshot).field("word")
+            word = self.catalogue.field("word")
             passing = self.context.filter(self.condition())
             assert isinstance(passing, Values)
             counts: Ints = counting.count_in(word, self.view.limits) * passing.table
@@ -154,17 +165,17 @@ class CountedTokens:
             counts += counting.count_at(self.field, positions)
         return counts
 
-    def is_value(self, value: str) -> tree.Condition:
+    def is_value(self, value: str) -> tree.OneOf:
         name = self.filter.attribute
         if not self.filter.ignore_case:
             return tree.OneOf(name, (value,))
-        vocabulary = Catalogue.of(self.snapshot).field(name).vocabulary
-        return tree.OneOf(
-            name, tuple(vocabulary.values.filter(vocabulary.forms(True, False) == folded(value)))
-        )
+        vocabulary = self.catalogue.field(name).vocabulary
+        same = vocabulary.forms(True, False) == folded(value)
+        return tree.OneOf(name, tuple(vocabulary.values.filter(same)))
 
-    def find(self, pattern: tree.Pattern) -> Matches:
-        return self.search(tree.Query(pattern))
+    def find(self, *conditions: tree.Condition) -> Matches:
+        """The tokens in view that meet all the conditions. The filter is not applied."""
+        return self.search(tree.Query(tree.Token(tree.And(conditions))))
 
     def search(self, query: tree.Query) -> Matches:
         """Within sentences, whatever else the query asks."""
@@ -172,12 +183,10 @@ class CountedTokens:
         return execute(self.view, query, "longest", self.progress)
 
     def uses(self, value: str) -> Matches:
-        return self.find(tree.Token(tree.And((self.is_value(value), self.condition()))))
+        return self.find(self.is_value(value), self.condition())
 
     def within(self, scope: Spans) -> CountedTokens:
         return replace(self, view=self.view.with_scope(scope))
 
-    def by(self, attribute: str, ignore_case: bool = False) -> CountedTokens:
-        return replace(
-            self, filter=replace(self.filter, attribute=attribute, ignore_case=ignore_case)
-        )
+    def by(self, attribute: str) -> CountedTokens:
+        return replace(self, filter=replace(self.filter, attribute=attribute))

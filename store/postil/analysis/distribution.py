@@ -7,7 +7,7 @@ lazy import polars as pl
 
 from postil.progress import Progress
 lazy from postil.analysis import measures
-lazy from postil.analysis.counted_tokens import Analysis, Row
+lazy from postil.analysis.counted_tokens import Analysis
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.counting import count_at, count_ids, count_in
 lazy from postil.query.engine.executor import Matches
@@ -41,8 +41,4 @@ class Distribution:
                 "tokens": sizes[ids],
             }
         )
-
-        def examples(row: Row) -> Matches:
-            return matches.pick(np.flatnonzero((values == row[name]).to_numpy()[owners]))
-
-        return Analysis(table, examples)
+        return Analysis(table, lambda row: matches.pick((values == row[name]).to_numpy()[owners]))

@@ -9,7 +9,7 @@ from postil.analysis.token_filter import TokenFilter
 from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
-lazy from postil.arrays import Floats, Ints, changes
+lazy from postil.arrays import Floats, Ints, changes, count_per_run, run_indexes
 lazy from postil.query.engine.counting import commonest_first
 lazy from postil.view import View
 
@@ -28,47 +28,38 @@ class Frequencies:
         found = counts.take(ids)
         columns = {
             counted.name: counted.values.gather(ids),
-            "count": pl.Series(found),
-            "per_million": pl.Series(found * (1e6 / max(len(view), 1))),
+            "count": found,
+            "per_million": counted.per_million(found),
         }
         if self.dispersion:
-            columns |= {
-                name: pl.Series(of[ids]) for name, of in _dispersion(counted, counts).items()
-            }
+            columns |= {name: of[ids] for name, of in _dispersion(counted, counts).items()}
         return Analysis(pl.DataFrame(columns), lambda row: counted.uses(row[counted.name]))
 
 
 def _dispersion(counted: CountedTokens, counts: Ints) -> dict[str, Ints | Floats]:
-    documents = counted.snapshot.documents
-    sizes = np.diff(counted.view.spans.before(documents.token_bounds))
+    bounds, sizes = counted.snapshot.documents.token_bounds, counted.document_sizes
     shares, parts = measures.ratio(sizes, sizes.sum()), int(np.count_nonzero(sizes))
-    present, apart, rates, squares = np.zeros((4, len(counts)))
+    present, differences, rates, squares = np.zeros((4, len(counts)))
     for positions in counted.pieces():
-        owners = np.repeat(
-            np.arange(len(sizes)),
-            np.diff(positions.searchsorted(documents.token_bounds.astype(positions.dtype))),
-        )
+        owners = run_indexes(count_per_run(bounds, positions))
         keys = counted.field.take(positions).astype(np.int64) << 32 | owners
         keys.sort()
         firsts = np.flatnonzero(changes(keys))
-        ids, owners, here = (
-            keys[firsts] >> 32,
-            keys[firsts] & 0xFFFFFFFF,
-            np.diff(firsts, append=len(keys)),
-        )
+        ids, owners = keys[firsts] >> 32, keys[firsts] & 0xFFFFFFFF
+        here = np.diff(firsts, append=len(keys))
         rate, share = here / sizes[owners], shares[owners]
-        # A document that lacks the item differs by its whole share. All are first taken to lack it.
+        # For DP, a document without the item differs by its whole share. Those shares add up
+        # to 1, so the sum starts from 1, and each document with the item corrects its own term.
         terms = (None, np.abs(here / counts[ids] - share) - share, rate, rate**2)
-        for total, weights in zip((present, apart, rates, squares), terms, strict=True):
+        for total, weights in zip((present, differences, rates, squares), terms, strict=True):
             total += np.bincount(ids, weights, len(counts))
-    dp = np.maximum((1 + apart) / 2, 0)
+    dp = np.maximum((1 + differences) / 2, 0)
     mean = measures.ratio(rates, parts)
     deviation = np.sqrt(np.maximum(measures.ratio(squares, parts) - mean**2, 0))
+    variation = measures.ratio(deviation, mean * np.sqrt(max(parts - 1, 0)))
     return {
         "documents": present.astype(np.int64),
         "dp": dp,
         "dp_norm": measures.ratio(dp, 1 - shares[sizes > 0].min(initial=1)),
-        "juilland_d": np.maximum(
-            1 - measures.ratio(deviation, mean * np.sqrt(max(parts - 1, 0))), 0
-        ),
+        "juilland_d": np.maximum(1 - variation, 0),
     }

@@ -1,4 +1,4 @@
-"""The words that set one body of text apart from another."""
+"""The words that are more or less frequent in one text than in a reference."""
 
 from dataclasses import dataclass
 
@@ -33,19 +33,13 @@ class Keywords:
 def _keywords(focus: CountedTokens, reference: CountedTokens, min_count: int) -> Analysis:
     ours, theirs, values = focus.counts(), reference.counts(), focus.values
     if reference.snapshot is not focus.snapshot:
-        both = pl.DataFrame({"value": values, "ours": ours}).join(
-            pl.DataFrame({"value": reference.values, "theirs": theirs}),
-            on="value",
-            how="full",
-            coalesce=True,
-            maintain_order="left_right",
-        )
-        values, ours, theirs = (
-            both["value"],
-            *(both[n].fill_null(0).to_numpy() for n in ("ours", "theirs")),
-        )
+        left = pl.DataFrame({"value": values, "ours": ours})
+        right = pl.DataFrame({"value": reference.values, "theirs": theirs})
+        both = left.join(right, on="value", how="full", coalesce=True, maintain_order="left_right")
+        values = both["value"]
+        ours, theirs = (both[name].fill_null(0).to_numpy() for name in ("ours", "theirs"))
     ids = np.flatnonzero(np.maximum(ours, theirs) >= max(min_count, 1))
-    size, other_size = len(focus.view.spans), len(reference.view.spans)
+    size, other_size = len(focus.view), len(reference.view)
     # A large vocabulary has few different pairs of counts, so each is worked out once.
     pairs = pl.Series(ours[ids] << 32 | theirs[ids])
     kinds = pairs.unique().sort().to_numpy()

@@ -11,11 +11,9 @@ from postil.analysis.token_filter import TokenFilter
 from postil.errors import QueryError
 from postil.progress import Progress
 lazy from postil import parallel
-lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row, count_by
 lazy from postil.arrays import Bools, Ints, bounds_of, changes
-lazy from postil.concordance import lines
 lazy from postil.index.ordering import order_by, sort_in_place
-lazy from postil.query.engine import counting
 lazy from postil.query.engine.executor import Matches
 lazy from postil.query.syntax import dialects, grammar, tree
 lazy from postil.storage.regions import SENTENCE
@@ -64,8 +62,8 @@ def _by_length(
     ]
     table = pl.DataFrame(columns).select(
         ngram=pl.concat_str(spelled, separator=" "),
-        count=pl.Series(counts[order]),
-        per_million=pl.Series(counts[order] * (1e6 / max(len(counted.view.spans), 1))),
+        count=counts[order],
+        per_million=counted.per_million(counts[order]),
         parts=pl.concat_list(pl.all()),
     )
 
@@ -75,19 +73,13 @@ def _by_length(
             tree.And((values.get(at, tree.ANYTHING), counted.condition(False)))
             for at in range(length)
         )
-        found = counted.within(counted.view.spans.joined()).find(
-            tree.Sequence(tuple(map(tree.Token, tokens)))
-        )
-        return found.pick(np.flatnonzero(_has_content(counted, found.starts, offsets)))
+        query = tree.Query(tree.Sequence(tuple(map(tree.Token, tokens))))
+        found = counted.within(counted.view.spans.joined()).search(query)
+        # An n-gram is left out only if every word of it is a stop word.
+        is_stop_word = counted.context.filter(counted.stop_words).test
+        return found.pick(~np.all([is_stop_word(found.starts + at) for at in offsets], axis=0))
 
     return Analysis(table, examples)
-
-
-def _has_content(counted: CountedTokens, starts: Ints, offsets: list[int]) -> Bools:
-    """An n-gram is stopped only if every word of it is a stop word."""
-    stopped = counted.context.filter(counted.stop_words)
-    content: Bools = ~np.logical_and.reduce([stopped.test(starts + offset) for offset in offsets])
-    return content
 
 
 def _starts(counted: CountedTokens, length: int, offsets: list[int], around: str) -> Bools:
@@ -95,10 +87,12 @@ def _starts(counted: CountedTokens, length: int, offsets: list[int], around: str
     opens = counted.context.breaks(SENTENCE)
     starts = np.empty(max(len(counted.snapshot) - length + 1, 0), bool)
     every = counted.context.filter(counted.condition(stop_words=False))
-    wanted: list[tree.Condition] = [tree.Not(counted.stop_words)] * bool(counted.filter.stop_words)
-    some = list(
-        map(counted.context.filter, [*wanted, counted.is_value(around)] if around else wanted)
+    # Every token of an n-gram must pass `every`, and at least one must pass each of `some`.
+    some = (
+        [counted.context.filter(tree.Not(counted.stop_words))] if counted.filter.stop_words else []
     )
+    if around:
+        some.append(counted.context.filter(counted.is_value(around)))
 
     def mark(piece: slice) -> None:
         counted.progress.check()
@@ -121,7 +115,7 @@ def _count(
     """The ids at each offset of every frequent n-gram, and its count.
 
     Ids are packed into one number. When the next would not fit, the numbers so far are replaced
-    by their ranks, which are few enough; so the count is exact for any vocabulary.
+    by their ranks, which need fewer bits. So the count is exact for any vocabulary.
     """
     bits, field = max(len(counted.values) - 1, 1).bit_length(), counted.field
     pieces = parallel.slices(len(starts), _PIECE)
@@ -164,7 +158,7 @@ def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
     reach = max(min_count, 1) - 1
 
     def runs(piece: slice) -> Ints:
-        # A run of equal keys is long enough if its first equals the one that far on.
+        # A run of equal keys is long enough if its first equals the key `reach` places later.
         opens = changes(keys[max(piece.start - 1, 0) : piece.stop])[min(piece.start, 1) :]
         opens &= keys[piece] == keys[piece.start + reach : piece.stop + reach]
         firsts: Ints = np.flatnonzero(opens) + piece.start
@@ -180,17 +174,13 @@ def _by_pattern(counted: CountedTokens, pattern: str, min_count: int, around: st
     query = grammar.parse(pattern) if dialects.looks_like_cql(pattern) else _of_tags(pattern)
     found = counted.search(query)._replace(targets=None)
     if around:
-        places = counted.find(tree.Token(counted.is_value(around))).starts
+        places = counted.find(counted.is_value(around)).starts
         holds = places.searchsorted(found.starts) < places.searchsorted(found.ends)
-        found = found.pick(np.flatnonzero(holds))
-    ids, values = lines.groups(counted.field, found, per_token=True)
-    table = counting.count_table(values, "ngram", counting.count_ids(ids, len(values)))
-    table = table.filter(pl.col("count") >= min_count).with_columns(
-        per_million=pl.col("count") * (1e6 / max(len(counted.view.spans), 1))
-    )
-    return Analysis(
-        table, lambda row: found.pick(np.flatnonzero((values == row["ngram"]).to_numpy()[ids]))
-    )
+        found = found.pick(holds)
+    grouped = count_by(counted.field, found, "ngram")
+    table = grouped.table.filter(pl.col("count") >= min_count)
+    rates = counted.per_million(table["count"].to_numpy())
+    return Analysis(table.with_columns(per_million=rates), grouped.examples)
 
 
 def _of_tags(pattern: str) -> tree.Query:
@@ -202,5 +192,5 @@ def _of_tags(pattern: str) -> tree.Query:
     try:
         return grammar.parse(written)
     except QueryError:
-        # Its column, and what it expected, are those of a text that the user never saw.
+        # The parser's own message would point into the rewritten text, which the user never saw.
         raise QueryError("a pattern is tags with ? * + {1,3} | and brackets that pair") from None

@@ -1,4 +1,4 @@
-"""The first facts of a corpus: its sizes, its sentence lengths, and its documents."""
+"""A corpus's totals, its sentence lengths, and the size and variety of its documents."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal
@@ -11,9 +11,16 @@ from postil.analysis.token_filter import TokenFilter
 from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
-lazy from postil.arrays import Ints, bounds_of, chained, changes, stable_order
+lazy from postil.arrays import (
+    Ints,
+    bounds_of,
+    chained,
+    changes,
+    count_per_run,
+    run_indexes,
+    stable_order,
+)
 lazy from postil.query.engine.executor import Matches
-lazy from postil.query.syntax import tree
 lazy from postil.spans import Spans
 lazy from postil.view import View
 
@@ -37,9 +44,9 @@ class Overview:
     def totals(self, view: View, progress: Progress) -> dict[str, int]:
         """`counted` and `types` follow the filter; the others are the whole view's."""
         counted = CountedTokens(view, self.tokens, progress)
-        counts, sizes = counted.counts(), view.spans.before(view.snapshot.documents.token_bounds)
+        counts = counted.counts()
         return {
-            "documents": int(np.count_nonzero(np.diff(sizes))),
+            "documents": int(np.count_nonzero(counted.document_sizes)),
             "sentences": len(_sentences(counted).starts),
             "tokens": len(view),
             "counted": int(counts.sum()),
@@ -69,9 +76,8 @@ def _sentence_lengths(counted: CountedTokens) -> Analysis:
         found = sentences.pick(lengths == row["length"])
         return Matches(found.starts.astype(np.int32), found.ends.astype(np.int32))
 
-    return Analysis(
-        pl.DataFrame({"length": np.flatnonzero(counts), "count": counts[counts > 0]}), examples
-    )
+    table = pl.DataFrame({"length": np.flatnonzero(counts), "count": counts[counts > 0]})
+    return Analysis(table, examples)
 
 
 def _documents(counted: CountedTokens) -> Analysis:
@@ -80,11 +86,11 @@ def _documents(counted: CountedTokens) -> Analysis:
     bounds = index.token_bounds
     sizes, types, windows = np.zeros((3, len(index)), np.int64)
     for positions in counted.pieces():
-        own = np.diff(positions.searchsorted(bounds.astype(positions.dtype)))
+        own = count_per_run(bounds, positions)
         found = _diversity(counted.field.take(positions), own)
         sizes, types, windows = sizes + own, types + found[0], windows + found[1]
     width = np.minimum(sizes, MATTR_WINDOW)
-    tokens = np.diff(counted.view.spans.before(bounds))
+    tokens = counted.document_sizes
     table = pl.DataFrame(
         {
             "document": pl.Series(index.names, dtype=pl.String),
@@ -101,7 +107,7 @@ def _documents(counted: CountedTokens) -> Analysis:
 
     def examples(row: Row) -> Matches:
         scope = counted.view.spans & Spans.of([index.span(index.index(row["document"]))])
-        return counted.within(scope).find(tree.Token(counted.condition()))
+        return counted.within(scope).find(counted.condition())
 
     return Analysis(table.hstack(described).filter(tokens > 0), examples)
 
@@ -109,9 +115,9 @@ def _documents(counted: CountedTokens) -> Analysis:
 def _diversity(ids: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """Each document's types, and its types summed over all its windows.
 
-    A token is a window's first of its type in those windows that start after the type's last use.
+    A token adds a type to each window that holds it and starts after the type's previous use.
     """
-    owners = np.repeat(np.arange(len(sizes)), sizes)
+    owners = run_indexes(sizes)
     firsts, order = bounds_of(sizes)[owners], stable_order(ids)
     previous = np.empty(len(ids), np.int64)
     previous[order] = np.where(changes(ids[order]), -1, np.roll(order, 1))

@@ -1,4 +1,4 @@
-"""One page for a lemma: its forms, its tags, its spread, and the words that it goes with."""
+"""A lemma's forms, tags and documents, and the words that it goes with."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,11 +8,8 @@ lazy import polars as pl
 
 from postil.analysis.token_filter import TokenFilter
 from postil.progress import Progress
-lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, count_by
 lazy from postil.annotation.relations import head_positions
-lazy from postil.concordance import lines
-lazy from postil.query.engine import counting
-lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.executor import Matches
 lazy from postil.query.syntax import tree
 lazy from postil.text.tagsets import word_class
@@ -22,13 +19,16 @@ LISTED = 15
 _SUBJECTS, _OBJECTS = "nsubj(:.*)?|nsubjpass", "obj|dobj"
 _MODIFIERS = "amod|advmod|compound(:.*)?|nn"
 
-# A section's title, what finds its hits, and the field that they are counted by.
-type Section = tuple[str, tree.Pattern, str]
+# A section's title, its hits, and the field that they are counted by.
+type Section = tuple[str, Matches, str]
 
 
 @dataclass(frozen=True)
 class Profile:
-    """A word that is no lemma stands for its commonest one. Without lemmas, words are used."""
+    """A word that is not a lemma is replaced by its commonest lemma.
+
+    In a corpus without lemmas, words are used.
+    """
 
     tokens: TokenFilter
     lemma: str = ""
@@ -39,78 +39,50 @@ class Profile:
 
 
 def _profile(counted: CountedTokens, lemma: str) -> Analysis:
-    catalogue = Catalogue.of(counted.snapshot)
+    catalogue, chosen = counted.catalogue, counted.filter
     name = "lemma" if counted.snapshot.lexicons["lemma"].counts()[1:].any() else "word"
-    lemmas = counted.by(name, counted.filter.ignore_case)
-    if not len(lemmas.find(tree.Token(lemmas.is_value(lemma))).starts):
-        uses = counted.find(
-            tree.Token(tree.Test("word", lemma, literal=True, ignore_case=True))
-        ).starts
+    lemmas = counted.by(name)
+    if not len(counted.find(lemmas.is_value(lemma)).starts):
+        uses = counted.find(tree.Test("word", lemma, literal=True, ignore_case=True)).starts
         lemma = lemmas.field.texts(uses).mode().sort()[0] if len(uses) else lemma
-    tags = tree.OneOf("pos", tuple(counted.filter.tags)) if counted.filter.tags else tree.ANYTHING
-    this = tree.And((lemmas.is_value(lemma), tags))
-    sections: list[Section] = [
-        (title, tree.Token(this), by)
-        for title, by in (("forms", "word"), ("tags", "pos"), ("documents", "document"))
+    tests = [
+        lemmas.is_value(lemma),
+        *([tree.OneOf("pos", tuple(chosen.tags))] if chosen.tags else []),
     ]
-    uses = counted.find(tree.Token(this)).starts
+    this = tree.And(tuple(tests))
+    own = counted.find(this)
+    sections = [("forms", own, "word"), ("tags", own, "pos"), ("documents", own, "document")]
     has_trees = {"head", "deprel"} <= set(counted.snapshot.attributes)
-    arcs: list[Section] = []
-    if has_trees and 2 * np.count_nonzero(catalogue.field("deprel").take(uses)) > len(uses):
-        arcs += _by_dependencies(counted, this, lemmas.is_value(lemma), name)
+    if has_trees and 2 * np.count_nonzero(catalogue.field("deprel").take(own.starts)) > len(
+        own.starts
+    ):
+        sections += _by_dependencies(counted, tests, name)
     else:
         sections += _by_tags(counted, this, name)
-    found, tables = {}, []
-    for section in sections + arcs:
-        title, pattern, by = section
-        matches = counted.find(pattern)
-        if section in arcs:
-            matches = _with_counted_heads(counted, matches)
-        field = (
-            catalogue.lower_case(by)
-            if counted.filter.ignore_case and by not in ("pos", "document")
-            else catalogue.field(by)
-        )
-        ids, values = lines.groups(field, matches, per_token=True)
-        found[title] = (matches, ids, values)
-        table = counting.count_table(values, "value", counting.count_ids(ids, len(values)))
-        tables.append(table.head(LISTED).select(pl.lit(title).alias("section"), pl.all()))
-
-    def examples(row: Row) -> Matches:
-        matches, ids, values = found[row["section"]]
-        return matches.pick(np.flatnonzero((values == row["value"]).to_numpy()[ids]))
-
-    return Analysis(pl.concat(tables), examples)
-
-
-def _with_counted_heads(counted: CountedTokens, matches: Matches) -> Matches:
-    heads = head_positions(counted.snapshot).take(matches.starts)
-    return matches.pick(np.flatnonzero(~counted.view.left_out.holds(heads)))
+    found = {}
+    for title, matches, by in sections:
+        ignore_case = chosen.ignore_case and by not in ("pos", "document")
+        field = catalogue.lower_case(by) if ignore_case else catalogue.field(by)
+        found[title] = count_by(field, matches, "value")
+    table = pl.concat(
+        each.table.head(LISTED).select(pl.lit(title).alias("section"), pl.all())
+        for title, each in found.items()
+    )
+    return Analysis(table, lambda row: found[row["section"]].examples(row))
 
 
 def _by_dependencies(
-    counted: CountedTokens, this: tree.Condition, lemma: tree.Condition, name: str
+    counted: CountedTokens, tests: list[tree.OneOf], name: str
 ) -> Iterator[Section]:
-    assert isinstance(lemma, tree.OneOf)
-    under = tree.OneOf(f"head.{name}", lemma.values)
-    if counted.filter.tags:
-        under_tagged: tree.Condition = tree.And(
-            (under, tree.OneOf("head.pos", tuple(counted.filter.tags)))
-        )
-    else:
-        under_tagged = under
-    for title, relation in (
-        ("modifiers", _MODIFIERS),
-        ("subjects", _SUBJECTS),
-        ("objects", _OBJECTS),
+    heads = head_positions(counted.snapshot)
+    of_head = [replace(test, name=f"head.{test.name}") for test in tests]
+    for titles, conditions, by in (
+        (("modifiers", "subjects", "objects"), of_head, name),
+        (("modifies", "subject of", "object of"), tests, f"head.{name}"),
     ):
-        yield title, tree.Token(tree.And((under_tagged, tree.Test("deprel", relation)))), name
-    for title, relation in (
-        ("modifies", _MODIFIERS),
-        ("subject of", _SUBJECTS),
-        ("object of", _OBJECTS),
-    ):
-        yield title, tree.Token(tree.And((this, tree.Test("deprel", relation)))), f"head.{name}"
+        for title, relation in zip(titles, (_MODIFIERS, _SUBJECTS, _OBJECTS), strict=True):
+            found = counted.find(*conditions, tree.Test("deprel", relation))
+            yield title, found.pick(~counted.view.left_out.holds(heads.take(found.starts))), by
 
 
 def _by_tags(counted: CountedTokens, this: tree.Condition, name: str) -> Iterator[Section]:
@@ -139,4 +111,4 @@ def _by_tags(counted: CountedTokens, this: tree.Condition, name: str) -> Iterato
         "object of": (marked("VERB"), to_object, node(*nouns)),
     }
     for title, parts in patterns.items():
-        yield title, tree.Sequence(parts), name
+        yield title, counted.search(tree.Query(tree.Sequence(parts))), name

@@ -7,12 +7,12 @@ needs; sweeping left it is the earliest end, which is what `standard` needs.
 """
 
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Ints, changes, distinct, gather
+from postil.arrays import POSITION, Bools, Ints, changes, distinct, gather
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query.engine.context import Context
@@ -34,8 +34,9 @@ class Matches(NamedTuple):
     ends: Ints
     targets: Ints | None = None
 
-    def pick(self, which: Ints) -> Matches:
-        return Matches(*(gather(each, which) for each in self if each is not None))
+    def pick(self, which: Ints | Bools) -> Matches:
+        rows = np.flatnonzero(which) if which.dtype == bool else cast(Ints, which)
+        return Matches(*(gather(each, rows) for each in self if each is not None))
 
 
 def execute(
@@ -62,7 +63,7 @@ def execute(
     if len(choices) > 1:
         origins, gaps = (matches.starts, matches.ends)[::direction]
         matches = _best(Threads(gaps=gaps, origins=origins, targets=matches.targets), direction)
-    return matches if where is None else matches.pick(np.flatnonzero(where.test(matches.starts)))
+    return matches if where is None else matches.pick(where.test(matches.starts))
 
 
 def _match(sweep: Sweep, pattern: tree.Pattern, allowed: Spans | None) -> Matches:
