@@ -163,16 +163,17 @@ def respellings(what: str, written: dict[str, str], part: Part | None) -> list[L
     return [Loss(f"{text} instead.", part, tuple(changed))] if changed else []
 
 
-def refuse_line_breaks(table: pl.DataFrame, format: str) -> None:
+def refuse_line_breaks(export: Export, format: str) -> None:
     """For formats that have no way to write a tab or a line break inside a cell."""
     cell = pl.col(pl.String)
     broken = pl.any_horizontal(cell.str.contains_any(["\t", "\n"]) | cell.str.ends_with("\r"))
-    if not (found := table.filter(broken)).is_empty():
-        document, sid, tid = found.row(0)[:3]
-        raise PostilError(
-            f"{document} {sid}:{tid} holds a tab or a line break, which {format} cannot. "
-            "Export as CSV, xlsx or Parquet instead."
-        )
+    values = pl.concat(export.values(name).alias("value") for name in export.attributes)
+    for table in export.tables() if len(values.to_frame().filter(broken)) else ():
+        for document, sid, tid, *_ in table.filter(broken).head(1).rows():
+            raise PostilError(
+                f"{document} {sid}:{tid} holds a tab or a line break, which {format} cannot. "
+                "Export as CSV, xlsx or Parquet instead."
+            )
 
 
 def write_lines(

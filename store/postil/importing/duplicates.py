@@ -50,29 +50,37 @@ def admit(
     every one is written first, and the rare repeat is taken out again.
     """
     stored = document_rows.documents(db)
-    ids = _insert(db, read)
+    taken = {row.name for row in stored.values()}
+    ids, unnamed = _insert(db, read, set(taken))
     repeats = _repeats(db, stored, read, ids, progress)
     kept = [(id, a) for at, (id, a) in enumerate(zip(ids, read, strict=True)) if at not in repeats]
     _note_repeats([read[at] for at in sorted(repeats)], {a.source for _, a in kept})
     if repeats and kept:
         indexes = [len(stored) + at for at in repeats]
         document_rows.remove(db, Snapshot.inside(db), tokens, indexes)
-    names = _free_names([document for _, document in kept], {row.name for row in stored.values()})
-    document_rows.rename(db, zip(names, (id for id, _ in kept), strict=True))
+    names = zip(_free_names([document for _, document in kept], taken), kept, strict=True)
+    document_rows.rename(db, ((name, id) for name, (id, each) in names if each in unnamed))
     document_rows.describe(db, ((id, document.metadata) for id, document in kept))
     return [document for _, document in kept], [(read[at], id) for at, id in repeats.items()]
 
 
-def _insert(db: Connection, read: list[NewDocument]) -> Sequence[int]:
-    """The names are placeholders, until it is known which documents stay."""
+def _insert(
+    db: Connection, read: list[NewDocument], taken: set[str]
+) -> tuple[Sequence[int], set[NewDocument]]:
+    """Their ids; and those that have a placeholder for a name, until it is known which stay."""
     time, formats = now(), {document.source: document.format for document in read}
     ids = document_rows.add_sources(db, [SourceRow(s.path, f, time) for s, f in formats.items()])
     sources = dict(zip(formats, ids, strict=True))
-    rows = [
-        DocumentRow(f"\t{at}", d.name, sources[d.source], d.tokens, d.sentences, d.fingerprint)
-        for at, d in enumerate(read)
-    ]
-    return document_rows.add_documents(db, rows)
+    rows, unnamed = [], set()
+    for at, d in enumerate(read):
+        if (name := d.name) in taken:
+            unnamed.add(d)
+            name = f"\t{at}"
+        taken.add(name)
+        rows.append(
+            DocumentRow(name, d.name, sources[d.source], d.tokens, d.sentences, d.fingerprint)
+        )
+    return document_rows.add_documents(db, rows), unnamed
 
 
 def _repeats(

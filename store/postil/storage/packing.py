@@ -12,6 +12,8 @@ from postil.arrays import Bools, Ints, chained, changes, narrowest
 from postil.errors import CorpusError
 
 MAX_UNPACKED = 1 << 30
+# Python handles this many strings in the time that Polars takes to begin.
+_FEW = 512
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: 1,
@@ -81,8 +83,8 @@ class Texts:
 
     @classmethod
     def of_series(cls, strings: pl.Series) -> Texts:
-        if strings.is_empty():
-            return cls()
+        if len(strings) < _FEW:
+            return cls.of(string or "" for string in strings.to_list())
         return cls(strings.fill_null("").str.join("\0").cast(pl.Binary).item() + b"\0")
 
     @classmethod
@@ -130,4 +132,6 @@ class Texts:
         return self.data.decode().split("\0")[:-1]
 
     def to_series(self) -> pl.Series:
+        if len(self.data) < 8 * _FEW:
+            return pl.Series(self.to_list(), dtype=pl.String)
         return pl.Series([self.data]).cast(pl.String).str.split("\0").explode()[:-1]

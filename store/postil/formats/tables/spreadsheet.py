@@ -21,8 +21,11 @@ _CONVERTED = re.compile(
 
 def is_formula(text: pl.Expr, apostrophes: str = "") -> pl.Expr:
     """`apostrophes` is a pattern for those that come before it."""
-    is_number = text.str.contains(f"^{apostrophes}{_SIGNED_NUMBER}")
-    return text.str.contains(f"(?s)^{apostrophes}{_FORMULA}") & ~is_number
+    # Patterns are slow, so they see each value once, and none that starts with an ASCII letter.
+    rare = text.filter((text < "0") | ((text >= "=") & (text < "A")) | (text > "\x7f")).unique()
+    is_number = pl.element().str.contains(f"^{apostrophes}{_SIGNED_NUMBER}")
+    is_found = pl.element().str.contains(f"(?s)^{apostrophes}{_FORMULA}") & ~is_number
+    return text.is_in(rare.implode().list.filter(is_found))
 
 
 def needs_guard(text: pl.Expr) -> pl.Expr:

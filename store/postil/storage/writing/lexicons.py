@@ -4,7 +4,7 @@ import numpy as np
 import peewee as pw
 import polars as pl
 
-from postil.arrays import Ints, chained
+from postil.arrays import Ints, chained, distinct, expand
 from postil.storage.checksums import of_page
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, LexiconPage, put_rows
@@ -81,15 +81,17 @@ class LexiconWriter:
         counts[0] = tokens - counts[1:].sum()
         changed = np.ones(len(counts), bool)
         changed[: len(saved)] = counts[: len(saved)] != saved
-        values = self._values.rechunk() if self._values.n_chunks() > 8 else self._values
+        starts = distinct(np.flatnonzero(changed) // PAGE) * PAGE
+        ids = expand(starts, np.minimum(starts + PAGE, len(counts)))
+        texts = Texts.of_series(self._values.gather(ids))
         pages = (
             (
                 self._attribute,
-                page,
-                pack(counts[page * PAGE :][:PAGE]),
-                compress(Texts.of_series(values.slice(page * PAGE, PAGE)).data),
+                start // PAGE,
+                pack(counts[start : start + PAGE]),
+                compress(texts.cut(number * PAGE, (number + 1) * PAGE).data),
             )
-            for page in np.unique(np.flatnonzero(changed) // PAGE).tolist()
+            for number, start in enumerate(starts.tolist())
         )
         put_rows(db, _FIELDS, ((*page, of_page(*page)) for page in pages))
         if len(counts) != len(saved):

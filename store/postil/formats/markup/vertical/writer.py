@@ -94,10 +94,10 @@ def _write(
 ) -> None:
     closers, openers = _region_tags(found)
     first = 0
+    refuse_line_breaks(export, "a vertical")
     with path.open("wb") as out:
         out.write(header.encode())
-        for batch, table in export.batches_with_tables():
-            refuse_line_breaks(table, "a vertical")
+        for batch in export.batches():
             last = first + len(batch)
             closing = closers[
                 slice(*closers["gap"].to_numpy().searchsorted([first, last], "right"))

@@ -37,12 +37,12 @@ def cells_of(batch: Batch, table: pl.DataFrame, style: Style) -> pl.DataFrame:
 
 
 def write(export: Export, style: Style, path: Path) -> None:
+    if style.separator == "\t":
+        refuse_line_breaks(export, "a table with tabs")
     with path.open("wb") as out:
         out.write("\ufeff".encode() * style.has_byte_order_mark)
         _write_cells(out, pl.DataFrame([style.headings], orient="row"), style)
         for number, (batch, table) in enumerate(export.batches_with_tables()):
-            if style.separator == "\t":
-                refuse_line_breaks(table, "a table with tabs")
             write_rows(out, batch, table, style, is_first=not number)
         out.write(style.line_end.encode() * style.ends_in_empty_row)
 

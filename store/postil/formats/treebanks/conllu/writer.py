@@ -67,9 +67,9 @@ def _write(
     export: Export, cells: Cells, comments: DocumentComments, mixes_columns: bool, path: Path
 ) -> None:
     native, declared = np.zeros(1, bool), [""]
+    refuse_line_breaks(export, "CoNLL-U")
     with path.open("wb") as out:
         for number, (batch, table) in enumerate(export.batches_with_tables()):
-            refuse_line_breaks(table, "CoNLL-U")
             starts = np.array([0, *(opening.offset for opening in batch.openings)])
             native = np.array([native[-1], *(o.format == "conllu" for o in batch.openings)])
             own = native[run_at(starts, np.arange(len(batch)))]
