@@ -92,7 +92,7 @@ def csv_rows(path):
         return list(csv.reader(file))
 
 
-def test_only_formulas_are_guarded_in_csv(corpus_of, tmp_path):
+def test_only_formulas_are_escaped_in_csv(corpus_of, tmp_path):
     plain = "In 1999 it was true 007 3-4 -5 +2.5 - -- + @ 'tis '99"
     corpus = corpus_of(a=plain, b="=1+1 +A1 -A1 @SUM(A1) '=x")
     assert corpus.export_losses("out.csv", "a") == ""
@@ -106,7 +106,9 @@ def test_only_formulas_are_guarded_in_csv(corpus_of, tmp_path):
 
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("columns", [slice(None), slice(1, None), slice(None, 2, -1)], ids=str)
-def test_guards_come_off_whatever_the_columns(corpus_of, new_corpus, tmp_path, separator, columns):
+def test_escapes_are_removed_whatever_the_columns(
+    corpus_of, new_corpus, tmp_path, separator, columns
+):
     corpus_of(a="=1+1 '=x 'tis -5").export(tmp_path / "out.csv", warn=False)
     with (tmp_path / "saved").open("w", newline="") as file:
         rows = (row[columns] for row in csv_rows(tmp_path / "out.csv"))
@@ -115,7 +117,7 @@ def test_guards_come_off_whatever_the_columns(corpus_of, new_corpus, tmp_path, s
     assert words.to_list() == ["=1+1", "'=x", "'tis", "-5"]
 
 
-def test_apostrophes_are_data_in_a_table_that_was_never_guarded(new_corpus, write):
+def test_apostrophes_are_data_in_a_table_that_was_never_escaped(new_corpus, write):
     write("f/a.csv", "word,pos\n'-UTR,X\n-LRB-,X\n")
     write("f/b.csv", "word,pos\n'-UTR,X\n")
     corpus = new_corpus(write("f/c.pos", HEADER + "c\t1\t1\t'-UTR\t\tX\n").parent)

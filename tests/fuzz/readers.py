@@ -1,7 +1,7 @@
 """A file must be refused with a message, or give a corpus that can be read, searched and exported."""
 
 import zlib
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from postil.formats import source
 from postil.formats.annotating import Annotator
 from postil.formats.reader import Options
 from postil.formats.tables.metadata_table import read_metadata
-from postil.importing.discovery import Discovery
-from postil.importing.file_reading import read_runs
-from postil.importing.roles import assign_roles
+from postil.importing.classification import classify
+from postil.importing.discovery import discovered
+from postil.importing.file_reading import read_groups
 from postil.progress import Progress
 from postil.query.engine.catalogue import Catalogue
 from postil.text.prose import read_prose
@@ -35,14 +35,12 @@ def try_file(content: bytes, choice: int, folder: Path) -> None:
 
 
 def _read(path: Path) -> None:
-    with ExitStack() as archives, suppress(InputError):
-        found = Discovery(None, archives)
-        found.add(path)
-        roles = assign_roles(found.sources)
-        for run in read_runs(roles.tokens, Options(annotator=_annotator()), Progress()):
-            for batch in [] if isinstance(run, InputError) else run.batches:
+    with suppress(InputError), discovered([path], None) as found:
+        files = classify(found.sources)
+        for group in read_groups(files.tokens, Options(annotator=_annotator()), Progress()):
+            for batch in [] if isinstance(group, InputError) else group.batches:
                 assert {opening.offset for opening in batch.openings} <= set(batch.sentences)
-        for table in roles.metadata:
+        for table in files.metadata:
             read_metadata(table)
 
 

@@ -24,6 +24,9 @@ lazy from postil.exporting.exporter import export_table
 
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+out_option = click.option(
+    "--out", type=click.Path(path_type=Path), help="Write a .csv or .xlsx instead."
+)
 scope_option = click.option(
     "--scope", help="A document's name, or a condition on metadata such as 'genre=\"news\"'."
 )
@@ -61,7 +64,7 @@ def print_table(table: pl.DataFrame, as_json: bool, header: bool = True) -> None
     click.echo(text.encode(), nl=False)
 
 
-def give_table(corpus: Corpus, table: pl.DataFrame, out: Path | None, as_json: bool) -> None:
+def output_table(corpus: Corpus, table: pl.DataFrame, out: Path | None, as_json: bool) -> None:
     if out:
         export_table(corpus.file.snapshot(), [table], len(table), out)
     else:

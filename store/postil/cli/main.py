@@ -1,6 +1,7 @@
 """The `postil` command: its subcommands, and how their failures end."""
 
 import errno
+from functools import partialmethod
 from types import ModuleType
 from typing import Any
 
@@ -12,10 +13,8 @@ from postil.errors import NO_MEMORY, PostilError, lacks_memory
 
 
 class _Commands(click.Group):
-    def main(self, *args: Any, **kwargs: Any) -> Any:
-        """On Windows, Click would take a query such as `un*` for a pattern of file names."""
-        kwargs["windows_expand_args"] = False
-        return super().main(*args, **kwargs)
+    # On Windows, Click would take a query such as `un*` for a pattern of file names.
+    main = partialmethod(click.Group.main, windows_expand_args=False)
 
     def add_command(self, cmd: click.Command, name: str | None = None) -> None:
         for parameter in cmd.params:
@@ -30,7 +29,7 @@ class _Commands(click.Group):
             click.echo(f"postil: {error}", err=True)
             ctx.exit(1)
         except Exception as error:
-            # Corpora and files explain their own faults, so an OSError is standard output's.
+            # Errors of corpora and files are PostilErrors by now, so this comes from stdout.
             is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG)
             if not (is_full or lacks_memory(error)):
                 raise

@@ -6,9 +6,10 @@ import click
 
 from postil.cli.console import (
     corpus_argument,
-    give_table,
     json_option,
     open_corpus,
+    out_option,
+    output_table,
     print_table,
     scope_option,
 )
@@ -29,7 +30,7 @@ from postil.cli.console import (
 @click.option("--limit", type=click.IntRange(0), help="Print only the first hits.")
 @click.option("--context", type=click.IntRange(0), default=8, help="Tokens on each side.")
 @click.option("--by", help="Count the hits by this attribute, or by document.")
-@click.option("--out", type=click.Path(path_type=Path), help="Write a .csv or .xlsx instead.")
+@out_option
 def search(
     path: Path,
     query: str,
@@ -58,7 +59,7 @@ def search(
             click.echo(len(hits))
             return
         if by:
-            give_table(corpus, hits.frequencies(by)[:limit], out, as_json)
+            output_table(corpus, hits.frequencies(by)[:limit], out, as_json)
             return
         if sort:
             hits = hits.sort(*(key.strip() for key in sort.split(",")))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from functools import partial, wraps
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 lazy import polars as pl
@@ -12,9 +13,10 @@ lazy import polars as pl
 from postil.analysis.token_filter import TokenFilter
 from postil.cli.console import (
     corpus_argument,
-    give_table,
     json_option,
     open_corpus,
+    out_option,
+    output_table,
     print_json,
     progress_bar,
     scope_option,
@@ -30,37 +32,32 @@ lazy from postil.analysis.overview import Overview, Table
 lazy from postil.analysis.profile import Profile
 lazy from postil.search import Search
 
+limit_option = click.option("--limit", type=click.IntRange(0), help="Print only the first rows.")
 min_count_option = click.option(
     "--min-count", type=click.IntRange(1), default=1, help="Leave out rarer rows."
 )
-_CHOICES = {
-    "attribute": click.option(
-        "--attribute", "-a", default="word", help="What to count, such as lemma."
-    ),
-    "tags": click.option(
-        "--tag", "tags", multiple=True, help="Only tokens with this tag. May be repeated."
-    ),
-    "case": click.option("--ignore-case", is_flag=True, help="Count The and the together."),
-    "punctuation": click.option(
-        "--no-punctuation",
-        "punctuation",
+_TAGS = click.Option(
+    ["--tag", "tags"], multiple=True, help="Only tokens with this tag. May be repeated."
+)
+_IGNORE_CASE = click.Option(["--ignore-case"], is_flag=True, help="Count The and the together.")
+# Each is named after a field of TokenFilter.
+_FILTERS = (
+    click.Option(["--attribute", "-a"], default="word", help="What to count, such as lemma."),
+    _TAGS,
+    _IGNORE_CASE,
+    click.Option(
+        ["--no-punctuation", "punctuation"],
         flag_value=False,
         default=True,
         help="Leave out tokens with no letter or digit.",
     ),
-    "stop": click.option("--stop-words", is_flag=True, help="Leave out the corpus's stop words."),
-}
+    click.Option(["--stop-words"], is_flag=True, help="Leave out the corpus's stop words."),
+)
 _TABLES: dict[str, Table] = {
     "documents": "by_document",
     "tags": "tags",
     "lengths": "sentence_lengths",
 }
-_SHARED = (
-    scope_option,
-    click.option("--limit", type=click.IntRange(0), help="Print only the first rows."),
-    click.option("--out", type=click.Path(path_type=Path), help="Write a .csv or .xlsx instead."),
-    json_option,
-)
 
 
 class Count(NamedTuple):
@@ -70,35 +67,28 @@ class Count(NamedTuple):
     progress: Progress
 
 
-def table_command(
-    make: Callable[..., pl.DataFrame], choices: Iterable[str] = _CHOICES
-) -> click.Command:
-    """`make` is given a `Count`, and the command's own arguments and options."""
+class _TableCommand(click.Command):
+    """Takes the shared options for itself. Its function gets a `Count`, and returns the table."""
 
-    @wraps(make)
-    def run(
-        path: Path,
-        scope: str | None,
-        limit: int | None,
-        out: Path | None,
-        as_json: bool,
-        attribute: str = "word",
-        tags: tuple[str, ...] = (),
-        ignore_case: bool = False,
-        punctuation: bool = True,
-        stop_words: bool = False,
-        **own: Any,
-    ) -> None:
-        tokens = TokenFilter(attribute, tags, ignore_case, punctuation, stop_words)
+    def invoke(self, ctx: click.Context) -> None:
+        take = ctx.params.pop
+        path, scope, limit, out, as_json = map(take, ("path", "scope", "limit", "out", "as_json"))
+        tokens = TokenFilter(*(take(field.name, field.default) for field in fields(TokenFilter)))
         with open_corpus(path) as corpus:
             with progress_bar("Counting") as progress:
-                table = make(Count(corpus, corpus.view(scope), tokens, progress), **own)
-            give_table(corpus, table[:limit], out, as_json)
+                ctx.obj = Count(corpus, corpus.view(scope), tokens, progress)
+                table = super().invoke(ctx)
+            output_table(corpus, table[:limit], out, as_json)
 
-    command: Any = corpus_argument(run)
-    for option in (*(_CHOICES[name] for name in choices), *_SHARED):
-        command = option(command)
-    return click.command(command)  # type: ignore[no-any-return]
+
+def table_command(
+    count: Callable[..., pl.DataFrame], filters: Iterable[click.Option] = _FILTERS
+) -> click.Command:
+    command = click.command(cls=_TableCommand)(corpus_argument(click.pass_obj(count)))
+    command.params += filters
+    for option in (scope_option, limit_option, out_option, json_option):
+        option(command)
+    return command
 
 
 @table_command
@@ -147,14 +137,14 @@ def keywords(of: Count, against: str | None, min_count: int) -> pl.DataFrame:
         return Keywords(of.tokens, min_count).count(of.view, reference, of.progress).table
 
 
-@partial(table_command, choices=("tags", "case"))
+@partial(table_command, filters=(_TAGS, _IGNORE_CASE))
 @click.argument("lemma")
 def profile(of: Count, lemma: str) -> pl.DataFrame:
     """A lemma's forms, tags, documents and typical partners."""
     return Profile(of.tokens, lemma).count(of.view, of.progress).table
 
 
-@partial(table_command, choices=())
+@partial(table_command, filters=())
 @click.argument("query")
 @click.option("--by", default="document", help="A metadata field.")
 def distribution(of: Count, query: str, by: str) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Writing a file so that it is never half there, and never takes the place of a source."""
+"""Writing a file so that it is never left half written, and never replaces a source."""
 
 import os
 import re
@@ -36,7 +36,7 @@ def replacing(path: Path, corpus: Reading, is_corpus: bool = False) -> Iterator[
     temporary = stem.with_name(stem.name + target.suffix)
     try:
         if target.exists():
-            _protect(target, corpus, is_corpus)
+            _refuse_to_replace(target, corpus, is_corpus)
         _remove_abandoned(target.parent)
         with _locked(stem, wait=True):
             temporary.touch(exist_ok=False)
@@ -106,13 +106,13 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _protect(target: Path, corpus: Reading, is_corpus: bool) -> None:
+def _refuse_to_replace(target: Path, corpus: Reading, is_corpus: bool) -> None:
     with corpus() as db:
         sources = {row.path for row in document_rows.sources(db).values()}
     identity = target.stat()
     # A name that is not valid Unicode is recorded with question marks.
     if str(target).encode(errors="replace").decode() in sources or any(
-        os.path.samestat(identity, source) for source in _files_of(sources)
+        os.path.samestat(identity, source) for source in _statuses(sources)
     ):
         raise PostilError(
             f"{target.name} is a file that this corpus was imported from. "
@@ -123,7 +123,7 @@ def _protect(target: Path, corpus: Reading, is_corpus: bool) -> None:
             raise PostilError(f"{target.name} is a corpus. Choose another name.")
 
 
-def _files_of(sources: Iterable[str]) -> Iterator[os.stat_result]:
+def _statuses(sources: Iterable[str]) -> Iterator[os.stat_result]:
     """The status of each source that is still there. For `a.zip/x.tsv`, it is that of `a.zip`."""
     # Path objects would take longer to make than the system takes to answer.
     by_folder: defaultdict[str, list[str]] = defaultdict(list)

@@ -13,7 +13,7 @@ STRUCTURE = (DOCUMENT, SID, TID)
 UNNAMED = "#unnamed"
 SKIPPED = "#skipped"
 
-# For each meaning, its headers from the surest to the least, in lower case without separators.
+# For each meaning, its headers, the most certain first, in lower case without separators.
 _HEADERS = {
     DOCUMENT: "document docid documentid doc docname textid filename file oeuvre œuvre dokument",
     SID: "sid sentenceid sentid sentencenumber sentenceno sentno sentenceindex sentnum sent "
@@ -53,7 +53,7 @@ def meanings(headers: tuple[str, ...], counting_id: bool = False) -> tuple[str, 
         # BookNLP's heads count through the document, so its tokens' numbers must too.
         names[keys.index("tokenidwithindocument")] = TID
 
-    def claim(name: str, candidates: Sequence[str]) -> None:
+    def assign(name: str, candidates: Sequence[str]) -> None:
         for candidate in candidates:
             free = [at for at, k in enumerate(keys) if k == candidate and at not in names]
             if free and name not in names.values():
@@ -61,9 +61,9 @@ def meanings(headers: tuple[str, ...], counting_id: bool = False) -> tuple[str, 
                 names[max(free, key=lambda at: headers[at].endswith("_"))] = name
 
     for name, candidates in _HEADERS.items():
-        claim(name, candidates.split())
+        assign(name, candidates.split())
     # `id` is the Distant Reader's document, and CoNLL's token number.
-    claim(TID if counting_id and TID not in names.values() else DOCUMENT, ["id"])
+    assign(TID if counting_id and TID not in names.values() else DOCUMENT, ["id"])
     for at, header in enumerate(headers):
         if at not in names:
             name = header.strip().lstrip("#")
@@ -81,7 +81,7 @@ def free_name(wanted: str, taken: Collection[str] = ()) -> str:
 
 
 def is_pattern(name: str) -> bool:
-    """Polars takes these for a choice of columns, not for the name of one."""
+    """Polars reads these as a pattern that selects columns, not as a name."""
     return name == "*" or (name.startswith("^") and name.endswith("$"))
 
 

@@ -1,4 +1,4 @@
-"""Text in large pieces of whole lines, which know the file and line that each byte came from.
+"""Text in large pieces of whole lines, with the file and line that each byte came from.
 
 Small files share a piece. One call to a parser costs more than a small file's whole content,
 so this is what makes a folder of them nearly as fast as one large file.
@@ -83,7 +83,7 @@ class Lines:
         return Texts(chosen.tobytes())
 
     def note(self, rows: Ints, text: str) -> None:
-        """Note an oddity on each file that has it, with the first lines that do."""
+        """Add a note to each file that has one of these rows, with the first lines concerned."""
         owners = run_at(self._part_rows, rows)
         firsts = changes(owners)
         firsts[1:] |= firsts[:-1].copy()
@@ -144,7 +144,7 @@ def read_lines(
     cut: Callable[[bytes], int] = after_last_line,
     pieces: Callable[[Source], Iterable[bytes]] = Source.pieces,
 ) -> Iterator[Lines]:
-    """The text of one file, or of several small ones, less the first `skip` lines of each.
+    """The text of one file, or of several small ones, without the first `skip` lines of each.
 
     `cut` says how much of some text can be parsed without what follows it.
     """

@@ -1,9 +1,11 @@
 """Every reader, and choosing one by a file's content."""
 
-from postil.formats.documents.readers import DocxReader, PdfReader, TextReader
+from postil.formats.documents.docx import DocxReader
+from postil.formats.documents.pdf import PdfReader
+from postil.formats.documents.reader import TextReader
 from postil.formats.markup.tei.reader import TeiReader
 from postil.formats.markup.vertical.reader import VerticalReader
-from postil.formats.packages import ZIP_MAGIC
+from postil.formats.office_files import ZIP_MAGIC
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.source import Source
 from postil.formats.tables.columns import ColumnsReader
@@ -14,7 +16,7 @@ from postil.formats.tables.text_table.reader import TableReader
 from postil.formats.tables.xlsx.reader import WorkbookReader
 from postil.formats.treebanks.conllu.reader import ConlluReader
 
-# Each from the format with the surest signs to the one with the least.
+# They are tried in this order, so formats with a clearer signature come first.
 _BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader, DocxReader, PdfReader)
 _TEXT: tuple[type[Reader], ...] = (
     ConlluReader,

@@ -35,7 +35,7 @@ UNPACKING_ERRORS = (
 
 
 class Source:
-    """`name` is what messages call it, and `path` where it lies."""
+    """`name` is what messages call it, and `path` is where it is."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Source:
         self.path = path
         self.size = size
         self.bytes_read = 0
-        # For a compressed file: how far it may grow before it is taken for a bomb.
+        # For a compressed file: how far it may grow before it is refused as a zip bomb.
         self.limit: int | None = None
         # Files that say more about this one, such as a carrel's entities.
         self.companions: dict[str, Source] = {}
@@ -204,7 +204,7 @@ def wrong_encoding(encoding: str) -> str:
 
 
 def _whole_characters(head: bytes) -> bytes:
-    """Cut where no Unicode encoding is in mid-character: after a fourth byte that is ASCII."""
+    """Cut after an ASCII byte at a multiple of 4, which splits no UTF-8, 16 or 32 character."""
     ends = np.flatnonzero(np.frombuffer(head, np.uint8)[3::4] < 0x80)
     return head[: 4 * int(ends[-1]) + 4] if len(ends) else head
 

@@ -1,4 +1,4 @@
-"""What every format's writer is given, and what it says of its file before writing it."""
+"""What every format's writer is given, and what it reports before it writes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _NAMES_SHOWN = 8
 
 
 class Part(Enum):
-    """What a corpus may have, and a file may fail to give back."""
+    """Something that a corpus may have, and that an export may lose."""
 
     TOKENS = auto()
     ATTRIBUTES = auto()
@@ -58,7 +58,7 @@ class Loss:
     text: str
     part: Part | None = None
     names: tuple[str, ...] = ()
-    # Then `text` is no sentence, but an item for the list of what is left out.
+    # If so, `text` is an item for the list of what is left out, and not a sentence.
     is_left_out: bool = False
 
 
@@ -117,9 +117,10 @@ class Export(Protocol):
 
 @dataclass(frozen=True)
 class Plan:
-    """How one export will be written. Whatever else it has beside what it `holds` is left out.
+    """How one export will be written. Any part that is not in `holds` is left out.
 
-    `losses` gives those that only its writer knows. `regions` are kept even if others are not.
+    `losses` gives further losses that only the writer knows of. `regions` are kept even if
+    others are not.
     """
 
     write: Callable[[Path], None]
@@ -157,7 +158,7 @@ def spellings(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, st
 
 
 def respellings(what: str, written: dict[str, str], part: Part | None) -> list[Loss]:
-    """The loss of those names that are written otherwise, if there are any."""
+    """A loss for the names that had to be changed, if there are any."""
     changed = {name: spelled for name, spelled in written.items() if name != spelled}
     text = f"The format cannot spell the {what} {some(changed)}, so it has {some(changed.values())}"
     return [Loss(f"{text} instead.", part, tuple(changed))] if changed else []

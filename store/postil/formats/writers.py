@@ -5,7 +5,8 @@ from pathlib import Path
 from postil.errors import PostilError
 from postil.formats.documents import plain_text
 from postil.formats.markup.vertical import writer as vertical
-from postil.formats.tables.text_table import binary_writers, planning
+from postil.formats.tables import binary_writers
+from postil.formats.tables.text_table import planning
 from postil.formats.treebanks.conllu import writer as conllu
 from postil.formats.writer import Writer
 

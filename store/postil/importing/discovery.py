@@ -1,18 +1,18 @@
-"""From the paths that a user gives to the files in them: folders, zips and gzips are opened up."""
+"""From the paths that a user gives to the files in them: folders, zips and gzips are expanded."""
 
 import gzip
 import io
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from postil.errors import InputError
-from postil.formats.packages import ZIP_MAGIC
+from postil.formats.office_files import ZIP_MAGIC
 from postil.formats.source import EXPANDS_TOO_FAR, UNPACKING_ERRORS, Source, expansion_limit
 from postil.wording import natural
 
@@ -20,9 +20,10 @@ MAX_ARCHIVED_FILES = 1_000_000
 MAX_FOLDER_DEPTH = 100
 _GZIP_MAGIC = b"\x1f\x8b"
 # What systems and editors leave in folders, and corpora themselves.
-_CLUTTER = ("thumbs.db", "desktop.ini", ".postil", ".postil-journal", "~", "__macosx")
+_IGNORED = ("thumbs.db", "desktop.ini", ".postil", ".postil-journal", "~", "__macosx")
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+type Paths = Iterable[str | os.PathLike[str]]
+type Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 class Discovery:
@@ -72,22 +73,23 @@ class Discovery:
         if len(self._folders) >= MAX_FOLDER_DEPTH:
             raise OSError(f"folders nest more than {MAX_FOLDER_DEPTH} deep")
         with os.scandir(path) as found:
-            entries = [entry for entry in found if not _is_clutter(entry.name)]
+            entries = [entry for entry in found if not _is_ignored(entry.name)]
         self._folders.append(real)
         for entry in sorted(entries, key=lambda entry: natural(entry.name)):
-            # Pipes and devices would never end. A broken link is named.
+            # Pipes and devices would never end. A broken link is reported.
             if entry.is_dir() or entry.is_file() or not Path(entry.path).exists():
                 self._add(entry.path, f"{name}/{entry.name}", entry.is_dir())
         self._folders.pop()
 
     def _add_archive(self, path: str, name: str, size: int) -> bool:
-        """False for an Office file, which is a zip only inside."""
-        with zipfile.ZipFile(path) as archive:
+        """False for an Office file, which is a zip but is read as one file."""
+        with ExitStack() as opened:
+            archive = opened.enter_context(zipfile.ZipFile(path))
             if "[Content_Types].xml" in archive.namelist():
                 return False
             if "" in archive.namelist():
                 raise zipfile.BadZipFile
-        archive = self._archives.enter_context(zipfile.ZipFile(path))
+            self._archives.push(opened.pop_all())
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         if len(entries) > MAX_ARCHIVED_FILES:
             raise OSError(f"it holds more than {MAX_ARCHIVED_FILES:,} files")
@@ -97,7 +99,7 @@ class Discovery:
         parts = {entry: re.split(r"[/\\]", entry.filename) for entry in entries}
         for entry in sorted(entries, key=lambda entry: [natural(part) for part in parts[entry]]):
             inner = "/".join(parts[entry])
-            if any(_is_clutter(part) for part in parts[entry] if part not in (".", "..")):
+            if any(_is_ignored(part) for part in parts[entry] if part not in (".", "..")):
                 continue
             if entry.flag_bits & 1:
                 self.failures.append(InputError(f"{name}/{inner}", None, "it needs a password"))
@@ -119,10 +121,19 @@ def _gunzipped(opener: Opener) -> Iterator[IO[bytes]]:
         yield stream  # type: ignore[misc]
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower().endswith(_CLUTTER)
+def _is_ignored(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower().endswith(_IGNORED)
 
 
 def _printable(name: str) -> str:
     """A file's name need not be valid Unicode, but what is stored and shown must be."""
     return name if name.isascii() else name.encode(errors="replace").decode()
+
+
+@contextmanager
+def discovered(paths: Paths, encoding: str | None) -> Iterator[Discovery]:
+    with ExitStack() as archives:
+        found = Discovery(encoding, archives)
+        for path in paths:
+            found.add(Path(path))
+        yield found

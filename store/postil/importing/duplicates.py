@@ -1,4 +1,4 @@
-"""Giving newly read documents their rows: never overwriting one, and never doubling one."""
+"""Storing the rows of newly read documents, without duplicates and without overwriting any."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,28 +40,28 @@ class NewDocument:
     fingerprint: str = ""
 
 
-def admit(
+def store_documents(
     db: Connection, tokens: TokenWriter, read: list[NewDocument], progress: Progress
 ) -> tuple[list[NewDocument], list[tuple[NewDocument, int]]]:
-    """Store the documents, less those that the corpus already has.
+    """Store the documents, except those that the corpus already has.
 
-    Returns those that stay, and the others, each with the id of the document that it repeats.
+    Returns those that stay, and the others, each with the id of the document that it equals.
     Whether a document is new is known only at its end, and it may be too large to hold. So
-    every one is written first, and the rare repeat is taken out again.
+    every one is written first, and the rare duplicate is removed again.
     """
     stored = document_rows.documents(db)
     taken = {row.name for row in stored.values()}
     ids, unnamed = _insert(db, read, set(taken))
-    repeats = _repeats(db, stored, read, ids, progress)
-    kept = [(id, a) for at, (id, a) in enumerate(zip(ids, read, strict=True)) if at not in repeats]
-    _note_repeats([read[at] for at in sorted(repeats)], {a.source for _, a in kept})
-    if repeats and kept:
-        indexes = [len(stored) + at for at in repeats]
+    duplicates = _duplicates(db, stored, read, ids, progress)
+    kept = [(ids[at], document) for at, document in enumerate(read) if at not in duplicates]
+    _note_duplicates([read[at] for at in sorted(duplicates)], {d.source for _, d in kept})
+    if duplicates and kept:
+        indexes = [len(stored) + at for at in duplicates]
         document_rows.remove(db, Snapshot.inside(db), tokens, indexes)
     names = zip(_free_names([document for _, document in kept], taken), kept, strict=True)
     document_rows.rename(db, ((name, id) for name, (id, each) in names if each in unnamed))
     document_rows.describe(db, ((id, document.metadata) for id, document in kept))
-    return [document for _, document in kept], [(read[at], id) for at, id in repeats.items()]
+    return [document for _, document in kept], [(read[at], id) for at, id in duplicates.items()]
 
 
 def _insert(
@@ -83,7 +83,7 @@ def _insert(
     return document_rows.add_documents(db, rows), unnamed
 
 
-def _repeats(
+def _duplicates(
     db: Connection,
     stored: dict[int, DocumentRow],
     read: list[NewDocument],
@@ -91,28 +91,28 @@ def _repeats(
     progress: Progress,
 ) -> dict[int, int]:
     """Those that equal a document of their name from another file, as it is now or as it came."""
-    namesakes: defaultdict[str, list[int]] = defaultdict(list)
+    by_name: defaultdict[str, list[int]] = defaultdict(list)
     for id, row in stored.items():
         for name in {row.name, row.imported_name}:
-            namesakes[name].append(id)
+            by_name[name].append(id)
     snapshot = None
-    repeats, unsure = {}, {}
+    duplicates, unsure = {}, {}
     waiting: list[tuple[str, int]] = []
     for at, (id, document) in enumerate(zip(ids, read, strict=True)):
         if at and document.source is not read[at - 1].source:
             for name, earlier in waiting:
-                namesakes[name].append(earlier)
+                by_name[name].append(earlier)
             waiting.clear()
-        if others := namesakes.get(document.name):
+        if others := by_name.get(document.name):
             progress.check()
             snapshot = snapshot or Snapshot.inside(db)
             if same := _first_same(snapshot, id, others):
-                repeats[at] = same
+                duplicates[at] = same
                 continue
             unsure[at] = [other for other in others if other < ids[0]]
         waiting.append((document.name, id))
     if snapshot is None or not any(unsure.values()):
-        return repeats
+        return duplicates
     read_again = set(document_edits(snapshot).filter(action=READ_AGAIN)["document_id"])
     for at, others in unsure.items():
         unsure[at] = [
@@ -123,10 +123,10 @@ def _repeats(
     if any(unsure.values()):
         with _uncorrected(db, progress) as original:
             found = {at: _first_same(original, ids[at], others) for at, others in unsure.items()}
-        repeats |= {at: same for at, same in found.items() if same}
-    # One that was compared with a repeat has the same original as that.
-    originals = {ids[at]: same for at, same in repeats.items()}
-    return {at: originals.get(same, same) for at, same in repeats.items()}
+        duplicates |= {at: same for at, same in found.items() if same}
+    # One that matched a duplicate has that duplicate's original.
+    originals = {ids[at]: same for at, same in duplicates.items()}
+    return {at: originals.get(same, same) for at, same in duplicates.items()}
 
 
 @contextmanager
@@ -138,9 +138,9 @@ def _uncorrected(db: Connection, progress: Progress) -> Iterator[Snapshot]:
     roll_back()
 
 
-def _note_repeats(repeats: list[NewDocument], partly_new: set[Source]) -> None:
+def _note_duplicates(duplicates: list[NewDocument], partly_new: set[Source]) -> None:
     names: defaultdict[Source, list[str]] = defaultdict(list)
-    for document in repeats:
+    for document in duplicates:
         names[document.source].append(quoted(document.name))
     for source, repeated in names.items():
         which = f": {listed(repeated)}" if source in partly_new else ""

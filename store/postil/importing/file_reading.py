@@ -1,4 +1,4 @@
-"""Reading the files of an import, in runs that are stored or refused as a whole."""
+"""Reading the files of an import, in groups that are stored or refused as a whole."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MAX_WORD_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
-class Run:
+class FileGroup:
     """Small files, already read; or one large file, whose batches may yet raise InputError."""
 
     format: str
@@ -24,9 +24,9 @@ class Run:
     batches: Iterable[Batch]
 
 
-def read_runs(
+def read_groups(
     sources: list[Source], options: Options, progress: Progress
-) -> Iterator[Run | InputError]:
+) -> Iterator[FileGroup | InputError]:
     pool: list[Source] = []
     pool_reader: Reader | None = None
     size = 0
@@ -49,17 +49,17 @@ def read_runs(
             pool_reader = reader
             size += len(source.raw_head)
         else:
-            yield Run(reader.name, [source], parallel.ahead(_batches(reader, [source])))
+            yield FileGroup(reader.name, [source], parallel.ahead(_batches(reader, [source])))
     if pool_reader:
         yield from _pooled(pool_reader, pool, progress)
 
 
 def _pooled(
     reader: Reader, sources: list[Source], progress: Progress
-) -> Iterator[Run | InputError]:
+) -> Iterator[FileGroup | InputError]:
     progress.check()
     try:
-        yield Run(reader.name, sources, list(_batches(reader, sources)))
+        yield FileGroup(reader.name, sources, list(_batches(reader, sources)))
     except InputError as error:
         if len(sources) == 1:
             sources[0].release()

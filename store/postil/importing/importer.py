@@ -1,12 +1,9 @@
 """Import files into a corpus, as one transaction in which each file succeeds or fails whole."""
 
 import codecs
-import os
 import re
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -20,12 +17,12 @@ from postil.formats.numbering import Counter
 from postil.formats.reader import Guess, Options
 from postil.formats.readers import READERS, recognise
 from postil.formats.source import Source
-from postil.importing.discovery import Discovery
-from postil.importing.duplicates import NewDocument, admit
-from postil.importing.file_reading import Run, read_runs
+from postil.importing.classification import classify
+from postil.importing.discovery import Discovery, Paths, discovered
+from postil.importing.duplicates import NewDocument, store_documents
+from postil.importing.file_reading import FileGroup, read_groups
 from postil.importing.metadata import describe, keep_stop_words, read_tables
 from postil.importing.report import ImportReport
-from postil.importing.roles import assign_roles
 from postil.progress import Progress
 from postil.storage.database import Connection, now, savepoint
 from postil.storage.passage import Passage
@@ -33,55 +30,41 @@ from postil.storage.writing import document_rows
 from postil.storage.writing.region_ids import RegionIds
 from postil.storage.writing.tokens import TokenWriter
 
-PREVIEWED = 300
+_PREVIEWED_FILES = 300
 
 
 def import_files(
-    editor: Editor,
-    paths: Iterable[str | os.PathLike[str]],
-    options: Options,
-    progress: Progress,
+    editor: Editor, paths: Paths, options: Options, progress: Progress
 ) -> ImportReport:
-    with ExitStack() as archives:
-        found = _discover(paths, _checked(options), archives)
+    with discovered(paths, _checked(options).encoding) as found:
         return _import(editor, found, options, progress)
 
 
-def preview(paths: Iterable[str | os.PathLike[str]], options: Options) -> list[Guess]:
+def preview(paths: Paths, options: Options) -> list[Guess]:
     """The guesses about columns that importing the first of these files would make."""
-    options = _checked(options)
-    with ExitStack() as archives:
-        for source in assign_roles(_discover(paths, options, archives).sources).tokens[:PREVIEWED]:
+    with discovered(paths, _checked(options).encoding) as found:
+        for source in classify(found.sources).tokens[:_PREVIEWED_FILES]:
             with suppress(InputError):
                 recognise(source, options)
             source.release()
     return list({g.columns: g for g in reversed(options.guesses.values())}.values())[::-1]
 
 
-def _discover(
-    paths: Iterable[str | os.PathLike[str]], options: Options, archives: ExitStack
-) -> Discovery:
-    found = Discovery(options.encoding, archives)
-    for path in paths:
-        found.add(Path(path))
-    return found
-
-
 def _import(editor: Editor, found: Discovery, options: Options, progress: Progress) -> ImportReport:
-    roles, transaction = assign_roles(found.sources), editor.transaction
+    files, transaction = classify(found.sources), editor.transaction
     roll_back = savepoint(transaction.db, "import")
     tokens = TokenWriter(transaction.db, transaction.before)
     tokens.load_lexicons()
-    read, failures = _store_all(roles.tokens, options, tokens, progress)
+    read, failures = _store_all(files.tokens, options, tokens, progress)
     tokens.save()
-    kept, repeats = admit(transaction.db, tokens, read, progress)
+    kept, duplicates = store_documents(transaction.db, tokens, read, progress)
     report = ImportReport(
         files=len({document.source for document in kept}),
         documents=len(kept),
         sentences=sum(document.sentences for document in kept),
         tokens=sum(document.tokens for document in kept),
         failures=found.failures + failures,
-        notes=roles.notes,
+        notes=files.notes,
         first_name=kept[0].name if kept else "",
     )
     if kept:
@@ -90,18 +73,18 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
         transaction.list_attributes(tokens.attributes)
     else:
         roll_back()
-    if repeats or roles.metadata:
+    if duplicates or files.metadata:
         ids = editor.snapshot.documents.ids
-        descriptions = [(d.source, int(ids.searchsorted(id)), d.metadata) for d, id in repeats]
-        tables = read_tables(editor.snapshot, roles.metadata, report.failures)
+        descriptions = [(d.source, int(ids.searchsorted(id)), d.metadata) for d, id in duplicates]
+        tables = read_tables(editor.snapshot, files.metadata, report.failures)
         report.described = describe(editor, [*descriptions, *tables])
-    if kept or repeats:
-        keep_stop_words(editor, roles.stop_words)
+    if kept or duplicates:
+        keep_stop_words(editor, files.stop_words)
     refused = {failure.file for failure in report.failures}
-    for source in roles.tokens + roles.metadata:
+    for source in files.tokens + files.metadata:
         if source.name not in refused:
             report.notes += [(source.name, note) for note in source.notes()]
-    if kept or repeats or report.described:
+    if kept or duplicates or report.described:
         paths = [source.path for source in found.sources if source.name not in refused]
         transaction.has_written |= _record_files(transaction.db, paths)
     progress.report(1, 1)
@@ -109,7 +92,7 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
 
 
 def _record_files(db: Connection, paths: list[str]) -> bool:
-    """So that no export replaces one, though it gave no document. Returns whether any is new."""
+    """So that no export replaces a file that gave no document. Returns whether any is new."""
     new, time = set(paths) - {row.path for row in document_rows.sources(db).values()}, now()
     document_rows.add_sources(db, [document_rows.SourceRow(path, "", time) for path in sorted(new)])
     return bool(new)
@@ -136,36 +119,36 @@ def _store_all(
     read: list[NewDocument] = []
     failures: list[InputError] = []
     done, total = 0, sum(source.size for source in sources)
-    for run in parallel.ahead(read_runs(sources, options, progress)):
-        if isinstance(run, InputError):
-            failures.append(run)
+    for group in parallel.ahead(read_groups(sources, options, progress)):
+        if isinstance(group, InputError):
+            failures.append(group)
             continue
         try:
             with tokens.attempt():
-                appender = _Appender(tokens, run)
-                for batch in run.batches:
-                    progress.report(done + sum(s.bytes_read for s in run.sources), total)
+                appender = _Appender(tokens, group)
+                for batch in group.batches:
+                    progress.report(done + sum(s.bytes_read for s in group.sources), total)
                     appender.append(batch)
             read += appender.finish()
         except InputError as error:
             failures.append(error)
-        fruitful = {document.source for document in appender.documents}
-        for source in run.sources:
+        with_tokens = {document.source for document in appender.documents}
+        for source in group.sources:
             done += source.size
             source.release()
-            if source not in fruitful:
+            if source not in with_tokens:
                 source.note("It holds no tokens.")
     order = {source.name: at for at, source in enumerate(sources)}
     return read, sorted(failures, key=lambda failure: order.get(failure.file, 0))
 
 
 class _Appender:
-    """Stores the batches of one run, and notes which documents they make up."""
+    """Stores the batches of one group, and notes which documents they make up."""
 
-    def __init__(self, tokens: TokenWriter, run: Run) -> None:
+    def __init__(self, tokens: TokenWriter, group: FileGroup) -> None:
         self.documents: list[NewDocument] = []
         self._tokens = tokens
-        self._run = run
+        self._group = group
         self._sids, self._tids = Counter(), Counter()
         self._fingerprints, self._region_ids = Fingerprints(), RegionIds()
 
@@ -195,7 +178,7 @@ class _Appender:
             self.documents[-1].sentences += sentences[0]
         for opening, *sizes in zip(batch.openings, tokens[1:], sentences[1:], strict=True):
             name = re.sub(r"[\t\r\n]+", " ", opening.name)
-            source = opening.source or self._run.sources[0]
+            source = opening.source or self._group.sources[0]
             self.documents.append(
-                NewDocument(name, source, self._run.format, opening.metadata, sizes[0], sizes[1])
+                NewDocument(name, source, self._group.format, opening.metadata, sizes[0], sizes[1])
             )

@@ -1,4 +1,4 @@
-"""What an import says about documents: their metadata, and stop words. Corrections stay."""
+"""Importing documents' metadata, and stop words. A user's corrections are kept."""
 
 import json
 import re
@@ -27,23 +27,23 @@ type Description = tuple[Source, int, Mapping[str, str]]
 
 
 def describe(editor: Editor, descriptions: list[Description]) -> int:
-    """Later ones count for more. Returns how many of the earlier documents were changed."""
+    """Later ones override earlier ones. Returns how many stored documents were changed."""
     if not descriptions:
         return 0
     transaction, documents = editor.transaction, editor.snapshot.documents
     earlier = len(documents) - transaction.added
     new = [(int(documents.ids[at]), values) for _, at, values in descriptions if at >= earlier]
-    said = {
+    given = {
         (at, key): (source, value)
         for source, at, values in descriptions
         if at < earlier
         for key, value in values.items()
         if value and not layers.is_hidden(key)
     }
-    corrected = _corrected(editor.snapshot) if said else set()
+    corrected = _corrected(editor.snapshot) if given else set()
     updates: dict[int, dict[str, str]] = {}
     notes: defaultdict[tuple[Source, bool], list[str]] = defaultdict(list)
-    for (at, key), (source, value) in said.items():
+    for (at, key), (source, value) in given.items():
         present = documents.metadata[key][at] if key in documents.metadata else ""
         if present != value:
             is_kept = (int(documents.ids[at]), key) in corrected
@@ -99,7 +99,7 @@ def read_tables(
         unmatched = []
         for names, values in described:
             found = [at for name in names for at in named.get(name) or named.get(_stem(name), [])]
-            # Two folders may each have a `1.pos`; a table speaks of its own.
+            # Two folders may each have a `1.pos`; a table means the one in its own folder.
             nearby = [at for at in found if paths[at].startswith(folder)]
             matched.update((at, values) for at in nearby or found)
             if names and not found:

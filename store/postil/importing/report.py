@@ -40,7 +40,7 @@ class ImportReport:
         return f"Imported {found} from {counted(self.files, 'file')}.{more}{refused}"
 
     def grouped_notes(self) -> list[str]:
-        """A line for each note. One that many files share is said once."""
+        """A line for each note. One that many files share is listed once."""
         files: dict[str, list[str]] = {}
         for name, note in self.notes:
             files.setdefault(note, []).append(name)

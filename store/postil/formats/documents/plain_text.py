@@ -22,24 +22,21 @@ def write(export: Export, path: Path) -> None:
             texts = running_text(batch.tokens, sentences, guess=True)
             paragraphs = batch.marks.get(regions.OPENS + regions.PARAGRAPH, Marks.of([])).offsets
             documents = np.array([opening.offset for opening in batch.openings], np.int64)
-            marked = np.bincount(
-                documents.searchsorted(paragraphs, "right"), minlength=len(documents) + 1
+            marked = (
+                np.diff(paragraphs.searchsorted(documents), prepend=0, append=len(paragraphs)) > 0
             )
-            has_paragraphs = np.concatenate(
-                (has_paragraphs[-1], np.zeros(len(documents), bool)), axis=None
-            ) | (marked > 0)
+            # The first of these is for the document that the last batch left open.
+            marked[0] |= has_paragraphs[-1]
+            has_paragraphs = marked
             flowing = has_paragraphs[documents.searchsorted(sentences, "right")]
             breaks = np.where(flowing, 0, 1)
             breaks[np.isin(sentences, chained(paragraphs, documents))] = 2
             breaks[0] *= number > 0
             # A sentence's last space is dropped where a line ends after it.
-            texts = texts.zip_with(
-                pl.Series(np.concatenate((breaks[1:] == 0, flowing[-1]), axis=None)),
-                texts.str.strip_chars_end(" \n"),
-            )
-            out.write(
-                (pl.Series(["", "\n", "\n\n"]).gather(breaks) + texts).str.join("").item().encode()
-            )
+            runs_on = pl.Series(np.concatenate((breaks[1:] == 0, flowing[-1]), axis=None))
+            texts = texts.zip_with(runs_on, texts.str.strip_chars_end(" \n"))
+            before = pl.Series(["", "\n", "\n\n"]).gather(breaks)
+            out.write((before + texts).str.join("").item().encode())
         out.write(b"\n" * bool(export.length))
 
 

@@ -22,7 +22,7 @@ from postil.storage.regions import OPENS, SENTENCE, record_of
 
 
 class Assembler:
-    """Feed it a table's rows, piece by piece."""
+    """It is given a table's rows piece by piece, and carries its state from one to the next."""
 
     def __init__(self, header: Sequence[str] | None) -> None:
         self._header = header
@@ -34,7 +34,7 @@ class Assembler:
         self._ranges = RangeRows()
 
     def batch(self, rows: Rows) -> Batch:
-        rows, after_gaps, opens = self._without_filler(rows)
+        rows, after_gaps, opens = self._token_rows(rows)
         rows, marks = self._without_ranges(rows)
         if len(rows.frame) < len(opens):
             after_gaps = opens = np.zeros(len(rows.frame), bool)
@@ -100,16 +100,16 @@ class Assembler:
         surface, marks = self._ranges.hand_over(len(rows.frame))
         return replace(rows, frame=rows.frame.with_columns(surface)), {CONLLU_BEFORE: marks}
 
-    def _without_filler(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
+    def _token_rows(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
         """The rows that are tokens; which follow an empty row; and which follow -DOCSTART-."""
-        filler = self._filler(rows.frame).copy()
-        filler[totals(rows, np.flatnonzero(~filler))] = True
-        docstart = np.zeros(len(filler), bool)
+        skipped = self._empty_or_header(rows.frame).copy()
+        skipped[totals(rows, np.flatnonzero(~skipped))] = True
+        docstart = np.zeros(len(skipped), bool)
         if DOCUMENT not in rows.frame:
             docstart = rows.frame["word"].eq_missing("-DOCSTART-").to_numpy()
-        dropped = filler | docstart
+        dropped = skipped | docstart
         if not (dropped.any() or self._after_gap):
-            return rows, docstart, np.zeros(len(filler), bool)
+            return rows, docstart, np.zeros(len(skipped), bool)
         kept = np.flatnonzero(~dropped)
         # One more than there are tokens: what follows the last one waits for the next piece.
         bounds = chained(kept, len(dropped))
@@ -121,22 +121,22 @@ class Assembler:
         return rows.keep(~dropped), gaps[:-1], opens[:-1]
 
     def _has_labels(self, cells: pl.Series) -> bool:
-        """Sentence ids such as `s12`. Under the header `sid`, only numbers will do."""
+        """Sentence ids such as `s12`. Under the header `sid`, only numbers are allowed."""
         if "labels" not in self._last and len(cells):
             is_number = re.fullmatch(r"[\d\s.,']*", cells[0] or "")
             self._last["labels"] = not is_number and SID not in map(key, self._header or ())
         return bool(self._last.get("labels"))
 
-    def _filler(self, frame: pl.DataFrame) -> Bools:
+    def _empty_or_header(self, frame: pl.DataFrame) -> Bools:
         """Empty rows, and the header again where tables were joined end to end."""
-        filler = pl.lit(False)
+        skipped = pl.lit(False)
         # A line of spaces leaves them in the first cell.
         if all(column.has_nulls() for column in frame.get_columns()[frame.width > 1 :]):
-            filler = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
+            skipped = pl.all_horizontal(pl.all().fill_null("").str.strip_chars(" ") == "")
         if self._header and frame[:, -1].eq_missing(self._header[-1] or None).any():
             cells = enumerate(self._header)
-            filler |= pl.all_horizontal(pl.nth(at).eq_missing(cell or None) for at, cell in cells)
-        return np.broadcast_to(frame.select(filler).to_series().to_numpy(), len(frame))
+            skipped |= pl.all_horizontal(pl.nth(at).eq_missing(cell or None) for at, cell in cells)
+        return np.broadcast_to(frame.select(skipped).to_series().to_numpy(), len(frame))
 
     def _changes(self, column: pl.Series) -> Bools:
         changed = column.ne_missing(column.shift()).to_numpy(writable=True)

@@ -1,4 +1,4 @@
-"""A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and their kin."""
+"""A token a line in columns that nothing declares: TreeTagger, CoNLL-2003 and the like."""
 
 import re
 from collections import Counter
@@ -42,24 +42,18 @@ class ColumnsReader:
         if shape is None:
             return None
         separator, width = shape
-        dialect = Dialect(
-            separator, separator != " " and uses_quotes(source.head, separator, width)
-        )
-
+        quoted = separator != " " and uses_quotes(source.head, separator, width)
         skip = count_titles([line.split(separator) for line in top], width)
 
         def sample(count: int) -> list[list[str]]:
             lines = _filled(source.first_lines(count * 150)[skip:])[:count]
-            rows = (
-                split_line(x, separator) if dialect.quoted else x.split(separator) for x in lines
-            )
+            rows = (split_line(x, separator) if quoted else x.split(separator) for x in lines)
             return [row for row in rows if len(row) == width]
 
-        guess = guessing.settle_columns(source, options, shape, sample)
+        guess = guessing.guess_columns(source, options, shape, sample)
         names = guessing.named_by(options, source, width)
-        is_annotated = guessing.has_annotation(guess) and not (
-            separator == " " and _is_verse(guess)
-        )
+        is_verse = separator == " " and _is_verse(guess)
+        is_annotated = guessing.has_annotation(guess) and not is_verse
         if names is None and not (is_annotated or options.format):
             options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
             return None
@@ -68,16 +62,18 @@ class ColumnsReader:
             rest = source.first_lines()[skip:]
             skip += 1 + next(at for at, line in enumerate(rest) if _filled([line]))
             source.note("Its first row was taken for a header.")
-        return cls(dialect, names or guessing.tell(source, options, guess), skip)
+        return cls(
+            Dialect(separator, quoted), names or guessing.reported(source, options, guess), skip
+        )
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         assembler = Assembler(None)
         for lines in read_lines(sources, self.skip, self.dialect.cut):
-            tidy = lines if self.dialect.quoted else self._tidied(lines)
+            tidy = lines if self.dialect.quoted else self._repaired(lines)
             yield assembler.batch(self.dialect.rows(tidy, self.names))
 
-    def _tidied(self, lines: Lines) -> Lines:
-        """Mend the few lines of the wrong width that can mean only one thing."""
+    def _repaired(self, lines: Lines) -> Lines:
+        """Repair lines of the wrong width, where that is unambiguous."""
         separator, width = self.dialect.separator.encode(), len(self.names)
         odd = np.flatnonzero((self.dialect.widths(lines) != width) & ~lines.blank())
         pieces, doubled, growth, kept_from = [], [], [], 0
@@ -108,7 +104,7 @@ def _filled(lines: list[str]) -> list[str]:
 
 
 def _is_verse(guess: Guess) -> bool:
-    """A refrain repeats its words as a column repeats its tags, but they are plain words."""
+    """Verse with a refrain repeats like a column of tags, but what repeats is lower-case words."""
     if len(guess.columns) < 3 or {"lemma", "ner", "chunk"} & set(guess.columns):
         return False
     rows = guess.rows[:20]

@@ -27,10 +27,8 @@ class Dialect:
 
     def cut(self, data: bytes) -> int:
         """The end of the last whole row."""
-        if not self.quoted:
-            return after_last_line(data)
         end = after_last_line(data)
-        quotes = data.count(b'"', 0, end)
+        quotes = data.count(b'"', 0, end) if self.quoted else 0
         while quotes % 2 and end:
             earlier = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
             quotes -= data.count(b'"', earlier, end)
@@ -130,7 +128,7 @@ class Dialect:
 
 
 def _without_na(lines: Lines, inside: Bools, separator: str) -> Lines:
-    """NA becomes "", which is as long, so that every offset stays good."""
+    """NA becomes "", which is as long, so that no offset changes."""
     data = lines.array.copy()
     edge = (data == ord(separator)) | (data == NEWLINE)
     found = np.flatnonzero((data[:-2] == ord("N")) & (data[1:-1] == ord("A")) & edge[2:])

@@ -29,10 +29,10 @@ def guessed_names(
 
     if not sample(12):
         return (), 0
-    guess = guessing.settle_columns(source, options, "sheet", sample)
+    guess = guessing.guess_columns(source, options, "sheet", sample)
     if options.columns or not guessing.has_annotation(guess):
         return (), int(guess.has_header)
-    return guessing.tell(source, options, guess), int(guess.has_header)
+    return guessing.reported(source, options, guess), int(guess.has_header)
 
 
 def batches(
@@ -58,5 +58,5 @@ def _place(source: Source, line: int, row: int) -> tuple[Source, int]:
     return source, line + row
 
 
-def gist(error: BaseException) -> str:
+def first_line_of(error: BaseException) -> str:
     return str(error).partition("\n")[0][:200]

@@ -1,4 +1,4 @@
-"""Guessing what undeclared columns are, from their first rows. A guess is always told."""
+"""Guessing what undeclared columns are, from their first rows. Every guess is reported."""
 
 import re
 from collections import Counter
@@ -27,10 +27,10 @@ def named_by(options: Options, source: Source, width: int) -> tuple[str, ...] | 
     return headers.given_names(options.columns)
 
 
-def settle_columns(
+def guess_columns(
     source: Source, options: Options, kind: object, sample: Callable[[int], list[list[str]]]
 ) -> Guess:
-    """Guess at a file, unless a neighbour like it has been guessed at already.
+    """Guess a file's columns, or reuse the guess for a similar file in its folder.
 
     A folder's files nearly always share their columns, and a small one is little to go on.
     """
@@ -44,7 +44,7 @@ def settle_columns(
     return guess
 
 
-def tell(source: Source, options: Options, guess: Guess) -> tuple[str, ...]:
+def reported(source: Source, options: Options, guess: Guess) -> tuple[str, ...]:
     """The names to use: the user's correction of the guess, or else the guess, with a note."""
     if guess.columns in options.corrections:
         return headers.given_names(options.corrections[guess.columns])
@@ -72,7 +72,7 @@ def _share(column: Column, test: Callable[[str], object]) -> float:
 def _guess(file: str, rows: list[list[str]]) -> Guess:
     columns = list(zip_longest(*rows, fillvalue=""))
     names = _names([column[len(rows) > 3 :] for column in columns])
-    has_header = any(_stands_out(c, names.get(at, "")) for at, c in enumerate(columns))
+    has_header = any(_has_heading(c, names.get(at, "")) for at, c in enumerate(columns))
     own = headers.meanings(tuple(rows[0])) if has_header else ()
     for at in range(len(columns)):
         usable = at < len(own) and own[at] not in names.values() and not own[at].startswith("#")
@@ -80,62 +80,63 @@ def _guess(file: str, rows: list[list[str]]) -> Guess:
     return Guess(file, tuple(names[at] for at in range(len(columns))), rows, has_header)
 
 
-def _stands_out(column: Column, name: str) -> bool:
+def _has_heading(column: Column, name: str) -> bool:
     """Whether a column's first cell is unlike the rest, and so its heading."""
     first, rest = column[0], column[1:]
     if len(rest) < 3 or first in rest:
         return False
     if name in (headers.SID, headers.TID):
         return not first.isdigit()
-    shouting = _share(rest, lambda tag: tag == tag.upper()) > 0.95
+    all_capitals = _share(rest, lambda tag: tag == tag.upper()) > 0.95
     return name == "pos" and (
-        first.upper() in ("POS", "TAG") or (shouting and first != first.upper())
+        first.upper() in ("POS", "TAG") or (all_capitals and first != first.upper())
     )
 
 
 def _names(columns: Sequence[Column]) -> dict[int, str]:
     names: dict[int, str] = {}
 
-    def claim(
+    def assign(
         name: str, score: Callable[[Column], float], least: float = 0.8, slack: float = 0.0
     ) -> None:
         scores = {at: score(column) for at, column in enumerate(columns) if at not in names}
         # Later columns often repeat earlier ones for the token's head, so near ties go left.
         best = max(scores.values(), default=0)
         if name not in names.values() and best >= least:
-            names[next(at for at, found in scores.items() if found >= max(best - slack, least))] = (
-                name
-            )
+            enough = max(best - slack, least)
+            names[next(at for at, found in scores.items() if found >= enough)] = name
 
     if len(columns) > 1:
-        claim(headers.TID, lambda c: _steps(c, 1), 0.6)
-        claim(headers.SID, lambda c: _steps(c, 0) * (c in columns[:3]), 0.6)
+        assign(headers.TID, lambda c: _step_share(c, 1), 0.6)
+        assign(headers.SID, lambda c: _step_share(c, 0) * (c in columns[:3]), 0.6)
     if names and 0 not in names and len(set(columns[0])) * 5 <= max(len(columns[0]), 5):
         names[0] = headers.DOCUMENT
     word = next((at for at in range(len(columns)) if at not in names), 0)
     names[word] = "word"
-    claim("chunk", lambda c: _spans(c) * (_share(c, re.compile("[BI]-(NP|VP|PP)$").match) > 0.3))
-    claim("ner", _spans)
-    claim("pos", lambda c: _share(c, UNIVERSAL.__contains__))
-    claim("deprel", lambda c: _share(c, _RELATIONS.__contains__), 0.25)
-    claim("feats", lambda c: _share(c, re.compile(r"\w+=\w").match), 0.3, slack=1)
+    assign(
+        "chunk", lambda c: _bio_share(c) * (_share(c, re.compile("[BI]-(NP|VP|PP)$").match) > 0.3)
+    )
+    assign("ner", _bio_share)
+    assign("pos", lambda c: _share(c, UNIVERSAL.__contains__))
+    assign("deprel", lambda c: _share(c, _RELATIONS.__contains__), 0.25)
+    assign("feats", lambda c: _share(c, re.compile(r"\w+=\w").match), 0.3, slack=1)
     # Sketch Engine's lemma with a letter for its word class, as in dog-n.
-    claim("lempos", lambda c: _share(c, re.compile(r".+-[a-z]$").match), slack=0.2)
-    claim("lemma", lambda c: _lemma_likeness(c, columns[word]), 0.5)
+    assign("lempos", lambda c: _share(c, re.compile(r".+-[a-z]$").match), slack=0.2)
+    assign("lemma", lambda c: _lemma_likeness(c, columns[word]), 0.5)
     for name in ("pos", "xpos"):
-        claim(name, _tag_likeness, 0.5 if name == "pos" else 0.7, slack=0.2)
+        assign(name, _tag_likeness, 0.5 if name == "pos" else 0.7, slack=0.2)
     if "deprel" in names.values():
-        claim("head", lambda c: _share(c, str.isdigit), 0.95)
+        assign("head", lambda c: _share(c, str.isdigit), 0.95)
     return names
 
 
-def _steps(column: Column, step: int) -> float:
+def _step_share(column: Column, step: int) -> float:
     if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in column):
         return 0
     return sum(int(b) - int(a) == step for a, b in pairwise(column)) / max(len(column) - 1, 1)
 
 
-def _spans(column: Column) -> float:
+def _bio_share(column: Column) -> float:
     return _share(column, re.compile(r"O$|[BIESLU]-\w").match) + 0.01 * (len(set(column)) > 1)
 
 

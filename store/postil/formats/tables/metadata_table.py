@@ -12,9 +12,9 @@ from postil.formats.tables.delimited import Dialect, split_line, uses_quotes
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, note_titles
 
 FILE_NAMES = ("metadata.csv", "metadata.tsv", "index.csv")
-_JOINS = ("id", "document", "docid", "file", "filename", "name")
-# A carrel's own paths and word counts, which say nothing of the document.
-_BOOKKEEPING = ("cache", "txt", "extension", "mime", "words", "sentences")
+_NAME_COLUMNS = ("id", "document", "docid", "file", "filename", "name")
+# A carrel's own paths and word counts, which are not metadata.
+_CARREL_COLUMNS = ("cache", "txt", "extension", "mime", "words", "sentences")
 
 
 def read_table(source: Source) -> pl.DataFrame:
@@ -37,18 +37,18 @@ def _header(line: str) -> tuple[str, list[str]]:
 
 
 def _header_line(source: Source) -> tuple[int, str]:
-    """The first line that names the documents' column, for a title may stand above it."""
+    """The first line that names the documents' column, since a title may stand above it."""
     lines = [
         raw.decode(errors="replace") for raw in islice(io.BytesIO(source.head), MAX_TITLE_LINES)
     ]
     for at, line in enumerate(lines):
-        if any(key(name) in _JOINS for name in _header(line.rstrip("\n"))[1]):
+        if any(key(name) in _NAME_COLUMNS for name in _header(line.rstrip("\n"))[1]):
             note_titles(source, sum(bool(above.strip("\n\t,; ")) for above in lines[:at]))
             return at + 1, line.rstrip("\n")
     return 1, "".join(lines[:1]).rstrip("\n")
 
 
-def _tidied(column: pl.Series) -> pl.Series:
+def _normalised(column: pl.Series) -> pl.Series:
     """Documents are grouped by these values, so ` 1999` and `1999.0` must be `1999`."""
     column = column.str.strip_chars(" ")
     is_whole = column.str.contains(r"^(\d+\.0)?$").all()
@@ -57,20 +57,20 @@ def _tidied(column: pl.Series) -> pl.Series:
 
 def read_metadata(source: Source) -> list[tuple[list[str], dict[str, str]]]:
     """For each row, the names that its document may go by, and its other cells."""
-    table = pl.DataFrame([_tidied(column) for column in read_table(source)])
-    joins = [name for name in table.columns if key(name) in _JOINS]
-    if not joins and table.width:
+    table = pl.DataFrame([_normalised(column) for column in read_table(source)])
+    name_columns = [name for name in table.columns if key(name) in _NAME_COLUMNS]
+    if not name_columns and table.width:
         raise source.error(1, "a metadata table needs a column named file or id")
     if table.columns == ["id", "keyword"]:
         table = table.group_by("id", maintain_order=True).agg(
             keywords=pl.col("keyword").str.join(", ")
         )
     if "flesch" in table:
-        table = table.drop(_BOOKKEEPING, strict=False)
+        table = table.drop(_CARREL_COLUMNS, strict=False)
     return [
         (
-            [row[name] for name in joins if row[name]],
-            {name: cell for name, cell in row.items() if cell and name not in joins},
+            [row[name] for name in name_columns if row[name]],
+            {name: cell for name, cell in row.items() if cell and name not in name_columns},
         )
         for row in table.iter_rows(named=True)
     ]

@@ -13,7 +13,13 @@ from postil.formats.batch import Batch
 from postil.formats.reader import Options
 from postil.formats.source import Source
 from postil.formats.tables import guessing
-from postil.formats.tables.frames import ROWS_AT_ONCE, batches, counts_tokens, gist, guessed_names
+from postil.formats.tables.frames import (
+    ROWS_AT_ONCE,
+    batches,
+    counts_tokens,
+    first_line_of,
+    guessed_names,
+)
 from postil.wording import quoted
 
 
@@ -65,4 +71,4 @@ def _as_row(header: tuple[str, ...]) -> pl.DataFrame:
 def _damaged(source: Source, error: BaseException) -> InputError:
     if "invalid utf" in str(error).lower():
         return source.error(None, "a column holds bytes that are not text. Save it without them")
-    return source.error(None, f"the Parquet file is damaged ({gist(error)})")
+    return source.error(None, f"the Parquet file is damaged ({first_line_of(error)})")

@@ -1,4 +1,4 @@
-"""Keeping a spreadsheet from running text as a formula, and writing results as CSV."""
+"""Escaping text that a spreadsheet would run as a formula, and writing results as CSV."""
 
 import re
 from collections.abc import Iterable
@@ -28,17 +28,17 @@ def is_formula(text: pl.Expr, apostrophes: str = "") -> pl.Expr:
     return text.is_in(rare.implode().list.filter(is_found))
 
 
-def needs_guard(text: pl.Expr) -> pl.Expr:
-    """A value that looks guarded already is guarded again, so that reading it is not in doubt."""
+def needs_escape(text: pl.Expr) -> pl.Expr:
+    """A value that looks escaped already is escaped again, so that it reads back unchanged."""
     return is_formula(text, "'*")
 
 
-def is_guarded(text: pl.Expr) -> pl.Expr:
+def is_escaped(text: pl.Expr) -> pl.Expr:
     return is_formula(text, "'+")
 
 
-def guarded(text: pl.Expr) -> pl.Expr:
-    return pl.when(needs_guard(text)).then("'" + text).otherwise(text)
+def escaped(text: pl.Expr) -> pl.Expr:
+    return pl.when(needs_escape(text)).then("'" + text).otherwise(text)
 
 
 def guard_for_pasting(text: str) -> str:
@@ -51,10 +51,10 @@ def write_csv(tables: Iterable[pl.DataFrame], path: Path) -> None:
         out.write("\ufeff".encode())
         for number, table in enumerate(tables):
             if not number:
-                names = pl.DataFrame({"name": table.columns}).select(guarded(pl.col("name")))
+                names = pl.DataFrame({"name": table.columns}).select(escaped(pl.col("name")))
                 names.transpose().write_csv(out, include_header=False)
             cells = table.select(
-                (guarded(pl.nth(at)) if dtype == pl.String else pl.nth(at)).alias(str(at))
+                (escaped(pl.nth(at)) if dtype == pl.String else pl.nth(at)).alias(str(at))
                 for at, dtype in enumerate(table.dtypes)
             )
             cells.write_csv(out, include_header=False)

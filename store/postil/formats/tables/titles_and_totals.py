@@ -44,7 +44,7 @@ def count_titles(rows: Sequence[Sequence[str]], width: int) -> int:
 
 
 def totals(rows: Rows, filled: Ints) -> Ints:
-    """Which of the filled rows are totals, as only a file's last can be. Each is told of."""
+    """Which of the filled rows are totals. Only a file's last row can be. Each gets a note."""
     starts = [0, *(row for row, _ in rows.files)] + [len(rows.frame)] * rows.is_last
     bounds = filled.searchsorted(starts)
     lasts = bounds[1:][np.diff(bounds) > 1] - 1
@@ -59,7 +59,7 @@ def totals(rows: Rows, filled: Ints) -> Ints:
 
 
 def _are_totals(rows: pl.DataFrame, above: pl.DataFrame) -> Bools:
-    """Only figures follow the label, and the rows above show that it is no word or document."""
+    """Only numbers follow the label, and the row above shows that it is no word or document."""
     rows, above = rows.fill_null(""), above.fill_null("")
     is_text, was_text = (
         r.select(~pl.all().str.contains(_FIGURE)).to_numpy() for r in (rows, above)

@@ -82,8 +82,8 @@ class VerticalReader:
             # As in Corpus Workbench, the first column is the word unless another says so.
             names = names if "word" in names else ("word", *names[1:])
         elif few and max(map(len, few)) > 1:
-            names = guessing.tell(
-                source, options, guessing.settle_columns(source, options, cls, rows)
+            names = guessing.reported(
+                source, options, guessing.guess_columns(source, options, cls, rows)
             )
         else:
             names = ("word",)

@@ -1,4 +1,4 @@
-"""Choosing how to write a table: in its source's own style, where that holds all its tokens."""
+"""Choosing how to write a table: in its source's own style, if that can hold the tokens."""
 
 import io
 from collections.abc import Iterator
@@ -9,23 +9,24 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from postil.arrays import owners_of
 from postil.errors import InputError
 from postil.formats import headers, source
 from postil.formats.batch import Batch, is_namesake
 from postil.formats.headers import DOCUMENT, SID, STRUCTURE, TID
 from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import uses_quotes
-from postil.formats.tables.rows import Rows
-from postil.formats.tables.spreadsheet import is_formula, is_guarded, needs_guard
-from postil.formats.tables.text_table.columns import (
+from postil.formats.tables.headings import (
     NUMBERED,
     ROW_PARTS,
     renamed_attributes,
     row_losses,
     with_attributes,
 )
-from postil.formats.tables.text_table.guards import may_be_guarded
+from postil.formats.tables.rows import Rows
+from postil.formats.tables.spreadsheet import is_escaped, is_formula, needs_escape
 from postil.formats.tables.text_table.style import STYLE, Style
+from postil.formats.tables.text_table.unescaping import may_be_escaped
 from postil.formats.tables.text_table.writer import cells_of, write, write_rows
 from postil.formats.writer import Export, Loss, Part, Plan, Writer, some
 from postil.storage import layers, regions
@@ -44,14 +45,16 @@ def _plan(usual: Style, separators: str, export: Export, path: Path) -> Plan:
     own = styles[0] if styles and len(styles) == len(kinds) else None
     if own and not all(map(own.has_columns_of, styles)):
         own = None
-    style = next(filter(partial(_reads_back, export), _fitted(export, own) if own else []), None)
+    style = next(
+        filter(partial(_reads_back, export), _candidates(export, own) if own else []), None
+    )
     if style is None:
         own, style = usual, _usual(export, usual)
     assert own is not None
     columns = style.columns
     losses = renamed_attributes(columns, own.columns | NUMBERED)
     losses += _style_losses(styles, style)
-    style, guard_losses = _with_guards(export, style)
+    style, escape_losses = _with_escapes(export, style)
     style, quote_losses = _with_quotes(export, style)
     lacks = {Part.TOKEN_NUMBERS} if TID not in columns else set()
     lacks |= {Part.SENTENCE_NUMBERS} if SID not in columns or style.has_labels else set()
@@ -61,7 +64,7 @@ def _plan(usual: Style, separators: str, export: Export, path: Path) -> Plan:
     return Plan(
         partial(write, export, style),
         (ROW_PARTS - lacks) | ({Part.SPACING} if layers.SPACE in columns else set()),
-        lambda: losses + guard_losses + quote_losses + row_losses(export, columns),
+        lambda: losses + escape_losses + quote_losses + row_losses(export, columns),
         regions=[regions.SENTENCE] * style.has_labels,
         attributes=columns,
     )
@@ -75,8 +78,8 @@ def _usual(export: Export, usual: Style) -> Style:
     return usual.with_columns(with_attributes(columns, export.attributes))
 
 
-def _fitted(export: Export, own: Style) -> Iterator[Style]:
-    """The source's style, with as little added as the tokens may need; then with more."""
+def _candidates(export: Export, own: Style) -> Iterator[Style]:
+    """Styles to try: the source's with the fewest additions, then with more."""
     documents, columns = export.documents, own.columns
     is_named_by_file = len(documents.names) == 1 and is_namesake(
         documents.names[0], documents.imported_names[0]
@@ -137,15 +140,15 @@ def _has_meanings(style: Style, found: tuple[str, ...], meant: tuple[str, ...]) 
 
 
 def _has_own_tids(batch: Batch) -> bool:
-    firsts = np.repeat(batch.sentences, np.diff(batch.sentences, append=len(batch)))
+    firsts = batch.sentences[owners_of(batch.sentences, len(batch))]
     return bool((batch.tids != np.arange(1, len(batch) + 1) - firsts).any())
 
 
 def _style_losses(sources: list[Style], style: Style) -> list[Loss]:
     losses = []
     plain = replace(style, is_irregular=False)
-    # A column more, for an attribute that has values now, is what the user asked for.
-    if any(replace(each, is_irregular=False) != _cut(plain, each) for each in sources):
+    # An added column, for an attribute that now has values, is no loss.
+    if any(replace(each, is_irregular=False) != _narrowed_to(plain, each) for each in sources):
         text = "The header or layout will differ from the source's."
         losses.append(Loss(text))
     if any(each.is_irregular for each in sources):
@@ -154,12 +157,12 @@ def _style_losses(sources: list[Style], style: Style) -> list[Loss]:
     return losses
 
 
-def _cut(style: Style, like: Style) -> Style:
+def _narrowed_to(style: Style, like: Style) -> Style:
     return replace(
         style,
         names=style.names[: len(like.names)],
         headings=style.headings[: len(like.names)],
-        is_guarded=like.is_guarded,
+        is_escaped=like.is_escaped,
     )
 
 
@@ -173,21 +176,21 @@ def _texts(export: Export, style: Style) -> pl.DataFrame:
     )
 
 
-def _with_guards(export: Export, style: Style) -> tuple[Style, list[Loss]]:
+def _with_escapes(export: Export, style: Style) -> tuple[Style, list[Loss]]:
     texts, text, losses = _texts(export, style), pl.col("text"), []
     if style.separator != "\t" and len(found := texts.filter(text.str.contains("\r\n"))):
         said = "A line break inside a value reads back as LF, not CR LF."
         losses.append(Loss(said, Part.ATTRIBUTES, tuple(found["name"].unique())))
-    if not may_be_guarded(style.separator, style.headings):
+    if not may_be_escaped(style.separator, style.headings):
         return style, losses
-    risky = texts.filter(needs_guard(text))
-    doubtful = risky.filter(is_guarded(text))
-    if style.separator == "\t" and not style.is_guarded:
-        if doubtful.is_empty():
+    risky = texts.filter(needs_escape(text))
+    ambiguous = risky.filter(is_escaped(text))
+    if style.separator == "\t" and not style.is_escaped:
+        if ambiguous.is_empty():
             return style, losses
         if len(risky.filter(is_formula(text))):
-            said = f"Postil may read {some(doubtful['text'][:1])} back without its apostrophe."
-            return style, [Loss(said, Part.ATTRIBUTES, tuple(doubtful["name"].unique()))]
+            said = f"Postil may read {some(ambiguous['text'][:1])} back without its apostrophe."
+            return style, [Loss(said, Part.ATTRIBUTES, tuple(ambiguous["name"].unique()))]
     if len(risky):
         said = (
             f"A value that a spreadsheet would run as a formula, such as {some(risky['text'][:1])},"
@@ -195,7 +198,7 @@ def _with_guards(export: Export, style: Style) -> tuple[Style, list[Loss]]:
             " For a spreadsheet, export as xlsx."
         )
         losses.append(Loss(said))
-    return replace(style, is_guarded=len(risky) > 0), losses
+    return replace(style, is_escaped=len(risky) > 0), losses
 
 
 def _with_quotes(export: Export, style: Style) -> tuple[Style, list[Loss]]:

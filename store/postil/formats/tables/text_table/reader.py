@@ -17,8 +17,8 @@ from postil.formats.source import Source
 from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import Dialect, split_line, uses_quotes
 from postil.formats.tables.guessing import named_by
-from postil.formats.tables.text_table.guards import may_be_guarded, without_guards
-from postil.formats.tables.text_table.style import Recorder, header_style
+from postil.formats.tables.text_table.style import StyleRecorder, header_style
+from postil.formats.tables.text_table.unescaping import may_be_escaped, without_escapes
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, note_titles
 
 SEPARATORS = "\t,;| "
@@ -56,19 +56,19 @@ class TableReader:
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         assembler, separator = Assembler(self.header), self.dialect.separator
-        recorder = Recorder(
+        recorder = StyleRecorder(
             header_style(self.header, self.names, separator, self.dialect.quoted, self.skip)
         )
-        # Where the header is spaced out for the eye, so are the rows.
+        # If the header is padded with spaces to line up, so are the rows.
         padded = sum(cell != cell.strip(" ") for cell in self.header) > len(self.header) // 2
         for lines in read_lines(sources, self.skip, self.dialect.cut):
             rows = self.dialect.rows(lines, self.names)
             if padded:
                 rows = replace(rows, frame=rows.frame.select(pl.all().str.strip_chars(" ")))
-            guarded: list[Source] = []
-            if may_be_guarded(separator, self.header):
-                rows, guarded = without_guards(rows, lines.data)
-            yield recorder.with_styles(assembler.batch(rows), rows, guarded)
+            escaped: list[Source] = []
+            if may_be_escaped(separator, self.header):
+                rows, escaped = without_escapes(rows, lines.data)
+            yield recorder.with_styles(assembler.batch(rows), rows, escaped)
 
 
 @lru_cache(maxsize=64)

@@ -26,7 +26,7 @@ STYLE = "#table style"
 
 @dataclass(frozen=True)
 class Style:
-    """`names` are Postil's for the `headings`."""
+    """`names` has Postil's name for each of the `headings`."""
 
     headings: tuple[str, ...] = ("id", "sid", "tid", "token", "lemma", "pos")
     names: tuple[str, ...] = ("document", "sid", "tid", "word", "lemma", "pos")
@@ -34,7 +34,7 @@ class Style:
     line_end: str = "\n"
     has_byte_order_mark: bool = False
     is_quoted: bool = False
-    is_guarded: bool = False
+    is_escaped: bool = False
     # Its sentences have ids such as `s12`, and no numbers.
     has_labels: bool = False
     has_empty_rows: bool = False
@@ -75,16 +75,16 @@ def header_style(
     return Style(headings, tuple(kept), separator, is_quoted=is_quoted, is_irregular=is_irregular)
 
 
-class Recorder:
+class StyleRecorder:
     """Gives each document its file's style, as the file's first piece shows it."""
 
     def __init__(self, header: Style) -> None:
         self._header = header
         self._metadata: dict[Source, dict[str, str]] = {}
 
-    def with_styles(self, batch: Batch, rows: Rows, guarded: Collection[Source]) -> Batch:
+    def with_styles(self, batch: Batch, rows: Rows, escaped: Collection[Source]) -> Batch:
         if rows.files:
-            self._record(batch, rows, guarded)
+            self._record(batch, rows, escaped)
         openings = [
             replace(opening, metadata=metadata)
             if opening.source and (metadata := self._metadata.get(opening.source))
@@ -93,7 +93,7 @@ class Recorder:
         ]
         return replace(batch, openings=openings)
 
-    def _record(self, batch: Batch, rows: Rows, guarded: Collection[Source]) -> None:
+    def _record(self, batch: Batch, rows: Rows, escaped: Collection[Source]) -> None:
         header = replace(self._header, has_labels=OPENS + SENTENCE in batch.marks)
         tokens: Counter[Source | None] = Counter()
         sentences: Counter[Source | None] = Counter()
@@ -111,25 +111,25 @@ class Recorder:
                 source, length - tokens[source], sentences[source]
             )
             is_regular = is_plain and is_even and not numbers and not _is_overquoted(source, header)
-            self._metadata[source] = _metadata(
+            style = replace(
                 header,
                 line_end=line_end,
                 has_byte_order_mark=has_mark,
-                is_guarded=source in guarded,
+                is_escaped=source in escaped,
                 has_empty_rows=has_gaps,
                 ends_in_empty_row=ends_in_gap,
                 is_irregular=header.is_irregular or not is_regular,
             )
+            self._metadata[source] = _metadata(style)
 
 
 @lru_cache(maxsize=64)
-def _metadata(header: Style, **details: str | bool) -> dict[str, str]:
-    style = replace(header, **details)  # type: ignore[arg-type]
+def _metadata(style: Style) -> dict[str, str]:
     return {} if style == Style() else {STYLE: json.dumps(astuple(style), separators=(",", ":"))}
 
 
 def _encoding(source: Source, header: Style) -> tuple[str, bool, bool]:
-    """The line end; whether there is a byte-order mark; and whether those two say it all."""
+    """The line end, whether there is a byte-order mark, and whether nothing else is unusual."""
     raw, line_end = source.raw_head, "\n"
     is_plain = source.encoding.startswith("utf-8")
     if b"\r" in raw:
@@ -145,7 +145,7 @@ def _encoding(source: Source, header: Style) -> tuple[str, bool, bool]:
 
 
 def _gaps(source: Source, dropped: int, sentences: int) -> tuple[bool, bool, bool]:
-    """Whether empty rows part the sentences; whether one ends the file; and whether that is all."""
+    """Whether empty rows divide sentences, whether one ends the file, and if there are no more."""
     if not dropped:
         return False, False, True
     ends_in_gap = source.head.endswith(b"\n\n") or not source.is_small

@@ -11,7 +11,7 @@ from postil.arrays import Ints, run_at
 from postil.formats import headers
 from postil.formats.batch import Batch
 from postil.formats.headers import SID
-from postil.formats.tables.spreadsheet import guarded
+from postil.formats.tables.spreadsheet import escaped
 from postil.formats.tables.text_table.style import Style
 from postil.formats.writer import Export, refuse_line_breaks
 from postil.storage import layers, regions
@@ -51,8 +51,8 @@ def write_rows(
     out: IO[bytes], batch: Batch, table: pl.DataFrame, style: Style, is_first: bool
 ) -> None:
     cells = cells_of(batch, table, style)
-    if style.is_guarded:
-        cells = cells.with_columns(guarded(pl.col(pl.String)).name.keep())
+    if style.is_escaped:
+        cells = cells.with_columns(escaped(pl.col(pl.String)).name.keep())
     _write_cells(
         out, cells, style, batch.sentences[int(is_first) :] if style.has_empty_rows else None
     )

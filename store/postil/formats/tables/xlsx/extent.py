@@ -5,7 +5,7 @@ fastexcel holds the whole rectangle around a sheet's cells, and ends the process
 
 import re
 
-from postil.formats.packages import open_package
+from postil.formats.office_files import open_package
 from postil.formats.source import Source
 
 MAX_CELLS = 100_000_000

@@ -9,11 +9,17 @@ lazy import fastexcel
 
 from postil.formats import headers
 from postil.formats.batch import MAX_COLUMNS, Batch
-from postil.formats.packages import is_package
+from postil.formats.office_files import is_package
 from postil.formats.reader import Options
 from postil.formats.source import Source
 from postil.formats.tables import guessing
-from postil.formats.tables.frames import ROWS_AT_ONCE, batches, counts_tokens, gist, guessed_names
+from postil.formats.tables.frames import (
+    ROWS_AT_ONCE,
+    batches,
+    counts_tokens,
+    first_line_of,
+    guessed_names,
+)
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, count_titles, note_titles
 from postil.formats.tables.xlsx.extent import check_extents
 from postil.wording import quoted
@@ -21,7 +27,7 @@ from postil.wording import quoted
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`first_line` is the number that its maker shows for the first row of `frame`."""
+    """`first_line` is the number that a spreadsheet shows for the first row of `frame`."""
 
     frame: pl.DataFrame
     header: tuple[str, ...] | None
@@ -52,7 +58,7 @@ class WorkbookReader:
                 elif len(frame):
                     source.note(f"The sheet {quoted(name)} is not a token table, and was left out.")
         except fastexcel.FastExcelError as error:
-            raise source.error(None, f"the workbook is damaged ({gist(error)})") from error
+            raise source.error(None, f"the workbook is damaged ({first_line_of(error)})") from error
         if not sheets:
             raise source.error(None, "no sheet of this workbook is a token table")
         return cls(sheets)

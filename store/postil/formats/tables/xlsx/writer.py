@@ -1,7 +1,7 @@
 """Writing any table as xlsx, with text as text.
 
 XlsxWriter makes the workbook and its header. It takes a call for each cell, so the other rows are
-spelled by Polars and put into its sheet.
+written as XML by Polars, and put into its sheet.
 """
 
 import io

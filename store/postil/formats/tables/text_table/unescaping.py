@@ -1,4 +1,4 @@
-"""Taking off the apostrophes that kept a table's values from being run as formulas."""
+"""Removing the apostrophes that kept a table's values from being run as formulas."""
 
 import re
 from collections.abc import Sequence
@@ -9,32 +9,32 @@ import polars as pl
 
 from postil.formats.source import Source
 from postil.formats.tables.rows import Rows
-from postil.formats.tables.spreadsheet import is_formula, is_guarded
+from postil.formats.tables.spreadsheet import is_escaped, is_formula
 
-# A quick look that spares most tables the exact one. Those bytes begin Unicode's other spaces.
-_MAY_BE_GUARD = re.compile(rb"'(?:\s*[=+\-@]|[\xc2\xe1-\xe3])")
+# A quick test, after which most tables need no exact one. The high bytes begin non-ASCII spaces.
+_MAY_BE_ESCAPED = re.compile(rb"'(?:\s*[=+\-@]|[\xc2\xe1-\xe3])")
 
 
-def may_be_guarded(separator: str, headings: Sequence[str]) -> bool:
+def may_be_escaped(separator: str, headings: Sequence[str]) -> bool:
     """Any CSV may be. A table with tabs may be if it could be Postil's CSV, saved again."""
     return separator != "\t" or "word" in headings
 
 
-def without_guards(rows: Rows, text: bytes) -> tuple[Rows, list[Source]]:
-    """The rows, and the files that had guards. In one with a bare formula, apostrophes are data."""
-    if not _MAY_BE_GUARD.search(text):
+def without_escapes(rows: Rows, text: bytes) -> tuple[Rows, list[Source]]:
+    """Also returns the files that had any. In a file with a bare formula, apostrophes are data."""
+    if not _MAY_BE_ESCAPED.search(text):
         return rows, []
     cell, frame = pl.all(), rows.frame
-    guarded, bare = (
+    escaped, bare = (
         frame.select(pl.any_horizontal(test(cell)).fill_null(False)).to_series().to_numpy()
-        for test in (is_guarded, is_formula)
+        for test in (is_escaped, is_formula)
     )
     files = np.searchsorted([row for row, _ in rows.files], np.arange(len(frame)), "right")
-    changed = guarded & ~np.isin(files, files[bare])
+    changed = escaped & ~np.isin(files, files[bare])
     _, firsts = np.unique(files[changed], return_index=True)
     places = [rows.place(row) for row in np.flatnonzero(changed)[firsts].tolist()]
     for source, line in places:
         source.note("the apostrophe that guards a formula was taken off.", [line] if line else [])
-    is_taken_off = is_guarded(cell) & pl.Series(changed)
+    is_taken_off = is_escaped(cell) & pl.Series(changed)
     frame = frame.select(pl.when(is_taken_off).then(cell.str.slice(1)).otherwise(cell))
     return replace(rows, frame=frame), [source for source, _ in places]

@@ -1,4 +1,4 @@
-"""Telling a table that no reader took, such as a broken one, from prose."""
+"""Recognising a table that no reader accepted, so that it is not imported as prose."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ _MOST = 0.8
 
 
 def fault_of_table(lines: list[str]) -> str | None:
-    """What is wrong with it, if it is a table. `lines` are a file's first, less the empty ones."""
+    """What is wrong with it, if it is a table. `lines` are a file's first non-empty ones."""
     if sum("\t" in line.strip() for line in lines) > _MOST * len(lines):
         return _ragged(lines, "\t") or _unnamed(lines[0], "\t")
     if lines and _is_spaced_header(lines[0].split(None, 6)[:6]):
@@ -46,7 +46,7 @@ def _is_spaced_header(cells: list[str]) -> bool:
 
 def _is_delimited(lines: list[str], mark: str) -> bool:
     """Prose has a space after its commas, or at least phrases between them, of uneven number."""
-    # Verse may end each line in a comma, and that divides nothing.
+    # Verse may end each line in a comma, which separates no cells.
     divided = [line for line in lines if mark in line.rstrip()[:-1]]
     spaced = sum(f"{mark} " in line for line in divided)
     if len(divided) - spaced <= _MOST * len(lines):

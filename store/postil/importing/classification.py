@@ -7,20 +7,20 @@ from postil.formats.source import Source
 from postil.formats.tables import metadata_table
 
 _CARREL_PARTS = ("bib", "ent", "wrd", "txt", "etc")
-# A folder's own paperwork. Named alone, such a file is imported like any other.
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
+# Such a file is skipped in a folder. Named alone, it is imported like any other.
+_ABOUT_FOLDER = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
 
 
 @dataclass
-class Roles:
+class Files:
     tokens: list[Source] = field(default_factory=list)
     metadata: list[Source] = field(default_factory=list)
     stop_words: list[Source] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)
 
 
-def assign_roles(sources: list[Source]) -> Roles:
-    roles = Roles()
+def classify(sources: list[Source]) -> Files:
+    files = Files()
     carrels = _carrels(sources)
     companions: dict[tuple[str, str, str], Source] = {}
     tables: dict[tuple[str, str], Source] = {}
@@ -28,31 +28,33 @@ def assign_roles(sources: list[Source]) -> Roles:
         folder, _, file = source.name.rpartition("/")
         carrel = next((root for root in carrels if source.name.startswith(root + "/")), None)
         part = source.name[len(carrel) + 1 :].partition("/")[0] if carrel is not None else None
-        if file.lower() in metadata_table.FILE_NAMES or part in ("bib", "wrd"):
-            roles.metadata.append(source)
-        elif carrel is None and folder and _PAPERWORK.fullmatch(file):
-            roles.notes.append((source.name, "Left out: it is about the folder, not part of it."))
+        if _is_metadata_table(source) or part in ("bib", "wrd"):
+            files.metadata.append(source)
+        elif carrel is None and folder and _ABOUT_FOLDER.fullmatch(file):
+            files.notes.append((source.name, "Left out: it is about the folder, not part of it."))
         elif carrel is None or part == "pos":
-            roles.tokens.append(source)
+            files.tokens.append(source)
             if carrel is not None:
                 tables[carrel, source.stem] = source
         elif part in ("ent", "txt"):
             companions[carrel, source.stem, part] = source
         elif part == "etc" and file == "stopwords.txt":
-            roles.stop_words.append(source)
+            files.stop_words.append(source)
     for (carrel, stem, part), source in companions.items():
         if (carrel, stem) in tables:
             tables[carrel, stem].companions[part] = source
         elif part == "txt":
-            roles.notes.append((source.name, "Left out: the carrel has no tokens for it."))
-    # What a person wrote in metadata.csv counts for more than what the Reader extracted.
-    roles.metadata.sort(
-        key=lambda source: source.name.rpartition("/")[2].lower() in metadata_table.FILE_NAMES
-    )
+            files.notes.append((source.name, "Left out: the carrel has no tokens for it."))
+    # What a person wrote in metadata.csv comes last, to override what the Reader extracted.
+    files.metadata.sort(key=_is_metadata_table)
     for carrel in carrels:
         what = "its tokens, metadata, entities and stop words. Its other files were left out"
-        roles.notes.append((carrel, f"Read as a Distant Reader carrel: {what}."))
-    return roles
+        files.notes.append((carrel, f"Read as a Distant Reader carrel: {what}."))
+    return files
+
+
+def _is_metadata_table(source: Source) -> bool:
+    return source.name.rpartition("/")[2].lower() in metadata_table.FILE_NAMES
 
 
 def _carrels(sources: list[Source]) -> list[str]:

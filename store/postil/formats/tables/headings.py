@@ -27,7 +27,7 @@ _UNFIT = re.compile(r"""["\t\r\n]|^[\s']*[=+\-@]""")
 
 
 def with_attributes(columns: Mapping[str, str], attributes: Sequence[str]) -> Columns:
-    """The columns, then other attributes. One called `file` must not pass for the document."""
+    """The columns, then other attributes. One called `file` must not be read as the document."""
     added = {name: name for name in attributes if name not in columns}
     for _ in range(len(added) + 1):
         found = headers.meanings((*columns.values(), *added.values()))[len(columns) :]

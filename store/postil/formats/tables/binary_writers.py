@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from postil.formats.tables.text_table.columns import (
+from postil.formats.tables.headings import (
     NUMBERED,
     ROW_PARTS,
     Columns,
@@ -102,7 +102,7 @@ def _plan_table(write: Callable[[Export, Columns, Path], None], export: Export, 
 
 
 def _plan_sqlite(export: Export, path: Path) -> Plan:
-    """SQL takes no notice of case in a column's name."""
+    """SQL ignores case in a column's name."""
     columns: Columns = {}
     for name in export.attributes:
         taken, spelled = {"position", *NUMBERED, *map(str.lower, columns.values())}, name
