@@ -25,7 +25,7 @@ from postil.exchange.patches import fingerprints
 from postil.formats.tables.metadata_table import FILE_NAMES
 from postil.migration.region_marks import HistoryMarks, convert_blocks
 from postil.progress import Progress
-from postil.storage import checksums, chunks, history, layers
+from postil.storage import chunks, history, layers
 from postil.storage.models import (
     Change,
     ChangePart,
@@ -35,7 +35,7 @@ from postil.storage.models import (
     TableChecksum,
     put_rows,
 )
-from postil.storage.packing import damaged
+from postil.storage.packing import damaged, page_checksum
 from postil.storage.snapshot import Snapshot
 
 _NEW_COLUMNS = (
@@ -92,7 +92,7 @@ def _add_checksums(db: pw.Database, progress: Progress) -> None:
         listed = json.dumps(chunks.checksums_of(found.fetchall()))
         db.execute_sql("UPDATE block SET checksums = ? WHERE id = ?", [listed, block])
     pages = db.execute_sql("SELECT rowid, attribute, page, counts, texts FROM lexicon_page")
-    values = [(checksums.of_page(*page), rowid) for rowid, *page in pages]
+    values = [(page_checksum(*page), rowid) for rowid, *page in pages]
     db.cursor().executemany("UPDATE lexicon_page SET checksum = ? WHERE rowid = ?", values)
 
 

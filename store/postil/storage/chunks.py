@@ -6,9 +6,8 @@ from typing import Any
 
 import peewee as pw
 
-from postil.storage.checksums import of_frames
 from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, put_rows, rows
-from postil.storage.packing import damaged
+from postil.storage.packing import damaged, frames_checksum
 
 # A layer's name, its numbers and, if it holds marks, its texts.
 type Row = tuple[str, bytes, bytes | None]
@@ -34,7 +33,7 @@ _SET_CHECKSUMS = Statement(Block.update(checksums=GIVEN).where(Block.id == GIVEN
 def of_layer(db: pw.Database, layer: str, blocks: list[int]) -> list[Any]:
     """The layer's (numbers, texts) in each block, or None where the block lacks it."""
     found = {block: frames for block, *frames in _OF_LAYER.rows(db, layer, blocks)}
-    actual = {id: of_frames(layer, *found[id]) if id in found else None for id in blocks}
+    actual = {id: frames_checksum(layer, *found[id]) if id in found else None for id in blocks}
     if actual != dict(_EXPECTED.rows(db, layer, blocks)):
         raise damaged()
     return [found.get(block) for block in blocks]
@@ -53,7 +52,7 @@ def layer_names(db: pw.Database) -> list[str]:
 
 
 def checksums_of(chunks: Iterable[Row]) -> dict[str, int]:
-    return {layer: of_frames(str(layer), *frames) for layer, *frames in chunks}
+    return {layer: frames_checksum(str(layer), *frames) for layer, *frames in chunks}
 
 
 def add_block(db: pw.Database, start: int, sizes: tuple[int, int], chunks: Sequence[Row]) -> None:

@@ -13,7 +13,8 @@ from urllib.parse import quote
 import peewee as pw
 
 from postil.errors import BusyError, CorpusError
-from postil.storage import checksums, schema
+from postil.storage import schema
+from postil.storage.connection import CheckedConnection, small_tables
 from postil.storage.models import GIVEN, State, Statement
 
 # What the layers above hold, and pass back to the functions of this package.
@@ -26,17 +27,15 @@ BUSY_SECONDS = 10
 # whole for other readers, and for anyone who copies it.
 SPILL_PAGES = 131_072
 
-# On macOS a plain sync leaves a commit in the drive's cache. EXTRA also syncs the removal of the
-# journal, without which a power cut could take a finished change back.
-_PRAGMAS = {"trusted_schema": 0, "fullfsync": 1, "synchronous": "EXTRA"}
-# Nothing can be read without these. Damage to another table stops only what uses that one.
-_NEEDED = {"attribute", "block", "document"}
 # SQLite keeps a database with no name in a file of its own, and deletes it afterwards.
 _TEMPORARY = "file:"
-_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 
 REVISION = Statement(State.select(State.revision))
 _REVISE = Statement(State.update(revision=GIVEN))
+# SQLite reports these as it would a faulty statement.
+_DAMAGE = re.compile(
+    "no such (table|column|index)|Could not decode|malformed|JSON cannot hold|unsupported file"
+)
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Nothing was changed",
     "SQLITE_IOERR": "the disk is full or failing. Nothing was changed",
@@ -44,7 +43,6 @@ _CAUSES = {
     "SQLITE_READONLY": "the file is read-only",
     "SQLITE_CANTOPEN": "the file cannot be opened. Check that {} exists and is writable",
     "SQLITE_NOTADB": "this is not a Postil corpus",
-    "SQLITE_AUTH": "the file is damaged",
     "SQLITE_CORRUPT": "the file is damaged",
 }
 
@@ -72,18 +70,6 @@ def uri_of(path: PurePath) -> str:
     return f"file://{'' if name.startswith('/') else '/'}{quote(os.fsencode(name), safe='/:')}"
 
 
-def _connection(uri: str) -> pw.SqliteDatabase:
-    return pw.SqliteDatabase(
-        uri,
-        uri=True,
-        timeout=BUSY_SECONDS,
-        autoconnect=False,
-        thread_safe=False,
-        check_same_thread=False,
-        pragmas=_PRAGMAS,
-    )
-
-
 class Database:
     """Reads share one connection, briefly. Each write has a connection of its own.
 
@@ -99,8 +85,8 @@ class Database:
             raise self.error("there is no such corpus")
         self._lock = threading.RLock()
         self._write_lock = threading.Lock()
-        self._reader = _connection(f"{uri_of(self.path)}?mode={'rwc' if create else 'rw'}")
-        self._damaged: set[str] = set()
+        self._unchecked: set[str] = set()
+        self._reader = self._connection(f"{uri_of(self.path)}?mode={'rwc' if create else 'rw'}")
         self._is_migrated_copy = False
         self._last_seen: tuple[int, int] | None = None
         try:
@@ -134,21 +120,17 @@ class Database:
             raise self.error("another program has added triggers or views to it, which are not run")
         if version < schema.FORMAT_VERSION:
             self._bring_up_to_date(migrate)
-        with self._reader.transaction():
-            self._damaged = checksums.damaged_tables(self._reader)
-        if self._damaged & _NEEDED:
-            raise self.error(_CAUSES["SQLITE_CORRUPT"])
-        if self._damaged:
-            self._watch(self._reader)
+        self._unchecked |= small_tables()
+        self._reader.start_checking()
 
     def _bring_up_to_date(self, migrate: Migration | None) -> None:
         """A file that cannot be written is read through a temporary copy."""
         if self.read_only and self._reader.pragma("user_version"):
-            original, self._reader = self._reader, _connection(_TEMPORARY)
+            original, self._reader = self._reader, self._connection(_TEMPORARY)
             self._is_migrated_copy = True
             with closing(original):
                 self._reader.connect()
-                original.connection().backup(self._reader.connection())
+                original.sqlite.backup(self._reader.sqlite)
         db = self._reader
         usual_pages = db.pragma("cache_size")
         db.pragma("cache_size", SPILL_PAGES)
@@ -159,22 +141,13 @@ class Database:
             if upgrade is None or (version <= 0 and db.get_tables()):
                 raise self.error(_CAUSES["SQLITE_CORRUPT"])
             upgrade(db)
-            checksums.store(db)
+            db.store_checksums(of_all=True)
             db.pragma("user_version", schema.FORMAT_VERSION)
         db.execute_sql("COMMIT")
         db.pragma("cache_size", usual_pages)
 
-    def _watch(self, db: pw.SqliteDatabase) -> set[str]:
-        """Refuse any use of a damaged table. The set fills with the tables that are written."""
-        written: set[str] = set()
-
-        def authorize(action: int, table: str | None, *_: object) -> int:
-            if table and action in _WRITES:
-                written.add(table)
-            return sqlite3.SQLITE_DENY if table in self._damaged else sqlite3.SQLITE_OK
-
-        db.connection().set_authorizer(authorize)
-        return written
+    def _connection(self, uri: str) -> CheckedConnection:
+        return CheckedConnection(uri, BUSY_SECONDS, self._unchecked)
 
     @property
     def read_only(self) -> bool:
@@ -208,17 +181,17 @@ class Database:
             self.revision()
             if self._is_migrated_copy:
                 raise self.error(_CAUSES["SQLITE_READONLY"])
-            db = _connection(f"{uri_of(self.path)}?mode=rw")
+            db = self._connection(f"{uri_of(self.path)}?mode=rw")
             db.connect()
             db.pragma("cache_size", SPILL_PAGES)
             # Closing rolls back whatever is uncommitted. An explicit rollback would fail, and
             # hide the cause, where SQLite has already rolled back on a full disk.
             try:
-                written = self._watch(db)
+                db.start_checking()
                 db.execute_sql("BEGIN IMMEDIATE")
                 yield db
-                if db.connection().in_transaction:
-                    checksums.store(db, list(written))
+                if db.sqlite.in_transaction:
+                    db.store_checksums()
                     if revision is not None:
                         _REVISE.rows(db, revision)
                     db.execute_sql("COMMIT")
@@ -229,7 +202,7 @@ class Database:
         """Raises OSError where the fault is that of the copy's disk."""
         with self._explained(), closing(sqlite3.connect(path)) as copy, self._lock:
             try:
-                self._open_reader().connection().backup(copy)
+                self._open_reader().sqlite.backup(copy)
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
                     raise OSError("the disk is full or failing") from error
@@ -264,7 +237,7 @@ class Database:
             self._open_reader().execute_sql("PRAGMA shrink_memory")
             self._last_seen = seen
 
-    def _open_reader(self) -> pw.SqliteDatabase:
+    def _open_reader(self) -> CheckedConnection:
         if self._reader.is_closed():
             raise self.error("the corpus is closed")
         return self._reader
@@ -279,10 +252,7 @@ class Database:
             while hasattr(original, "orig"):
                 original = original.orig
             name = getattr(original, "sqlite_errorname", "")
-            if re.match(
-                "no such (table|column|index)|Could not decode|malformed|unsupported file",
-                str(error),
-            ):
+            if _DAMAGE.match(str(error)):
                 name = "SQLITE_CORRUPT"
             for prefix, cause in _CAUSES.items():
                 if name.startswith(prefix):

@@ -10,6 +10,7 @@ import peewee as pw
 from postil.arrays import Bools, Ints, bounds_of, distinct, run_at, run_of
 from postil.errors import PostilError
 from postil.storage.blocks import Reading
+from postil.storage.connection import CheckedConnection
 from postil.storage.layers import is_hidden
 from postil.storage.models import (
     GIVEN,
@@ -26,10 +27,12 @@ from postil.wording import unknown
 _METADATA = Statement(
     Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
 )
+_IS_CONLLU = Source.format == pw.SQL("'conllu'")
+_ANY_CONLLU = Statement(Source.select(Source.id).where(_IS_CONLLU).limit(pw.SQL("1")))
 _FROM_CONLLU = Statement(
     Document.select(Document.id)
     .join(Source, on=Document.source == Source.id)
-    .where(Document.id.in_(GIVEN_LIST), Source.format == pw.SQL("'conllu'"))
+    .where(Document.id.in_(GIVEN_LIST), _IS_CONLLU)
 )
 
 
@@ -37,17 +40,13 @@ class Documents:
     """Documents are referred to by their index in corpus order."""
 
     def __init__(self, db: pw.Database, reading: Reading) -> None:
-        fields = (Document.id, Document.tokens, Document.sentences)
-        query = Document.select(
-            pw.fn.json_group_array(Document.name), *(pw.fn.group_concat(f) for f in fields)
-        )
-        names, *numbers = rows(db, query)[0]
-        ids, tokens, sentences = number_columns(numbers)
-        order = np.argsort(ids, kind="stable")
-        self.ids: Ints = ids[order]
-        self.names: list[str] = np.array(json.loads(names), object)[order].tolist()
-        self.token_bounds = bounds_of(tokens[order])
-        self.sentence_bounds = bounds_of(sentences[order])
+        assert isinstance(db, CheckedConnection)
+        names, *numbers = db.checked_columns("document", ("name", "id", "tokens", "sentences"))
+        ids, tokens, sentences = number_columns(listed[1:-1] for listed in numbers)
+        self.ids: Ints = ids
+        self.names: list[str] = json.loads(names)
+        self.token_bounds = bounds_of(tokens)
+        self.sentence_bounds = bounds_of(sentences)
         self._reading = reading
 
     def through(self, reading: Reading) -> Documents:
@@ -124,7 +123,9 @@ class Documents:
     def are_conllu(self, indexes: Ints) -> Bools:
         """Whether each of some documents came from CoNLL-U."""
         with self._reading() as db:
-            found = _FROM_CONLLU.rows(db, distinct(self.ids[indexes]).tolist())
+            ids = distinct(self.ids[indexes]).tolist()
+            # The first query spares most corpora the check of all their documents' rows.
+            found = _ANY_CONLLU.rows(db) and _FROM_CONLLU.rows(db, ids)
         return np.isin(self.ids[indexes], [id for (id,) in found])
 
     @cached_property

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import peewee as pw
 
-from postil.storage.checksums import of_frames
 from postil.storage.database import uri_of
 from postil.storage.models import GIVEN, Change, ChangePart, PastChange, Statement, put_rows, rows
-from postil.storage.packing import damaged, decompress
+from postil.storage.packing import damaged, decompress, frames_checksum
 from postil.storage.schema import APPLICATION_ID
 
 # A copy has no history. It has one change with this id, which says which cells were corrected.
@@ -104,7 +103,7 @@ def discard_undone(db: pw.Database) -> None:
 
 def read_part(db: pw.Database, change: int, number: int) -> bytes:
     for checksum, frame in _PART.rows(db, change, number):
-        if checksum == of_frames(f"{change} {number}", frame):
+        if checksum == frames_checksum(f"{change} {number}", frame):
             return decompress(frame)
     raise damaged()
 
@@ -112,7 +111,7 @@ def read_part(db: pw.Database, change: int, number: int) -> bytes:
 def write_parts(db: pw.Database, change: int, first: int, parts: Iterable[Part]) -> None:
     fields = (ChangePart.change, ChangePart.number, ChangePart.checksum, ChangePart.frame)
     values = (
-        (change, number, of_frames(f"{change} {number}", part.frame), part.frame)
+        (change, number, frames_checksum(f"{change} {number}", part.frame), part.frame)
         for number, part in enumerate(parts, first)
     )
     put_rows(db, fields, values)

@@ -10,9 +10,14 @@ from postil import parallel
 from postil.arrays import Ints, distinct
 from postil.caches import Cache, LruCache
 from postil.storage.blocks import Reading
-from postil.storage.checksums import of_page
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
-from postil.storage.packing import Texts, damaged, decompress, unpack
+from postil.storage.packing import (
+    Texts,
+    damaged,
+    decompress,
+    page_checksum,
+    unpack,
+)
 
 PAGE = 1024
 CACHED_PAGES = 512
@@ -105,7 +110,7 @@ class Lexicon:
     def _fetch(self, pages: Iterable[int]) -> list[Any]:
         with self._reading() as db:
             found = _PAGES.rows(db, self._attribute, list(pages))
-        if any(of_page(self._attribute, *row) != checksum for *row, checksum in found):
+        if any(page_checksum(self._attribute, *row) != checksum for *row, checksum in found):
             raise damaged()
         return found
 

@@ -161,7 +161,7 @@ class TableChecksum(Table):
         without_rowid = True
 
 
-# These are checked whole. The rows of LARGE_TABLES are checked one by one, as they are read.
+# These are checked whole at their first use. The rows of LARGE_TABLES are checked as they are read.
 SMALL_TABLES = (Source, Document, Metadata, Attribute, Block, Entry, Change, PastChange)
 LARGE_TABLES = (LexiconPage, Chunk, ChangePart)
 TABLES = (State, TableChecksum, *SMALL_TABLES, *LARGE_TABLES)
@@ -189,6 +189,9 @@ class Statement:
         given = [json.dumps(value) if isinstance(value, list) else value for value in values]
         return list(db.execute_sql(self.sql, given).fetchall())
 
+    def run_for_each(self, db: Any, values: Iterable[Sequence[Any]]) -> None:
+        db.execute_many(self.sql, values)
+
 
 GIVEN = pw.SQL("?")
 GIVEN_LIST = pw.SQL("(SELECT value FROM json_each(?))")
@@ -205,7 +208,7 @@ def number_columns(found: Iterable[Any]) -> list[Ints]:
 def put_rows(db: pw.Database, fields: Sequence[Any], values: Iterable[Sequence[Any]]) -> None:
     """Insert or replace many rows with one prepared statement."""
     names = tuple(field.name for field in fields)
-    db.cursor().executemany(_replacing(fields[0].model, names).sql, values)
+    _replacing(fields[0].model, names).run_for_each(db, values)
 
 
 @cache

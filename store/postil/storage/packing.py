@@ -1,5 +1,6 @@
 """Whole numbers and strings as compressed bytes."""
 
+import zlib
 from collections.abc import Iterable
 from compression import zstd
 from dataclasses import dataclass
@@ -37,6 +38,19 @@ def decompress(blob: bytes) -> bytes:
 
 def damaged() -> CorpusError:
     return CorpusError("The corpus file is damaged. Restore it from a copy, or import again.")
+
+
+def frames_checksum(label: str, *frames: bytes | None) -> int:
+    """Ties frames to their place. Each ends with a hash of its content, so its ends are enough."""
+    try:
+        ends = (frame[:1] + frame[-4:] for frame in frames if frame is not None)
+        return zlib.crc32(b"".join([label.encode(), *ends]))
+    except TypeError:
+        raise damaged() from None
+
+
+def page_checksum(attribute: str, page: int, counts: bytes, texts: bytes) -> int:
+    return frames_checksum(f"{attribute} {page}", counts, texts)
 
 
 def pack(numbers: Ints) -> bytes:

@@ -3,10 +3,9 @@
 import numpy as np
 import peewee as pw
 
-from postil.storage import checksums
 from postil.storage.layers import CORE_ATTRIBUTES
 from postil.storage.models import TABLES, Attribute, LexiconPage, State
-from postil.storage.packing import Texts, compress, pack
+from postil.storage.packing import Texts, compress, pack, page_checksum
 
 APPLICATION_ID = int.from_bytes(b"Pstl")
 FORMAT_VERSION = 2
@@ -19,7 +18,7 @@ def create(db: pw.SqliteDatabase) -> None:
     for name in CORE_ATTRIBUTES:
         Attribute.insert(name=name, size=1, listed=True).execute(db)
         frames = pack(np.zeros(1, np.int64)), compress(Texts.of([""]).data)
-        checksum = checksums.of_page(name, 0, *frames)
+        checksum = page_checksum(name, 0, *frames)
         LexiconPage.insert(
             attribute=name, page=0, counts=frames[0], texts=frames[1], checksum=checksum
         ).execute(db)

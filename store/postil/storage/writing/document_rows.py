@@ -72,7 +72,7 @@ def _add(
 
 def rename(db: pw.Database, names: Iterable[tuple[str, int]]) -> None:
     """Each name is given with its document's id."""
-    db.cursor().executemany(_RENAME.sql, names)
+    _RENAME.run_for_each(db, names)
 
 
 def set_fields(db: pw.Database, id: int, fields: dict[str, Any] | None) -> None:

@@ -5,10 +5,9 @@ import peewee as pw
 import polars as pl
 
 from postil.arrays import Ints, chained, distinct, expand
-from postil.storage.checksums import of_page
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, LexiconPage, put_rows
-from postil.storage.packing import Texts, compress, pack
+from postil.storage.packing import Texts, compress, pack, page_checksum
 from postil.storage.writing.hash_index import ABSENT, HashIndex
 
 _FEW = 64
@@ -93,7 +92,7 @@ class LexiconWriter:
             )
             for number, start in enumerate(starts.tolist())
         )
-        put_rows(db, _FIELDS, ((*page, of_page(*page)) for page in pages))
+        put_rows(db, _FIELDS, ((*page, page_checksum(*page)) for page in pages))
         if len(counts) != len(saved):
             Attribute.insert(name=self._attribute, size=len(counts), listed=False).on_conflict(
                 conflict_target=[Attribute.name], preserve=[Attribute.size]

@@ -1,0 +1,114 @@
+"""A connection that checks each small table for damage before its first use."""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, cast
+
+import peewee as pw
+
+from postil.storage.models import SMALL_TABLES, TableChecksum, put_rows
+from postil.storage.packing import damaged
+
+_COLUMNS = {
+    table._meta.table_name: [field.column_name for field in table._meta.sorted_fields]
+    for table in SMALL_TABLES
+}
+_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+# On macOS a plain sync leaves a commit in the drive's cache. EXTRA also syncs the removal of the
+# journal, without which a power cut could take a finished change back.
+_PRAGMAS = {"trusted_schema": 0, "fullfsync": 1, "synchronous": "EXTRA"}
+
+
+class CheckedConnection(pw.SqliteDatabase):
+    """SQLite asks before it prepares a statement, so no use of a table escapes its check.
+
+    `unchecked` names the tables that wait for theirs. The connections to one file share it.
+    """
+
+    def __init__(self, uri: str, busy_seconds: float, unchecked: set[str]) -> None:
+        super().__init__(
+            uri,
+            uri=True,
+            timeout=busy_seconds,
+            autoconnect=False,
+            thread_safe=False,
+            check_same_thread=False,
+            pragmas=_PRAGMAS,
+        )
+        self._unchecked = unchecked
+        self._wanted = self._being_checked = ""
+        self._written: defaultdict[str, set[str]] = defaultdict(set)
+
+    @property
+    def sqlite(self) -> sqlite3.Connection:
+        return cast(sqlite3.Connection, pw.Database.connection(self))
+
+    def start_checking(self) -> None:
+        self.sqlite.set_authorizer(self._authorize)
+
+    def execute_sql(self, sql: str, params: Any = None) -> Any:
+        return self._retried(partial(super().execute_sql, sql, params))
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._retried(partial(self.sqlite.executemany, sql, rows))
+
+    def checked_columns(self, table: str, columns: Sequence[str]) -> Sequence[bytes]:
+        """Each as a JSON list, in the order of the key. The other columns stay unchecked."""
+        if table not in self._unchecked:
+            return self._columns(table, columns)
+        self._being_checked = table
+        try:
+            found = self._columns(table, columns)
+        finally:
+            self._being_checked = ""
+        stored = dict(self.execute_sql("SELECT name, checksum FROM table_checksum"))
+        if not _checksums(table, columns, found).items() <= stored.items():
+            raise damaged()
+        return found
+
+    def store_checksums(self, of_all: bool = False) -> None:
+        """Of the columns that this connection has written."""
+        found: dict[str, int] = {}
+        for table, columns in (_COLUMNS if of_all else self._written).items():
+            found |= _checksums(table, columns, self._columns(table, columns))
+        put_rows(self, [TableChecksum.name, TableChecksum.checksum], found.items())
+
+    def _authorize(self, action: int, table: Any, column: str | None, *_: object) -> int:
+        if table not in _COLUMNS or action not in (sqlite3.SQLITE_READ, *_WRITES):
+            return sqlite3.SQLITE_OK
+        if table in self._unchecked and table != self._being_checked:
+            self._wanted = table
+            return sqlite3.SQLITE_DENY
+        if action in _WRITES:
+            self._written[table].update([column] if column else _COLUMNS[table])
+        return sqlite3.SQLITE_OK
+
+    def _retried[T](self, statement: Callable[[], T]) -> T:
+        while True:
+            try:
+                return statement()
+            except pw.DatabaseError, sqlite3.DatabaseError:
+                table, self._wanted = self._wanted, ""
+                if not table:
+                    raise
+            self.checked_columns(table, _COLUMNS[table])
+            # A table may give all its rows in order, and yet fail to find one by its key.
+            if self.execute_sql(f"PRAGMA quick_check({table})").fetchall() != [("ok",)]:
+                raise damaged()
+            self._unchecked.discard(table)
+
+    def _columns(self, table: str, columns: Iterable[str]) -> Sequence[bytes]:
+        lists = ", ".join(f'CAST(json_group_array({table}."{name}") AS BLOB)' for name in columns)
+        return tuple(self.execute_sql(f"SELECT {lists} FROM {table} NOT INDEXED").fetchall()[0])
+
+
+def small_tables() -> set[str]:
+    return set(_COLUMNS)
+
+
+def _checksums(table: str, columns: Iterable[str], lists: Sequence[bytes]) -> dict[str, int]:
+    pairs = zip(columns, lists, strict=True)
+    return {f"{table}.{name}": zlib.crc32(values) for name, values in pairs}
