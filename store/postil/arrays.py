@@ -41,7 +41,7 @@ def run_of(starts: Ints, position: int) -> int:
 
 
 def gather(values: Ints, indexes: Ints) -> Ints:
-    """`values.take`, in pieces: NumPy first widens all the indexes, and uses one core."""
+    """`values.take` in pieces, since NumPy copies all the indexes to 64 bits and uses one core."""
     if len(indexes) <= _PIECE:
         return values.take(indexes)
     taken = np.empty(indexes.shape, values.dtype)
@@ -65,7 +65,7 @@ def run_indexes(lengths: Ints) -> Ints:
 
 
 def owners_of(starts: Ints, length: int) -> Ints:
-    """The same, for runs that are given by their starts. The first must start at 0."""
+    """Like `run_indexes`, for runs that are given by their starts. The first starts at 0."""
     return run_indexes(np.diff(starts, append=length))
 
 
@@ -117,7 +117,7 @@ def stable_order(keys: Ints) -> Ints:
 
 
 def bincount(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
-    """How often each id below `size` occurs in `length` rows, which are asked for in pieces."""
+    """How often each id below `size` occurs in `length` rows. `ids` gives a slice of them."""
     # A piece's counts are as long as the vocabulary, so only one for each thread is kept.
     pieces = parallel.slices(length, max(_PIECE, size))
 

@@ -1,4 +1,4 @@
-"""Use a second core. NumPy, Polars and zstd all work without holding Python's lock."""
+"""Running work on several cores, which threads can do inside NumPy, Polars and zstd."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ def each[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def slices(length: int, size: int) -> list[slice]:
-    """Pieces to share out. Small ones also stay in the processor's cache, and reuse memory."""
+    """Pieces for `each`. Small ones also stay in the processor's cache, and reuse memory."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at
+from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at, run_indexes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Spans:
 
     @staticmethod
     def covering(starts: Ints, ends: Ints) -> Spans:
-        """What any of some ranges cover. They must be sorted by start, and may overlap."""
+        """The union of some ranges. They must be sorted by start, and may overlap."""
         starts, ends = starts[starts < ends], ends[starts < ends]
         if not len(starts):
             return Spans(starts, ends)
@@ -89,7 +89,7 @@ class Spans:
         firsts = other.ends.searchsorted(self.starts, side="right")
         lasts = other.starts.searchsorted(self.ends)
         theirs = expand(firsts, lasts)
-        ours = np.repeat(np.arange(len(firsts)), lasts - firsts)
+        ours = run_indexes(lasts - firsts)
         return Spans(
             np.maximum(self.starts[ours], other.starts[theirs]),
             np.minimum(self.ends[ours], other.ends[theirs]),
@@ -99,7 +99,7 @@ class Spans:
         return Spans.covering(chained(0, self.ends), chained(self.starts, length))
 
     def joined(self) -> Spans:
-        """The same positions, with ranges that touch made one."""
+        """The same positions, with touching ranges joined."""
         if not len(self.starts):
             return self
         apart = np.flatnonzero(self.starts[1:] > self.ends[:-1])

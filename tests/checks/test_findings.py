@@ -169,3 +169,21 @@ def test_real_words_are_not_taken_for_damage(word):
 @pytest.mark.parametrize("text", ["a", ". 1", "a/N\nb/V"])
 def test_tiny_corpora_are_checked(corpus_of, text):
     assert "reason" in corpus_of(d=text).findings()
+
+
+def test_a_long_sentence_is_reported_only_where_its_break_is_in_scope(corpus_of):
+    long = " ".join(f"w{n}" for n in range(150))
+    corpus = corpus_of(one=f"{prose(0, 5)}\n{long} . {long}")
+    kind = "missed sentence break"
+    assert found_in(corpus, kind)["position"].to_list() == [201]
+    assert corpus.findings(scope=corpus.search("w0")[:1]).filter(kind=kind).is_empty()
+    corpus.exclude(50, 60)
+    assert found_in(corpus, kind)["position"].to_list() == [201]
+
+
+def test_the_best_findings_of_a_kind_are_kept(corpus_of, monkeypatch):
+    text = ["a/X/a"] * 2 + ["a/X/b"] + ["c/X/c"] * 9 + ["c/X/d"]
+    corpus = corpus_of(one="\n".join(text))
+    assert found_in(corpus, "two lemmas")["word"].to_list() == ["a", "c"]
+    monkeypatch.setattr("postil.checks.evidence.MAX_PER_KIND", 1)
+    assert found_in(corpus, "two lemmas")["word"].to_list() == ["c"]

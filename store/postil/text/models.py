@@ -37,7 +37,7 @@ class Model:
 
     @property
     def folder(self) -> Path:
-        """A download is moved here once it is whole."""
+        """A download is moved here once it is complete."""
         return models_folder() / self.name
 
     @property

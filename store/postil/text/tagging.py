@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 import polars as pl
 lazy from spacy.language import Language
 lazy from spacy.tokens import Doc
 
-from postil.arrays import Ints, bounds_of, chained
+from postil.arrays import Ints, bounds_of, chained, group_runs, owners_of
 from postil.storage import layers, regions
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
@@ -50,9 +50,8 @@ def pieces_of(paragraph: str) -> Iterator[str]:
     while len(paragraph) - start > LONGEST_PIECE:
         window = paragraph[start : start + LONGEST_PIECE]
         stops = [found.end() for found in re.finditer(r"""[.!?]["'”’]?\s|[。！？]""", window)]
-        cut = (
-            stops[-1] if stops else max(window.rfind(" "), window.rfind("\n")) + 1 or LONGEST_PIECE
-        )
+        last_space = max(window.rfind(" "), window.rfind("\n"))
+        cut = stops[-1] if stops else last_space + 1 or LONGEST_PIECE
         yield window[:cut]
         start += cut
     yield paragraph[start:] + " "
@@ -77,19 +76,12 @@ def tag_tokens(
     """Tag tokens that are already split, keeping them and their sentences as they are."""
     starts = np.zeros(len(words), bool)
     starts[sentences] = True
-    cuts = np.unique(
-        chained(sentences[sentences.searchsorted(np.arange(0, sentences[-1] + 1, 300))], len(words))
-    )
+    filled = [word or " " for word in words]
     docs = (
-        Doc(
-            nlp.vocab,
-            [w or " " for w in words[a:b]],
-            spaces[a:b],
-            sent_starts=[*starts[a:b].tolist()],
-        )
-        for a, b in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True)
+        Doc(nlp.vocab, filled[a:b], spaces[a:b], sent_starts=[*starts[a:b].tolist()])
+        for a, b in group_runs(chained(sentences, len(words)), 300)
     )
-    while group := list(islice(docs, 40)):
+    for group in batched(docs, 40, strict=False):
         yield _tagged(nlp, list(nlp.pipe(group)), None)
 
 
@@ -107,23 +99,16 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
         if any(values):
             columns.append(pl.Series(name, values, pl.String).gather(ids))
     if any(column.name == "deprel" for column in columns):
-        numbers = np.arange(1, len(table) + 1) - np.repeat(
-            sentences, np.diff(sentences, append=len(table))
-        )
-        columns.insert(
-            -1, pl.Series("head", np.where(heads == 0, 0, numbers + heads)).cast(pl.String)
-        )
+        tids = np.arange(1, len(table) + 1) - sentences[owners_of(sentences, len(table))]
+        head = pl.Series("head", np.where(heads == 0, 0, tids + heads))
+        columns.insert(-1, head.cast(pl.String))
     if texts is not None:
         characters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-        ends = (
-            offsets
-            + lengths
-            + np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(pieces))
-        )
+        text_starts = bounds_of([len(text) for text in texts])[:-1]
+        ends = text_starts.repeat(np.diff(pieces)) + offsets + lengths
         gaps = spaced + spaced * (characters.take(ends, mode="clip") == ord("\n"))
-        columns.append(
-            pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN]).gather(gaps)
-        )
+        spellings = pl.Series(layers.SPACE, [layers.GLUED, layers.SPACED, layers.BROKEN])
+        columns.append(spellings.gather(gaps))
     return Tagged(pl.DataFrame(columns), sentences, pieces[:-1], _entity_marks(nlp, docs))
 
 

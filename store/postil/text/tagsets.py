@@ -94,7 +94,7 @@ _TREETAGGER = {
     "IN/that": "SCONJ",
 } | {verb + form: "VERB" for verb in ("VV", "VH") for form in ("", "D", "G", "N", "P", "Z")}
 
-# The tags of kindred sets (TreeTagger, Brown, STTS, CLAWS) start in these ways.
+# The tags of related tag sets (TreeTagger, Brown, STTS, CLAWS) start in these ways.
 _BEGINNINGS = (
     ("PROPN", ("NP", "NE")),
     ("NOUN", ("NN",)),
@@ -115,7 +115,7 @@ def meaning(tag: str) -> str:
 
 
 def word_class(tag: str) -> str:
-    """The nearest universal tag, or empty if there is no telling."""
+    """The nearest universal tag, or empty if that is unknown."""
     tag = tag.upper()
     if tag in UNIVERSAL:
         return tag
@@ -125,9 +125,9 @@ def word_class(tag: str) -> str:
 
 
 def universal_equivalents(tags: Collection[str]) -> dict[str, str]:
-    """For each tag that is not UD's, the nearest that is; or empty if there is no telling.
+    """For each tag that is not UD's, the nearest that is; or empty if that is unknown.
 
-    Other sets share a few tags with Penn's, in other senses, so half of them must be Penn's.
+    Other tag sets use a few of Penn's tags in other senses, so half the tags must be Penn's.
     """
     foreign = [tag for tag in tags if tag and tag not in UPOS]
     penn = {tag: universal for tag, (universal, _) in PENN.items()} | _TREETAGGER

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from postil.arrays import Floats, Ints, changes, expand
+from postil.arrays import Floats, Ints, changes, expand, run_indexes
 
 type Counts = NDArray[Any]
 type Entries = tuple[Ints, Ints, Counts | int]
@@ -58,7 +58,7 @@ class SparseCounts:
         starts, ends = self._cells.searchsorted([lowest, lowest + self._width])
         found = expand(starts, ends)
         rows = np.zeros((len(keys), self._width), self._counts.dtype)
-        owners = np.repeat(np.arange(len(keys)), ends - starts)
+        owners = run_indexes(ends - starts)
         rows[owners, self._cells[found] % self._width] = self._counts[found]
         return rows
 

@@ -1,4 +1,4 @@
-"""Conditions on one token, made ready to run: each is decided once a value, not once a token."""
+"""Conditions on one token, ready to run. Each is evaluated on the lexicon, not on every token."""
 
 import unicodedata
 from abc import ABC, abstractmethod

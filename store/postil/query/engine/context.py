@@ -27,9 +27,9 @@ class Context:
         self._cache = Cache()
         self._steps_left = max(limits.STEPS_AT_LEAST, limits.STEPS_PER_TOKEN * self.length)
 
-    def spend(self, threads: int) -> None:
+    def spend(self, steps: int) -> None:
         self.progress.check()
-        self._steps_left -= threads + _CALL
+        self._steps_left -= steps + _CALL
         if self._steps_left < 0:
             raise limits.too_wide()
 
@@ -62,7 +62,7 @@ class Context:
         return [everything.pick(level[passed[level]]) for level in regions.levels]
 
     def outermost(self, region: tree.Region) -> Spans:
-        """Those that overlap are made one."""
+        """Regions that overlap are joined."""
         levels = self.levels(region)
         return levels[0] if len(levels) == 1 else Spans.covering(*_in_order(levels))
 
@@ -101,7 +101,7 @@ class Context:
                 choices = [s if some is None else some & s for some in choices for s in levels]
         return choices
 
-    def fence(self, within: tuple[tree.Region, ...], allowed: Spans | None) -> Bools:
+    def barriers(self, within: tuple[tree.Region, ...], allowed: Spans | None) -> Bools:
         """The gaps that no match may cross."""
         names = [self.catalogue.region_name(region.name) for region in within]
         breaks = self.breaks(SENTENCE if SENTENCE in names else DOCUMENT)
@@ -109,13 +109,13 @@ class Context:
             return breaks
         return self.gap_mask(allowed.starts, allowed.ends, base=breaks)
 
-    def fence_around(self, fence: Bools, region: tree.Region, depth: int) -> Bools:
-        """The fence with the edges of some regions added."""
+    def barriers_around(self, barriers: Bools, region: tree.Region, depth: int) -> Bools:
+        """The barriers, with the edges of some regions added."""
         level = self.levels(region)[depth]
-        # The fence is kept in the value, so that its id cannot pass to another array.
+        # The array is kept in the value, so that its id cannot be reused.
         return self._cache.get(
-            (id(fence), region, depth),
-            lambda: (self.gap_mask(level.starts, level.ends, base=fence), fence),
+            (id(barriers), region, depth),
+            lambda: (self.gap_mask(level.starts, level.ends, base=barriers), barriers),
         )[0]
 
 

@@ -1,9 +1,9 @@
 """Find a query's matches, starting from its cheapest condition.
 
-The rarest part that every match must have is looked up. A sweep from there finds where matches
-could begin, and a sweep through the whole pattern finds the matches. Where threads meet, the one
-with the least origin goes on. Sweeping right, that is the earliest start, which is what `longest`
-needs; sweeping left it is the earliest end, which is what `standard` needs.
+The rarest part that every match must have is looked up. Matching from there finds the seeds, where
+matches could begin, and matching the whole pattern from the seeds finds the matches. Where partial
+matches meet, the one with the least origin goes on. Going right, that is the earliest start, which
+`longest` needs. Going left it is the earliest end, which `standard` needs.
 """
 
 from itertools import pairwise
@@ -16,14 +16,14 @@ from postil.arrays import POSITION, Bools, Ints, changes, distinct, gather
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query.engine.context import Context
-from postil.query.engine.matcher import LEFT, RIGHT, Sweep
-from postil.query.engine.partial_matches import Threads, sort_pairs
+from postil.query.engine.matcher import LEFT, RIGHT, Matcher
+from postil.query.engine.partial_matches import PartialMatches, sort_pairs
 from postil.query.syntax import tree
 from postil.query.syntax.rewriting import simplified
 from postil.spans import Spans
 from postil.view import View
 
-# Seeds are swept in pieces that fit the processor's cache and bound the memory used.
+# Seeds are matched in pieces that fit the processor's cache and bound the memory used.
 _PIECE_SEEDS = 1 << 16
 _PIECE_TOKENS = 1 << 22
 _TOP = 0xFFFFFFFF
@@ -53,8 +53,8 @@ def execute(
 
     def match_within(allowed: Spans | None) -> Matches:
         if not isinstance(pattern, tree.Token):
-            sweep = Sweep(context, context.fence(query.within, allowed), direction)
-            return _match(sweep, pattern, allowed)
+            matcher = Matcher(context, context.barriers(query.within, allowed), direction)
+            return _match(matcher, pattern, allowed)
         starts = context.filter(pattern.condition).positions(context.progress)
         starts = starts if allowed is None else allowed.restrict(starts)
         return Matches(starts, starts + 1, starts if pattern.target else None)
@@ -62,30 +62,32 @@ def execute(
     matches = _joined(list(map(match_within, choices)))
     if len(choices) > 1:
         origins, gaps = (matches.starts, matches.ends)[::direction]
-        matches = _best(Threads(gaps=gaps, origins=origins, targets=matches.targets), direction)
+        matches = _best(
+            PartialMatches(gaps=gaps, origins=origins, targets=matches.targets), direction
+        )
     return matches if where is None else matches.pick(where.test(matches.starts))
 
 
-def _match(sweep: Sweep, pattern: tree.Pattern, allowed: Spans | None) -> Matches:
-    context = sweep.context
+def _match(matcher: Matcher, pattern: tree.Pattern, allowed: Spans | None) -> Matches:
+    context = matcher.context
     targeted = False
     for node in tree.walk(pattern):
         # Every part is prepared first, so that a mistake is reported whatever the text holds.
         _cost(context, node)
         targeted |= isinstance(node, tree.Token) and node.target
     # A seed is a gap. The first token taken from it lies `ahead` of it.
-    ahead = 0 if sweep.direction == RIGHT else -1
-    seeds = _inside(_seeds(sweep, pattern), -ahead, context.length - ahead)
+    ahead = 0 if matcher.direction == RIGHT else -1
+    seeds = _inside(_seeds(matcher, pattern), -ahead, context.length - ahead)
     if allowed is not None:
         seeds = allowed.restrict(seeds + ahead) - ahead
-    known, rest = _known_first(sweep, pattern)
+    known, rest = _known_first(matcher, pattern)
 
     def match_piece(piece: Ints) -> Matches:
-        threads = Threads.at(piece, targeted)
-        threads = sweep.run(rest, threads if known is None else sweep.consume(known, threads))
-        return _best(threads, sweep.direction)
+        active = PartialMatches.at(piece, targeted)
+        active = matcher.run(rest, active if known is None else matcher.consume(known, active))
+        return _best(active, matcher.direction)
 
-    return _joined(parallel.each(match_piece, _pieces(sweep, seeds)))
+    return _joined(parallel.each(match_piece, _pieces(matcher, seeds)))
 
 
 def _joined(pieces: list[Matches]) -> Matches:
@@ -113,51 +115,51 @@ def _cost(context: Context, pattern: tree.Pattern) -> float:
             return _cost(context, body) if least else np.inf
 
 
-def _anchor(sweep: Sweep, parts: tuple[tree.Pattern, ...]) -> int:
-    """Which part to start from, in the sweep's order. Any but the first costs a second sweep."""
-    costs = [_cost(sweep.context, part) for part in parts]
+def _anchor(matcher: Matcher, parts: tuple[tree.Pattern, ...]) -> int:
+    """Which part to start from, in matching order. Any but the first costs a second pass."""
+    costs = [_cost(matcher.context, part) for part in parts]
     return min(range(len(parts)), key=lambda at: costs[at] * (2.5 if at else 1))
 
 
-def _seeds(sweep: Sweep, pattern: tree.Pattern) -> Ints:
-    """Sorted gaps that include every one from which the sweep can match the pattern."""
-    context = sweep.context
+def _seeds(matcher: Matcher, pattern: tree.Pattern) -> Ints:
+    """Sorted gaps that include every one from which the matcher can match the pattern."""
+    context = matcher.context
     match pattern:
         case tree.Token(condition):
             positions = context.filter(condition).positions(context.progress)
-            return positions if sweep.direction == RIGHT else positions + 1
+            return positions if matcher.direction == RIGHT else positions + 1
         case tree.Edge():
             return context.edges(pattern)
         case tree.Enclosed(region):
-            return context.edges(tree.Edge(region, opens=sweep.direction == RIGHT))
+            return context.edges(tree.Edge(region, opens=matcher.direction == RIGHT))
         case tree.Choice(options):
-            seeds = _seeds(sweep, options[0])
+            seeds = _seeds(matcher, options[0])
             for option in options[1:]:
-                seeds = distinct(seeds, _seeds(sweep, option))
+                seeds = distinct(seeds, _seeds(matcher, option))
             return seeds
         case tree.Repeat(body):
-            return _seeds(sweep, body)
+            return _seeds(matcher, body)
         case tree.Sequence(parts):
-            ordered = parts[:: sweep.direction]
-            anchor = _anchor(sweep, ordered)
-            seeds = _seeds(sweep, ordered[anchor])
+            ordered = parts[:: matcher.direction]
+            anchor = _anchor(matcher, ordered)
+            seeds = _seeds(matcher, ordered[anchor])
             if not anchor:
                 return seeds
-            before = tree.Sequence(ordered[:anchor][:: sweep.direction])
-            return _swept_back(sweep, before, seeds)
+            before = tree.Sequence(ordered[:anchor][:: matcher.direction])
+            return _matched_back(matcher, before, seeds)
 
 
-def _swept_back(sweep: Sweep, pattern: tree.Pattern, gaps: Ints) -> Ints:
-    back = Sweep(sweep.context, sweep.fence, -sweep.direction)
-    length = sweep.context.length
+def _matched_back(matcher: Matcher, pattern: tree.Pattern, gaps: Ints) -> Ints:
+    back = Matcher(matcher.context, matcher.barriers, -matcher.direction)
+    length = matcher.context.length
     # From the very end of the corpus no step can be taken, but the pattern may need none.
     end = 0 if back.direction == LEFT else length
     movable = _inside(gaps, int(end == 0), length + int(end == 0))
 
-    def sweep_piece(piece: Ints) -> Ints:
-        return distinct(back.run(pattern, Threads.at(piece)).gaps.astype(POSITION))
+    def match_piece(piece: Ints) -> Ints:
+        return distinct(back.run(pattern, PartialMatches.at(piece)).gaps.astype(POSITION))
 
-    found = parallel.each(sweep_piece, _pieces(back, movable))
+    found = parallel.each(match_piece, _pieces(back, movable))
     if len(movable) < len(gaps):
         found.insert(len(found) if end else 0, np.array([end], POSITION))
     joined = np.concatenate(found)
@@ -169,36 +171,36 @@ def _inside(gaps: Ints, low: int, high: int) -> Ints:
     return gaps[first:last]
 
 
-def _known_first(sweep: Sweep, pattern: tree.Pattern) -> tuple[tree.Token | None, tree.Pattern]:
+def _known_first(matcher: Matcher, pattern: tree.Pattern) -> tuple[tree.Token | None, tree.Pattern]:
     """If the seeds are just the positions of the first token, it needs no second test."""
     if isinstance(pattern, tree.Sequence):
-        first, *rest = ordered = pattern.parts[:: sweep.direction]
-        if isinstance(first, tree.Token) and _anchor(sweep, ordered) == 0:
-            return first, tree.Sequence(tuple(rest[:: sweep.direction]))
+        first, *rest = ordered = pattern.parts[:: matcher.direction]
+        if isinstance(first, tree.Token) and _anchor(matcher, ordered) == 0:
+            return first, tree.Sequence(tuple(rest[:: matcher.direction]))
     return None, pattern
 
 
-def _pieces(sweep: Sweep, seeds: Ints) -> list[Ints]:
-    """The seeds, cut at the fence, so that no two pieces have matches that overlap."""
-    fence = sweep.fence
+def _pieces(matcher: Matcher, seeds: Ints) -> list[Ints]:
+    """The seeds, cut at barriers, so that no two pieces have matches that overlap."""
+    barriers = matcher.barriers
     wanted = seeds[_PIECE_SEEDS::_PIECE_SEEDS].tolist()
     if len(seeds) > _PIECE_SEEDS // 2:
-        wanted += range(_PIECE_TOKENS, sweep.context.length, _PIECE_TOKENS)
+        wanted += range(_PIECE_TOKENS, matcher.context.length, _PIECE_TOKENS)
     gaps = [0]
     for gap in sorted(wanted):
         if gap > gaps[-1]:
-            gaps.append(gap + int(fence[gap:].argmax()))
-    # A seed on the fence belongs with the text that the sweep goes into.
-    side: Literal["left", "right"] = "left" if sweep.direction == RIGHT else "right"
+            gaps.append(gap + int(barriers[gap:].argmax()))
+    # A seed on a barrier belongs with the text that the matcher goes into.
+    side: Literal["left", "right"] = "left" if matcher.direction == RIGHT else "right"
     cuts = seeds.searchsorted(np.array(gaps[1:], seeds.dtype), side).tolist()
     return [seeds[a:b] for a, b in pairwise([0, *cuts, len(seeds)]) if a < b] or [seeds]
 
 
-def _best(threads: Threads, direction: int) -> Matches:
+def _best(active: PartialMatches, direction: int) -> Matches:
     """The matches that the strategy keeps, in corpus order."""
-    starts, ends = (threads.origins, threads.gaps)[::direction]
-    targets = threads.targets
-    # Matches that already rise at both ends can be neither twins nor inside each other.
+    starts, ends = (active.origins, active.gaps)[::direction]
+    targets = active.targets
+    # If both starts and ends already increase, no match equals or contains another.
     if not ((starts[1:] > starts[:-1]).all() and (ends[1:] > ends[:-1]).all()):
         if direction == RIGHT:
             starts, shortfalls, targets = sort_pairs(starts, _TOP - ends, targets)

@@ -6,190 +6,196 @@ import numpy as np
 
 from postil.arrays import Bools, Ints, run_at
 from postil.query.engine.context import Context
-from postil.query.engine.partial_matches import NO_TARGET, Threads
+from postil.query.engine.partial_matches import NO_TARGET, PartialMatches
 from postil.query.syntax import limits, tree
 
 RIGHT, LEFT = 1, -1
-# In real text most repetitions die out within this many rounds, and so need no bookkeeping.
+# In real text most repetitions end within this many rounds, and so need no bookkeeping.
 _QUICK_ROUNDS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
-    """A thread may start at one of the `fence`'s gaps, or end at one, but not pass through."""
+class Matcher:
+    """A match may start or end at a gap that is among the `barriers`, but not cross it."""
 
     context: Context
-    fence: Bools
+    barriers: Bools
     direction: int
 
-    def run(self, pattern: tree.Pattern, threads: Threads) -> Threads:
-        """Every way in which the threads can go on through the pattern."""
-        if not len(threads):
-            return threads
-        self.context.spend(len(threads))
+    def run(self, pattern: tree.Pattern, active: PartialMatches) -> PartialMatches:
+        """Every way in which the partial matches can go on through the pattern."""
+        if not len(active):
+            return active
+        self.context.spend(len(active))
         match pattern:
             case tree.Token():
-                return self._token(pattern, threads)
+                return self._token(pattern, active)
             case tree.Edge():
-                return threads.keep(self.context.edge_mask(pattern).take(threads.gaps))
+                return active.keep(self.context.edge_mask(pattern).take(active.gaps))
             case tree.Sequence(parts):
                 for part in parts[:: self.direction]:
-                    threads = self.run(part, threads)
-                return threads
+                    active = self.run(part, active)
+                return active
             case tree.Choice(options):
-                found = threads.pick(threads.gaps[:0])
+                found = active.pick(active.gaps[:0])
                 for option in options:
-                    found = self._union([found, self.run(option, threads)], len(threads))
+                    found = self._union([found, self.run(option, active)], len(active))
                 return found
             case tree.Repeat():
-                return self._repeat(pattern, threads)
+                return self._repeat(pattern, active)
             case tree.Enclosed():
-                return self._enclosed(pattern, threads)
+                return self._enclosed(pattern, active)
 
-    def _free(self, threads: Threads) -> Bools:
-        """Which threads may take another token."""
-        free = self.fence.take(threads.gaps)
-        np.logical_not(free, out=free)
-        free |= threads.gaps == threads.origins
-        return free
+    def _can_advance(self, active: PartialMatches) -> Bools:
+        """Which of them may take another token."""
+        can_advance = self.barriers.take(active.gaps)
+        np.logical_not(can_advance, out=can_advance)
+        can_advance |= active.gaps == active.origins
+        return can_advance
 
-    def _token(self, token: tree.Token, threads: Threads) -> Threads:
-        passed = self._free(threads)
+    def _token(self, token: tree.Token, active: PartialMatches) -> PartialMatches:
+        passed = self._can_advance(active)
         if token.condition != tree.ANYTHING:
             if self.direction == RIGHT:
-                positions = np.minimum(threads.gaps, self.context.length - 1)
+                positions = np.minimum(active.gaps, self.context.length - 1)
             else:
-                positions = np.maximum(threads.gaps, 1) - 1
+                positions = np.maximum(active.gaps, 1) - 1
             passed &= self.context.filter(token.condition).test(positions)
-        return self.consume(token, threads.keep(passed))
+        return self.consume(token, active.keep(passed))
 
-    def consume(self, token: tree.Token, threads: Threads) -> Threads:
+    def consume(self, token: tree.Token, active: PartialMatches) -> PartialMatches:
         """Step over a token that is known to pass."""
-        moved = threads.moved(self.direction)
-        if not token.target or threads.targets is None:
+        moved = active.moved(self.direction)
+        if not token.target or active.targets is None:
             return moved
         if self.direction == RIGHT:
-            return replace(moved, targets=threads.gaps)
-        unset = threads.targets == NO_TARGET
-        return replace(moved, targets=np.where(unset, moved.gaps, threads.targets))
+            return replace(moved, targets=active.gaps)
+        unset = active.targets == NO_TARGET
+        return replace(moved, targets=np.where(unset, moved.gaps, active.targets))
 
-    def _union(self, parts: list[Threads], before: int) -> Threads:
-        """Merging is costly, so it waits until the threads have multiplied."""
-        if sum(map(len, parts)) > limits.MAX_THREADS:
+    def _union(self, parts: list[PartialMatches], before: int) -> PartialMatches:
+        """Merging is costly, so it waits until the partial matches have multiplied."""
+        if sum(map(len, parts)) > limits.MAX_PARTIAL_MATCHES:
             raise limits.too_wide()
-        joined = Threads.join(parts)
+        joined = PartialMatches.join(parts)
         if len(joined) <= 1.5 * before:
             return joined
-        # Threads that are sparse in the text have few twins to lose.
+        # If they are sparse in the text, few can be in the same state.
         if len(joined) < (int(joined.gaps.max()) - int(joined.gaps.min())) // 4:
             return joined
         self.context.spend(2 * len(joined))
         return joined.merged()
 
-    def _repeat(self, repeat: tree.Repeat, threads: Threads) -> Threads:
+    def _repeat(self, repeat: tree.Repeat, active: PartialMatches) -> PartialMatches:
         body = repeat.body
         for _ in range(repeat.least):
-            threads = self.run(body, threads)
+            active = self.run(body, active)
         rounds = self.context.length if repeat.most is None else repeat.most - repeat.least
-        parts = [threads]
+        parts = [active]
         quick = _QUICK_ROUNDS if tree.shortest(body) else 0
         while rounds and len(parts[-1]) and len(parts) <= quick:
             parts.append(self.run(body, parts[-1]))
             rounds -= 1
-            if rounds > 3 and sum(map(len, parts)) > self._crowd(threads):
+            if rounds > 3 and sum(map(len, parts)) > self._saturation(active):
                 break
         if rounds and len(parts[-1]):
             simple = isinstance(body, tree.Token) and not body.target
-            parts.append((self._leap if simple else self._iterate)(body, parts.pop(), rounds))
-        return self._union(parts, len(threads))
+            parts.append(
+                (self._repeat_token if simple else self._repeat_pattern)(body, parts.pop(), rounds)
+            )
+        return self._union(parts, len(active))
 
-    def _crowd(self, threads: Threads) -> int:
-        """So many threads that, where these ones lie, many must be twins."""
-        extent = abs(int(threads.gaps[-1]) - int(threads.gaps[0]))
-        return min(max(extent, 2 * len(threads)), limits.MAX_THREADS // 4)
+    def _saturation(self, active: PartialMatches) -> int:
+        """With more partial matches than this in their range, many must be in the same state."""
+        extent = abs(int(active.gaps[-1]) - int(active.gaps[0]))
+        return min(max(extent, 2 * len(active)), limits.MAX_PARTIAL_MATCHES // 4)
 
-    def _window(self, threads: Threads) -> tuple[int, int]:
-        """The first and last gap that the threads could ever reach."""
+    def _window(self, active: PartialMatches) -> tuple[int, int]:
+        """The first and last gap that they could ever reach."""
         documents = self.context.snapshot.documents
-        low, high = int(threads.gaps.min()), int(threads.gaps.max())
+        low, high = int(active.gaps.min()), int(active.gaps.max())
         if self.direction == RIGHT:
             return low, documents.span(documents.of(min(high, self.context.length - 1)))[1]
         return documents.span(documents.of(max(low - 1, 0)))[0], high
 
-    def _leap(self, token: tree.Pattern, threads: Threads, rounds: int) -> Threads:
+    def _repeat_token(
+        self, token: tree.Pattern, active: PartialMatches, rounds: int
+    ) -> PartialMatches:
         """Repeat one token by doubling: a run of a million takes twenty rounds, not a million.
 
-        The threads have all taken a token already.
+        Every partial match has taken a token already.
         """
         assert isinstance(token, tree.Token)
-        low, high = self._window(threads)
-        stopped: Bools = self.fence[low : high + 1].copy()
+        low, high = self._window(active)
+        stopped: Bools = self.barriers[low : high + 1].copy()
         if token.condition != tree.ANYTHING and high > low:
             failed = ~self.context.filter(token.condition).mask(low, high)
             stopped[slice(0, -1) if self.direction == RIGHT else slice(1, None)] |= failed
         stops = np.flatnonzero(stopped) + low
-        threads = threads.merged()
+        active = active.merged()
         covered = 0
         while covered < rounds:
-            self.context.spend(3 * len(threads))
+            self.context.spend(3 * len(active))
             distance = min(covered + 1, rounds - covered)
-            leaping = threads.keep(self._room(stops, threads.gaps) >= distance)
-            if not len(leaping):
+            moving = active.keep(self._distance_to_stop(stops, active.gaps) >= distance)
+            if not len(moving):
                 break
-            if len(threads) + len(leaping) > limits.MAX_THREADS:
+            if len(active) + len(moving) > limits.MAX_PARTIAL_MATCHES:
                 raise limits.too_wide()
-            threads = Threads.join([threads, leaping.moved(distance * self.direction)]).merged()
+            active = PartialMatches.join([active, moving.moved(distance * self.direction)]).merged()
             covered += distance
-        return threads
+        return active
 
-    def _room(self, stops: Ints, gaps: Ints) -> Ints:
+    def _distance_to_stop(self, stops: Ints, gaps: Ints) -> Ints:
         if self.direction == RIGHT:
             return stops.take(stops.searchsorted(gaps)) - gaps
         return gaps - stops.take(run_at(stops, gaps))
 
-    def _iterate(self, body: tree.Pattern, threads: Threads, rounds: int) -> Threads:
-        """Repeat anything, following only threads that better those in their state before."""
-        low, high = self._window(threads)
-        if high - low > 2 * limits.MAX_THREADS:
+    def _repeat_pattern(
+        self, body: tree.Pattern, active: PartialMatches, rounds: int
+    ) -> PartialMatches:
+        """Repeat anything, following only those with the best origin that their state has had."""
+        low, high = self._window(active)
+        if high - low > 2 * limits.MAX_PARTIAL_MATCHES:
             raise limits.too_wide()
         self.context.spend((high - low) // 16)
         best = np.zeros(2 * (high - low + 1), np.uint32)
-        parts: list[Threads] = []
+        parts: list[PartialMatches] = []
         held = 0
         for rounds_left in range(rounds, -1, -1):
-            threads = threads.merged()
-            states, scores = threads.states() - 2 * low, self.context.length + 1 - threads.origins
+            active = active.merged()
+            states, scores = active.states() - 2 * low, self.context.length + 1 - active.origins
             better = scores > best.take(states)
             best[states[better]] = scores[better]
-            threads = threads.keep(better)
-            parts.append(threads)
-            held += len(threads)
+            active = active.keep(better)
+            parts.append(active)
+            held += len(active)
             if held > len(best):
                 parts = [self._union(parts, 0)]
                 held = len(parts[0])
-            if not len(threads) or not rounds_left:
+            if not len(active) or not rounds_left:
                 break
-            self.context.spend(3 * len(threads))
-            threads = self.run(body, threads)
+            self.context.spend(3 * len(active))
+            active = self.run(body, active)
         return self._union(parts, held)
 
-    def _enclosed(self, enclosed: tree.Enclosed, threads: Threads) -> Threads:
-        threads = threads.keep(self._free(threads))
-        found = [threads.pick(threads.gaps[:0])]
+    def _enclosed(self, enclosed: tree.Enclosed, active: PartialMatches) -> PartialMatches:
+        active = active.keep(self._can_advance(active))
+        found = [active.pick(active.gaps[:0])]
         for depth, level in enumerate(self.context.levels(enclosed.region)):
             if not len(level.starts):
                 continue
             near, far = (level.starts, level.ends)[:: self.direction]
-            which = np.maximum(run_at(near, threads.gaps), 0)
-            entering = threads.keep(near.take(which) == threads.gaps).merged()
-            fence = self.context.fence_around(self.fence, enclosed.region, depth)
-            # Inside, a thread's origin is its region's edge, so threads are run one edge at a time:
-            # those that have started before it, then those that start on it.
+            which = np.maximum(run_at(near, active.gaps), 0)
+            entering = active.keep(near.take(which) == active.gaps).merged()
+            barriers = self.context.barriers_around(self.barriers, enclosed.region, depth)
+            # Inside, the origin is the region's edge, so each run may have only one match an edge:
+            # first those that started before it, then those that start on it.
             for started in (True, False):
                 outer = entering.keep((entering.gaps != entering.origins) == started)
-                inner = Threads(outer.gaps, outer.gaps, outer.targets)
-                inner = replace(self, fence=fence).run(enclosed.body, inner)
+                inner = PartialMatches(outer.gaps, outer.gaps, outer.targets)
+                inner = replace(self, barriers=barriers).run(enclosed.body, inner)
                 inner = inner.keep(inner.gaps == far.take(run_at(near, inner.origins)))
                 origins = outer.origins.take(run_at(outer.gaps, inner.origins))
                 found.append(replace(inner, origins=origins))
-        return Threads.join(found)
+        return PartialMatches.join(found)

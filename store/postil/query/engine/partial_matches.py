@@ -10,7 +10,7 @@ NO_TARGET = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Threads:
+class PartialMatches:
     """Each began at the gap `origins` and has reached the gap `gaps`. Gap n lies before token n.
 
     `targets` is kept only for a query that marks a token.
@@ -21,48 +21,48 @@ class Threads:
     targets: Ints | None = None
 
     @staticmethod
-    def at(gaps: Ints, targeted: bool = False) -> Threads:
+    def at(gaps: Ints, targeted: bool = False) -> PartialMatches:
         gaps = gaps.astype(np.int64, copy=False)
-        return Threads(gaps, gaps, np.full(len(gaps), NO_TARGET) if targeted else None)
+        return PartialMatches(gaps, gaps, np.full(len(gaps), NO_TARGET) if targeted else None)
 
     def __len__(self) -> int:
         return len(self.gaps)
 
-    def pick(self, which: Ints) -> Threads:
+    def pick(self, which: Ints) -> PartialMatches:
         targets = None if self.targets is None else self.targets.take(which)
-        return Threads(self.origins.take(which), self.gaps.take(which), targets)
+        return PartialMatches(self.origins.take(which), self.gaps.take(which), targets)
 
-    def keep(self, wanted: Bools) -> Threads:
+    def keep(self, wanted: Bools) -> PartialMatches:
         # Much quicker than indexing each array with the mask.
         which = wanted.nonzero()[0]
         return self if len(which) == len(self) else self.pick(which)
 
-    def moved(self, distance: int) -> Threads:
-        return Threads(self.origins, self.gaps + distance, self.targets)
+    def moved(self, distance: int) -> PartialMatches:
+        return PartialMatches(self.origins, self.gaps + distance, self.targets)
 
     @staticmethod
-    def join(parts: list[Threads]) -> Threads:
+    def join(parts: list[PartialMatches]) -> PartialMatches:
         parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) == 1:
             return parts[0]
         targets = [part.targets for part in parts if part.targets is not None]
-        return Threads(
+        return PartialMatches(
             np.concatenate([part.origins for part in parts]),
             np.concatenate([part.gaps for part in parts]),
             np.concatenate(targets) if targets else None,
         )
 
     def states(self) -> Ints:
-        """Threads in one state have the same future: the same gap, and all started or none."""
+        """The gap, and whether a token has been taken. Those in one state can go on alike."""
         return 2 * self.gaps + np.equal(self.gaps, self.origins).view(np.int8)
 
-    def merged(self) -> Threads:
-        """Of the threads in each state, the one with the least origin. They come out by gap.
+    def merged(self) -> PartialMatches:
+        """Of those in each state, the one with the least origin. They are sorted by gap.
 
         This is what keeps the work in proportion to the text, whatever the query.
         """
         states, origins, targets = sort_pairs(self.states(), self.origins, self.targets)
-        return Threads(origins, states >> 1, targets).keep(changes(states))
+        return PartialMatches(origins, states >> 1, targets).keep(changes(states))
 
 
 def sort_pairs(first: Ints, second: Ints, targets: Ints | None) -> tuple[Ints, Ints, Ints | None]:

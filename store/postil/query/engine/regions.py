@@ -63,7 +63,7 @@ def levels_of(starts: Ints, ends: Ints) -> list[Ints]:
     levels: list[Ints] = [np.flatnonzero(depths == depth) for depth in distinct(depths)]
     if all(map(are_apart, levels)):
         return levels
-    # Depth parts only ranges that nest. Otherwise each joins the group that was free first.
+    # Depth separates only ranges that nest. Otherwise each joins the group that was free first.
     reached: list[tuple[int, int]] = []
     for at, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
         is_free = reached and reached[0][0] <= start

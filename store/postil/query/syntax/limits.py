@@ -10,9 +10,8 @@ MAX_NESTING = 20
 MAX_REPETITION = 1_000
 # Token tests in a query with its repetitions written out.
 MAX_SIZE = 5_000
-# Partial matches that are held at once.
-MAX_THREADS = 20_000_000
-# Token tests made: so many for each token of the corpus, and so many for any corpus.
+MAX_PARTIAL_MATCHES = 20_000_000
+# The most token tests that a search may make, and the lower bound for a small corpus.
 STEPS_PER_TOKEN = 300
 STEPS_AT_LEAST = 300_000_000
 # Tokens that are spelled out for one table.

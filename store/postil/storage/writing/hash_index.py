@@ -1,7 +1,6 @@
 """Ids by the 64-bit hashes of their values, looked up a whole array at a time.
 
-Polars' categories do this job too, but more slowly, and freeing a million of them holds Python's
-lock for long enough to stall the window.
+Polars' categories do this job too, but more slowly.
 """
 
 import secrets
@@ -16,7 +15,7 @@ _SLOTS_A_VALUE = 3
 
 
 class HashIndex:
-    """Open addressing. The hashes are seeded by chance, so no file can be made to collide."""
+    """Open addressing. The hashes are randomly seeded, so no file can be made to collide."""
 
     def __init__(self, values: pl.Series) -> None:
         self._seed = secrets.randbits(63)
