@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+lazy import huggingface_hub
+
 LARGE = 100_000
 
 
@@ -83,27 +85,31 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(data)
 
 
+def point_client_at(address, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    from huggingface_hub import constants, hf_api
+
+    # The client reads HF_ENDPOINT and the like only when it is imported.
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr(hf_api.api, "endpoint", address)
+
+
 @contextmanager
 def serving(monkeypatch):
     with Hub() as hub:
-        address = f"http://127.0.0.1:{hub.server_port}"
-        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
-        from huggingface_hub import close_session, constants, hf_api
-
-        # The client reads HF_ENDPOINT and the like only when it is imported.
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
-        monkeypatch.setattr(hf_api.api, "endpoint", address)
+        hub.address = f"http://127.0.0.1:{hub.server_port}"
+        point_client_at(hub.address, monkeypatch)
         threading.Thread(target=hub.serve_forever, args=(0.01,)).start()
         try:
             yield hub
         finally:
             hub.flowing.set()
             hub.shutdown()
-            close_session()
+            huggingface_hub.close_session()
 
 
 def pipeline_files(folder, language="en"):

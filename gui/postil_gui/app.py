@@ -4,29 +4,26 @@ import builtins
 import gc
 import importlib
 import sys
+from contextlib import closing
 from pathlib import Path
 lazy import argparse
 
 lazy from PySide6.QtWidgets import QApplication
 
 from postil_gui import system_libraries
+from postil_gui.engine.client import Engine
 lazy from postil_gui.settings import Settings
 lazy from postil_gui.shell.file_open import FileOpenEvents
 lazy from postil_gui.shell.window import Window
 lazy from postil_gui.theme import icon
 
 
-def open_window(paths: list[Path], reports_crashes: bool = False) -> tuple[QApplication, Window]:
+def open_window(paths: list[Path], engine: Engine) -> tuple[QApplication, Window]:
     app = QApplication([*sys.argv[:1], "-style", "Fusion"])
     app.setApplicationName("Postil")
     app.setDesktopFileName("postil")
     app.setWindowIcon(icon("postil"))
-    # The UI thread asks for Python's lock hundreds of times a frame, and a worker may keep it
-    # for this long each time.
-    sys.setswitchinterval(0.0002)
-    window = Window(Settings(), paths)
-    if reports_crashes:
-        sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
+    window = Window(Settings(), paths, engine)
     if sys.platform == "darwin":
         app.installEventFilter(FileOpenEvents(window))
     # Panes are filled more quickly while hidden, and the window then appears with its text.
@@ -48,8 +45,14 @@ def _paths() -> list[Path]:
     return list(parser.parse_args().paths)
 
 
-def main() -> int:
+def main(engine: Engine | None = None) -> int:
     paths = _paths()
+    # First of all, so that it loads the store while this process loads Qt.
+    with closing(engine or Engine()) as engine:
+        return _run(paths, engine)
+
+
+def _run(paths: list[Path], engine: Engine) -> int:
     # Starting makes many objects and no garbage, so looking for some would only delay it.
     gc.disable()
     plain_import = builtins.__import__
@@ -60,5 +63,6 @@ def main() -> int:
 
     # For a feature that Postil does not use, PySide would read the source of every later import.
     builtins.__import__ = plain_import
-    app, _window = open_window(paths, reports_crashes=True)
+    app, window = open_window(paths, engine)
+    sys.excepthook = lambda _kind, error, _trace: window.report_crash(error)
     return app.exec()

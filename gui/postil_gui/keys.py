@@ -35,6 +35,7 @@ _USUAL = {
     "interlinear": "Ctrl+Shift+T",
     "arcs": "Ctrl+Shift+A",
     "colour": "Ctrl+Shift+C",
+    "grid": "Ctrl+Shift+D",
     "larger": "Ctrl++; Ctrl+=",
     "smaller": "Ctrl+-",
     "usual": "Ctrl+0",

@@ -4,13 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QIODevice, QSaveFile, QStandardPaths
+from PySide6.QtCore import QIODevice, QObject, QSaveFile, QStandardPaths, Signal
 
 
-class Settings:
+class Settings(QObject):
     """A damaged file, or a value of the wrong kind, counts as not set."""
 
+    changed = Signal()
+
     def __init__(self, folder: Path | None = None) -> None:
+        super().__init__()
         location = QStandardPaths.StandardLocation.AppDataLocation
         self.folder = folder or Path(QStandardPaths.writableLocation(location))
         self._path = self.folder / "settings.json"
@@ -32,7 +35,9 @@ class Settings:
         return [item for item in self.get(key, list[Any]()) if isinstance(item, str)]
 
     def put(self, key: str, value: object) -> None:
-        self._values[key] = value
+        if self._values.get(key) != value:
+            self._values[key] = value
+            self.changed.emit()
 
     def text(self) -> str:
         return json.dumps(self._values, indent=1)

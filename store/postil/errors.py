@@ -4,6 +4,10 @@
 class PostilError(Exception):
     """A failure whose message is written for the user."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Unpickled without `__init__`, whose arguments differ from one kind to another."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class InputError(PostilError):
     """A file cannot be imported."""

@@ -42,6 +42,15 @@ class View:
         """The tokens in view."""
         return Spans.of([(0, len(self.snapshot))]) if self.limits is None else self.limits
 
+    def count_left_out(self) -> int:
+        """Without finding where they are."""
+        flags = None if self.include_excluded else self.snapshot.lexicons.get(EXCLUDED)
+        return 0 if flags is None else int(flags.counts()[1:].sum())
+
+    def is_like(self, other: View) -> bool:
+        """Whether they differ in nothing but their scopes."""
+        return self.snapshot is other.snapshot and self.include_excluded == other.include_excluded
+
     def with_scope(self, scope: Spans | None) -> View:
         return replace(self, scope=scope)
 

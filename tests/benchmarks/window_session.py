@@ -12,7 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 
 from postil.query.syntax.filters import Mode
 from postil_gui.app import open_window
-from postil_gui.pages import Pages
+from postil_gui.engine.pages import Pages
 from tests.benchmarks.harness import megabytes
 
 rng = random.Random(0)

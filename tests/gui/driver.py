@@ -1,12 +1,16 @@
 """Using the window as a person does: with clicks and keys."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QDeadlineTimer, QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton
 
-from postil_gui.pages import Pages
+from postil_gui.engine.messages import Kind
+from postil_gui.engine.pages import Pages
+from postil_gui.widgets.in_engine import PAGE_ROWS, load_page
+from tests.gui import in_engine
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -57,7 +61,7 @@ class Driver:
     def search(self, text):
         self.press("Ctrl+F")
         self.type(text)
-        self.window.search_bar.box.dismiss_offers()
+        self.window.search_bar.box.dismiss_completions()
         self.press("Return")
 
     def command(self, name):
@@ -98,9 +102,29 @@ class Driver:
         tree.view.scrollTo(index)
         self.click(tree.view.viewport(), tree.view.visualRect(index).center(), **options)
 
-    def rows(self, table=None, count=50):
+    def ask(self, work):
+        """The engine's answer."""
+        return self.window.tasks.engine.call(Kind.READ, work).result(60)
+
+    def change(self, method, *arguments, **values):
+        """Call a method of the corpus, as a write of the window."""
+        self.window.session.write(partial(in_engine.call, method, arguments, values))
+        self.settle()
+
+    def subjects(self, table):
+        """What each of a table's first rows stands for."""
+        return [
+            row[-1] for row in self.ask(partial(load_page, table.rows.load, table.rows.total, 0))
+        ]
+
+    def rows(self, table=None, count=PAGE_ROWS):
         model = (table or self.window.grid.table).rows
-        return [[str(cell) for cell in row] for row in model.load(0, min(count, model.total))]
+        page = (
+            self.ask(partial(load_page, model.load, min(count, model.total), 0))
+            if model.total
+            else []
+        )
+        return [[str(cell) for cell in row[: len(model.headings)]] for row in page]
 
     def column(self, number, table=None):
         return [row[number] for row in self.rows(table)]

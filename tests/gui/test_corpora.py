@@ -1,6 +1,4 @@
-import subprocess
-import sys
-import threading
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -10,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QTreeView
 import postil
 from postil_gui import theme
 from postil_gui.shell.file_open import FileOpenEvents
-from postil_gui.shell.warming import Warming
 from tests.corpora import HEADER, rows_of, table_of
+from tests.gui import in_engine
 
 
 def drop(ui, *paths):
@@ -116,21 +114,45 @@ def test_another_programs_change_appears(launch, corpus_of, qtbot):
     qtbot.waitUntil(lambda: ui.window.grid.table.rows.total == 1)
 
 
-def test_an_import_shows_progress_and_can_be_cancelled(
-    launch, corpus_of, write, qtbot, monkeypatch
-):
-    from postil.importing import importer
-
-    corpus, proceed, admit = corpus_of(a="x"), threading.Event(), importer.admit
-    monkeypatch.setattr(importer, "admit", lambda *given: proceed.wait(20) and admit(*given))
+def test_an_import_shows_progress_and_can_be_cancelled(launch, corpus_of, write, qtbot, tmp_path):
+    corpus = corpus_of(a="x")
     ui = launch(corpus)
+    ui.ask(partial(in_engine.hold_the_next_import, tmp_path / "go on"))
     ui.window.files.take([write("b.pos", table_of(rows_of({"b": "y"})))])
     qtbot.waitUntil(ui.window.status.cancel.isVisible)
     assert ui.window.status.activity.text() == "Importing…"
     qtbot.mouseClick(ui.window.status.cancel, Qt.MouseButton.LeftButton)
-    proceed.set()
+    write("go on", "")
     ui.settle()
     assert (len(corpus), ui.window.notice.headline.text()) == (1, "Cancelled. Nothing was changed.")
+
+
+def test_a_first_import_is_not_called_an_empty_corpus(launch, corpus_of, write, qtbot, tmp_path):
+    ui = launch(corpus_of(a="x"))
+    ui.command("close")
+    for number in range(2):
+        ui.ask(partial(in_engine.hold_the_next_import, tmp_path / f"go on {number}"))
+        ui.window.files.take([write(f"{number}.pos", table_of(rows_of({"b": "y"})))])
+        qtbot.waitUntil(ui.window.status.cancel.isVisible)
+        text = ui.window.reading.view
+        assert (text.isVisible(), text.empty_text) == (True, "Importing…")
+        write(f"go on {number}", "")
+        ui.settle()
+        assert ui.column(3) == ["y"]
+        ui.command("undo")
+        assert text.empty_text.startswith("This corpus is empty")
+
+
+def test_file_dialogs_start_in_the_last_folder_after_a_restart(launch, corpus_of, write):
+    ui = launch(corpus_of(a="x"))
+    ui.command("import")
+    ui.answer_file(path := write("far/away/b.pos", table_of(rows_of({"b": "y"}))))
+    ui.window.close()
+    ui = launch()
+    for command in ("import", "export"):
+        ui.command(command)
+        assert ui.dialog().directory().absolutePath() == str(path.parent)
+        ui.press("Esc")
 
 
 def test_exporting_the_trees_selection(launch, corpus_of, tmp_path):
@@ -192,8 +214,7 @@ def test_the_systems_file_open_event_opens_a_corpus(launch, corpus_of):
 def test_a_correction_reaches_the_trees_previews(launch, corpus_of):
     ui = launch(corpus_of(a="one two\nthree"))
     ui.click_node(0, 0, 0)
-    ui.window.session.write(lambda corpus, _: corpus.edit(1, word="too"))
-    ui.settle()
+    ui.change("edit", 1, word="too")
     assert ui.window.tree.view.currentIndex().data() == "1  one too"
 
 
@@ -221,14 +242,3 @@ def test_what_is_open_is_remembered_without_closing(launch, corpus_of, qtbot, tm
     launch(corpus_of(d="kept"))
     qtbot.waitUntil((tmp_path / "home/settings.json").exists)
     assert launch().column(3) == ["kept"]
-
-
-def test_a_run_that_died_is_told_of_and_not_repeated(launch, corpus_of, qtbot, tmp_path):
-    code = "import os, sys, pathlib, postil_gui.shell.last_run as m; run = m.LastRun(pathlib.Path(sys.argv[1])); run.begin(); os._exit(1)"
-    subprocess.run([sys.executable, "-c", code, tmp_path / "home"], check=False)
-    ui = launch(corpus_of(d="a"))
-    assert "did not close normally" in ui.window.notice.headline.text()
-    assert not ui.window.findChild(Warming).is_automatic
-    assert launch(corpus_of(d="beside it")).window.notice.isHidden()
-    ui.window.close()
-    assert not (tmp_path / "home/running.lock").exists()

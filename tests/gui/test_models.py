@@ -1,10 +1,14 @@
 import random
+from functools import partial
 
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from postil.text.models import ENGLISH_TAGGER, find_model
+from tests.gui import in_engine
 from tests.model_hub import pipeline_files
+
+pytestmark = pytest.mark.own_engine
 
 
 @pytest.fixture
@@ -18,8 +22,10 @@ def story(new_corpus, write):
 
 
 @pytest.fixture
-def user(launch, story):
-    return launch(story)
+def user(launch, story, hub):
+    user = launch(story)
+    user.ask(partial(in_engine.use_hub, hub.address))
+    return user
 
 
 def buttons(user):
@@ -52,21 +58,21 @@ def test_a_failed_download_says_why_and_can_be_tried_again(user, hub, files):
     user.command("model")
     user.click(next(each for each in buttons(user) if "German" in each.accessibleName()))
     assert "answered 503" in user.window.notice.headline.text()
-    assert user.window.tagging.tagger is None
+    assert not user.window.settings.get("tagger", "")
     hub.status = None
     user.click(user.window.notice.offer)
-    assert user.window.tagging.tagger == "de_core_news_sm"
+    assert user.window.settings.get("tagger", "") == "de_core_news_sm"
 
 
 def test_a_folder_can_be_chosen_and_given_up(user, files, tmp_path):
     (tmp_path / "empty").mkdir()
-    for folder, chosen in (("empty", None), ("rules", str(tmp_path / "rules"))):
+    for folder, chosen in (("empty", ""), ("rules", str(tmp_path / "rules"))):
         user.command("model")
         user.push("Choose a folder")
         user.answer_file(tmp_path / folder)
-        assert user.window.tagging.tagger == chosen
+        assert user.window.settings.get("tagger", "") == chosen
     user.command("model")
     assert user.dialog().findChild(QLabel).text() == "Postil tags raw text with rules."
     user.push("Use the default")
-    assert user.window.tagging.tagger is None
+    assert not user.window.settings.get("tagger", "")
     assert "will not be tagged" in user.window.notice.headline.text()

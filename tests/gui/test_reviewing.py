@@ -1,11 +1,11 @@
 import gc
-import weakref
 from itertools import groupby
 
 import pytest
 
 from postil_gui.theme import colour, colours
 from tests.corpora import texts
+from tests.gui import in_engine
 
 TEXT = {
     "d": "\n".join(
@@ -89,7 +89,7 @@ def test_the_queue_is_worked_with_single_keys(ui, corpus):
     assert texts(corpus.search('"fog" "\\[" "1"')) == ["fog [ 1"]
     show_kind(ui, "")
     ui.click_cell(pane.queue, 0)
-    assert "PUNCT in 12 of 13 other uses" in pane.desk.explanation.text()
+    assert "PUNCT in 12 of 13 other uses" in pane.panel.explanation.text()
     ui.type("d")
     ui.type("g")
     assert len(corpus.search('[word="\\." & pos!="PUNCT"]')) == 1
@@ -142,15 +142,15 @@ def test_the_offer_to_undo_ends_with_the_next_change(ui, queue):
 
 
 def test_undo_returns_to_the_finding(ui, queue):
-    first = queue.finding
+    first = ui.subjects(queue)[queue.current_row]
     ui.type("d")
     ui.press("Ctrl+Z")
-    assert queue.finding == first
+    assert ui.subjects(queue)[queue.current_row] == first
 
 
 def test_a_new_check_keeps_the_place_in_the_queue(ui, queue):
     ui.press("Down")
-    queue.backlog.check()
+    queue.findings.check()
     ui.settle()
     assert queue.current_row == 1
 
@@ -208,7 +208,7 @@ def test_a_correction_is_widened_to_every_use_of_the_word(ui, corpus):
 
 
 def test_the_sentence_under_the_queue_follows_it_and_can_be_edited(ui, queue, corpus):
-    text = ui.window.review.content.desk.text
+    text = ui.window.review.content.panel.text
     show_kind(ui, "glued token")
     assert text.selection == (49, 50)
     ui.click(text.viewport(), text.token_box(48).center().toPoint())
@@ -232,6 +232,7 @@ def test_the_inspectors_bars_are_as_long_as_their_counts(ui):
 
 
 @pytest.mark.parametrize("keys", ["Ctrl+U", "Ctrl+M"])
+@pytest.mark.own_engine
 def test_an_edit_frees_the_snapshot_before_it(ui, keys):
     ui.search("fog")
     ui.press("Ctrl+3", "Ctrl+4", "Ctrl+1")
@@ -240,11 +241,11 @@ def test_an_edit_frees_the_snapshot_before_it(ui, keys):
     try:
         ui.press("Ctrl+U")
         ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
-        earlier = weakref.ref(ui.window.session.snapshot)
+        before = ui.ask(in_engine.count_snapshots)
         ui.click_word(5)
         ui.press(keys)
         ui.press("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1")
-        assert earlier() is None
+        assert ui.ask(in_engine.count_snapshots) == before == 1
     finally:
         gc.enable()
 
@@ -272,17 +273,16 @@ def test_lines_that_are_apart_are_left_out_but_not_merged(ui, corpus):
 
 
 def offered(ui):
-    model = ui.window.search_bar.box.offers.list.model()
+    model = ui.window.search_bar.box.completions.list.model()
     return [str(model.index(0, column).data()) for column in range(model.columnCount())]
 
 
 def test_the_queue_follows_a_merge_and_a_split_that_cancel_out(ui, corpus):
     ui.press("Ctrl+4", "Ctrl+1")
-    ui.window.session.write(lambda c, _: (c.merge_tokens(0, 2), c.split_token(53, ". .")))
-    ui.settle()
+    ui.change("merge_tokens", 0, 2), ui.change("split_token", 53, ". .")
     ui.press("Ctrl+4")
-    listed = ui.window.review.content.queue.listing.table
-    assert sorted(listed["position"]) == sorted(corpus.findings()["position"]) != []
+    listed = ui.subjects(ui.window.review.content.queue)
+    assert sorted(each.position for each in listed) == sorted(corpus.findings()["position"]) != []
 
 
 def test_the_next_line_is_corrected_when_a_corrected_hit_has_gone(ui, corpus):
@@ -309,7 +309,7 @@ def test_keys_typed_before_the_form_appears_go_to_the_form(ui, corpus):
     show_kind(ui, "tag against shape")
     queue = ui.window.review.content.queue
     ui.click_cell(queue, 0)
-    position = queue.finding["position"]
+    position = ui.subjects(queue)[0].position
     ui.type("edet")
     ui.press("Return")
     assert (corpus.tokens()["pos"][position], len(corpus.history())) == ("DET", 2)

@@ -3,7 +3,7 @@
 import pytest
 
 from postil.search import Near, Sample, Sort
-from postil_gui.state.place import Scope
+from postil_gui.state.place import whole_document
 
 
 @pytest.fixture
@@ -30,11 +30,6 @@ def search(ui, *steps, query='[pos="NOUN"]'):
     return lines(ui)
 
 
-def change(ui, edit):
-    ui.window.session.write(lambda corpus, _: edit(corpus))
-    ui.settle()
-
-
 def open_saved(ui, name):
     ui.command("history")
     menu = ui.focus()
@@ -53,7 +48,7 @@ def save(ui, name):
 def test_a_sample_keeps_its_other_lines_through_edits(launch, corpus, write, in_tree):
     ui = launch(corpus)
     if in_tree:
-        ui.window.search_bar.scope.restore(Scope.of_document(corpus.file.snapshot(), 0))
+        ui.window.search_bar.scope.restore(whole_document(ui.window.session.revision.documents, 0))
     drawn = search(ui, Sample(20, 0))
     ui.click_cell(ui.window.concordance.content.lines, 3)
     ui.press("Ctrl+R")
@@ -61,16 +56,13 @@ def test_a_sample_keeps_its_other_lines_through_edits(launch, corpus, write, in_
     ui.press("Return")
     others = drawn[:3] + drawn[4:]
     assert lines(ui) == others
-    for edit in (
-        lambda corpus: corpus.split_token(0, ["o", "l", "d"]),
-        lambda corpus: corpus.merge_tokens(4, 6),
-    ):
-        change(ui, edit)
+    for edit in (("split_token", 0, ["o", "l", "d"]), ("merge_tokens", 4, 6)):
+        ui.change(*edit)
         assert lines(ui) == others
     ui.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert lines(ui) == drawn
     ui.press("Ctrl+Shift+Z")
-    change(ui, lambda corpus: corpus.import_files([write("c.tsv", "word\tpos\ncat\tNOUN\n")]))
+    ui.change("import_files", [write("c.tsv", "word\tpos\ncat\tNOUN\n")])
     assert lines(ui) == others
 
 
@@ -95,10 +87,10 @@ def test_every_rate_of_a_sample_is_that_of_all_the_hits(launch, corpus):
     assert ui.column(2, pane.strips) == ["250,000.00"] * 2
     ui.command("distribution")
     statistics = ui.window.statistics.content
-    assert statistics.table.shown["per_million"].to_list() == [250_000] * 2
+    assert [row["per_million"] for row in ui.subjects(statistics.table)] == [250_000] * 2
     assert "(sample of 10, seed 0); the rates are those of all 100" in statistics.summary.text()
-    change(ui, lambda corpus: corpus.exclude(2, 4))
-    assert statistics.table.shown["count"].sum() == 10
+    ui.change("exclude", 2, 4)
+    assert sum(row["count"] for row in ui.subjects(statistics.table)) == 10
     assert pane.summary.text().endswith("in the 398 tokens searched")
 
 
@@ -108,7 +100,7 @@ def test_a_saved_search_gives_the_same_lines_when_the_corpus_is_opened_again(lau
     corpus.exclude(240, 260)
     ui = launch(corpus)
     bar = ui.window.search_bar
-    bar.scope.restore(Scope.of_document(corpus.file.snapshot(), 1))
+    bar.scope.restore(whole_document(ui.window.session.revision.documents, 1))
     bar.all_forms.setChecked(True)
     bar.set_strategy("standard")
     ui.window.status.excluded.setChecked(True)

@@ -2,7 +2,10 @@ import csv
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+
+from tests.editing.treebanks import document
 
 TEXT = {
     "one": "the/DET old/ADJ dog/NOUN ran/VERB/run\na/DET big/ADJ dog/NOUN barks/VERB",
@@ -50,7 +53,7 @@ def test_completion_writes_attributes_and_values(ui):
     ui.type("[po")
     ui.press("Tab")
     ui.type("V")
-    offers = ui.window.search_bar.box.offers.list.model()
+    offers = ui.window.search_bar.box.completions.list.model()
     assert [offers.index(0, column).data() for column in (0, 1)] == ["VERB", "3"]
     ui.press("Tab")
     assert ui.window.search_bar.box.text() == '[pos="VERB"'
@@ -105,7 +108,7 @@ def test_whole_sentences_tags_and_export(ui, tmp_path):
     pane = ui.window.concordance.content
     ui.search("big dog")
     ui.click(pane.tags)
-    assert pane.lines.rows.load(0, 1)[0][2].tags == ["ADJ", "NOUN"]
+    assert pane.lines.rows.cells(0)[2].tags == ["ADJ", "NOUN"]
     ui.click(pane.whole_sentences)
     assert ui.rows(pane.lines) == [["one:2", "a big dog barks"]]
     ui.click(pane.tools["export"])
@@ -163,3 +166,62 @@ def test_statistics_of_hits_count_only_where_they_were_looked_for(launch, corpus
     pane = ui.window.statistics.content
     assert ui.column(0, pane.table) == ["a"]
     assert "Left out: what was not searched" in pane.summary.text()
+
+
+def test_lines_are_spaced_as_the_text_is(launch, corpus_of):
+    ui = launch(corpus_of(d='He said : " a ( big ) dog , that is all . " Then he left .'))
+    ui.search("dog")
+    pane = ui.window.concordance.content
+    assert ui.rows(pane.lines) == [
+        ["d:1", 'He said: "a (big)', "dog", ', that is all." Then he left.']
+    ]
+    ui.click(pane.whole_sentences)
+    assert ui.column(1, pane.lines) == ['He said: "a (big) dog, that is all." Then he left.']
+
+
+def test_a_contraction_is_whole_in_a_line_unless_the_hit_is_part_of_it(launch, new_corpus, write):
+    ui = launch(new_corpus(write("a.conllu", document("phare"))))
+    lines = ui.window.concordance.content.lines
+    ui.search("phare")
+    assert ui.rows(lines)[0][1].endswith(" du")
+    ui.search('[word="de"]')
+    assert (ui.rows(lines)[0][2], ui.rows(lines)[0][3][:8]) == ("de", "le phare")
+
+
+def test_each_table_has_a_right_click_menu_for_the_row_under_the_mouse(ui):
+    def choose(table, row, text):
+        point = table.visualRect(table.rows.index(row, 1)).center()
+        QTest.mouseClick(table.viewport(), Qt.MouseButton.RightButton, pos=point)
+        ui.settle()
+        assert table.contextMenuPolicy() == Qt.ContextMenuPolicy.ActionsContextMenu
+        next(a for a in table.actions() if a.text().replace("&", "").startswith(text)).trigger()
+        ui.settle()
+
+    ui.search('[pos="NOUN"]')
+    choose(ui.window.concordance.content.lines, 2, "Show in the text")
+    assert ui.window.reading.isVisible() and ui.window.session.selection == (10, 11)
+    ui.window.show_statistics("Frequencies")
+    ui.settle()
+    word = ui.column(0, table := ui.window.statistics.content.table)[1]
+    choose(table, 1, "Show the examples")
+    assert set(hits(ui)) == {word}
+
+
+def test_the_grid_can_be_hidden_and_names_its_columns_plainly(ui, launch):
+    table = ui.window.grid.table
+    assert [each.title for each in table.rows.headings[:4]] == [
+        "document",
+        "sentence",
+        "token",
+        "word",
+    ]
+    ui.click_cell(table, 0)
+    ui.press("Ctrl+C")
+    assert QApplication.clipboard().text().startswith("document\tsid\ttid\tword")
+    ui.press("Ctrl+Shift+D", "Ctrl+2")
+    assert not table.isVisible()
+    ui.window.close()
+    ui = launch()
+    assert not ui.window.grid.isVisible()
+    ui.press("Ctrl+L")
+    assert ui.window.grid.isVisible()

@@ -23,7 +23,7 @@ def test_every_statistics_page_leads_to_its_examples(launch, tmp_path):
     for number, page in enumerate(pane.pages):
         ui.press("Ctrl+3")
         ui.click(pane.page_buttons.button(number))
-        first = pane.table.shown.row(0, named=True)
+        first = ui.subjects(pane.table)[0]
         says_so = f"Left out: punctuation, {page.stopped}" in pane.summary.text()
         assert says_so == (page.title not in ("Distribution", "Word profile"))
         pane.table.row_activated.emit(0)
@@ -55,7 +55,7 @@ def test_a_bar_opens_what_it_counts(launch, listed):
     pane.page.of.setCurrentIndex(listed)
     pane.page.of.activated.emit(listed)
     ui.settle()
-    count = pane.table.shown["count"][1]
+    count = ui.subjects(pane.table)[1]["count"]
     ui.click(pane.chart, spot(pane.chart, 1))
     assert ui.window.concordance.content.lines.rows.total == count
 
@@ -118,12 +118,12 @@ def test_an_old_row_opens_its_own_hits_or_is_gone(many, moment):
     pane.pages[2].controls.findChildren(QSpinBox)[-1].setValue(1)
     pane._run()
     while moment == "as the count ends" and "sequence" not in pane.summary.text():
-        wait([task.future for task in many.window.tasks.running])
+        wait([task.call for task in many.window.tasks.running])
         QApplication.sendPostedEvents(many.window.tasks)
     pane.table.row_activated.emit(0)
     many.settle()
     found = many.window.search.result
     if moment == "after an edit":
-        assert (many.window.search.request.label, len(found.hits)) == ("frequencies: fog", 60)
+        assert (many.window.search.request.label, found.total) == ("frequencies: fog", 60)
     else:
         assert found is None or many.window.search.request.label == "n-grams: fog w0 w0"

@@ -6,20 +6,22 @@ from typing import Any
 
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
-from postil.progress import Progress
 from postil.search import Having, Sort
 from postil.wording import counted, quoted
-from postil_gui.concordance.steps import NarrowForm, SampleForm, SortForm
+from postil_gui.concordance.in_engine import count_hits, export_lines
+from postil_gui.concordance.step_forms import NarrowForm, SampleForm, SortForm
 from postil_gui.concordance.strips import StripTable
 from postil_gui.concordance.table import LineTable
 from postil_gui.keys import spelled
-from postil_gui.state.search import Request, Result, SearchState
-from postil_gui.state.session import Session
+from postil_gui.state.in_engine import Result
+from postil_gui.state.search import Request, SearchState
+from postil_gui.state.session import SELECTING, Session
 from postil_gui.theme import scaled
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row, stack, switch
 from postil_gui.widgets.chips import Chips
 from postil_gui.widgets.dialogs import TABLE_KINDS, ask_save_path
-from postil_gui.widgets.frame_table import FrameTable
+from postil_gui.widgets.in_engine import Frame
+from postil_gui.widgets.result_table import ResultTable
 
 _INVITATION = (
     "Type in the search box to see every use of a word, lined up with its context.\n\n"
@@ -36,18 +38,16 @@ _COLUMN_SORTS = {
 
 def _spread(result: Result, request: Request) -> str:
     """The documents and the rate, and which hits and tokens those are of."""
-    hits, which = result.ordered, ""
-    if hits.population is not None:
-        which = f"; all {len(hits.population):,} are"
-    elif len(hits) < len(result.found):
-        which = "; these are"
+    which = "; these are" if result.total < result.found else ""
+    if result.sampled_from is not None:
+        which = f"; all {result.sampled_from:,} are"
     where = f"{which} in {counted(result.documents, 'document')}"
     if request.is_link:
         # These may be a sample's lines, or one year's. The row that led here has their rate.
         return where
-    rate = f"{hits.per_million:,.1f} per million"
-    if hits.scope is not None:
-        rate += f" in the {counted(len(hits.scope), 'token')} searched"
+    rate = f"{result.per_million:,.1f} per million"
+    if result.searched is not None:
+        rate += f" in the {counted(result.searched, 'token')} searched"
     return f"{where}, {rate}"
 
 
@@ -93,21 +93,25 @@ class ConcordancePane(QWidget):
         self._show()
 
     @cached_property
-    def counts(self) -> FrameTable:
-        self.views.addWidget(table := FrameTable(self._session.tasks, "Counts of the hits"))
+    def counts(self) -> ResultTable:
+        self.views.addWidget(
+            table := ResultTable(
+                self._session.tasks, "Counts of the hits", "Show these hits", self.export
+            )
+        )
         table.opened.connect(self._keep_counted)
         return table
 
     @cached_property
     def strips(self) -> StripTable:
-        self.views.addWidget(table := StripTable(self._session.tasks))
-        table.hit_chosen.connect(lambda start, end: self._session.select(start, end, self))
+        self.views.addWidget(table := StripTable(self._session))
+        table.addAction("Copy the rows", table.copy)
         return table
 
     def ask_sort(self) -> None:
         if result := self._state.current:
             SortForm(
-                self.tools["sort"], self._state, result.hits.snapshot.attributes, result.metadata
+                self.tools["sort"], self._state, result.revision.attributes, result.metadata
             ).drop()
 
     def ask_narrow(self) -> None:
@@ -122,12 +126,12 @@ class ConcordancePane(QWidget):
         if (result := self._state.current) is None:
             return
         if self.view_buttons.checkedId() == 1:
-            self.counts.export(result.hits.snapshot, "counts")
+            self.counts.export("counts")
             return
         sentences = self.whole_sentences.isChecked()
 
         def write(path: Path) -> None:
-            self._session.tasks.export(lambda p: result.hits.export(path, 10, sentences, p), path)
+            self._session.tasks.export(partial(export_lines, result, sentences, path), path)
 
         ask_save_path(self, "Export concordance", "concordance", TABLE_KINDS, write)
 
@@ -163,7 +167,7 @@ class ConcordancePane(QWidget):
         )
         if result is None or state.request is None:
             return
-        hits, found = len(result.hits), len(result.found)
+        hits, found = result.total, result.found
         self.count.setText(
             counted(hits, "hit") if hits == found else f"{hits:,} of {counted(found, 'hit')}"
         )
@@ -171,13 +175,13 @@ class ConcordancePane(QWidget):
         if view == 1:
             self._show_counts(result)
         elif view == 2:
-            self.strips.show_hits(result.ordered)
+            self.strips.show_hits(result)
 
     def _why_empty(self) -> str:
         request, result = self._state.request, self._state.result
         if request is None or result is None:
             return _INVITATION
-        if len(result.found):
+        if result.found:
             return "No hit is left. Take a step back by clicking its chip."
         text = request.label.strip()
         if text.startswith('"') and text.count('"') == 2 and " " in text:
@@ -189,21 +193,18 @@ class ConcordancePane(QWidget):
     def _show_counts(self, result: Result) -> None:
         chosen = self.count_by.currentData()
         self.count_by.clear()
-        for name in [*result.hits.snapshot.attributes, *result.metadata]:
+        for name in [*result.revision.attributes, *result.metadata]:
             self.count_by.addItem(f"by {name}", name)
         self.count_by.setCurrentIndex(max(self.count_by.findData(chosen), 0))
         name = self.count_by.currentData()
-        share = "% of hits" if result.ordered.population is None else "% of sample"
 
-        def work(progress: Progress) -> Any:
-            table = result.ordered.frequencies(name, progress=progress)
-            return table.with_columns((table["count"] * 100 / len(result.ordered)).alias(share))
-
-        def show(table: Any) -> None:
+        def show(frame: Frame) -> None:
             self._counted_by = name
-            self.counts.show_frame(table)
+            self.counts.show_frame(frame)
 
-        self._session.tasks.read("counts", work, show, label="Counting")
+        self._session.tasks.read(
+            "counts", partial(count_hits, result, name), show, label="Counting"
+        )
 
     def _keep_counted(self, counted_row: dict[str, Any]) -> None:
         self.view_buttons.button(0).setChecked(True)
@@ -214,9 +215,8 @@ class ConcordancePane(QWidget):
             self._state.add(Sort(keys))
 
     def _choose(self, row: int, by_key: bool) -> None:
-        result = self.lines.result
-        if result is not None and result is self._state.current:
-            start, end = int(result.hits.starts[row]), int(result.hits.ends[row])
-            if result.hits.targets is not None and (target := int(result.hits.targets[row])) >= 0:
-                start, end = target, target + 1
-            self._session.select(start, end, self, step=self if by_key else None)
+        def select(span: tuple[int, int]) -> None:
+            if self.lines.result is self._state.current:
+                self._session.select(*span, self, step=self if by_key else None)
+
+        self.lines.with_subject(row, select, SELECTING)

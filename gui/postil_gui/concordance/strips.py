@@ -1,22 +1,18 @@
 """A strip for each document, showing where in it the hits fall."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QLineF, QRect, Signal
+from PySide6.QtCore import QLineF, QRect
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from postil.arrays import Ints
-from postil.spans import Spans
-from postil_gui.tasks import Tasks
+from postil_gui.concordance.in_engine import Strip, Strips
+from postil_gui.state.in_engine import Result
+from postil_gui.state.session import Session
 from postil_gui.theme import colour
-from postil_gui.widgets.frame_table import Number
-from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.table_parts import Cells
 from postil_gui.widgets.virtual_table import VirtualTable
-lazy from postil.hits import Hits
 
 _HEADINGS = [
     Heading("document", "document"),
@@ -30,17 +26,6 @@ _OF_SAMPLE = [
     Heading("rate", "all, per million", True, "The rate of all the hits, not only the sample's"),
     _HEADINGS[3],
 ]
-_STEPS = 1000
-
-
-@dataclass(frozen=True)
-class Strip:
-    """Each tick is a place along the document, from 0 to 1."""
-
-    ticks: list[float]
-
-    def __str__(self) -> str:
-        return ""
 
 
 def _track(rect: QRect) -> QRect:
@@ -61,43 +46,22 @@ class _StripCells(Cells):
 
 
 class StripTable(VirtualTable):
-    hit_chosen = Signal(object, object)
-
-    def __init__(self, tasks: Tasks) -> None:
-        super().__init__(tasks, "Where the hits fall in each document")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.tasks, "Where the hits fall in each document")
         self.set_cells(_StripCells(self.rows, self))
-        self._hits: Hits | None = None
-        self._cuts: Ints = np.zeros(1, np.int64)
-        self._documents: Ints = self._cuts[:0]
+        self._session = session
+        self._strips: Strips | None = None
         self.row_chosen.connect(lambda row, by_key: self._choose(row, 0) if by_key else None)
 
-    def show_hits(self, hits: Hits) -> None:
-        """The hits must be in corpus order."""
-        documents, starts = hits.snapshot.documents, hits.starts
-        self._hits = hits
-        self._cuts = cuts = starts.searchsorted(documents.token_bounds.astype(starts.dtype))
-        self._documents = shown = np.flatnonzero(np.diff(cuts))
-        every = np.diff(
-            hits.unsampled.starts.searchsorted(documents.token_bounds.astype(starts.dtype))
-        )
+    def show_hits(self, result: Result) -> None:
+        def show(strips: Strips) -> None:
+            self._strips = strips
+            headings = _HEADINGS if result.sampled_from is None else _OF_SAMPLE
+            self.rows.show_rows(headings, strips.total, strips.rows)
+            for column, width in enumerate((180, 84, 120)):
+                self.setColumnWidth(column, width)
 
-        def load(first: int, last: int) -> Sequence[Sequence[Any]]:
-            rows = []
-            for index in shown[first:last].tolist():
-                start, end = documents.span(index)
-                own = starts[cuts[index] : cuts[index + 1]].astype(np.int64)
-                ticks = (
-                    np.flatnonzero(np.bincount((own - start) * _STEPS // (end - start))) / _STEPS
-                )
-                searched = Spans.of([(start, end)])
-                size = len(searched if hits.scope is None else searched & hits.scope)
-                rate = Number(int(every[index]) * 1e6 / max(size, 1))
-                rows.append((documents.names[index], Number(len(own)), rate, Strip(ticks.tolist())))
-            return rows
-
-        self.rows.show_rows(_HEADINGS if hits.population is None else _OF_SAMPLE, len(shown), load)
-        for column, width in enumerate((180, 84, 120)):
-            self.setColumnWidth(column, width)
+        self._tasks.read(self, partial(Strips, result), show)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -110,10 +74,5 @@ class StripTable(VirtualTable):
             )
 
     def _choose(self, row: int, share: float) -> None:
-        """The hit nearest to a place along the document."""
-        if hits := self._hits:
-            index = int(self._documents[row])
-            start, end = hits.snapshot.documents.span(index)
-            first, last = self._cuts[index : index + 2]
-            at = first + np.abs(hits.starts[first:last] - (start + share * (end - start))).argmin()
-            self.hit_chosen.emit(int(hits.starts[at]), int(hits.ends[at]))
+        if self._strips and self._strips.revision is self._session.revision:
+            self._session.select_found(partial(self._strips.nearest, row, share), self)

@@ -1,13 +1,16 @@
 """The table of concordance lines."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 
-from postil_gui.concordance import lines
-from postil_gui.state.search import Result
-from postil_gui.tasks import Tasks
+from postil_gui.concordance import line_cells
+from postil_gui.concordance.in_engine import Words, load_lines
+from postil_gui.engine.tasks import Tasks
+from postil_gui.state.in_engine import Result
 from postil_gui.theme import scaled
-from postil_gui.widgets.paged_model import PAGE_ROWS
+from postil_gui.widgets.in_engine import Page, load_page
 from postil_gui.widgets.virtual_table import VirtualTable
 
 
@@ -15,7 +18,7 @@ class LineTable(VirtualTable):
     def __init__(self, tasks: Tasks) -> None:
         self._hit_width = 100
         super().__init__(tasks, "Concordance")
-        self.set_cells(lines.LineCells(self.rows, self))
+        self.set_cells(line_cells.LineCells(self.rows, self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.result: Result | None = None
 
@@ -27,17 +30,17 @@ class LineTable(VirtualTable):
             self.result = None
             self.rows.show_rows([], 0, None)
             return
-        load = lines.loader(result, sentences, tags and not sentences)
+        load = partial(load_lines, result, sentences, tags and not sentences)
         top, current = (self.top_row, self.current_row) if keep_place else (0, None)
-        total = len(result.hits)
+        total = result.total
 
-        def show(first: list[list[object]]) -> None:
+        def show(first: Page) -> None:
             self.result = result
             direction = Qt.LayoutDirection
-            mirrored = lines.reads_right_to_left(first)
+            mirrored = line_cells.reads_right_to_left(first)
             self.setLayoutDirection(direction.RightToLeft if mirrored else direction.LeftToRight)
             self.set_row_lines(3 if sentences else 1.7 if tags else 1)
-            headings = lines.SENTENCES if sentences else lines.ALIGNED
+            headings = line_cells.SENTENCES if sentences else line_cells.ALIGNED
             self.rows.show_rows(headings, total, load, first)
             if first and not sentences:
                 self._measure([row[2] for row in first])
@@ -49,21 +52,18 @@ class LineTable(VirtualTable):
                 has_focus = self.window().focusWidget() is self
                 (self.choose_row if has_focus else self.show_row)(min(current, total - 1))
 
-        self._tasks.glance(
-            self, lambda: [list(row) for row in load(0, min(total, PAGE_ROWS))], show
-        )
+        self._tasks.read_quickly(self, partial(load_page, load, total, 0), show)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
 
-    def _measure(self, hits: list[object]) -> None:
+    def _measure(self, hits: list[Words]) -> None:
         advance = QFontMetrics(scaled(self.font(), 1, bold=True)).horizontalAdvance
         self._hit_width = 0
         for hit in hits:
-            assert isinstance(hit, lines.Words)
-            pairs = zip(hit.words, hit.tags or hit.words, strict=False)
-            width = sum(max(advance(word), advance(tag)) + 6 for word, tag in pairs)
+            pairs = zip(hit.pieces, hit.tags or hit.pieces, strict=False)
+            width = sum(max(advance(word), advance(tag)) + 3 for word, tag in pairs)
             self._hit_width = max(self._hit_width, width + 10)
 
     def _share_width(self) -> None:

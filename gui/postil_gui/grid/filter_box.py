@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from postil.query.syntax.filters import ColumnFilter, Mode
 from postil_gui.keys import native
 from postil_gui.theme import icon
-from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.in_engine import Heading
 
 _MODES = {
     Mode.EXACT: ("=", "Is &exactly"),

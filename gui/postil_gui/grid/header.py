@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from postil_gui.grid.filter_box import FilterBox
-from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.table_parts import Header
 
 

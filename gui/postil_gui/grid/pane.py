@@ -1,29 +1,29 @@
 """The token grid, with its chips, count and filters."""
 
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from postil.errors import PostilError
-from postil.progress import Progress
-from postil.query.rows import Sorting, TokenRows, value_counts
+from postil.query.rows import Sorting
+from postil.query.scopes import Excerpt
 from postil.query.syntax.filters import ColumnFilter, FilterError
 from postil.wording import counted
-from postil_gui.grid import cells
+from postil_gui.grid import cells, in_engine
 from postil_gui.grid.filter_box import FilterBox
 from postil_gui.grid.header import FilterHeader
-from postil_gui.grid.value_list import LISTED, ValueList
+from postil_gui.grid.value_list import ValueList
 from postil_gui.settings import Settings
-from postil_gui.state.place import Scope
+from postil_gui.state.in_engine import Location, Rows
 from postil_gui.state.rows import RowState
-from postil_gui.state.session import Session
+from postil_gui.state.session import SELECTING, Session
 from postil_gui.widgets.basics import ElidedLabel, label, mark_invalid, menu_text, row, stack
 from postil_gui.widgets.chips import Chips
 from postil_gui.widgets.virtual_table import VirtualTable
 
-_WIDTHS = {"document": 10.0, "sid": 5.2, "tid": 5.2, "word": 10.5, "lemma": 10.5, "feats": 16.0}
+_WIDTHS = {"document": 10.0, "sid": 6.4, "tid": 5.2, "word": 10.5, "lemma": 10.5, "feats": 16.0}
 
 
 class GridPane(QWidget):
@@ -34,6 +34,8 @@ class GridPane(QWidget):
         self._shown_for: object = None
         self._derived: list[str] = []
         self._corpus: object = None
+        # Those that the chips were named after.
+        self._documents: object = None
         self._followed: tuple[int, int] | None = None
         self.header = FilterHeader()
         self.table = VirtualTable(session.tasks, "Tokens", self.header)
@@ -94,14 +96,10 @@ class GridPane(QWidget):
         self._session.set_filters(tuple(filters.values()), step=("filter", changed.column))
 
     def _list_values(self, box: FilterBox) -> None:
-        snapshot, place, column = self._session.snapshot, self._session.place, box.filter.column
-        if snapshot is None:
+        revision, column = self._session.revision, box.filter.column
+        if revision is None:
             return
-        others = [each for each in place.filters if each.column != column]
-
-        def work(progress: Progress) -> tuple[list[tuple[str, int]], int]:
-            table = value_counts(snapshot, place.scope.spans(snapshot), others, column, progress)
-            return table.head(LISTED).rows(), len(table)
+        work = partial(in_engine.count_values, revision, self._session.place, column)
 
         def show(found: tuple[list[tuple[str, int]], int]) -> None:
             if self.header.boxes.get(column) is box:
@@ -110,28 +108,30 @@ class GridPane(QWidget):
         self._session.tasks.read("values", work, show, self._explain, "Counting")
 
     def _show_rows(self) -> None:
-        snapshot, rows, model = self._state.snapshot, self._state.rows, self.table.rows
+        rows, model = self._state.rows, self.table.rows
         self._explain(None)
-        if snapshot is None or rows is None:
+        if rows is None:
             model.show_rows(model.headings, 0, None)
             self.count.clear()
             return
         if self._corpus is not self._session.current:
             self._corpus, self._derived = self._session.current, []
-        headings = cells.headings(snapshot, self._derived)
+        headings = cells.headings([*rows.revision.attributes, *self._derived])
         same_columns = headings == model.headings
         widths = [self.header.sectionSize(column) for column in range(len(model.headings))]
         # After an edit the rows are the same ones, and the view stays where it was.
         place = self._session.place
         shown_for = (self._session.current, place.scope, place.filters, self._state.sorting)
-        load = cells.loader(snapshot, rows, list(self._derived))
-        is_plain = rows.matches is None and rows.ordered is None
-        if is_plain and (shown_for, headings, len(rows)) == (
+        load = partial(in_engine.load_rows, rows, list(self._derived))
+        is_plain = not (rows.is_filtered or rows.is_sorted)
+        if is_plain and (shown_for, headings, rows.total) == (
             self._shown_for,
             model.headings,
             model.total,
         ):
             self.table.renew(load)
+            if rows.revision.documents is not self._documents:
+                self._show_place()
             if self._followed != self._session.selection:
                 self._follow(None)
             return
@@ -139,7 +139,7 @@ class GridPane(QWidget):
         was_at = self.table.current_row if shown_for == self._shown_for else None
         column = self.table.currentIndex().column()
         self._shown_for = shown_for
-        model.show_rows(headings, len(rows), load)
+        model.show_rows(headings, rows.total, load)
         if not same_columns:
             unit = self.fontMetrics().averageCharWidth() * 2.05
             widths = [round(unit * _WIDTHS.get(heading.name, 7.5)) for heading in headings]
@@ -154,25 +154,32 @@ class GridPane(QWidget):
         self.table.scroll_to(top)
         self._follow(None, column if column >= 0 and same_columns else len(cells.ADDRESS), was_at)
 
-    def _show_count(self, rows: TokenRows) -> None:
-        everything = counted(len(rows.scope), "token")
-        self.count.setText(everything if rows.matches is None else f"{len(rows):,} of {everything}")
-        self.table.empty_text = "No token passes these filters." if len(rows.scope) else ""
+    def _show_count(self, rows: Rows) -> None:
+        everything = counted(rows.in_scope, "token")
+        self.count.setText(f"{rows.total:,} of {everything}" if rows.is_filtered else everything)
+        self.table.empty_text = "No token passes these filters." if rows.in_scope else ""
 
     def _show_place(self) -> None:
         session, sorting = self._session, self._state.sorting
-        place = session.place
+        place, self._documents = session.place, session.revision and session.revision.documents
         filters = {each.column: each for each in place.filters}
         for name, box in self.header.boxes.items():
             box.show_filter(filters.get(name))
-        chips = [(f"in {place.scope.label}", partial(session.set_scope, Scope()))][
+        chips = [(f"in {place.scope.label}", partial(session.set_scope, Excerpt()))][
             : bool(place.scope)
         ]
+        titles = {heading.name: heading.title for heading in cells.ADDRESS}
         for each in place.filters:
             others = tuple(other for other in place.filters if other is not each)
-            chips.append((str(each), partial(session.set_filters, others)))
+            text = str(replace(each, column=titles.get(each.column, each.column)))
+            chips.append((text, partial(session.set_filters, others)))
         if sorting:
-            chips.append((f"sorted by {sorting.column}", partial(self._state.sort, None)))
+            chips.append(
+                (
+                    f"sorted by {titles.get(sorting.column, sorting.column)}",
+                    partial(self._state.sort, None),
+                )
+            )
         self.chips.show_chips(chips)
         self.header.show_sorted((sorting.column, sorting.descending) if sorting else None)
 
@@ -183,34 +190,35 @@ class GridPane(QWidget):
             mark_invalid(box, name == column)
 
     def _choose(self, row: int, by_key: bool) -> None:
-        if rows := self._state.current:
-            position = int(rows.positions(np.array([row]))[0])
-            self._session.select(position, position + 1, self, step=self if by_key else None)
+        def select(position: int) -> None:
+            if self._state.current:
+                self._session.select(position, position + 1, self, step=self if by_key else None)
+
+        self._session.tasks.drop(self)
+        self.table.with_subject(row, select, SELECTING)
 
     def _follow(self, origin: object, column: int | None = None, was_at: int | None = None) -> None:
         """`was_at` is the current row before an edit, which may have taken it out of the filter."""
-        rows, selection = self._state.current, self._session.selection
-        if not rows or selection is None:
+        rows, tasks = self._state.current, self._session.tasks
+        if not rows or not rows.total:
             return
-        start, end = self._followed = selection
-        if origin is self:
-            return
+        start, end = self._followed = self._session.selection
+        tasks.drop(self)
 
-        def show(found: int | None) -> None:
+        def show(found: Location) -> None:
             if rows is not self._state.current:
                 return
-            if found is None and was_at is not None and rows.matches is not None:
-                following = int(rows.matches.searchsorted(np.array(start, rows.matches.dtype)))
-                self.table.stand_before(following if rows.ordered is None else was_at, column)
+            if found.row is None and was_at is not None and rows.is_filtered:
+                self.table.stand_before(was_at if rows.is_sorted else found.matches_before, column)
             else:
-                self.table.show_row(found if end > start else None, column)
-                if found is not None and end == start and rows.ordered is None:
-                    self.table.scroll_to(found)
+                self.table.show_row(found.row if end > start else None, column)
+                if found.row is not None and end == start and not rows.is_sorted:
+                    self.table.scroll_to(found.row)
 
-        if rows.ordered is None:
-            show(rows.row_of(start))
-        else:
-            self._session.tasks.read(self, lambda _: rows.row_of(start), show)
+        if origin is not self and rows.selected.position == start:
+            show(rows.selected)
+        elif origin is not self:
+            tasks.read_quickly(self, partial(rows.locate, start), show)
 
     def _offer_columns(self, point: QPoint) -> None:
         self.columns_menu.popup(self.header.mapToGlobal(point))
@@ -224,15 +232,10 @@ class GridPane(QWidget):
             action.setEnabled(heading.name != "word")
             action.triggered.connect(partial(self._toggle_column, heading.name))
 
-        if (snapshot := self._session.snapshot) and {"head", "feats", "misc"} & set(
-            snapshot.attributes
-        ):
-            more = self.columns_menu.addMenu("Features and heads")
-            self._session.tasks.read(
-                "columns",
-                lambda _: cells.derived_names(snapshot),
-                partial(self._list_derived, more),
-            )
+        revision = self._session.revision
+        if revision and {"head", "feats", "misc"} & set(revision.attributes):
+            show = partial(self._list_derived, self.columns_menu.addMenu("Features and heads"))
+            self._session.tasks.read("columns", partial(in_engine.derived_names, revision), show)
 
     def _list_derived(self, menu: QMenu, names: list[str]) -> None:
         for name in names:

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetIt
 
 from postil.text.tagsets import meaning
 from postil_gui.grid.filter_box import FilterBox
-from postil_gui.widgets.basics import label, stack, visible
+from postil_gui.widgets.basics import label, stack
+from postil_gui.widgets.in_engine import visible
 from postil_gui.widgets.popup import Popup
-
-LISTED = 300
 
 
 class ValueList(Popup):

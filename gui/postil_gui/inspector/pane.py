@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QTimer, QUrl
+from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
-from postil.analysis.usage import Usage, usage_at
-from postil_gui.inspector.report import Facts, Report, read_facts
+from postil.analysis.usage import Usage
+from postil_gui.inspector.in_engine import Facts, read_facts, read_usage
+from postil_gui.inspector.report import Report
 from postil_gui.state.place import Place
 from postil_gui.state.session import Session
 from postil_gui.theme import colours
 
 # Up to this size a word's usage is found so quickly that it can come with the other facts.
 _SMALL = 2_000_000
-_AFTER_EDIT_MS = 25
 
 
 class InspectorPane(QTextBrowser):
@@ -28,12 +28,8 @@ class InspectorPane(QTextBrowser):
         self.document().setDocumentMargin(14)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.anchorClicked.connect(self._open_link)
-        # A moment later, so that the text and the grid are read first.
-        soon = QTimer(self, singleShot=True)
-        soon.timeout.connect(self._follow)
-        session.selection_changed.connect(
-            lambda origin: soon.start(_AFTER_EDIT_MS * (origin is session))
-        )
+        session.selection_changed.connect(self._follow)
+        session.changed.connect(self._follow)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -42,23 +38,21 @@ class InspectorPane(QTextBrowser):
 
     def _follow(self) -> None:
         session = self._session
-        snapshot, selection = session.snapshot, session.selection
-        if snapshot is None or selection is None:
+        revision, (start, end) = session.revision, session.selection
+        if not revision:
             session.tasks.drop(self)
             self._shown = None
             self.clear()
             return
-        start, end = selection
-        is_small = len(snapshot) <= _SMALL
 
         def show(facts: Facts) -> None:
-            if start == end or not is_small:
+            if start == end or len(revision) > _SMALL:
                 self._show(facts, None)
             if end > start:
-                read = session.tasks.read if is_small else session.tasks.read_later
-                read(self, partial(usage_at, snapshot, start), partial(self._show, facts))
+                work = partial(read_usage, revision, start)
+                session.tasks.read(self, work, partial(self._show, facts))
 
-        session.tasks.glance(self, lambda: read_facts(snapshot, start, end), show)
+        session.tasks.read(self, partial(read_facts, revision, start, end), show)
 
     def _show(self, facts: Facts, usage: Usage | None) -> None:
         self._shown = (facts, usage)

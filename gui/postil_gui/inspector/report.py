@@ -1,72 +1,14 @@
 """What the inspector says about a place, as HTML in which all of the corpus's text is escaped."""
 
 import html
-from dataclasses import dataclass, field
-
-import numpy as np
 
 from postil.analysis.usage import Usage
-from postil.editing.states import SENTENCE_NOTE, UNTOUCHED, TokenState, token_states
 from postil.query.syntax.filters import ColumnFilter
-from postil.storage import regions
-from postil.storage.layers import CONLLU_BEFORE
-from postil.storage.regions import OPENS, SENTENCE
-from postil.storage.snapshot import Snapshot
-from postil.text.prose import entities_in
 from postil.text.tagsets import meaning
 from postil.wording import counted, shortened
+from postil_gui.inspector.in_engine import Facts
 from postil_gui.theme import Colours
-from postil_gui.widgets.basics import visible
-
-
-@dataclass(frozen=True)
-class Facts:
-    """`values` is empty if no token is selected."""
-
-    snapshot: Snapshot
-    document: str
-    document_facts: dict[str, str]
-    address: str = ""
-    values: dict[str, str] = field(default_factory=dict)
-    selected: int = 0
-    state: TokenState = UNTOUCHED
-    # The token's entities, and what the source says of its sentence.
-    around: list[tuple[str, str]] = field(default_factory=list)
-
-
-def read_facts(snapshot: Snapshot, start: int, end: int) -> Facts:
-    documents = snapshot.documents
-    index = documents.of(start)
-    first, last = documents.span(index)
-    about = {"sentences": f"{len(documents.sentences(index)):,}", "tokens": f"{last - first:,}"}
-    about |= documents.metadata_of(index)
-    if start == end:
-        return Facts(snapshot, documents.names[index], about)
-    position = np.array([start])
-    sentence = snapshot.sentence_of(start)
-    sid, (low, high) = snapshot.sids.at(sentence), snapshot.sentence_span(sentence)
-    entities = entities_in(snapshot, low, high)
-    around = [("entity", kind or "yes") for a, b, kind in entities if a <= start - low < b]
-    for text in snapshot.blocks.marks(OPENS + SENTENCE, low, low + 1).texts.to_list():
-        around += regions.read(text).items()
-    for line in snapshot.blocks.marks(CONLLU_BEFORE, low, low + 1).texts.to_list():
-        key, _, value = line[1:].partition("=")
-        if line.startswith("#") and value and key.strip() != "text":
-            around.append((key.strip(), value.strip()))
-    if note := snapshot.texts(SENTENCE_NOTE, np.array([low]))[0]:
-        around.insert(0, ("note", note))
-    values = {name: snapshot.texts(name, position)[0] for name in snapshot.attributes}
-    address = f"sentence {sid}, token {snapshot.tids.at(start)}"
-    return Facts(
-        snapshot,
-        documents.names[index],
-        about,
-        address,
-        values,
-        end - start,
-        token_states(snapshot, position)[0],
-        around,
-    )
+from postil_gui.widgets.in_engine import visible
 
 
 class Report:
@@ -113,7 +55,7 @@ class Report:
     def _usage(self, facts: Facts, usage: Usage) -> None:
         word, lemma = facts.values["word"], facts.values["lemma"]
         self._heading("In this corpus")
-        total = counted(len(facts.snapshot.documents), "document")
+        total = counted(len(facts.revision.documents), "document")
         times = self._link(counted(usage.count, "time"), word=word)
         self._parts.append(f"<p style='margin:2px 0'>{times} in {usage.documents:,} of {total}</p>")
         if usage.excluded:

@@ -1,9 +1,8 @@
 """The dependency arcs of the selected sentence, on screen or saved as a picture."""
 
-from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QFont,
@@ -16,38 +15,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from postil.storage.snapshot import Snapshot
 from postil.text.spacing import is_right_to_left
+from postil_gui.reading.in_engine import MAX_TREE_TOKENS, Tree, read_tree
 from postil_gui.state.session import Session
 from postil_gui.theme import LIGHT, Colours, colour, colours, scaled
-from postil_gui.widgets.basics import visible
 from postil_gui.widgets.pictures import save_picture
-lazy from postil.annotation import relations
 
-MAX_TOKENS = 300
 _MARGIN = 14
-
-
-@dataclass(frozen=True)
-class Tree:
-    start: int
-    words: list[str]
-    tags: list[str]
-    relations: list[str]
-    heads: list[int]
-
-
-def read_tree(snapshot: Snapshot, position: int) -> Tree | None:
-    start, end = snapshot.sentence_span(snapshot.sentence_of(position))
-    positions = np.arange(start, end)
-    if end - start > MAX_TOKENS or not any(snapshot.texts("head", positions)):
-        return None
-    _, tree = relations.read(snapshot, relations.TREE, start, end)
-    words, tags, labels = (
-        [visible(text)[:30] for text in snapshot.texts(name, positions)]
-        for name in ("word", "pos", "deprel")
-    )
-    return Tree(start, words, tags, labels, tree.sources.tolist())
 
 
 class Diagram:
@@ -145,22 +119,23 @@ class ArcsView(QScrollArea):
         self.sheet = _Sheet(session)
         self.setWidget(self.sheet)
         session.selection_changed.connect(self._follow)
+        session.changed.connect(self._follow)
         self._follow()
 
     def save(self) -> None:
-        if (diagram := self.sheet.diagram) and (snapshot := self._session.snapshot):
+        if (diagram := self.sheet.diagram) and (revision := self._session.revision):
             save_picture(
                 self,
                 self._session.tasks,
-                snapshot,
+                revision,
                 "arcs",
                 diagram.size,
                 lambda p: diagram.paint(p, LIGHT),
             )
 
     def _follow(self) -> None:
-        snapshot, selection = self._session.snapshot, self._session.selection
-        if snapshot is None or selection is None:
+        revision, selection = self._session.revision, self._session.selection
+        if not revision:
             return
 
         def show(tree: Tree | None) -> None:
@@ -178,7 +153,7 @@ class ArcsView(QScrollArea):
                 self.ensureVisible(round(cell.center().x()), size.height(), 120, 0)
             sheet.update()
 
-        self._session.tasks.glance(self, lambda: read_tree(snapshot, selection[0]), show)
+        self._session.tasks.read_quickly(self, partial(read_tree, revision, selection[0]), show)
 
 
 class _Sheet(QWidget):
@@ -195,7 +170,7 @@ class _Sheet(QWidget):
                 self.diagram.paint(painter, colours(self), self.selected)
             else:
                 painter.setPen(colour(colours(self).muted))
-                text = f"This sentence has no dependencies, or more than {MAX_TOKENS} tokens."
+                text = f"This sentence has no dependencies, or more than {MAX_TREE_TOKENS} tokens."
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

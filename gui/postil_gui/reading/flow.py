@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from postil.caches import Recent
-from postil_gui.pages import Pages
-from postil_gui.reading.document import Document, Paragraph
+from postil.caches import LruCache
+from postil_gui.engine.pages import Pages
+from postil_gui.reading.in_engine import Document, Paragraph
 from postil_gui.reading.layouts import InterlinearLayout, Layout, ProseLayout, Style
 
 MARGIN = 18
@@ -31,7 +31,7 @@ class Flow:
         self.style = style
         self._pages, self._page_size = pages, document.page_size
         self._kind = InterlinearLayout if style.tiers else ProseLayout
-        self._layouts: Recent[Layout] = Recent(160)
+        self._layouts: LruCache[Layout] = LruCache(160)
         self._gap = style.font.pointSizeF() * (0.45 if document.by_sentence else 1.0)
 
     def layout(self, index: int) -> Layout | None:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
 from postil.editing.states import TokenState
-from postil_gui.reading.document import Paragraph
+from postil_gui.reading.in_engine import Paragraph
 from postil_gui.theme import Colours, colour
-from postil_gui.widgets.basics import visible
+from postil_gui.widgets.in_engine import visible
 from postil_gui.widgets.text_runs import coloured, utf16_length
 
 _LEADING = 1.55

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from postil.arrays import Ints
+from postil_gui.engine.pages import Pages
 from postil_gui.keys import spelled
-from postil_gui.reading.document import Paragraph
 from postil_gui.reading.following import FollowingText
+from postil_gui.reading.in_engine import Paragraph
 from postil_gui.reading.layouts import LEMMAS_AND_TAGS
 from postil_gui.reading.legend import Legend
 from postil_gui.settings import Settings
+from postil_gui.state.in_engine import Matches
 from postil_gui.state.place import Selection
 from postil_gui.state.rows import RowState
 from postil_gui.state.search import SearchState
@@ -27,6 +28,8 @@ lazy from postil_gui.reading.original import OriginalView
 
 SIZES = (9, 10, 11, 12, 13, 14, 16, 18, 21, 24, 28, 36)
 DEFAULT_SIZE = 12
+# The matches of this many tokens are fetched together.
+_MARKED_AT_ONCE = 2048
 
 
 class ReadingPane(QWidget):
@@ -37,7 +40,11 @@ class ReadingPane(QWidget):
         self._session, self._rows, self._search, self._settings = session, rows, search, settings
         size = settings.get("text size", DEFAULT_SIZE)
         self._size = size if size in SIZES else DEFAULT_SIZE
-        self._hits_lead = self._had_matches = False
+        self._hits_lead = False
+        self._marks: dict[str, Pages[list[tuple[int, int]]]] = {
+            kind: Pages(session.tasks, self) for kind in ("hit", "match")
+        }
+        self._marked: dict[str, Matches | None] = dict.fromkeys(self._marks)
         self.view = FollowingText(session)
         self.view.highlighter = self._highlights
         self.title = ElidedLabel()
@@ -97,7 +104,9 @@ class ReadingPane(QWidget):
         self.view.document_changed.connect(self._show_document)
         self.view.followed.connect(self._show_original)
         self.view.followed.connect(self._show_matches)
-        session.snapshot_changed.connect(self._show_arcs)
+        session.changed.connect(self._show_arcs)
+        for pages in self._marks.values():
+            pages.arrived.connect(self.view.viewport().update)
         rows.changed.connect(lambda: self._matches_changed(hits=False))
         search.changed.connect(lambda: self._matches_changed(hits=True))
 
@@ -107,24 +116,17 @@ class ReadingPane(QWidget):
         self._size = SIZES[at] if steps else DEFAULT_SIZE
         self._restyle()
 
-    def turn(self, documents: int) -> None:
-        snapshot, selection = self._session.snapshot, self._session.selection
-        if snapshot and selection:
-            index = snapshot.documents.of(selection[0]) + documents
-            if 0 <= index < len(snapshot.documents):
-                start = snapshot.documents.span(index)[0]
+    def turn(self, steps: int) -> None:
+        if revision := self._session.revision:
+            index = revision.documents.of(self._session.selection[0]) + steps
+            if 0 <= index < len(revision.documents):
+                start = revision.documents.span(index)[0]
                 self._session.select(start, start)
 
     def go_to_match(self, direction: int) -> None:
-        matches, selection = self._matches(), self._session.selection
-        if matches is None or not len(matches[0]) or selection is None:
-            return
-        starts, ends = matches
-        after = direction > 0 and selection[1] > selection[0]
-        at = int(starts.searchsorted(starts.dtype.type(selection[0]), "right" if after else "left"))
-        at = (at - (direction < 0)) % len(starts)
-        end = starts[at] + 1 if ends is None else ends[at]
-        self._session.select(int(starts[at]), int(end), step="match")
+        if (matches := self._matches()) and matches.match_count:
+            work = partial(matches.beside, self._session.selection, direction)
+            self._session.select_found(work, step="match")
 
     def keep_place(self) -> None:
         """If the selection is out of view, make what is in view the place to come back to."""
@@ -134,7 +136,7 @@ class ReadingPane(QWidget):
         if self.view.token_box(self.view.selection[0]) is None:
             here = self.view.position_at(QPointF(0, self.view.height() / 3)) or document.start
             opened.place = replace(
-                opened.place, selection=Selection.at(document.snapshot, here, here)
+                opened.place, selection=Selection.at(document.revision.documents, here, here)
             )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -159,8 +161,8 @@ class ReadingPane(QWidget):
         return view
 
     def _show_arcs(self) -> None:
-        snapshot = self._session.snapshot
-        has_trees = snapshot is not None and "head" in snapshot.attributes
+        revision = self._session.revision
+        has_trees = revision is not None and "head" in revision.attributes
         self.switches["arcs"].setVisible(has_trees)
         self.arcs.setVisible(has_trees and self.switches["arcs"].isChecked())
 
@@ -177,45 +179,49 @@ class ReadingPane(QWidget):
         document = self.view.document
         self.title.setText(document.title if document else "")
         self.legend.show_tags(document.tags if document else [])
-        index, count = (document.index, len(document.snapshot.documents)) if document else (0, 0)
+        index, count = (document.index, len(document.revision.documents)) if document else (0, 0)
         self._turners[0].setEnabled(index > 0)
         self._turners[1].setEnabled(index < count - 1)
 
-    def _matches(self) -> tuple[Ints, Ints | None] | None:
+    def _matches(self) -> Matches | None:
         """The hits or the filters' matches, whichever were asked for last."""
-        rows, result = self._rows.current, self._search.current
-        filtered = None if rows is None else rows.matches
-        if result is not None and (self._hits_lead or filtered is None):
-            return result.ordered.starts, result.ordered.ends
-        return None if filtered is None else (filtered, None)
+        result, filtered = self._search.current, self._filtered()
+        return result if result and (self._hits_lead or not filtered) else filtered
+
+    def _filtered(self) -> Matches | None:
+        return rows if (rows := self._rows.current) and rows.is_filtered else None
 
     def _matches_changed(self, hits: bool) -> None:
-        self._hits_lead, had_any = hits, self._had_matches
-        self._had_matches = self._matches() is not None
+        self._hits_lead = hits
+        for kind, matches in (("hit", self._search.current), ("match", self._filtered())):
+            if matches is not self._marked[kind]:
+                self._marked[kind] = matches
+                self._marks[kind].reset(matches.overlapping if matches else None)
+                self.view.viewport().update()
         self._show_matches()
-        if had_any or self._had_matches:
-            self.view.viewport().update()
 
     def _show_matches(self) -> None:
-        matches = self._matches()
+        matches, (start, end) = self._matches(), self.view.selection
         self._match_buttons.setVisible(matches is not None)
-        if matches is not None:
-            starts, (start, end) = matches[0], self.view.selection
-            at = int(starts.searchsorted(starts.dtype.type(start)))
-            on_one = end > start and at < len(starts) and starts[at] == start
-            total = f"{len(starts):,} {'match' if len(starts) == 1 else 'matches'}"
-            self.match_count.setText(f"{at + 1:,} of {len(starts):,}" if on_one else total)
+        if matches is None:
+            return
+        count = matches.match_count
+
+        def show(number: int | None) -> None:
+            total = f"{count:,} {'match' if count == 1 else 'matches'}"
+            self.match_count.setText(
+                f"{number:,} of {count:,}" if number and end > start else total
+            )
+
+        self._session.tasks.read_quickly(self, partial(matches.number_at, start), show)
 
     def _highlights(self, paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
-        rows, result, document = self._rows.current, self._search.current, self.view.document
-        if document is None or document.snapshot is not self._session.snapshot:
-            return
-        theme = colours(self)
-        if result is not None:
-            starts, ends = result.overlapping(paragraph.start, paragraph.end)
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                yield start, end, theme.hit
-        if rows is not None and rows.matches is not None:
-            positions = np.arange(paragraph.start, paragraph.end)
-            for position in positions[rows.has(positions)].tolist():
-                yield position, position + 1, theme.match
+        document, theme, size = self.view.document, colours(self), _MARKED_AT_ONCE
+        for kind, ground in (("hit", theme.hit), ("match", theme.match)):
+            matches, pages = self._marked[kind], self._marks[kind]
+            if document and matches and matches.revision is document.revision:
+                for first in range(paragraph.start // size * size, paragraph.end, size):
+                    for start, end in pages.get((first, first + size)) or ():
+                        if start < paragraph.end and end > paragraph.start:
+                            yield start, end, ground
+                    pages.fetch((first + size, first + 2 * size))

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
+from postil_gui.engine.tasks import Tasks
 from postil_gui.reading.view import TextView
-from postil_gui.tasks import Tasks
 
 _Key = Qt.Key
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
-from postil_gui.reading.document import Paragraph
+from postil_gui.reading.in_engine import Paragraph
 from postil_gui.reading.layouts import Layout
 from postil_gui.theme import colour
 

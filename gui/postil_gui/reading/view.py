@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
-from postil_gui.pages import Pages
-from postil_gui.reading.document import Document, Paragraph
+from postil_gui.engine.pages import Pages
+from postil_gui.engine.tasks import Tasks
 from postil_gui.reading.flow import TOP, Flow, Spot
+from postil_gui.reading.in_engine import Document, Paragraph
 from postil_gui.reading.layouts import Layout, Style, Tiers
 from postil_gui.reading.underlines import explanation, underline
-from postil_gui.tasks import Tasks
 from postil_gui.theme import colour, colours, scaled
 from postil_gui.widgets.basics import own_viewport, tooltip
 
@@ -52,11 +52,9 @@ class TextView(QAbstractScrollArea):
     def document(self) -> Document | None:
         return self.flow.document if self.flow else None
 
-    def show_document(
-        self, document: Document | None, ready: dict[int, list[Paragraph]], keep_place: bool = False
-    ) -> None:
+    def show_document(self, document: Document | None, keep_place: bool = False) -> None:
         progress = self.flow.progress(self._spot) if self.flow and keep_place else 0
-        self.pages.reset(document.page if document else None, dict(ready))
+        self.pages.reset(document.page if document else None, document.ready if document else None)
         self._wanted = None
         self._lay_out(document, progress)
 

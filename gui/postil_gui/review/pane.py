@@ -1,36 +1,33 @@
 """The review pane: the queue, the notes and the history."""
 
+from functools import partial
 from typing import Any
 
-import polars as pl
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
 
-from postil.editing.history import changes, edits
-from postil.editing.notes import note_table
-from postil.progress import Progress
 from postil.wording import counted
 from postil_gui.keys import spelled
-from postil_gui.review.commands import EditCommands
-from postil_gui.review.desk import Desk
+from postil_gui.review import in_engine
+from postil_gui.review.queue_panel import QueuePanel
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import button, named, row, stack, switch
-from postil_gui.widgets.frame_table import FrameTable
+from postil_gui.widgets.result_table import ResultTable
 
 _QUEUE, _NOTES, _HISTORY = range(3)
 
 
 class ReviewPane(QWidget):
-    def __init__(self, session: Session, edits: EditCommands) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._change: int | None = None
-        self.desk = Desk(session, edits)
-        self.queue = queue = self.desk.queue
-        self.table = FrameTable(session.tasks, "Notes and history")
+        self.panel = QueuePanel(session)
+        self.queue = queue = self.panel.queue
+        self.table = ResultTable(session.tasks, "Notes and history", "Open", self.export)
         self.table.header.setStretchLastSection(True)
         self.views = QStackedWidget()
-        self.views.addWidget(self.desk)
+        self.views.addWidget(self.panel)
         self.views.addWidget(self.table)
         self.view_buttons = QButtonGroup(self)
         for number, name in enumerate(("Queue", "Notes", "History")):
@@ -38,7 +35,7 @@ class ReviewPane(QWidget):
         self.view_buttons.button(0).setChecked(True)
         self.kinds = named(QComboBox(), "Kind of finding")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._again = button("Check again", queue.backlog.check)
+        self._again = button("Check again", queue.findings.check)
         top = row(
             *self.view_buttons.buttons(),
             None,
@@ -53,20 +50,18 @@ class ReviewPane(QWidget):
         self.view_buttons.idClicked.connect(self._turn)
         self.kinds.activated.connect(self._choose_kind)
         self.table.opened.connect(self._open)
-        queue.backlog.changed.connect(self._list_kinds)
-        session.snapshot_changed.connect(self._refresh)
+        queue.findings.changed.connect(self._list_kinds)
+        session.changed.connect(self._refresh)
         session.scope_changed.connect(self._refresh)
 
     def export(self) -> None:
-        snapshot, view = self._session.snapshot, self.view_buttons.checkedId()
-        if snapshot is None:
-            return
+        revision, view = self._session.revision, self.view_buttons.checkedId()
         if view == _NOTES:
-            self.table.export(snapshot, "notes")
-        elif view == _HISTORY:
-            self.table.export(snapshot, "history", lambda: edits.table(snapshot))
+            self.table.export("notes")
+        elif view == _HISTORY and revision is not None:
+            self.table.export("history", partial(in_engine.export_history, revision))
         elif listing := self.queue.listing:
-            self.table.export(snapshot, "findings", lambda: listing.table.drop("id"))
+            self.table.export("findings", listing.export)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -77,42 +72,23 @@ class ReviewPane(QWidget):
         self.setFocus()
 
     def _choose_kind(self) -> None:
-        self.queue.backlog.show_kind(self.kinds.currentData())
+        self.queue.findings.show_kind(self.kinds.currentData())
         self.queue.setFocus()
 
     def _refresh(self) -> None:
-        snapshot, view, change = self._session.snapshot, self.view_buttons.checkedId(), self._change
-        if snapshot is None or not self.isVisible():
+        revision, view = self._session.revision, self.view_buttons.checkedId()
+        if revision is None or not self.isVisible():
             return
         self.views.setCurrentIndex(min(view, 1))
         self.setFocusProxy(self.table if view else self.queue)
         for widget in (self.kinds, self._again):
             widget.setVisible(view == _QUEUE)
         if view == _QUEUE:
-            self.queue.backlog.refresh()
+            self.queue.findings.refresh()
             return
 
-        def work(_: Progress) -> pl.DataFrame:
-            if view == _NOTES:
-                return note_table(snapshot)
-            if change is not None:
-                return edits.table(snapshot, change).select(
-                    "action", "document", "sid", "tid", "word", "attribute", "old", "new"
-                )
-            state = pl.when("undone").then(pl.lit("undone")).otherwise(pl.lit(""))
-            time = pl.col("time").str.slice(0, 16).str.replace("T", " ")
-            return (
-                changes.table(snapshot)
-                .reverse()
-                .select(
-                    "change",
-                    "description",
-                    state.alias("state"),
-                    "author",
-                    time.alias("time (UTC)"),
-                )
-            )
-
+        work = partial(in_engine.history, revision, self._change)
+        work = partial(in_engine.notes, revision) if view == _NOTES else work
         self.table.empty_text = (
             f"No notes yet. {spelled('note')} puts one on the selected word.",
             "Nothing has been changed yet.",
@@ -127,10 +103,10 @@ class ReviewPane(QWidget):
             self._refresh()
 
     def _list_kinds(self) -> None:
-        backlog = self.queue.backlog
-        counts = backlog.listing.counts if backlog.listing else {}
+        findings = self.queue.findings
+        counts = findings.listing.counts if findings.listing else {}
         self.kinds.clear()
         self.kinds.addItem(f"All: {counted(sum(counts.values()), 'finding')}", "")
-        for kind in dict.fromkeys(filter(None, [*counts, backlog.kind])):
+        for kind in dict.fromkeys(filter(None, [*counts, findings.kind])):
             self.kinds.addItem(f"{kind.capitalize()}: {counts.get(kind, 0):,}", kind)
-        self.kinds.setCurrentIndex(self.kinds.findData(backlog.kind))
+        self.kinds.setCurrentIndex(self.kinds.findData(findings.kind))

@@ -1,17 +1,16 @@
 """What accepting several findings at once would do, shown before it is done."""
 
-from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from postil.arrays import Ints
 from postil.wording import counted
-from postil_gui.review.backlog import Listing
-from postil_gui.review.context import ContextCells, in_context, present_values
-from postil_gui.tasks import Tasks
+from postil_gui.concordance.context_cells import ContextCells
+from postil_gui.engine.tasks import Tasks
+from postil_gui.review.in_engine import Listing
 from postil_gui.widgets.basics import label, row, stack
-from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.virtual_table import VirtualTable
 
 _HEADINGS = [
@@ -27,15 +26,9 @@ class AcceptPreview(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Accept many suggestions")
 
-        def load(first: int, last: int) -> Sequence[Sequence[Any]]:
-            snapshot, part = listing.snapshot, listing.table[rows[first:last]]
-            lines = in_context(snapshot, part["position"].to_numpy(), part["length"].to_numpy())
-            values = zip(present_values(snapshot, part), part["suggestion"], strict=True)
-            return [(*line, *each) for line, each in zip(lines, values, strict=True)]
-
         self.table = VirtualTable(tasks, "The suggestions to accept")
         self.table.set_cells(ContextCells(self.table.rows, self.table))
-        self.table.rows.show_rows(_HEADINGS, len(rows), load)
+        self.table.rows.show_rows(_HEADINGS, len(rows), partial(listing.rows, rows))
         for column, width in enumerate((140, 430, 80)):
             self.table.setColumnWidth(column, width)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)

@@ -1,11 +1,8 @@
 """The queue of likely mistakes, with like beside like, worked through by single keys."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -13,13 +10,14 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResize
 
 from postil.arrays import Ints
 from postil.errors import PostilError
-from postil_gui.review.backlog import Backlog, Listing
-from postil_gui.review.context import ContextCells, in_context, present_values
+from postil_gui.concordance.context_cells import ContextCells
+from postil_gui.review.in_engine import Finding, Listing
+from postil_gui.review.open_findings import OpenFindings
 from postil_gui.review.preview import AcceptPreview
-from postil_gui.state.session import Session
+from postil_gui.state.session import SELECTING, Session
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.dialogs import show
-from postil_gui.widgets.paged_model import Heading
+from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.typed_ahead import copy_of
 from postil_gui.widgets.virtual_table import VirtualTable
 
@@ -33,26 +31,6 @@ _HEADINGS = [
 _SHARES = (0.13, 0.4, 0.085, 0.145)
 
 
-@dataclass(frozen=True, slots=True)
-class _Reason:
-    tip: str
-
-    def __str__(self) -> str:
-        """Without the present tag, which has its own column, so that the evidence is in view."""
-        return re.sub(r"^[a-z ]*tagged \S+( here)?; ", "", self.tip)
-
-
-def _rows(listing: Listing, first: int, last: int) -> Sequence[Sequence[Any]]:
-    snapshot, part = listing.snapshot, listing.table[first:last]
-    lines = in_context(snapshot, part["position"].to_numpy(), part["length"].to_numpy())
-    return [
-        (*line, present, suggestion, _Reason(reason))
-        for line, present, suggestion, reason in zip(
-            lines, present_values(snapshot, part), part["suggestion"], part["reason"], strict=True
-        )
-    ]
-
-
 class Queue(VirtualTable):
     changed = Signal()
     edit_wanted = Signal()
@@ -62,22 +40,21 @@ class Queue(VirtualTable):
         self._session = session
         self.set_cells(ContextCells(self.rows, self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.backlog = Backlog(session, self)
+        self.findings = OpenFindings(session, self)
         self.listing: Listing | None = None
         self._typed_ahead: deque[QKeyEvent] = deque()
         # What was checked and the row that had been reached, for when it is checked again.
         self._reached: tuple[object, int | None] = (None, None)
-        self.backlog.changed.connect(self._show)
-        self.backlog.failed.connect(self._fail)
+        self.findings.changed.connect(self._show)
+        self.findings.failed.connect(self._fail)
         self.row_chosen.connect(self._choose)
         self.row_activated.connect(self.edit_wanted)
         # What was typed after E was meant for the form.
         self.edit_wanted.connect(self._typed_ahead.clear)
 
-    @property
-    def finding(self) -> dict[str, Any] | None:
-        listing, row = self.listing, self.current_row
-        return None if listing is None or row is None else listing.table.row(row, named=True)
+    def with_finding(self, use: Callable[[Finding], object], channel: object) -> None:
+        if (row := self.current_row) is not None:
+            self.with_subject(row, use, channel)
 
     @property
     def group(self) -> range:
@@ -90,28 +67,21 @@ class Queue(VirtualTable):
         if self.listing is None or not any(rows):
             return
         if not accept:
-            self.backlog.decide(rows, False)
+            self.findings.decide(rows, False)
             return
-        actions = self.listing.table["action"]
-        suggesting = np.array(
-            [
-                row
-                for part in rows
-                for row, action in enumerate(actions[part.start : part.stop], part.start)
-                if action
-            ]
-        )
+        suggesting = np.concatenate([np.arange(part.start, part.stop) for part in rows])
+        suggesting = suggesting[self.listing.suggests[suggesting]]
         if not len(suggesting):
             self.edit_wanted.emit()
         elif len(suggesting) == 1:
-            self.backlog.decide(rows, True)
-        elif not self.backlog.is_behind:
+            self.findings.decide(rows, True)
+        elif not self.findings.is_behind:
             self._preview(self.listing, rows, suggesting)
 
     def _preview(self, listing: Listing, rows: list[range], suggesting: Ints) -> None:
         def accept() -> None:
-            if self.listing is listing and not self.backlog.is_behind:
-                self.backlog.decide(rows, True)
+            if self.listing is listing and not self.findings.is_behind:
+                self.findings.decide(rows, True)
             else:
                 message = "The corpus changed while the preview was open. Nothing was accepted."
                 self._session.tasks.report(PostilError(message))
@@ -130,7 +100,7 @@ class Queue(VirtualTable):
             "e": self.edit_wanted.emit,
         }
         action = actions.get(event.text().lower())
-        if self.backlog.is_behind and (action or event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)):
+        if self.findings.is_behind and (action or event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)):
             # A decision can settle other rows too, so fast keys wait, and do what slow ones would.
             if not event.isAutoRepeat():
                 self._typed_ahead.append(copy_of(event))
@@ -170,7 +140,7 @@ class Queue(VirtualTable):
             self.viewport().update()
 
     def _show(self) -> None:
-        before, listing, top = self.listing, self.backlog.listing, self.top_row
+        before, listing, top = self.listing, self.findings.listing, self.top_row
         if listing is None:
             self._typed_ahead.clear()
             self.listing, self.empty_text = None, "Checking…"
@@ -183,7 +153,7 @@ class Queue(VirtualTable):
                 if listing.counts
                 else "Nothing is left to review here. After corrections, Check again may find more."
             )
-            self.rows.show_rows(_HEADINGS, len(listing.table), partial(_rows, listing))
+            self.rows.show_rows(_HEADINGS, len(listing.ids), partial(listing.rows, None))
             self.updateGeometries()
             self.scroll_to(top)
             if self.rows.total and (row is not None or self.hasFocus()):
@@ -192,15 +162,15 @@ class Queue(VirtualTable):
                     self._choose(self.current_row or 0, True)
         self._share_width()
         self.changed.emit()
-        while self._typed_ahead and not self.backlog.is_behind:
+        while self._typed_ahead and not self.findings.is_behind:
             self.keyPressEvent(self._typed_ahead.popleft())
 
     def _row_to_take(self, before: Listing | None, now: Listing) -> int | None:
         if before is None:
-            return self._reached[1] if self._reached[0] == self.backlog.subject else None
+            return self._reached[1] if self._reached[0] == self.findings.subject else None
         if before.kind != now.kind:
             return 0
-        old, new = before.table["id"].to_numpy(), now.table["id"].to_numpy()
+        old, new = before.ids, now.ids
         if len(back := np.flatnonzero(~np.isin(new, old))):
             # Undo has brought these back, and the next key is meant for them.
             self._typed_ahead.clear()
@@ -210,9 +180,13 @@ class Queue(VirtualTable):
         return None if row is None else int(np.isin(old[:row], new).sum())
 
     def _choose(self, row: int, by_key: bool) -> None:
-        self._reached = (self.backlog.subject, row)
-        if (finding := self.finding) and not self.backlog.is_behind:
-            start, step = finding["position"], self if by_key else None
-            self._session.select(start, start + finding["length"], self, step=step)
+        self._reached = (self.findings.subject, row)
+
+        def select(finding: Finding) -> None:
+            if not self.findings.is_behind:
+                start, step = finding.position, self if by_key else None
+                self._session.select(start, start + finding.length, self, step=step)
+
+        self.with_subject(row, select, SELECTING)
         self.viewport().update()
         self.changed.emit()

@@ -2,27 +2,22 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QWidget
 
 from postil.errors import PostilError, QueryError
-from postil.progress import Progress
-from postil.search import Steps
-from postil.storage.snapshot import Snapshot
+from postil.saved_searches import SavedSearch
+from postil.search import Search, Steps
 from postil.wording import shortened
 from postil_gui.keys import spelled
+from postil_gui.search import in_engine
 from postil_gui.search.box import SearchBox
-from postil_gui.search.saved import SavedSearch
 from postil_gui.search.scope import ScopeChoice
+from postil_gui.state.in_engine import find_typed
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import button, label, mark_invalid, menu_text
 from postil_gui.widgets.dialogs import ask_text
-lazy from postil.hits import Hits, search
-lazy from postil.query.completion import common_values
-lazy from postil.query.engine.catalogue import Catalogue
-lazy from postil.query.syntax.grammar import quote
 lazy from postil_gui.search.builder import QueryBuilder
 
 
@@ -63,17 +58,10 @@ class SearchBar(QWidget):
         self.search()
 
     def search_selection(self) -> None:
-        snapshot, (start, end) = self._session.snapshot, self._session.selection or (0, 0)
-        if not snapshot or start == end:
-            return
-
-        def work(_: Progress) -> str:
-            words = snapshot.texts("word", np.arange(start, min(end, start + 20)))
-            if all(word.isalnum() for word in words):
-                return " ".join(words)
-            return " ".join(f"{quote(word)}%c" for word in words)
-
-        self._session.tasks.read(self, work, self.search_for)
+        revision, (start, end) = self._session.revision, self._session.selection
+        if revision and start < end:
+            work = partial(in_engine.query_for, revision, start, end)
+            self._session.tasks.read(self, work, self.search_for)
 
     def set_strategy(self, strategy: str) -> None:
         self.strategy = strategy
@@ -92,102 +80,72 @@ class SearchBar(QWidget):
         if opened is None or not text.strip():
             self._state.clear()
             return
-        strategy, all_forms, spans = (
-            self.strategy,
-            self.all_forms.isChecked(),
-            self.scope.resolver(),
-        )
-
-        session = self._session
-
-        def find(snapshot: Snapshot, progress: Progress) -> Hits:
-            return search(
-                snapshot,
-                text,
-                strategy,
-                spans(snapshot),
-                all_forms,
-                progress,
-                session.include_excluded,
-            )
+        find = partial(find_typed, self._typed(), self.scope.where())
 
         def remember() -> None:
             # History is a convenience: a corpus that cannot take it is still searched.
-            self._session.tasks.write(
-                lambda _: opened.corpus.saved_searches.remember(text), None, lambda _: None
-            )
+            work = partial(in_engine.remember_search, opened.revision, text)
+            self._session.tasks.write(work, failed=lambda _: None)
 
-        self._state.search(Request(text, find), None if opened.read_only else remember, steps)
+        self._state.search(Request(text, find), None if opened.file.read_only else remember, steps)
+
+    def _typed(self) -> Search:
+        return Search(self.box.text(), self.strategy, self.all_forms.isChecked())
 
     def open_builder(self) -> None:
-        if (snapshot := self._session.snapshot) is None:
+        if (revision := self._session.revision) is None:
             return
 
-        def work(_: Progress) -> list[str]:
-            return sorted(
-                tag for tag, _ in common_values(Catalogue.of(snapshot).field("pos"), "", 200)
-            )
-
         def show(tags: list[str]) -> None:
-            builder = QueryBuilder(self.box, snapshot.attributes, tags)
+            builder = QueryBuilder(self.box, revision.attributes, tags)
             builder.built.connect(self.search_for)
             builder.drop()
 
-        self._session.tasks.read("builder", work, show)
+        self._session.tasks.read("builder", partial(in_engine.list_tags, revision), show)
 
     def offer_history(self) -> None:
         if opened := self._session.current:
-            self._session.tasks.read(
-                "history",
-                lambda _: (
-                    opened.corpus.saved_searches.all(),
-                    opened.corpus.saved_searches.history(),
-                ),
-                lambda found: self._show_history(*found),
-            )
+            work = partial(in_engine.saved_and_recent, opened.revision)
+            self._session.tasks.read("history", work, lambda found: self._show_history(*found))
 
     def save_search(self) -> None:
-        text, state = self.box.text(), self._state
+        text, typed = self.box.text(), self._state.typed
         if not text.strip():
             return
+        steps = typed[1].steps if typed and typed[0].label == text else ()
         saved = SavedSearch(
-            text,
-            self.strategy,
-            self.all_forms.isChecked(),
-            self._session.include_excluded,
-            self.scope.choice(),
-            state.typed[1].steps if state.typed and state.typed[0].label == text else (),
+            self._typed(), self.scope.choice(), self._session.include_excluded, steps
         )
         ask_text(
             self,
             "Save search",
             "Name for this search:",
             shortened(text),
-            lambda name: self._session.write(lambda corpus, _: saved.save(corpus, name)),
+            lambda name: self._session.write(partial(in_engine.save_search, name, saved)),
         )
 
-    def _open_saved(self, name: str, query: str) -> None:
+    def _open_saved(self, name: str) -> None:
         def restore(saved: SavedSearch) -> None:
             if self._session.current is not opened:
                 return
             # With no search under way, the controls change without starting one each.
             self._state.clear()
-            self.box.setText(saved.query)
-            self.set_strategy(saved.strategy)
-            self.all_forms.setChecked(saved.all_forms)
+            self.box.setText(saved.search.query)
+            self.set_strategy(saved.search.strategy)
+            self.all_forms.setChecked(saved.search.all_forms)
             self._session.set_include_excluded(saved.include_excluded)
             self.scope.restore(saved.scope)
             self._search(saved.steps)
 
         if opened := self._session.current:
-            load = partial(SavedSearch.load, opened.corpus, name, query)
-            self._session.tasks.read("saved search", lambda _: load(), restore)
+            work = partial(in_engine.saved_search, opened.revision, name)
+            self._session.tasks.read("saved search", work, restore)
 
-    def _show_history(self, saved: dict[str, str], recent: list[str]) -> None:
+    def _show_history(self, saved: list[str], recent: list[str]) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         sections = {
-            "Saved": {name: partial(self._open_saved, name, str(saved[name])) for name in saved},
+            "Saved": {name: partial(self._open_saved, name) for name in saved},
             "Recent": {text: partial(self.search_for, text) for text in recent[:15]},
         }
         for title, entries in sections.items():
@@ -204,7 +162,7 @@ class SearchBar(QWidget):
         menu.popup(self.box.mapToGlobal(self.box.rect().bottomLeft()))
 
     def _forget(self, name: str) -> None:
-        self._session.write(lambda corpus, _: SavedSearch.forget(corpus, name))
+        self._session.write(partial(in_engine.forget_search, name))
 
     def _edited(self, text: str) -> None:
         self._explain(None)

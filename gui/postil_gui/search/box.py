@@ -1,19 +1,17 @@
 """The search box, with completion."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from postil.progress import Progress
-from postil.storage.layers import EXCLUDED
-from postil.view import flagged
+from postil_gui.search.in_engine import completions
 from postil_gui.state.session import Session
 from postil_gui.theme import icon
 from postil_gui.widgets.text_runs import utf16_length
-lazy from postil.query.completion import Completion, complete
-lazy from postil_gui.search.offers import Offers
+lazy from postil.query.completion import Completion
+lazy from postil_gui.search.completion_list import CompletionList
 
 
 class SearchBox(QLineEdit):
@@ -40,32 +38,34 @@ class SearchBox(QLineEdit):
         self.cursorForward(True, utf16_length(word))
 
     @cached_property
-    def offers(self) -> Offers:
-        offers = Offers(self)
-        offers.taken.connect(self._accept)
-        return offers
+    def completions(self) -> CompletionList:
+        made = CompletionList(self)
+        made.taken.connect(self._accept)
+        return made
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if not self.offers.take(or_first=False):
-                self.dismiss_offers()
+            if not self.completions.take(or_first=False):
+                self.dismiss_completions()
                 self.submitted.emit()
-        elif event.key() == Qt.Key.Key_Down and not self.offers.list.isVisible():
+        elif event.key() == Qt.Key.Key_Down and not self.completions.list.isVisible():
             self.history_wanted.emit()
         else:
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab takes a completion, while there are any."""
-        return (forward and self.offers.take(or_first=True)) or super().focusNextPrevChild(forward)
+        return (forward and self.completions.take(or_first=True)) or super().focusNextPrevChild(
+            forward
+        )
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self.focused.emit()
 
-    def dismiss_offers(self) -> None:
+    def dismiss_completions(self) -> None:
         self._session.tasks.drop(self)
-        self.offers.list.hide()
+        self.completions.list.hide()
 
     def _typed(self) -> str:
         return (
@@ -75,17 +75,12 @@ class SearchBox(QLineEdit):
         )
 
     def _complete(self) -> None:
-        snapshot, typed = self._session.snapshot, self._typed()
-        if snapshot is None or len(typed) > 2000:
+        revision, typed = self._session.revision, self._typed()
+        if revision is None or len(typed) > 2000:
             return
-
-        include = self._session.include_excluded
-
-        def work(_: Progress) -> list[Completion]:
-            return complete(snapshot, typed, None if include else flagged(snapshot, EXCLUDED))
-
+        work = partial(completions, revision, self._session.include_excluded, typed)
         self._session.tasks.read(
-            self, work, lambda found: self.offers.offer(found if self.hasFocus() else [])
+            self, work, lambda found: self.completions.offer(found if self.hasFocus() else [])
         )
 
     def _accept(self, completion: Completion) -> None:
@@ -94,7 +89,7 @@ class SearchBox(QLineEdit):
         if completion.text.endswith('"') and completion.count is not None:
             rest = rest.removeprefix('"')
         start = typed[: len(typed) - completion.replaces] + completion.text
-        self.dismiss_offers()
+        self.dismiss_completions()
         self.setText(start + rest)
         self.setCursorPosition(utf16_length(start))
         if completion.text.endswith('="'):

@@ -1,25 +1,22 @@
 """The choice of where to search: everywhere, in the tree's selection, or by metadata."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from postil.progress import Progress
+from postil.query.scopes import Excerpt
 from postil.spans import Spans
-from postil.storage.snapshot import Snapshot
 from postil.wording import shortened
-from postil_gui.state.place import Scope
+from postil_gui.engine.corpus import Change, Revision
+from postil_gui.search.in_engine import metadata_values, subcorpus_names
+from postil_gui.state.in_engine import Where
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
-lazy from postil.query import scopes
 lazy from postil_gui.search.subcorpus_form import SubcorpusForm
 
-Resolver = Callable[[Snapshot], Spans | None]
-
-WHOLE_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
+_WHOLE_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
 _OTHER = "\0other "
-_LISTED_VALUES = 500
 
 
 class ScopeChoice(QComboBox):
@@ -45,15 +42,13 @@ class ScopeChoice(QComboBox):
             other_corpora,
         )
         self._corpus = session.current
-        self._chosen = self._default = _SELECTION if follows_tree else WHOLE_CORPUS
-        self._tree = session.place.scope
+        self._chosen = self._default = _SELECTION if follows_tree else _WHOLE_CORPUS
         self._conditions: list[str] = []
         self._saved: list[str] = []
         self._list()
         self.activated.connect(self._choose)
-        session.snapshot_changed.connect(self._follow_corpus)
+        session.changed.connect(self._follow_corpus)
         session.corpora_changed.connect(self._list)
-        session.subcorpora_changed.connect(self._read_saved)
         session.scope_changed.connect(self._follow_tree)
         self._read_saved()
 
@@ -61,46 +56,34 @@ class ScopeChoice(QComboBox):
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         super().showPopup()
 
-    def resolver(self) -> Resolver:
-        choice, selection = self._chosen, self._session.place.scope
-        hits = self._state.typed_hits() if self._state else None
+    def where(self) -> Where:
+        if self._chosen == _HITS and self._state:
+            return self._state.typed_hits() or Spans.of([])
+        return self.choice()
 
-        def resolve(snapshot: Snapshot) -> Spans | None:
-            if choice == _SELECTION:
-                return selection.spans(snapshot) if selection else None
-            if choice == _HITS:
-                return hits(snapshot, Progress()).spans() if hits else Spans.of([])
-            return None if choice.startswith("\0") else scopes.resolve(snapshot, choice)
-
-        return resolve
-
-    def other_corpus(self) -> Snapshot | None:
+    def other_corpus(self) -> Revision | None:
         corpora = self._session.corpora
-        return next(
-            (c.snapshot for c in corpora if self._chosen == f"{_OTHER}{c.corpus.path}"), None
-        )
+        return next((c.revision for c in corpora if self._chosen == f"{_OTHER}{c.file.path}"), None)
 
-    def choice(self) -> str | Scope:
+    def choice(self) -> str | Excerpt | None:
         if self._chosen == _SELECTION:
-            return self._session.place.scope or WHOLE_CORPUS
-        return self._chosen
+            return self._session.place.scope or None
+        return None if self._chosen.startswith("\0") else self._chosen
 
     def description(self) -> str:
         if self._chosen == _HITS and self._state:
             return f"the hits of {self._state.typed_label()}"
         choice = self.choice()
-        if isinstance(choice, Scope):
-            return choice.label
-        return "the whole corpus" if choice == WHOLE_CORPUS else choice
+        return choice.label if isinstance(choice, Excerpt) else choice or "the whole corpus"
 
-    def restore(self, choice: str | Scope) -> None:
+    def restore(self, choice: str | Excerpt | None) -> None:
         """Takes what `choice` gave."""
-        if isinstance(choice, Scope):
+        if isinstance(choice, Excerpt):
             self._session.set_scope(choice)
             choice = _SELECTION
-        elif choice not in self._values:
+        elif choice and choice not in self._values:
             self._conditions.append(choice)
-        self._chosen = choice
+        self._chosen = choice or _WHOLE_CORPUS
         self._list()
 
     def use(self, condition: str, is_saved: bool = False) -> None:
@@ -113,14 +96,14 @@ class ScopeChoice(QComboBox):
     def _list(self) -> None:
         session = self._session
         label = session.place.scope.label or "everything"
-        choices = {WHOLE_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
+        choices = {_WHOLE_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
         choices |= {_HITS: "The current hits"} if self._state else {}
         choices |= {name: name for name in self._saved} | {
             c: f"Where {c}" for c in self._conditions
         }
         for other in session.corpora if self._other_corpora else ():
             if other is not session.current:
-                choices[f"{_OTHER}{other.corpus.path}"] = f"The corpus {other.name}"
+                choices[f"{_OTHER}{other.file.path}"] = f"The corpus {other.name}"
         self._values = [*choices, _ASK]
         self._chosen = self._chosen if self._chosen in choices else self._default
         texts = [*(shortened(text, 60) for text in choices.values()), "A subcorpus…"]
@@ -130,25 +113,25 @@ class ScopeChoice(QComboBox):
         self.setCurrentIndex(self._values.index(self._chosen))
 
     def _read_saved(self) -> None:
-        def keep(saved: dict[str, dict[str, str]]) -> None:
-            self._saved = list(saved)
+        def keep(saved: list[str]) -> None:
+            self._saved = saved
             self._list()
 
         if opened := self._session.current:
-            self._session.tasks.read((self, "saved"), lambda _: opened.corpus.subcorpora(), keep)
+            self._session.tasks.read(
+                (self, "saved"), partial(subcorpus_names, opened.revision), keep
+            )
 
-    def _follow_corpus(self) -> None:
+    def _follow_corpus(self, change: Change) -> None:
         if self._session.current is not self._corpus:
             self._corpus, self._conditions, self._saved = self._session.current, [], []
+        if change.lists:
             self._list()
             self._read_saved()
 
     def _follow_tree(self) -> None:
         self._list()
-        # Every edit announces the scope again, which must not start a search afresh.
-        before, self._tree = self._tree, self._session.place.scope
-        moved = (before.documents, before.sentences) != (self._tree.documents, self._tree.sentences)
-        if moved and self._chosen == _SELECTION:
+        if self._chosen == _SELECTION:
             self.changed.emit()
 
     def _choose(self, index: int) -> None:
@@ -157,16 +140,9 @@ class ScopeChoice(QComboBox):
             self.changed.emit()
             return
         self._list()
-        if (snapshot := self._session.snapshot) is None:
-            return
-
-        def work(_: Progress) -> dict[str, list[str]]:
-            table = snapshot.documents.metadata | {"name": snapshot.documents.names}
-            return {
-                key: sorted(set(values) - {""})[:_LISTED_VALUES] for key, values in table.items()
-            }
 
         def ask(values: dict[str, list[str]]) -> None:
-            SubcorpusForm(self, self._session, values).drop()
+            SubcorpusForm(self, self._session, values, self.use).drop()
 
-        self._session.tasks.read(self, work, ask)
+        if opened := self._session.current:
+            self._session.tasks.read(self, partial(metadata_values, opened.revision), ask)

@@ -1,12 +1,15 @@
 """The form that picks out part of a corpus, by metadata or by a search, and can save it."""
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from postil.errors import PostilError
-from postil.query import scopes
+from postil.query.scopes import Subcorpus
 from postil.query.syntax.grammar import quote, spell_name
 from postil.wording import shortened
-from postil_gui.search.scope import ScopeChoice
+from postil_gui.search.in_engine import check_subcorpus, save_subcorpus
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import label, named, row, stack
 from postil_gui.widgets.popup import Popup
@@ -15,9 +18,17 @@ from postil_gui.widgets.popup import Popup
 class SubcorpusForm(Popup):
     """Choosing a key and a value writes a condition, which can then be edited."""
 
-    def __init__(self, choice: ScopeChoice, session: Session, values: dict[str, list[str]]) -> None:
+    def __init__(
+        self,
+        choice: QWidget,
+        session: Session,
+        values: dict[str, list[str]],
+        chosen: Callable[[str, bool], object],
+    ) -> None:
+        """`chosen` is given a condition; or a name, and True, once the subcorpus has been saved."""
         super().__init__(choice)
         self._choice, self._session, self._values = choice, session, values
+        self._chosen = chosen
         self.key = named(QComboBox(), "Metadata")
         self.match = named(QComboBox(), "How it matches")
         self.match.addItems(["is", "contains"])
@@ -53,36 +64,26 @@ class SubcorpusForm(Popup):
         self.key.addItems(list(values))
 
     def accept(self) -> None:
-        session, snapshot = self._session, self._session.snapshot
-        where, query, unit = (
-            self.condition.text(),
-            self.query.text(),
-            ("doc", "s")[self.unit.currentIndex()],
-        )
-        name = self.name.text().strip() or (f"With {shortened(query)}" if query else "")
-        if snapshot is None or not (where or query):
+        session, unit = self._session, ("doc", "s")[self.unit.currentIndex()]
+        part = Subcorpus(self.condition.text(), self.query.text(), unit)
+        name = self.name.text().strip() or (f"With {shortened(part.query)}" if part.query else "")
+        if session.revision is None or not (part.where or part.query):
             self.close()
             return
-        choice = self._choice
+        chosen = self._chosen
 
-        def use(_: object) -> None:
+        def use(_: None) -> None:
             self.close()
             if name:
-                session.write(
-                    lambda corpus, _: corpus.save_subcorpus(name, where, query, unit), saved
-                )
+                session.write(partial(save_subcorpus, name, part), lambda _: chosen(name, True))
             else:
-                choice.use(where)
-
-        def saved(_: object) -> None:
-            choice.use(name, is_saved=True)
-            session.subcorpora_changed.emit()
+                chosen(part.where, False)
 
         def explain(error: PostilError) -> None:
             self._problem.setText(str(error))
 
         session.tasks.read(
-            choice, lambda _: scopes.subcorpus(snapshot, where, query, unit), use, explain
+            self._choice, partial(check_subcorpus, session.revision, part), use, explain
         )
 
     def hideEvent(self, event: object) -> None:

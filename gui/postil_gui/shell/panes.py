@@ -10,6 +10,11 @@ lazy from postil_gui.statistics.pane import StatisticsPane
 def concordance(window: Window) -> ConcordancePane:
     pane = ConcordancePane(window.session, window.search)
     pane.lines.row_activated.connect(lambda: window.show_tab(0))
+    names = ("copy", "correct", "correct hits", "note", "leave out", "sort hits", "narrow hits")
+    pane.lines.addAction("Show in the text", lambda: window.show_tab(0))
+    pane.lines.addActions(
+        [window.commands[name] for name in (*names, "sample hits", "export hits")]
+    )
     return pane
 
 
@@ -29,6 +34,8 @@ def statistics(window: Window) -> StatisticsPane:
 
 
 def review(window: Window) -> ReviewPane:
-    pane = ReviewPane(window.session, window.edits)
-    pane.desk.text.addActions(window.reading.view.actions())
+    pane = ReviewPane(window.session)
+    pane.panel.split_wanted.connect(window.edits.split_token)
+    pane.panel.correction_wanted.connect(window.edits.correct)
+    pane.panel.text.addActions(window.reading.view.actions())
     return pane

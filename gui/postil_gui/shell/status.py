@@ -5,8 +5,8 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QStatusBar
 
-from postil.storage.layers import EXCLUDED
 from postil.wording import counted, sizes
+from postil_gui.engine.corpus import Change
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row
 
@@ -27,9 +27,6 @@ class StatusBar(QStatusBar):
         self.addWidget(row(self.summary, margins=(8, 0, 0, 0)), 1)
         self.excluded = QCheckBox()
         self.excluded.toggled.connect(session.set_include_excluded)
-        session.exclusion_changed.connect(
-            lambda: self.excluded.setChecked(session.include_excluded)
-        )
         self.excluded.hide()
         self.addPermanentWidget(self.excluded)
         self.addPermanentWidget(self.work)
@@ -39,33 +36,27 @@ class StatusBar(QStatusBar):
         self._tick = QTimer(self, interval=80)
         self._tick.timeout.connect(self._show_work)
         session.tasks.changed.connect(self._show_work)
-        session.snapshot_changed.connect(self._show_sizes)
-        # A message may offer to undo what is no longer the last change.
-        session.snapshot_changed.connect(self.clearMessage)
+        session.changed.connect(self._show_sizes)
 
     def say(self, text: str) -> None:
         self.showMessage(text, 6000)
 
-    def _show_excluded(self, count: int) -> None:
-        self.excluded.setText(f"Search and count the {counted(count, 'token')} left out")
-        self.excluded.setVisible(count > 0)
-
-    def _show_sizes(self) -> None:
+    def _show_sizes(self, change: Change) -> None:
         opened = self._session.current
+        self.excluded.setVisible(opened is not None and opened.revision.excluded > 0)
+        self.excluded.setChecked(self._session.include_excluded)
+        if change.tokens:
+            # A message may offer to undo what is no longer the last change.
+            self.clearMessage()
         if opened is None:
             self.summary.clear()
-            self._session.tasks.drop(self)
-            self.excluded.hide()
             return
-        snapshot = opened.snapshot
-        tasks = self._session.tasks
-        if (excluded := snapshot.lexicons.get(EXCLUDED)) is None:
-            tasks.drop(self)
-            self.excluded.hide()
-        else:
-            tasks.read_later(self, lambda _: int(excluded.counts()[1:].sum()), self._show_excluded)
-        text = sizes(len(snapshot.documents), snapshot.sentence_count, len(snapshot), "  ·  ")
-        self.summary.setText(text + ("  ·  read-only" if opened.read_only else ""))
+        revision = opened.revision
+        self.excluded.setText(
+            f"Search and count the {counted(revision.excluded, 'token')} left out"
+        )
+        text = sizes(len(revision.documents), revision.sentences, len(revision), "  ·  ")
+        self.summary.setText(text + ("  ·  read-only" if opened.file.read_only else ""))
 
     def _show_work(self) -> None:
         tasks = self._session.tasks.visible()
@@ -76,6 +67,6 @@ class StatusBar(QStatusBar):
         slow = [task for task in tasks if time.monotonic() - task.started > _SHOW_AFTER]
         self.work.setVisible(bool(slow))
         for task in slow[:1]:
-            self.activity.setText("Stopping…" if task.progress.cancelled else f"{task.label}…")
-            self.bar.setRange(0, 0 if task.fraction is None else 1000)
-            self.bar.setValue(round((task.fraction or 0) * 1000))
+            self.activity.setText("Stopping…" if task.is_cancelled else f"{task.label}…")
+            self.bar.setRange(0, 0 if task.call.fraction is None else 1000)
+            self.bar.setValue(round((task.call.fraction or 0) * 1000))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QLineEdit,
     QMainWindow,
     QSplitter,
     QStackedWidget,
@@ -16,56 +17,63 @@ from PySide6.QtWidgets import (
 )
 
 from postil_gui import theme
+from postil_gui.commands.context import Context
+from postil_gui.commands.documents import DocumentCommands
+from postil_gui.commands.edits import EditCommands
+from postil_gui.commands.exports import ExportCommands
+from postil_gui.commands.files import FileCommands
+from postil_gui.commands.in_engine.edits import Positions
+from postil_gui.commands.library import Library
+from postil_gui.commands.tagging import TaggingCommands
+from postil_gui.engine.client import Engine
+from postil_gui.engine.messages import Kind
+from postil_gui.engine.tasks import Tasks
 from postil_gui.grid.pane import GridPane
 from postil_gui.inspector.pane import InspectorPane
 from postil_gui.keys import TREE_COMMANDS, keys_of
 from postil_gui.reading.pane import ReadingPane
-from postil_gui.review.commands import EditCommands
 from postil_gui.search.bar import SearchBar
 from postil_gui.settings import Settings
 from postil_gui.shell import panes
-from postil_gui.shell.commands import Commands
-from postil_gui.shell.documents import DocumentCommands
-from postil_gui.shell.files import Files
-from postil_gui.shell.last_run import LastRun
-from postil_gui.shell.library import Library
-from postil_gui.shell.notice import Notice
+from postil_gui.shell.menu_bar import Commands
+from postil_gui.shell.preloading import Preloading
 from postil_gui.shell.status import StatusBar
-from postil_gui.shell.tagging import TaggingCommands
-from postil_gui.shell.warming import Warming
+from postil_gui.state.in_engine import Result, Rows
+from postil_gui.state.recovery import Recovery
 from postil_gui.state.rows import RowState
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
-from postil_gui.tasks import Tasks
 from postil_gui.tree.pane import TreePane
 from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.deferred import Deferred
+from postil_gui.widgets.notice import Notice
+from postil_gui.widgets.virtual_table import VirtualTable
 lazy from postil_gui.shell.crashes import CrashDialog
 
 _HINT = (
     "This is a sample. Click a word, or search for one. "
     "To see your own texts, drop their files or folder on this window."
 )
-_DIED = (
-    "Postil did not close normally last time, perhaps for lack of memory. "
-    "Every change was stored when you made it."
-)
 
 
 class Window(QMainWindow):
-    def __init__(self, settings: Settings, paths: list[Path]) -> None:
+    def __init__(self, settings: Settings, paths: list[Path], engine: Engine) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.settings = settings
+        settings.setParent(self)
         self.theme_name = settings.get("theme", "system")
-        self.tasks = Tasks(self)
+        self.tasks = Tasks(engine, self)
         self.session = session = Session(self.tasks, self)
+        session.author = settings.get("author", "")
         self.rows, self.search = RowState(session), SearchState(session)
         self.library = Library(session, settings)
         self.notice = Notice()
-        self.files = Files(self, session, self.library, self.notice, settings)
+        context = Context(self, session, settings, self.notice, self._say)
+        self.files = FileCommands(context, self.library)
         # The file is read while the panes are built.
         self._open_first(paths)
+
         self.search_bar = SearchBar(session, self.search)
         self.tree = TreePane(session)
         self.reading = ReadingPane(session, self.rows, self.search, settings)
@@ -75,8 +83,10 @@ class Window(QMainWindow):
         self.grid = GridPane(session, self.rows, settings)
         self.inspector = InspectorPane(session)
         self.status = StatusBar(session)
-        self.documents = DocumentCommands(self, session, self.tree.chosen_documents)
-        self.edits, self.tagging = EditCommands(self), TaggingCommands(self)
+        self.documents, self.exports = DocumentCommands(context), ExportCommands(context)
+        self.edits = EditCommands(context, self.search, self._chosen_rows)
+        self.tagging = TaggingCommands(context)
+        self.grid_switch = QAction(self, checkable=True, checked=settings.get("grid", True))
         self._lay_out()
         self.commands = Commands(self)
         self._add_tools()
@@ -84,10 +94,10 @@ class Window(QMainWindow):
         # Last, because with a style sheet in force every widget that is moved is styled again.
         self._apply_theme()
 
-        warming = Warming(session, [self.concordance, self.statistics, self.review])
-        self._last_run = LastRun(settings.folder)
-        self.tasks.read(self, lambda _: self._last_run.begin(), partial(self._recover, warming))
-        self.search_bar.box.focused.connect(warming.warm)
+        preloading = Preloading(session, [self.concordance, self.statistics, self.review])
+        self.search_bar.box.focused.connect(preloading.warm)
+        Recovery(session).told.connect(lambda text: self.notice.say(text, bad=True))
+        self.grid_switch.toggled.connect(self._make_room)
         self.search.started.connect(self._show_hits)
         self.inspector.anchorClicked.connect(self._show_grid)
         self.grid.table.row_activated.connect(self.commands["correct"].trigger)
@@ -95,9 +105,10 @@ class Window(QMainWindow):
         self.tasks.exported.connect(lambda path: self.notice.say(f"Saved as {path}"))
         self.tasks.changed.connect(self._show_welcome)
         self.tasks.crashed.connect(self.report_crash)
-        session.snapshot_changed.connect(self._show_corpus)
+        session.changed.connect(self._show_corpus)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._show_welcome()
+        self._make_room()
 
     def _open_first(self, paths: list[Path]) -> None:
         """Open what was asked for; else what was open last time; else the sample."""
@@ -111,13 +122,6 @@ class Window(QMainWindow):
             offer = ("Import your own files…", self.files.ask_import)
             self.library.open_sample(lambda _: self.notice.say(_HINT, offer=offer))
 
-    def _recover(self, warming: Warming, has_died: bool) -> None:
-        """If it was for lack of memory, loading the corpus unasked would only end this run too."""
-        if has_died:
-            warming.is_automatic = False
-            if self.notice.isHidden():
-                self.notice.say(_DIED)
-
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
         self.tabs.currentWidget().setFocus()
@@ -130,12 +134,31 @@ class Window(QMainWindow):
         """Statistics are about no one token, and the queue shows its own sentence."""
         shown = self.tabs.currentWidget()
         self.inspector.setVisible(shown is not self.statistics)
-        self.grid.setVisible(shown not in (self.statistics, self.review))
+        self.settings.put("grid", is_wanted := self.grid_switch.isChecked())
+        self.grid.setVisible(is_wanted and shown not in (self.statistics, self.review))
 
     def _show_hits(self) -> None:
         """Unless the page in view is itself about the search."""
         if not (self.statistics.isVisible() and self.statistics.content.is_about_hits):
             self.tabs.setCurrentWidget(self.concordance)
+
+    def correct(self) -> None:
+        self.edits.correct((self.grid.table.hasFocus() and self.grid.current_column()) or "pos")
+
+    def _chosen_rows(self) -> Positions | None:
+        """Where the grid or the concordance has the focus, and several rows selected."""
+        table: VirtualTable = self.grid.table
+        source: Rows | Result | None = self.rows.current
+        if self.concordance.isVisible() and (lines := self.concordance.content.lines).hasFocus():
+            table, source = lines, lines.result if lines.result is self.search.current else None
+        ranges = table.selected_ranges() if table.hasFocus() else []
+        return partial(source.positions, ranges) if source and sum(map(len, ranges)) > 1 else None
+
+    def _say(self, text: str) -> None:
+        self.status.say(text)
+        # The message may offer Undo, whose key a text box would take for its own text.
+        if isinstance(self.focusWidget(), QLineEdit):
+            self.tabs.currentWidget().setFocus()
 
     def focus_search(self) -> None:
         self.search_bar.box.setFocus()
@@ -146,6 +169,7 @@ class Window(QMainWindow):
         self.grid.focus_filter()
 
     def _show_grid(self) -> None:
+        self.grid_switch.setChecked(True)
         if self.grid.isHidden():
             self.show_tab(0)
 
@@ -202,10 +226,9 @@ class Window(QMainWindow):
         if not self.tasks.closed:
             self._remember()
             self.tasks.close()
-            self._last_run.end()
             self.settings.save(self.settings.text())
             for opened in self.session.corpora:
-                opened.corpus.close()
+                self.tasks.engine.call(Kind.WRITE, opened.file.close)
         event.accept()
 
     def _lay_out(self) -> None:
@@ -245,25 +268,19 @@ class Window(QMainWindow):
             local.triggered.connect(commands[name].trigger)
             commands[name].enabledChanged.connect(local.setEnabled)
             self.tree.view.addAction(local)
-        self.grid.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        names = ("copy", "find word", "profile", "correct", "split token", "merge tokens")
+        more = ("split sentence", "merge sentences", "note", "reviewed", "leave out", "grid")
         for view in (self.reading.view, self.grid.table):
-            names: tuple[str, ...] = (
-                "copy",
-                "find word",
-                "profile",
-                "correct",
-                "split token",
-                "merge tokens",
-            )
-            names += ("split sentence", "merge sentences", "note", "reviewed", "leave out")
-            view.addActions([commands[name] for name in names])
+            view.addActions([commands[name] for name in (*names, *more)])
 
     def _show_welcome(self) -> None:
         """Not while a corpus is on its way, or the welcome would flash by at every start."""
-        unoccupied = self.session.current is None and not self.tasks.running
-        if unoccupied or self.session.current:
-            self._pages.setCurrentIndex(int(unoccupied))
-            self.search_bar.setEnabled(not unoccupied)
+        tasks, has_corpus = self.tasks.running, self.session.current is not None
+        if has_corpus or any(task.is_command for task in tasks):
+            self._pages.setCurrentIndex(0)
+        elif not tasks:
+            self._pages.setCurrentIndex(1)
+        self.search_bar.setEnabled(not self._pages.currentIndex())
 
     def _show_corpus(self) -> None:
         opened = self.session.current

@@ -1,16 +1,18 @@
 """The rows that the scope, the filters and the sort order give."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from postil.errors import Cancelled, PostilError
-from postil.progress import Progress
-from postil.query.rows import Sorting, TokenRows, select_rows
-from postil.storage.snapshot import Snapshot
+from postil.query.rows import Sorting
+from postil_gui.engine.messages import EngineStopped
+from postil_gui.state.in_engine import Rows
 from postil_gui.state.session import Session
 
 
 class RowState(QObject):
-    """`rows` are positions in `snapshot`, which lags the session's while new ones are found."""
+    """`rows` lag behind the session's revision while new ones are found."""
 
     changed = Signal()
     # A filter that cannot be used. The rows stay as they were.
@@ -20,54 +22,45 @@ class RowState(QObject):
         super().__init__(session)
         self._session = session
         self.sorting: Sorting | None = None
-        self.rows: TokenRows | None = None
-        self.snapshot: Snapshot | None = None
+        self.rows: Rows | None = None
         self._applied: Sorting | None = None
         self._corpus: object = None
         # One change of place can come as three signals, and needs one look.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._select)
-        for signal in (session.snapshot_changed, session.scope_changed, session.filters_changed):
-            signal.connect(self._soon.start)
+        session.changed.connect(lambda change: self._soon.start() if change.tokens else None)
+        session.scope_changed.connect(self._soon.start)
+        session.filters_changed.connect(self._soon.start)
 
     @property
-    def current(self) -> TokenRows | None:
-        return self.rows if self.snapshot is self._session.snapshot else None
+    def current(self) -> Rows | None:
+        return self.rows if self.rows and self.rows.revision is self._session.revision else None
 
     def sort(self, sorting: Sorting | None) -> None:
         self.sorting = sorting
         self._soon.start()
 
     def _select(self) -> None:
-        snapshot, place = self._session.snapshot, self._session.place
-        if snapshot is None:
-            self._session.tasks.drop(self)
-            self._show(None, None)
+        session = self._session
+        if session.revision is None:
+            session.tasks.drop(self)
+            self._show(None)
             return
-        if self._corpus is not self._session.current:
-            self._corpus, self.sorting = self._session.current, None
-        sorting = self.sorting
+        if self._corpus is not session.current:
+            self._corpus, self.sorting = session.current, None
+        work = partial(Rows, session.revision, session.place, self.sorting, session.selection[0])
+        label = "Sorting" if self.sorting else "Filtering" if session.place.filters else ""
+        session.tasks.read(self, work, self._show, self._fail, label)
 
-        def work(progress: Progress) -> TokenRows:
-            scope = place.scope.spans(snapshot)
-            return select_rows(snapshot, scope, place.filters, sorting, progress)
-
-        if not (place.filters or sorting or place.scope.sentences):
-            # Whole documents need nothing from the file.
-            self._session.tasks.drop(self)
-            self._show(snapshot, work(Progress()))
-            return
-        label = "Sorting" if sorting else "Filtering"
-        self._session.tasks.read(self, work, lambda r: self._show(snapshot, r), self._fail, label)
-
-    def _show(self, snapshot: Snapshot | None, rows: TokenRows | None) -> None:
-        self.snapshot, self.rows, self._applied = snapshot, rows, self.sorting
+    def _show(self, rows: Rows | None) -> None:
+        self.rows, self._applied = rows, self.sorting
         self.changed.emit()
 
     def _fail(self, error: PostilError) -> None:
-        if self.current is None:
-            self._show(None, None)
-        if isinstance(error, Cancelled):
+        if isinstance(error, Cancelled | EngineStopped):
             self.sorting = self._applied
+        if self.current is None:
+            self._show(None)
+        if isinstance(error, Cancelled):
             error = PostilError("Cancelled. The rows are as they were before.")
         self.refused.emit(error)

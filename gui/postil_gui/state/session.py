@@ -1,53 +1,49 @@
 """The open corpora, and the one place in them that every pane shows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from postil.corpus import Corpus
 from postil.errors import BusyError, PostilError
-from postil.progress import Progress
+from postil.query.scopes import Excerpt
 from postil.query.syntax.filters import ColumnFilter
-from postil.storage.snapshot import Snapshot
-from postil_gui.state.place import Place, Scope, Selection
-from postil_gui.tasks import Tasks
+from postil_gui.engine.client import Work
+from postil_gui.engine.corpus import Change, HeldCorpus, Revision, Update, Write
+from postil_gui.engine.tasks import SAVING, Done, Failed, Tasks
+from postil_gui.state.in_engine import sentence_outside
+from postil_gui.state.place import Place, Selection, one_sentence, whole_document
 
 _HISTORY = 200
 _WATCH_MS = 1500
+# The channel of the reads that end in a new selection. Commands wait for them.
+SELECTING = "selecting"
 
 
 @dataclass(eq=False)
 class OpenCorpus:
-    corpus: Corpus
-    snapshot: Snapshot
-    read_only: bool
+    file: HeldCorpus
+    revision: Revision
     place: Place
     # What was last said to be wrong with the file, so that it is not said again and again.
     fault: str = ""
+    # False from the death of the engine until a new one has opened the file.
+    is_held: bool = True
 
     @property
     def name(self) -> str:
-        return self.corpus.path.stem
-
-    def close(self) -> None:
-        """Freeing gigabytes in one go would hold Python's lock, so the arrays go one by one."""
-        self.corpus.close()
-        for column in self.snapshot.columns.values():
-            column.derived.clear()
+        return self.file.path.stem
 
 
 class Session(QObject):
     """Panes change the place through this, and redraw from its signals."""
 
     corpora_changed = Signal()
-    # Another corpus has become the current one, or the current one has changed.
-    snapshot_changed = Signal()
+    # The current corpus has changed, or another has become the current one. Carries a `Change`.
+    changed = Signal(object)
     scope_changed = Signal()
     filters_changed = Signal()
-    exclusion_changed = Signal()
-    subcorpora_changed = Signal()
     # Carries the pane that made the selection, which need not move to show it.
     selection_changed = Signal(object)
 
@@ -56,10 +52,11 @@ class Session(QObject):
         self.tasks = tasks
         self.corpora: list[OpenCorpus] = []
         self.current: OpenCorpus | None = None
+        self.author = ""
+        self.include_excluded = False
         self._back: list[tuple[OpenCorpus, Place]] = []
         self._forward: list[tuple[OpenCorpus, Place]] = []
         self._last_step: object = None
-        self.include_excluded = False
         tasks.stale.connect(self.refresh)
         # Another program may change a corpus while it is open here.
         watch = QTimer(self, interval=_WATCH_MS)
@@ -67,20 +64,26 @@ class Session(QObject):
         watch.start()
 
     @property
-    def snapshot(self) -> Snapshot | None:
-        return self.current.snapshot if self.current else None
+    def revision(self) -> Revision | None:
+        return self.current.revision if self.current else None
 
     @property
     def place(self) -> Place:
         return self.current.place if self.current else Place()
 
     @property
-    def selection(self) -> tuple[int, int] | None:
+    def selection(self) -> tuple[int, int]:
         """The selected positions. If none are, an empty range at the place to show."""
-        snapshot, selection = self.snapshot, self.place.selection
-        if not snapshot:
-            return None
-        return (selection and selection.span(snapshot)) or (0, 0)
+        revision, selection = self.revision, self.place.selection
+        return (selection.span(revision.documents) if revision and selection else None) or (0, 0)
+
+    def chosen_documents(self) -> list[str]:
+        """The names of the documents that the tree has selected, or else of the one being read."""
+        if not self.revision:
+            return []
+        documents = self.revision.documents
+        indexes = np.flatnonzero(np.isin(documents.ids, self.place.scope.documents)).tolist()
+        return [documents.names[index] for index in indexes or [documents.of(self.selection[0])]]
 
     @property
     def can_go_back(self) -> bool:
@@ -90,11 +93,13 @@ class Session(QObject):
     def can_go_forward(self) -> bool:
         return bool(self._forward)
 
-    def add(self, opened: OpenCorpus, show: bool = True) -> None:
-        self.corpora.append(opened)
+    def add(self, file: HeldCorpus, update: Update, place: Place) -> OpenCorpus:
+        assert update.documents is not None
+        update.revision.documents = update.documents
+        self.corpora.append(opened := OpenCorpus(file, update.revision, place))
+        self.go(place, corpus=opened)
         self.corpora_changed.emit()
-        if show or self.current is None:
-            self.go(opened.place, corpus=opened)
+        return opened
 
     def close(self, opened: OpenCorpus) -> None:
         self.corpora.remove(opened)
@@ -104,7 +109,8 @@ class Session(QObject):
         if opened is self.current:
             following = self.corpora[-1] if self.corpora else None
             self._show(following, following.place if following else Place(), None)
-        self.tasks.retire(opened.close)
+        if opened.is_held:
+            self.tasks.write(opened.file.close)
 
     def go(
         self,
@@ -114,6 +120,7 @@ class Session(QObject):
         step: object = None,
     ) -> None:
         """Moves that follow each other with the same `step`, such as typing, are one for Back."""
+        self.tasks.drop(SELECTING)
         if self.current and (corpus or self.current, place) != (self.current, self.place):
             if step is None or step != self._last_step:
                 self._back = [*self._back[-_HISTORY:], (self.current, self.place)]
@@ -129,23 +136,34 @@ class Session(QObject):
 
     def select(self, start: int, end: int, origin: object = None, step: object = None) -> None:
         """Select tokens. If they lie outside the tree's selection, that moves to take them in."""
-        snapshot = self.snapshot
-        if not snapshot:
+        if not self.revision:
             return
-        place = replace(self.place, selection=Selection.at(snapshot, start, end))
-        assert place.selection is not None
-        if place.scope.documents and place.selection.document not in place.scope.documents:
-            place = replace(place, scope=Scope.of_document(snapshot, snapshot.documents.of(start)))
+        documents = self.revision.documents
+        place = replace(self.place, selection=(selection := Selection.at(documents, start, end)))
+        if place.scope.documents and selection.document not in place.scope.documents:
+            place = replace(place, scope=whole_document(documents, documents.of(start)))
         self.go(place, origin, step=step)
         if place.scope.sentences:
-            self._follow_with_sentence(snapshot, place.scope, start)
+            self._follow_with_sentence(self.revision, place.scope, start)
+
+    def select_found(
+        self, find: Work[tuple[int, int]], origin: object = None, step: object = None
+    ) -> None:
+        """Select what the engine finds in the present revision."""
+        revision = self.revision
+
+        def select(span: tuple[int, int]) -> None:
+            if self.revision is revision:
+                self.select(*span, origin, step)
+
+        self.tasks.read_quickly(SELECTING, find, select)
 
     def set_include_excluded(self, include: bool) -> None:
         if include != self.include_excluded:
             self.include_excluded = include
-            self.exclusion_changed.emit()
+            self.changed.emit(Change(documents=False, lists=False))
 
-    def set_scope(self, scope: Scope) -> None:
+    def set_scope(self, scope: Excerpt) -> None:
         self.go(replace(self.place, scope=scope))
 
     def set_filters(self, filters: tuple[ColumnFilter, ...], step: object = None) -> None:
@@ -153,70 +171,66 @@ class Session(QObject):
 
     def write[T](
         self,
-        work: Callable[[Corpus, Progress], T],
-        done: Callable[[T], object] | None = None,
-        label: str = "Saving",
+        work: Write[T],
+        done: Done[T] = None,
+        label: str = SAVING,
         corpus: OpenCorpus | None = None,
-        failed: Callable[[PostilError], object] | None = None,
+        failed: Failed = None,
     ) -> None:
-        """Change a corpus. The panes show the change before `done` is called."""
+        """Change a corpus. The panes hear of the change before `done` is called."""
         opened = corpus or self.current
         if opened is None:
             return
 
-        def run(progress: Progress) -> tuple[T, Snapshot]:
-            return work(opened.corpus, progress), opened.corpus.file.snapshot()
-
-        def finish(outcome: tuple[T, Snapshot]) -> None:
-            self._adopt(opened, outcome[1])
+        def finish(outcome: tuple[T, Update | None]) -> None:
+            result, update = outcome
+            if update:
+                self.adopt(opened, update)
+            elif opened is self.current:
+                self.changed.emit(Change(tokens=False, documents=False))
             if done:
-                done(outcome[0])
+                done(result)
 
-        self.tasks.write(run, finish, failed, label)
+        self.tasks.write(partial(opened.file.write, work, self.author), finish, failed, label)
 
     def refresh(self, quietly: bool = False) -> None:
-        def check(opened: OpenCorpus) -> None:
-            self.tasks.read(
-                ("refresh", opened),
-                lambda _: opened.corpus.file.snapshot(),
-                lambda snapshot: self._adopt(opened, snapshot),
-                lambda error: tell(opened, error),
-            )
+        """Take in what other programs have changed."""
 
         def tell(opened: OpenCorpus, error: PostilError) -> None:
             is_news = opened.fault != str(error) and not isinstance(error, BusyError)
             opened.fault = str(error)
             if opened in self.corpora and (is_news or not quietly):
-                self.tasks.failed.emit(error)
+                self.tasks.report(error)
 
         for opened in self.corpora:
-            check(opened)
+            if opened.is_held:
+                self.tasks.write(
+                    opened.file.update, partial(self.adopt, opened), partial(tell, opened)
+                )
 
-    def _adopt(self, opened: OpenCorpus, snapshot: Snapshot) -> None:
-        shown = opened.snapshot
-        is_news = snapshot.revision != shown.revision and snapshot.taken > shown.taken
-        if not is_news or opened not in self.corpora:
+    def adopt(self, opened: OpenCorpus, update: Update | None) -> None:
+        if update is None or opened not in self.corpora:
             return
-        opened.snapshot = snapshot
-        moves = opened.corpus.file.moves.between(shown.revision, snapshot.revision)
-        if moves and (selection := opened.place.selection):
-            opened.place = replace(opened.place, selection=selection.moved(shown, snapshot, moves))
-        opened.place = _still_there(opened.place, snapshot)
-        self.corpora_changed.emit()
-        if opened is self.current:
-            self._announce(True, True, True, self)
+        old, before = opened.revision.documents, opened.place
+        opened.revision = update.revision
+        new = update.revision.documents = old if update.documents is None else update.documents
+        if update.moves and before.selection:
+            opened.place = replace(before, selection=before.selection.moved(old, new, update.moves))
+        opened.place = opened.place.among(new)
+        if opened is not self.current:
+            self.corpora_changed.emit()
+            return
+        self.changed.emit(Change(documents=new is not old, lists=new is not old))
+        if opened.place.scope != before.scope:
+            self.scope_changed.emit()
 
-    def _follow_with_sentence(self, snapshot: Snapshot, scope: Scope, position: int) -> None:
-        def find(_: Progress) -> Scope:
-            if scope.spans(snapshot).holds(np.array([position]))[0]:
-                return scope
-            return Scope.of_sentence(snapshot, snapshot.sentence_of(position))
-
-        def follow(found: Scope) -> None:
-            if self.snapshot is snapshot and self.place.scope == scope != found:
+    def _follow_with_sentence(self, revision: Revision, scope: Excerpt, position: int) -> None:
+        def follow(sentence: tuple[int, int] | None) -> None:
+            if sentence and self.revision is revision and self.place.scope == scope:
+                found = one_sentence(revision.documents, *sentence)
                 self._show(self.current, replace(self.place, scope=found), self)
 
-        self.tasks.read("follow", find, follow)
+        self.tasks.read("follow", partial(sentence_outside, revision, scope, position), follow)
 
     def _travel(
         self, source: list[tuple[OpenCorpus, Place]], sink: list[tuple[OpenCorpus, Place]]
@@ -225,7 +239,7 @@ class Session(QObject):
             sink.append((self.current, self.place))
             opened, place = source.pop()
             self._last_step = None
-            self._show(opened, _still_there(place, opened.snapshot), None)
+            self._show(opened, place.among(opened.revision.documents), None)
 
     def _show(self, opened: OpenCorpus | None, place: Place, origin: object) -> None:
         switched, before = opened is not self.current, self.place
@@ -233,28 +247,11 @@ class Session(QObject):
         if opened:
             opened.place = place
         scope, filters = place.scope != before.scope, place.filters != before.filters
-        moved = place.selection != before.selection or not (scope or filters)
-        self._announce(switched, switched or scope, switched or filters, origin, switched or moved)
-
-    def _announce(
-        self, snapshot: bool, scope: bool, filters: bool, origin: object, selection: bool = True
-    ) -> None:
-        if snapshot:
-            self.snapshot_changed.emit()
-        if scope:
+        if switched:
+            self.changed.emit(Change())
+        if switched or scope:
             self.scope_changed.emit()
-        if filters:
+        if switched or filters:
             self.filters_changed.emit()
-        if selection:
+        if switched or place.selection != before.selection or not (scope or filters):
             self.selection_changed.emit(origin)
-
-
-def _still_there(place: Place, snapshot: Snapshot) -> Place:
-    """Without a scope whose documents have gone, and with a renamed document's new name."""
-    scope, ids = place.scope, snapshot.documents.ids
-    wanted = [*scope.documents, *(id for id, _ in scope.sentences)]
-    if not np.isin(wanted, ids).all():
-        return replace(place, scope=Scope())
-    if len(wanted) == 1 and scope.documents:
-        return replace(place, scope=Scope.of_document(snapshot, int(ids.searchsorted(wanted[0]))))
-    return place

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from postil.wording import shortened
 from postil_gui.theme import Colours, colour
-from postil_gui.widgets.basics import visible
+from postil_gui.widgets.in_engine import visible
 from postil_gui.widgets.table_parts import RIGHT
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip

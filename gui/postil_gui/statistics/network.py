@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from postil.wording import shortened
 from postil_gui.theme import Colours, colour
-from postil_gui.widgets.basics import visible
+from postil_gui.widgets.in_engine import visible
 
 FIRST_NEIGHBOURS, _FURTHER_NEIGHBOURS = 8, 5
 

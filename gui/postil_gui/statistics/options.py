@@ -1,5 +1,7 @@
 """The choices that every analysis shares: where, what to count, and what to leave out."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
@@ -11,13 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from postil.analysis.counted_tokens import Options, stop_list
-from postil.progress import Progress
-from postil.query.completion import common_values
-from postil.query.engine.catalogue import Catalogue
+from postil.analysis.token_filter import TokenFilter
+from postil_gui.search.in_engine import list_tags
 from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
+from postil_gui.statistics.in_engine import set_stop_words, stop_words
 from postil_gui.widgets.basics import button, named
 from postil_gui.widgets.dialogs import show
 
@@ -50,7 +51,7 @@ class OptionsBar(QWidget):
         layout.addStretch(1)
         for signal in (self.scope.changed, self.attribute.activated, self.tag.activated):
             signal.connect(self.changed)
-        session.snapshot_changed.connect(self._list)
+        session.changed.connect(self._list)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list()
@@ -60,12 +61,12 @@ class OptionsBar(QWidget):
         for box in (self.attribute, self.tag, *self.findChildren(QCheckBox)):
             box.setEnabled(choosing)
 
-    def options(self) -> Options:
+    def tokens(self) -> TokenFilter:
         if not self.attribute.isEnabled():
-            return Options()
-        snapshot, attribute = self._session.snapshot, self.attribute.currentText()
-        return Options(
-            attribute if snapshot is not None and attribute in snapshot.attributes else "word",
+            return TokenFilter()
+        revision, attribute = self._session.revision, self.attribute.currentText()
+        return TokenFilter(
+            attribute if revision is not None and attribute in revision.attributes else "word",
             (self.tag.currentData(),) if self.tag.currentData() else (),
             self.ignore_case.isChecked() and attribute in ("word", "lemma"),
             not self.no_punctuation.isChecked(),
@@ -73,26 +74,21 @@ class OptionsBar(QWidget):
         )
 
     def description(self) -> str:
-        options = self.options()
+        tokens = self.tokens()
         parts = [f"In {self.scope.description()}"]
         if self.attribute.isEnabled():
-            parts += [f"by {options.attribute}", *(f"only {tag}" for tag in options.tags)]
-            parts += ["ignoring case"] * options.ignore_case
+            parts += [f"by {tokens.attribute}", *(f"only {tag}" for tag in tokens.tags)]
+            parts += ["ignoring case"] * tokens.ignore_case
         return ", ".join(parts)
 
     def _list(self) -> None:
-        if (snapshot := self._session.snapshot) is None or not self.isVisible():
+        if (revision := self._session.revision) is None or not self.isVisible():
             return
-
-        def work(_: Progress) -> list[str]:
-            return sorted(
-                tag for tag, _ in common_values(Catalogue.of(snapshot).field("pos"), "", 300)
-            )
 
         def fill(tags: list[str]) -> None:
             attribute, tag = self.attribute.currentText(), self.tag.currentData()
             self.attribute.clear()
-            self.attribute.addItems(snapshot.attributes)
+            self.attribute.addItems(revision.attributes)
             self.attribute.setCurrentText(attribute)
             self.tag.clear()
             for each in ["", *tags]:
@@ -101,16 +97,14 @@ class OptionsBar(QWidget):
             if tag and tag not in tags:
                 self.changed.emit()
 
-        self._session.tasks.read(self, work, fill)
+        self._session.tasks.read(self, partial(list_tags, revision), fill)
 
     def _edit_stop_words(self) -> None:
-        if (snapshot := self._session.snapshot) is None:
+        if (revision := self._session.revision) is None:
             return
 
         def keep(text: str) -> None:
-            self._session.write(
-                lambda corpus, _: corpus.set_stop_words(text.split()), lambda _: self.changed.emit()
-            )
+            self._session.write(partial(set_stop_words, text.split()))
 
         def ask(words: list[str]) -> None:
             dialog = QInputDialog(self)
@@ -124,4 +118,4 @@ class OptionsBar(QWidget):
             for box in dialog.findChildren(QPlainTextEdit):
                 box.moveCursor(QTextCursor.MoveOperation.Start)
 
-        self._session.tasks.read("stop words", lambda _: stop_list(snapshot), ask)
+        self._session.tasks.read("stop words", partial(stop_words, revision), ask)

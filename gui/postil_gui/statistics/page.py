@@ -1,24 +1,15 @@
-"""What every page of statistics has, and what counting on one gives."""
+"""What every page of statistics has."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
-from postil.analysis.counted_tokens import Analysis, Counted, Options
-from postil.errors import PostilError
-from postil.hits import Hits
-from postil.progress import Progress
-from postil.storage.snapshot import Snapshot
-from postil.wording import counted as in_words
+from postil.analysis.token_filter import TokenFilter
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
+from postil_gui.statistics.in_engine import Statistic
 from postil_gui.widgets.basics import named, row
-
-# Given what to count, it gives the analysis and a line about it. It runs off the UI thread.
-Work = Callable[[Counted], tuple[Analysis, str]]
 
 
 class Page(QObject):
@@ -38,22 +29,22 @@ class Page(QObject):
 
     @cached_property
     def controls(self) -> QWidget:
-        """Made when the page is first turned to, which must be before `work` is called."""
+        """Made when the page is first turned to, which must be before `statistic` is called."""
         return row(*self.make_controls(), None, margins=(0, 0, 0, 0))
 
     def make_controls(self) -> list[QWidget]:
         return []
 
-    def left_out(self, options: Options) -> list[str]:
+    def left_out(self, tokens: TokenFilter) -> list[str]:
         """What the choices keep out of this page's table."""
         chosen = {
-            "punctuation": not options.punctuation,
-            self.stopped: options.stop_words,
-            "other tags": options.tags,
+            "punctuation": not tokens.punctuation,
+            self.stopped: tokens.stop_words,
+            "other tags": tokens.tags,
         }
         return [name for name, is_so in chosen.items() if is_so]
 
-    def work(self) -> Work:
+    def statistic(self, tokens: TokenFilter) -> Statistic:
         raise NotImplementedError
 
     def choice(self, name: str, items: list[str]) -> QComboBox:
@@ -73,34 +64,3 @@ class Page(QObject):
         box.setMinimumWidth(110)
         box.returnPressed.connect(self.changed)
         return box
-
-    def hits(self) -> Callable[[Counted], tuple[Hits, str]]:
-        find, name = self.state.typed_hits(), self.state.typed_label()
-
-        def within(counted: Counted) -> tuple[Hits, str]:
-            if find is None:
-                raise PostilError(
-                    "Search for a word or a query first. This page is about its hits."
-                )
-            found = find(counted.snapshot, counted.progress).inside(counted.scope)
-            return found, f"{in_words(len(found), 'hit')} of {name}"
-
-        return within
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A table with all that its rows need, since the controls may have moved on."""
-
-    page: Page
-    counted: Counted
-    analysis: Analysis
-    about: str
-    # The choices, for a picture that is seen without them.
-    choices: str
-    # The search that the table is about, if any.
-    search: str
-    is_series: bool
-
-
-type Analyse = Callable[[Snapshot, Progress], Outcome]

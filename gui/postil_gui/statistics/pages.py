@@ -1,69 +1,46 @@
 """The analyses on offer: each has its own few controls, and says how it is worked out."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from postil.analysis import collocations, ngrams, overview
-from postil.analysis.counted_tokens import Analysis, Counted, Options
-from postil.analysis.distribution import distribution
-from postil.analysis.frequencies import frequencies
-from postil.analysis.keywords import keywords
-from postil.analysis.profile import LISTED, profile
-from postil.errors import PostilError
-from postil.query.engine.executor import Matches
-from postil.spans import Spans
-from postil.wording import counted as in_words
+from postil.analysis.collocations import MAX_WINDOW, Collocates
+from postil.analysis.distribution import Distribution
+from postil.analysis.frequencies import Frequencies
+from postil.analysis.keywords import Keywords
+from postil.analysis.ngrams import MAX_LENGTH, Ngrams
+from postil.analysis.overview import Overview, Table
+from postil.analysis.profile import Profile
+from postil.analysis.token_filter import TokenFilter
 from postil_gui.search.scope import ScopeChoice
-from postil_gui.statistics.page import Page, Work
+from postil_gui.statistics import in_engine
+from postil_gui.statistics.in_engine import Statistic
+from postil_gui.statistics.page import Page
 from postil_gui.widgets.basics import label
 
-
-def _at_least(count: int) -> str:
-    return f", with a count of {count:,} or more" if count > 1 else ""
+_TABLES: dict[str, Table] = {
+    "Documents": "by_document",
+    "Tags": "tags",
+    "Sentence lengths": "sentence_lengths",
+}
 
 
 class OverviewPage(Page):
     title = "Overview"
 
     def make_controls(self) -> list[QWidget]:
-        self.of = self.choice("What to list", ["Documents", "Tags", "Sentence lengths"])
+        self.of = self.choice("What to list", list(_TABLES))
         return [self.of]
 
-    def work(self) -> Work:
-        of = self.of.currentIndex()
-
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            make = (
-                overview.documents,
-                lambda c: frequencies(c.by("pos")),
-                overview.sentence_lengths,
-            )[of]
-            totals = overview.totals(counted)
-            nouns = {
-                "documents": "document",
-                "sentences": "sentence",
-                "tokens": "token",
-                "types": "type",
-            }
-            return make(counted), ", ".join(
-                in_words(totals[key], noun) for key, noun in nouns.items()
-            )
-
-        return run
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        return partial(in_engine.overview, Overview(tokens, _TABLES[self.of.currentText()]))
 
 
 class WordsPage(Page):
     title = "Frequencies"
 
-    def work(self) -> Work:
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            found = frequencies(counted, dispersion=True)
-            return found, in_words(len(found.table), "type")
-
-        return run
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        return partial(in_engine.listed, Frequencies(tokens, dispersion=True), "type", 1)
 
 
 class NgramsPage(Page):
@@ -71,7 +48,7 @@ class NgramsPage(Page):
     stopped = "sequences of stop words alone"
 
     def make_controls(self) -> list[QWidget]:
-        self.length = self.number("Length", 2, ngrams.MAX_LENGTH, 3)
+        self.length = self.number("Length", 2, MAX_LENGTH, 3)
         self.slot = self.choice(
             "Open slot", ["no open slot", *(f"slot {n} open" for n in range(1, 9))]
         )
@@ -89,26 +66,15 @@ class NgramsPage(Page):
             self.least,
         ]
 
-    def left_out(self, options: Options) -> list[str]:
-        return [] if self.pattern.text().strip() else super().left_out(options)
+    def left_out(self, tokens: TokenFilter) -> list[str]:
+        return [] if self.pattern.text().strip() else super().left_out(tokens)
 
-    def work(self) -> Work:
-        length, least, pattern, around = (
-            self.length.value(),
-            self.least.value(),
-            self.pattern.text(),
-            self.around.text(),
-        )
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        length, least = self.length.value(), self.least.value()
         slot = self.slot.currentIndex() - 1 if 0 < self.slot.currentIndex() <= length else None
-
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            if pattern.strip():
-                found = ngrams.by_pattern(counted, pattern, least, around.strip())
-            else:
-                found = ngrams.ngrams(counted, length, least, around.strip(), slot)
-            return found, in_words(len(found.table), "sequence") + _at_least(least)
-
-        return run
+        around, pattern = self.around.text().strip(), self.pattern.text().strip()
+        request = Ngrams(tokens, length, least, around, slot, pattern)
+        return partial(in_engine.listed, request, "sequence", least)
 
 
 class CollocatesPage(Page):
@@ -117,8 +83,8 @@ class CollocatesPage(Page):
     is_about_hits = True
 
     def make_controls(self) -> list[QWidget]:
-        self.left = self.number("Tokens before", 0, collocations.MAX_WINDOW, 5)
-        self.right = self.number("Tokens after", 0, collocations.MAX_WINDOW, 5)
+        self.left = self.number("Tokens before", 0, MAX_WINDOW, 5)
+        self.right = self.number("Tokens after", 0, MAX_WINDOW, 5)
         self.least = self.number("Least count", 1, 10**6, 3)
         self.look = self.choice("Chart", ["Network", "Bars"])
         return [
@@ -130,20 +96,11 @@ class CollocatesPage(Page):
             self.look,
         ]
 
-    def around(self) -> Callable[[Counted, Matches], Analysis]:
-        left, right, least = self.left.value(), self.right.value(), self.least.value()
-        return lambda counted, matches: collocations.collocates(
-            counted, matches, left, right, least
-        )
+    def request(self, tokens: TokenFilter) -> Collocates:
+        return Collocates(tokens, self.left.value(), self.right.value(), self.least.value())
 
-    def work(self) -> Work:
-        hits, around, least = self.hits(), self.around(), self.least.value()
-
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            found, about = hits(counted)
-            return around(counted, found.matches), f"Near {about}{_at_least(least)}"
-
-        return run
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        return partial(in_engine.collocates, self.request(tokens), self.state.typed_label())
 
 
 class KeywordsPage(Page):
@@ -157,40 +114,11 @@ class KeywordsPage(Page):
         self.against.changed.connect(self.changed)
         return [label("Compared with"), self.against]
 
-    def work(self) -> Work:
-        resolve, other, name = (
-            self.against.resolver(),
-            self.against.other_corpus(),
-            self.against.currentText(),
-        )
-        include, selection = self.session.include_excluded, self.session.selection
-
-        def run(focus: Counted) -> tuple[Analysis, str]:
-            about, snapshot = "", focus.snapshot
-            everything = None if include else without_excluded(snapshot, None)
-            is_all = len(focus.scope) == len(snapshot if everything is None else everything)
-            spans = None if other else resolve(snapshot)
-            if is_all and other is None and spans is None:
-                if len(snapshot.documents) < 2:
-                    raise PostilError(
-                        "Keywords compare two texts. Add a document, or open another corpus."
-                    )
-                # With nothing chosen, the useful question is about the document being read.
-                index = snapshot.documents.of((selection or (0, 0))[0])
-                focus = replace(
-                    focus, within=focus.scope & Spans.of([snapshot.documents.span(index)])
-                )
-                about = f"{snapshot.documents.names[index]}: "
-            if other is None and spans is None:
-                spans = focus.scope.complement(len(snapshot))
-            there = snapshot if other is None else other
-            reference = replace(
-                focus, snapshot=there, within=spans if include else without_excluded(there, spans)
-            )
-            sizes = f"{in_words(len(focus.scope), 'token')} against {len(reference.scope):,}"
-            return keywords(focus, reference, min_count=2), f"{about}{sizes} ({name}){_at_least(2)}"
-
-        return run
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        other = self.against.other_corpus()
+        against = self.against.where() if other is None else other
+        name, position = self.against.currentText(), self.session.selection[0]
+        return partial(in_engine.keywords, Keywords(tokens, min_count=2), against, name, position)
 
 
 class ProfilePage(Page):
@@ -201,29 +129,13 @@ class ProfilePage(Page):
         self.lemma.setMinimumWidth(240)
         return [self.lemma]
 
-    def left_out(self, options: Options) -> list[str]:
-        return super().left_out(Options(tags=options.tags))
+    def left_out(self, tokens: TokenFilter) -> list[str]:
+        return super().left_out(TokenFilter(tags=tokens.tags))
 
-    def work(self) -> Work:
-        typed, (start, end) = self.lemma.text().strip(), self.session.selection or (0, 0)
-        find = self.state.typed_hits()
-
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            at = np.arange(start, min(end, start + 1, len(counted.snapshot)))
-            if not typed and not len(at) and find is not None:
-                at = find(counted.snapshot, counted.progress).matches.starts[:1].astype(np.int64)
-            if not typed and not len(at):
-                raise PostilError("Type a word above, or select one in the text.")
-            lemma = (
-                typed
-                or "".join(counted.snapshot.texts("lemma", at))
-                or "".join(counted.snapshot.texts("word", at))
-            )
-            return profile(
-                counted, lemma
-            ), f"“{lemma[:40]}”: up to {LISTED} of the commonest in each list"
-
-        return run
+    def statistic(self, tokens: TokenFilter) -> Statistic:
+        start, end = self.session.selection
+        at = start if end > start else self.state.typed_hits()
+        return partial(in_engine.profile, Profile(tokens, self.lemma.text().strip()), at)
 
 
 class DistributionPage(Page):
@@ -237,22 +149,14 @@ class DistributionPage(Page):
         self.key.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         return [label("Over"), self.key]
 
-    def work(self) -> Work:
+    def statistic(self, tokens: TokenFilter) -> Statistic:
         if result := self.state.current:
             chosen = self.key.currentText()
             self.key.clear()
             self.key.addItems(result.metadata)
             self.key.setCurrentText(chosen)
-        hits, key = self.hits(), self.key.currentText()
-
-        def run(counted: Counted) -> tuple[Analysis, str]:
-            found, about = hits(counted)
-            if found.population is None:
-                return distribution(counted, found.matches, key), about
-            about += f"; the rates are those of all {len(found.population):,}"
-            return distribution(counted, found.matches, key, found.population.matches), about
-
-        return run
+        request = Distribution(self.key.currentText())
+        return partial(in_engine.distribution, request, self.state.typed_label())
 
 
 PAGES = (

@@ -1,8 +1,7 @@
 """The statistics pane: a table and its chart, in which every row leads to its examples."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -17,37 +16,45 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from postil.analysis.counted_tokens import Counted
+from postil.analysis.token_filter import TokenFilter
 from postil.errors import PostilError
-from postil.hits import Hits
-from postil.progress import Progress
-from postil.storage.snapshot import Snapshot
 from postil_gui.state.search import Request, SearchState
 from postil_gui.state.session import Session
 from postil_gui.statistics.bars import Bars
 from postil_gui.statistics.charts import Chart
 from postil_gui.statistics.columns import TITLES
-from postil_gui.statistics.figures import coverage, figure_of, is_ordered
+from postil_gui.statistics.figures import coverage, plan_figure
+from postil_gui.statistics.in_engine import Count, Outcome
 from postil_gui.statistics.network import Network
 from postil_gui.statistics.options import OptionsBar
-from postil_gui.statistics.page import Analyse, Outcome, Page
+from postil_gui.statistics.page import Page
 from postil_gui.statistics.pages import PAGES, CollocatesPage, DistributionPage, ProfilePage
 from postil_gui.statistics.profile_view import ProfileView
 from postil_gui.widgets.basics import ElidedLabel, button, named, own_viewport, row, stack, switch
 from postil_gui.widgets.deferred import Deferred
-from postil_gui.widgets.frame_table import FrameTable
 from postil_gui.widgets.pictures import save_picture
+from postil_gui.widgets.result_table import ResultTable
 
 _USUAL_BARS, _MOST_BARS = 20, 500
+
+
+class _Shown(NamedTuple):
+    """A table with all that its rows need, since the controls may have moved on."""
+
+    outcome: Outcome
+    page: Page
+    tokens: TokenFilter
+    # The choices, for a picture that is seen without them.
+    choices: str
+    # The search that the table is about, if any.
+    search: str
 
 
 class StatisticsPane(QWidget):
     def __init__(self, session: Session, state: SearchState) -> None:
         super().__init__()
         self._session, self._state = session, state
-        self._outcome: Outcome | None = None
-        # What gave the outcome, to give it again after an edit.
-        self._again: Analyse | None = None
+        self._shown: _Shown | None = None
         self._outdated, self._split_by_user = True, False
         self.pages = [kind(session, state) for kind in PAGES]
         self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
@@ -56,7 +63,7 @@ class StatisticsPane(QWidget):
         self.page_buttons.button(0).setChecked(True)
         self.options = OptionsBar(session, state)
         self.table, self.chart, self.profile = (
-            FrameTable(session.tasks, "Statistics"),
+            ResultTable(session.tasks, "Statistics", "Show the examples", self.export),
             Chart(),
             Deferred(self._make_profile),
         )
@@ -104,8 +111,7 @@ class StatisticsPane(QWidget):
         self._soon.timeout.connect(self._run)
         changes = (
             self.options.changed,
-            session.snapshot_changed,
-            session.exclusion_changed,
+            session.changed,
             self.page_buttons.idClicked,
         )
         for signal in (*changes, *(page.changed for page in self.pages)):
@@ -137,14 +143,14 @@ class StatisticsPane(QWidget):
         self._soon.start()
 
     def export(self) -> None:
-        if outcome := self._outcome:
-            self.table.export(outcome.counted.snapshot, outcome.page.title.lower())
+        if self._shown:
+            self.table.export(self._shown.page.title.lower())
 
     def save_chart(self) -> None:
-        if outcome := self._outcome:
-            title, snapshot = outcome.page.title, outcome.counted.snapshot
-            size, paint = self.chart.picture(title, f"{outcome.choices}.  {outcome.about}")
-            save_picture(self, self._session.tasks, snapshot, title.lower(), size, paint)
+        if shown := self._shown:
+            title, revision = shown.page.title, shown.outcome.frame.revision
+            size, paint = self.chart.picture(title, f"{shown.choices}.  {shown.outcome.about}")
+            save_picture(self, self._session.tasks, revision, title.lower(), size, paint)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
@@ -155,71 +161,49 @@ class StatisticsPane(QWidget):
         return view
 
     def _run(self) -> None:
-        snapshot = self._session.snapshot
-        if snapshot is None or not (self._outdated and self.isVisible()):
+        session, page, state = self._session, self.page, self._state
+        if session.revision is None or not (self._outdated and self.isVisible()):
             return
         self._outdated = False
         if self._controls.indexOf(self.page.controls) < 0:
             self._controls.addWidget(self.page.controls)
         self._controls.setCurrentWidget(self.page.controls)
         self.options.set_choosing(self.page.chooses_tokens)
-        work, options, scope = (
-            self.page.work(),
-            self.options.options(),
-            self.options.scope.resolver(),
+        tokens, choices = self.options.tokens(), self.options.description()
+        hits = state.typed_hits() if page.is_about_hits else None
+        count = Count(
+            page.statistic(tokens), self.options.scope.where(), page.left_out(tokens), hits
         )
-        include, left_out = self._session.include_excluded, self.page.left_out(options)
-        searched = self._state.typed_hits() if self.page.is_about_hits else None
-        page, choices = self.page, self.options.description()
-        search = self._state.typed[0].label if self._state.typed else ""
+        search = state.typed[0].label if state.typed else ""
 
-        def analyse(snapshot: Snapshot, progress: Progress) -> Outcome:
-            chosen = scope(snapshot)
-            counted = Counted(
-                snapshot,
-                chosen if include else without_excluded(snapshot, chosen),
-                options,
-                progress,
-            )
-            gone = len(snapshot if chosen is None else chosen) - len(counted.scope)
-            names = left_out + [f"{gone:,} excluded tokens"] * bool(gone)
-            if searched and (part := searched(snapshot, progress).scope) is not None:
-                # Text in which no hit was looked for would count as text that has none.
-                part &= counted.scope
-                names += ["what was not searched"] * (len(part) < len(counted.scope))
-                counted = replace(counted, within=part)
-            analysis, about = work(counted)
-            about += f".  Left out: {', '.join(names)}." if names else ""
-            is_series = isinstance(page, DistributionPage) and is_ordered(analysis.table[:, 0])
-            return Outcome(page, counted, analysis, about, choices, search, is_series)
+        def show(outcome: Outcome) -> None:
+            self._show(_Shown(outcome, page, tokens, choices, search))
 
         def fail(error: PostilError) -> None:
             self.table.empty_text = str(error)
-            self._show(None, None)
+            self._show(None)
 
         self.table.empty_text = "Nothing is left to count with these choices."
-        self._session.tasks.read(
-            self, lambda p: analyse(snapshot, p), partial(self._show, analyse), fail, "Counting"
-        )
+        work = partial(Outcome, session.revision, session.include_excluded, count)
+        session.tasks.read(self, work, show, fail, "Counting")
 
-    def _show(self, again: Analyse | None, outcome: Outcome | None) -> None:
-        self._again, self._outcome = again, outcome
-        table = outcome.analysis.table if outcome else None
-        is_profile = outcome is not None and isinstance(outcome.page, ProfilePage)
-        shown, had_focus = self.profile if is_profile else self.table, self.hasFocus()
+    def _show(self, shown: _Shown | None) -> None:
+        self._shown, frame = shown, shown.outcome.frame if shown else None
+        is_profile = shown is not None and isinstance(shown.page, ProfilePage)
+        view, had_focus = self.profile if is_profile else self.table, self.hasFocus()
         self._split.setVisible(not is_profile)
         self.profile.setVisible(is_profile)
-        self.setFocusProxy(shown)
+        self.setFocusProxy(view)
         if had_focus:
-            shown.setFocus()
-        self._chart_area.setVisible(table is not None and len(table) > 0)
+            view.setFocus()
+        self._chart_area.setVisible(frame is not None and frame.total > 0)
         self.chart_button.setEnabled(not (self._chart_area.isHidden() or is_profile))
-        self._export.setEnabled(table is not None)
+        self._export.setEnabled(frame is not None)
         self.row_filter.setEnabled(not is_profile)
-        self.summary.setText(outcome.about if outcome else "")
-        if table is not None and is_profile:
-            self.profile.content.show_profile(table)
-        self.table.show_frame(table, TITLES)
+        self.summary.setText(shown.outcome.about if shown else "")
+        if shown and is_profile:
+            self.profile.content.show_profile(shown.outcome.sections)
+        self.table.show_frame(frame, TITLES)
         if not self._split_by_user:
             self._fit_table()
 
@@ -230,57 +214,45 @@ class StatisticsPane(QWidget):
         self._split.setSizes([round(wanted), round(room - wanted)])
 
     def _draw(self) -> None:
-        table, outcome = self.table.shown, self._outcome
-        if table is None or outcome is None or isinstance(outcome.page, ProfilePage):
+        frame, shown, tasks = self.table.shown, self._shown, self._session.tasks
+        if frame is None or shown is None or isinstance(shown.page, ProfilePage):
+            tasks.drop(self.chart)
             self.chart.show_figure(None)
             self.bars.hide()
             return
-        page, order = outcome.page, self.table.header.sorted
-        by_number = order and order[0] != table.columns[0] and table[order[0]].dtype.is_numeric()
+        page, order = shown.page, self.table.header.sorted
+        by_number = order and order[0] != next(iter(frame.columns)) and frame.columns[order[0]]
         is_network = isinstance(page, CollocatesPage) and page.look.currentIndex() == 0
-        figure, drawn = figure_of(
-            table,
+        is_series = isinstance(page, DistributionPage) and shown.outcome.is_series and not by_number
+        names, count, make = plan_figure(
+            frame,
             order[0] if order and by_number else page.measure,
             self.bars.value(),
-            outcome.is_series and not by_number,
-            outcome.search.lower() if is_network else None,
+            is_series,
+            shown.search.lower() if is_network else None,
         )
-        self.chart.show_figure(figure, coverage(drawn, len(table), self.row_filter.text()))
-        can_be_cut = isinstance(figure, Bars) and not (outcome.is_series and not by_number)
-        self.bars.setVisible(can_be_cut and len(table) > min(drawn, _USUAL_BARS))
+
+        def draw(columns: list[list[Any]]) -> None:
+            figure, drawn = make(*columns), len(columns[0])
+            self.chart.show_figure(figure, coverage(drawn, frame.total, self.row_filter.text()))
+            can_be_cut = isinstance(figure, Bars) and not is_series
+            self.bars.setVisible(can_be_cut and frame.total > min(drawn, _USUAL_BARS))
+
+        tasks.read_quickly(self.chart, partial(frame.head, names, count), draw)
 
     def _expand(self, word: str) -> None:
-        if self._outcome is None or not isinstance(self._outcome.page, CollocatesPage):
-            return
-        before, around = self._outcome.counted, self._outcome.page.around()
-
-        def work(progress: Progress) -> list[Any]:
-            counted = replace(before, progress=progress)
-            return (
-                around(counted, counted.uses(word))
-                .table.head(10)
-                .select(counted.name, "log_dice")
-                .rows()
-            )
-
         def add(found: list[Any]) -> None:
             if isinstance(network := self.chart.figure, Network) and word in network.places:
                 network.add(word, found)
                 self.chart.update()
 
-        self._session.tasks.read("expand", work, add, label="Counting")
+        if (shown := self._shown) and isinstance(shown.page, CollocatesPage):
+            work = partial(shown.outcome.neighbours, shown.page.request(shown.tokens), word)
+            self._session.tasks.read("expand", work, add, label="Counting")
 
     def _open(self, cells: dict[str, Any]) -> None:
-        outcome, again = self._outcome, self._again
-        if outcome is None or again is None:
-            return
-        include = self._session.include_excluded
-
-        def find(snapshot: Snapshot, progress: Progress) -> Hits:
-            is_fresh = outcome.counted.snapshot is snapshot
-            now = outcome if is_fresh else again(snapshot, progress)
-            return Hits(snapshot, now.analysis.examples(cells), now.counted.within, include)
-
-        section = cells.get("section", outcome.page.title.lower())
-        what = cells.get("value", next(iter(cells.values())))
-        self._state.search(Request(f"{section}: {what}", find, is_link=True))
+        if shown := self._shown:
+            section = cells.get("section", shown.page.title.lower())
+            what = cells.get("value", next(iter(cells.values())))
+            find = partial(shown.outcome.examples, cells)
+            self._state.search(Request(f"{section}: {what}", find, is_link=True))

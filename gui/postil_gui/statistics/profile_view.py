@@ -1,14 +1,15 @@
 """A word's profile as one page of short lists, in which each count is a link."""
 
 import html
+from itertools import groupby, islice
+from typing import Any
 
-import polars as pl
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtWidgets import QTextBrowser
 
 from postil.wording import shortened
 from postil_gui.theme import colours
-from postil_gui.widgets.basics import visible
+from postil_gui.widgets.in_engine import visible
 
 _ACROSS = 4
 _LINES = 8
@@ -21,19 +22,19 @@ class ProfileView(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Word profile")
         self.setFrameShape(QTextBrowser.Shape.NoFrame)
-        self._rows: list[dict[str, object]] = []
+        self._rows: list[dict[str, Any]] = []
         self.anchorClicked.connect(self._open)
         # Qt rounds its columns up to a pixel more than there is room for.
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_profile(self, table: pl.DataFrame) -> None:
-        theme, self._rows = colours(self), table.to_dicts()
+    def show_profile(self, rows: list[dict[str, Any]]) -> None:
+        theme, self._rows = colours(self), rows
         lists = []
-        for (title,), rows in table.with_row_index().group_by("section", maintain_order=True):
+        for title, section in groupby(enumerate(rows), lambda each: each[1]["section"]):
             lines = "".join(
-                f"<tr><td>{html.escape(shortened(visible(value), 22))}</td><td align=right>"
-                f"<a href='#{at}' style='color:{theme.accent}'>{count:,}</a></td></tr>"
-                for at, _, value, count in rows.head(_LINES).rows()
+                f"<tr><td>{html.escape(shortened(visible(row['value']), 22))}</td><td align=right>"
+                f"<a href='#{at}' style='color:{theme.accent}'>{row['count']:,}</a></td></tr>"
+                for at, row in islice(section, _LINES)
             )
             heading = f"<b style='color:{theme.muted}'>{str(title).capitalize()}</b>"
             lists.append(

@@ -7,41 +7,15 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QRect, QSiz
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QTreeView
 
-from postil.editing.states import REVIEWED
-from postil.storage.snapshot import Snapshot
-from postil.text.prose import read_prose
 from postil.wording import counted, sizes
-from postil_gui.pages import Pages
-from postil_gui.tasks import Tasks
+from postil_gui.engine.pages import Pages
+from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import colour, colours, icon, scaled
+from postil_gui.tree.in_engine import PAGE, Preview, previews
 from postil_gui.tree.outline import Kind, Node, Outline
 from postil_gui.widgets.basics import tooltip
 from postil_gui.widgets.paged_model import ROOT, Index
 from postil_gui.widgets.table_parts import LEFT, RIGHT
-
-_PAGE = 16
-_PREVIEW_TOKENS = 14
-
-# A sentence's number, first words and length, and whether it has been reviewed.
-Preview = tuple[int, str, int, bool]
-
-
-def _previews(key: tuple[Snapshot, int]) -> list[Preview]:
-    snapshot, page = key
-    indexes = np.arange(page * _PAGE, min((page + 1) * _PAGE, snapshot.sentence_count))
-    starts, ends = (bounds.tolist() for bounds in snapshot.sentence_spans(indexes))
-    sids = snapshot.sids.take(indexes).tolist()
-    # One read serves the page, unless its sentences are long.
-    together = read_prose(snapshot, starts[0], min(ends[-1], starts[0] + 2000)).pieces()
-    marks = snapshot.texts(REVIEWED, np.array(starts))
-    previews = []
-    for sid, start, end, mark in zip(sids, starts, ends, marks, strict=True):
-        cut = min(end, start + _PREVIEW_TOKENS)
-        pieces = together[start - starts[0] : cut - starts[0]]
-        if len(pieces) < cut - start:
-            pieces = read_prose(snapshot, start, cut).pieces()
-        previews.append((sid, "".join(pieces).rstrip(" "), end - start, bool(mark)))
-    return previews
 
 
 class OutlineModel(QAbstractItemModel):
@@ -52,27 +26,23 @@ class OutlineModel(QAbstractItemModel):
 
     def show_outlines(self, outlines: list[Outline]) -> None:
         self.beginResetModel()
-        self.pages.reset(_previews)
+        self.pages.reset(previews)
         earlier = self.roots
         self.roots = [
-            Node(Kind.CORPUS, each, each.documents, each.opened.name, row=row, groups=each.groups)
+            Node(
+                Kind.CORPUS,
+                each,
+                each.listing.documents,
+                each.opened.name,
+                None,
+                row,
+                each.listing.groups,
+            )
             for row, each in enumerate(outlines)
         ]
         self.endResetModel()
         for root in earlier:
             root.take_apart()
-
-    def refresh(self, outlines: list[Outline]) -> bool:
-        """Take later outlines without laying out the tree again, if they have the same rows."""
-        shown = [root.outline for root in self.roots]
-        if len(shown) != len(outlines) or not all(
-            map(Outline.has_the_rows_of, shown, outlines, strict=True)
-        ):
-            return False
-        for old, new in zip(shown, outlines, strict=True):
-            old.snapshot = new.snapshot
-        self.pages.reset(_previews)
-        return True
 
     def node(self, index: Index) -> Node:
         node: Node = index.internalPointer()
@@ -82,9 +52,9 @@ class OutlineModel(QAbstractItemModel):
         return self.createIndex(node.row, 0, node)
 
     def preview(self, node: Node) -> Preview | None:
-        page, at = divmod(node.members[0], _PAGE)
-        previews = self.pages.get((node.outline.snapshot, page))
-        return None if previews is None else previews[at]
+        page, at = divmod(node.members[0], PAGE)
+        found = self.pages.get((node.outline.revision, page))
+        return None if found is None else found[at]
 
     def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
         nodes = parent.internalPointer().children if parent.isValid() else self.roots
@@ -121,12 +91,12 @@ class OutlineModel(QAbstractItemModel):
         if node.holds_sentences:
             preview = self.preview(node) if node.kind is Kind.SENTENCE else None
             return f"{preview[1]}\n{counted(preview[2], 'token')}" if preview else ""
-        documents = node.outline.snapshot.documents
+        documents = node.outline.revision.documents
         sentences = int(np.diff(documents.sentence_bounds)[np.asarray(node.members, int)].sum())
         names = [node.label]
         progress = [f"{100 * node.reviewed // node.tokens}% reviewed"] if node.reviewed else []
         if node.kind is Kind.CORPUS:
-            names = [str(node.outline.opened.corpus.path)]
+            names = [str(node.outline.opened.file.path)]
         elif node.kind is Kind.DOCUMENT:
             names.append(documents.names[node.members[0]])
         return "\n".join(

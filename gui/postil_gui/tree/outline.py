@@ -7,15 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from postil.arrays import Ints
-from postil.editing.states import REVIEWED
-from postil.errors import CorpusError, StaleError
 from postil.spans import Spans
-from postil.storage.snapshot import Snapshot
-from postil.view import flagged
-from postil.wording import natural, shortened
+from postil.wording import shortened
+from postil_gui.engine.corpus import Revision
 from postil_gui.state.session import OpenCorpus
+from postil_gui.tree.in_engine import Listing
 
-BY_FILE = "(source file)"
 # Qt lays out every child of an open node, so more than this many are put into folders.
 MAX_CHILDREN = 500
 
@@ -31,67 +28,15 @@ class Kind(Enum):
 
 @dataclass(eq=False)
 class Outline:
-    """One corpus's documents, filtered and perhaps grouped. Made off the UI thread."""
+    """One corpus in the tree. An edit of values leaves its rows, and changes `revision`."""
 
     opened: OpenCorpus
-    snapshot: Snapshot
-    titles: list[str]
-    documents: Ints
-    groups: list[tuple[str, Ints]] | None
-    keys: list[str]
-    reviewed: Spans
+    revision: Revision
+    listing: Listing
 
-    def has_the_rows_of(self, other: Outline) -> bool:
-        """As it has after most corrections."""
-        (ours, our_numbers), (theirs, their_numbers) = self._rows(), other._rows()
-        return ours == theirs and all(map(np.array_equal, our_numbers, their_numbers, strict=True))
-
-    def _rows(self) -> tuple[object, list[Ints]]:
-        documents, groups = self.snapshot.documents, self.groups or []
-        texts = (self.opened, self.titles, self.keys, [name for name, _ in groups])
-        bounds = [documents.token_bounds, documents.sentence_bounds]
-        marks = [self.reviewed.starts, self.reviewed.ends]
-        return texts, [self.documents, documents.ids, *bounds, *marks, *(m for _, m in groups)]
-
-
-def make_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:
-    """A corpus that has gone, or is damaged, is still listed. The session tells of its fault."""
-    try:
-        return _read_outline(opened, snapshot, wanted, group_by)
-    except StaleError:
-        raise
-    except CorpusError:
-        names = snapshot.documents.names
-        return Outline(opened, snapshot, names, np.arange(len(names)), None, [], Spans.of([]))
-
-
-def _read_outline(opened: OpenCorpus, snapshot: Snapshot, wanted: str, group_by: str) -> Outline:
-    documents = snapshot.documents
-    keys = documents.metadata_keys()
-    titles = documents.names
-    if "title" in keys:
-        titles = [a or b for a, b in zip(documents.metadata["title"], titles, strict=True)]
-    shown = np.arange(len(documents))
-    if wanted := wanted.casefold():
-        pairs = zip(documents.names, titles, strict=True)
-        shown = np.flatnonzero([wanted in f"{name}\n{title}".casefold() for name, title in pairs])
-    groups = None
-    if group_by == BY_FILE:
-        groups = _groups(
-            [p.replace("\\", "/").rpartition("/")[2] for p, _ in documents.sources], shown
-        )
-    elif group_by in keys:
-        groups = _groups(documents.metadata[group_by], shown)
-    return Outline(opened, snapshot, titles, shown, groups, keys, flagged(snapshot, REVIEWED))
-
-
-def _groups(values: list[str], shown: Ints) -> list[tuple[str, Ints]]:
-    members: dict[str, list[int]] = {}
-    for index in shown.tolist():
-        members.setdefault(values[index], []).append(index)
-    order = [value for value in sorted(members, key=natural) if value]
-    order += [""] if "" in members else []
-    return [(value or "(none)", np.array(members[value])) for value in order]
+    @property
+    def titles(self) -> list[str]:
+        return self.listing.titles or self.revision.documents.names
 
 
 @dataclass(eq=False)
@@ -105,6 +50,7 @@ class Node:
     parent: Node | None = None
     row: int = 0
     groups: list[tuple[str, Ints]] | None = field(default=None, repr=False)
+    _reviewed: tuple[Spans | None, int] = (None, 0)
 
     @property
     def holds_sentences(self) -> bool:
@@ -112,23 +58,23 @@ class Node:
 
     @cached_property
     def tokens(self) -> int:
-        bounds, members = (
-            self.outline.snapshot.documents.token_bounds,
-            np.asarray(self.members, int),
-        )
-        return 0 if self.holds_sentences else int((bounds[members + 1] - bounds[members]).sum())
+        return 0 if self.holds_sentences else len(self._spans)
 
-    @cached_property
+    @property
     def reviewed(self) -> int:
         """How many of its tokens have been."""
-        if self.holds_sentences or not len(self.outline.reviewed):
+        marked = self.outline.listing.reviewed
+        if self.holds_sentences or not len(marked):
             return 0
-        bounds, members = (
-            self.outline.snapshot.documents.token_bounds,
-            np.asarray(self.members, int),
-        )
-        before = self.outline.reviewed.before
-        return int((before(bounds[members + 1]) - before(bounds[members])).sum())
+        if self._reviewed[0] is not marked:
+            inside = marked.before(self._spans.ends) - marked.before(self._spans.starts)
+            self._reviewed = (marked, int(inside.sum()))
+        return self._reviewed[1]
+
+    @cached_property
+    def _spans(self) -> Spans:
+        everything = Spans.between(self.outline.revision.documents.token_bounds)
+        return everything.pick(np.asarray(self.members, int))
 
     @cached_property
     def children(self) -> list[Node]:
@@ -138,7 +84,7 @@ class Node:
         return children
 
     def take_apart(self) -> None:
-        """Parents and children hold each other, and through the outline a snapshot's arrays."""
+        """Parents and children hold each other, and through the outline the engine's arrays."""
         for child in vars(self).pop("children", ()):
             child.take_apart()
 
@@ -192,7 +138,7 @@ class Node:
         document = self
         while document.kind is not Kind.DOCUMENT and document.parent:
             document = document.parent
-        everything = self.outline.snapshot.documents.sentences(document.members[0])
+        everything = self.outline.revision.documents.sentences(document.members[0])
         sentences = everything if self is document else self.members
         assert isinstance(sentences, range)
         if len(sentences) <= MAX_CHILDREN:

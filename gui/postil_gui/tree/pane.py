@@ -1,25 +1,22 @@
 """The tree, with its name filter and grouping. Its selection is the scope of the other panes."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
-from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeView, QWidget
 
-from postil.progress import Progress
+from postil.query.scopes import Excerpt
+from postil.spans import Spans
 from postil.wording import counted
-from postil_gui.state.place import Scope, Selection, document_index
-from postil_gui.state.session import Session
+from postil_gui.engine.corpus import Change, Revision
+from postil_gui.state.place import Selection, one_sentence, whole_document
+from postil_gui.state.session import SELECTING, Session
+from postil_gui.tree import in_engine
 from postil_gui.tree.model import OutlineModel, OutlineRows
-from postil_gui.tree.outline import BY_FILE, Kind, Node, Outline, make_outline
+from postil_gui.tree.outline import Kind, Node, Outline
 from postil_gui.widgets.basics import named, own_viewport, row, stack
-
-
-class _View(QTreeView):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Entered from Python, a frame takes Python's lock once, not at each call of the model."""
-        super().paintEvent(event)
 
 
 class TreePane(QWidget):
@@ -35,7 +32,7 @@ class TreePane(QWidget):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.model = OutlineModel(session.tasks, self)
-        self.view = _View(headerHidden=True, uniformRowHeights=True, indentation=14)
+        self.view = QTreeView(headerHidden=True, uniformRowHeights=True, indentation=14)
         own_viewport(self.view)
         self.view.setObjectName("outline")
         self.view.setAccessibleName("Corpora, documents and sentences")
@@ -56,37 +53,48 @@ class TreePane(QWidget):
         self.view.expanded.connect(lambda: None if self._quiet else self._follow(self))
         self.model.pages.arrived.connect(self.view.viewport().update)
         session.corpora_changed.connect(self._rebuild)
+        session.changed.connect(self._take_change)
         session.scope_changed.connect(self._show_scope)
         session.selection_changed.connect(self._follow)
 
-    def chosen_documents(self) -> list[str]:
-        """The names of the documents that are selected, or else of the one being read."""
-        snapshot, place = self._session.snapshot, self._session.place
-        if not snapshot:
-            return []
-        documents = snapshot.documents
-        indexes = np.flatnonzero(np.isin(documents.ids, place.scope.documents)).tolist()
-        reading = documents.of((self._session.selection or (0, 0))[0])
-        return [documents.names[index] for index in indexes or [reading]]
+    def _take_change(self, change: Change) -> None:
+        root, revision = self._root(), self._session.revision
+        if (
+            root is None
+            or revision is None
+            or root.outline.revision.documents is not revision.documents
+            or self._session.tasks.is_running(self)
+        ):
+            self._rebuild()
+        elif change.tokens:
+            self._keep_rows(root.outline, revision)
+
+    def _keep_rows(self, outline: Outline, revision: Revision) -> None:
+        def show(reviewed: Spans) -> None:
+            had_any, outline.listing.reviewed = len(outline.listing.reviewed), reviewed
+            is_open = any(node.kind is Kind.DOCUMENT for node in self._expanded(self.model.roots))
+            if is_open or had_any or len(reviewed):
+                self.view.viewport().update()
+
+        outline.revision = revision
+        self.model.pages.reset(in_engine.previews)
+        self._session.tasks.read(outline, partial(in_engine.reviewed, revision), show)
+        self._show_scope()
+        self._follow(self)
 
     def _rebuild(self) -> None:
-        corpora = [(opened, opened.snapshot) for opened in self._session.corpora]
+        corpora = list(self._session.corpora)
+        revisions = [opened.revision for opened in corpora]
         wanted, group_by = self.name_filter.text(), self.grouping.currentData() or ""
-        tasks, shown = self._session.tasks, self._root()
-        after_edit = shown is not None and shown.outline.snapshot is not self._session.snapshot
-        (tasks.read_later if after_edit else tasks.read)(
+        self._session.tasks.read(
             self,
-            lambda _: [make_outline(*corpus, wanted, group_by) for corpus in corpora],
-            self._show_outlines,
+            partial(in_engine.list_documents, revisions, wanted, group_by),
+            lambda listings: self._show_outlines(
+                list(map(Outline, corpora, revisions, listings, strict=True))
+            ),
         )
 
     def _show_outlines(self, outlines: list[Outline]) -> None:
-        if self.model.refresh(outlines):
-            if any(node.kind is Kind.DOCUMENT for node in self._expanded(self.model.roots)):
-                self.view.viewport().update()
-            self._show_scope()
-            self._follow(self)
-            return
         known = {root.outline.opened for root in self.model.roots}
         opened = [_path(node) for node in self._expanded(self.model.roots)]
         scrolled = self.view.verticalScrollBar().value()
@@ -98,7 +106,7 @@ class TreePane(QWidget):
             if root.outline.opened not in known or self.name_filter.text():
                 self.view.expand(self.model.index_of(root))
         self._quiet = False
-        self._list_groupings(sorted({key for outline in outlines for key in outline.keys}))
+        self._list_groupings(sorted({key for outline in outlines for key in outline.listing.keys}))
         self._chosen = None
         self._show_scope()
         self.view.doItemsLayout()
@@ -124,7 +132,7 @@ class TreePane(QWidget):
         chosen = self.grouping.currentData()
         self.grouping.clear()
         self.grouping.addItem("Not grouped", "")
-        for key in [*keys, BY_FILE]:
+        for key in [*keys, in_engine.BY_FILE]:
             self.grouping.addItem(f"Grouped by {key.strip('()')}", key)
         self.grouping.setCurrentIndex(max(self.grouping.findData(chosen), 0))
 
@@ -141,36 +149,43 @@ class TreePane(QWidget):
         focus = (
             self.model.node(current) if self.view.selectionModel().isSelected(current) else nodes[0]
         )
-        opened, snapshot = focus.outline.opened, focus.outline.snapshot
-        nodes = [node for node in nodes if node.outline is focus.outline]
+        opened, revision = focus.outline.opened, focus.outline.revision
+        nodes, documents = (
+            [node for node in nodes if node.outline is focus.outline],
+            revision.documents,
+        )
 
-        def work(_: Progress) -> tuple[Scope, Selection | None]:
-            if focus.kind is Kind.CORPUS and not _is_filtered(focus):
-                return Scope(), opened.place.selection
-            if not focus.holds_sentences:
-                return _scope(nodes), Selection(int(snapshot.documents.ids[focus.members[0]]))
-            start, end = snapshot.sentence_span(focus.members[0])
-            return _scope(nodes), Selection.at(snapshot, start, end)
-
-        def go(found: tuple[Scope, Selection | None]) -> None:
+        def go(scope: Excerpt, selection: Selection | None) -> None:
             if opened in self._session.corpora:
-                self._chosen = (opened, found[0])
-                place = replace(opened.place, scope=found[0], selection=found[1])
+                self._chosen = (opened, scope)
+                place = replace(opened.place, scope=scope, selection=selection)
                 self._session.go(place, self, opened)
 
-        self._session.tasks.read("choose", work, go)
+        def go_to_sentence(found: tuple[int, int, int]) -> None:
+            start, end, sid = found
+            is_one = len(nodes) == 1 and focus.kind is Kind.SENTENCE
+            scope = one_sentence(documents, focus.members[0], sid) if is_one else _scope(nodes)
+            go(scope, Selection.at(documents, start, end))
+
+        if focus.holds_sentences:
+            work = partial(in_engine.locate_sentence, revision, focus.members[0])
+            self._session.tasks.read_quickly(SELECTING, work, go_to_sentence)
+        elif focus.kind is Kind.CORPUS and not _is_filtered(focus):
+            go(Excerpt(), opened.place.selection)
+        else:
+            go(_scope(nodes), Selection(int(documents.ids[focus.members[0]])))
 
     def _show_scope(self) -> None:
         scope, root = self._session.place.scope, self._root()
         if root is None or self._chosen == (self._session.current, scope):
             return
         self._chosen = None
-        snapshot, selection = root.outline.snapshot, QItemSelection()
+        documents, selection = root.outline.revision.documents, QItemSelection()
         places: list[tuple[int, int | None]] = [(id, None) for id in scope.documents[:50]]
         nodes = [] if scope else [root]
         for id, number in [*places, *scope.sentences[:50]]:
-            if (document := document_index(snapshot, id)) is not None:
-                first = snapshot.documents.sentences(document).start
+            if (document := documents.with_id(id)) is not None:
+                first = documents.sentences(document).start
                 nodes += self._trail(
                     root, document, None if number is None else first + number, True
                 )[-1:]
@@ -184,25 +199,24 @@ class TreePane(QWidget):
         self._quiet = False
 
     def _follow(self, origin: object) -> None:
-        root, selection = self._root(), self._session.selection
-        if root is None or selection is None or root.outline.snapshot is not self._session.snapshot:
+        root, revision, (start, end) = self._root(), self._session.revision, self._session.selection
+        if root is None or not revision or root.outline.revision is not revision:
             return
-        snapshot, (start, end) = root.outline.snapshot, selection
 
         def show(sentence: int | None) -> None:
             if root is self._root():
-                here = self._trail(root, snapshot.documents.of(start), sentence, False)
+                here = self._trail(root, revision.documents.of(start), sentence, False)
                 if origin is not self and end > start:
                     self.view.scrollTo(self.model.index_of(here[-1]))
                 for node in {*here} ^ {*self._rows.here}:
                     self.view.update(self.model.index_of(node))
                 self._rows.here = here
 
-        # A frame in which the text moves should not have to paint the whole tree as well.
-        tasks = self._session.tasks
-        (tasks.read if origin is self else tasks.read_later)(
-            "here", lambda _: snapshot.sentence_of(start) if end > start else None, show
-        )
+        if end > start:
+            self._session.tasks.read("here", partial(in_engine.sentence_at, revision, start), show)
+        else:
+            self._session.tasks.drop("here")
+            show(None)
 
     def _trail(self, root: Node, document: int, sentence: int | None, deep: bool) -> list[Node]:
         """The nodes from a corpus down to a place; unless `deep`, only as far as they are open."""
@@ -227,18 +241,15 @@ def _path(node: Node) -> tuple[object, ...]:
 
 def _is_filtered(node: Node) -> bool:
     """A corpus's row counts only the documents that the filter shows, and stands for those."""
-    return node.kind is Kind.CORPUS and 0 < len(node.members) < len(node.outline.snapshot.documents)
+    return node.kind is Kind.CORPUS and 0 < len(node.members) < len(node.outline.revision.documents)
 
 
-def _scope(nodes: list[Node]) -> Scope:
-    snapshot = nodes[0].outline.snapshot
-    documents = snapshot.documents
+def _scope(nodes: list[Node]) -> Excerpt:
+    documents = nodes[0].outline.revision.documents
     if any(node.kind is Kind.CORPUS and not _is_filtered(node) for node in nodes):
-        return Scope()
-    if len(nodes) == 1 and nodes[0].kind is Kind.SENTENCE:
-        return Scope.of_sentence(snapshot, nodes[0].members[0])
+        return Excerpt()
     if len(nodes) == 1 and nodes[0].kind is Kind.DOCUMENT:
-        return Scope.of_document(snapshot, nodes[0].members[0])
+        return whole_document(documents, nodes[0].members[0])
     ids: set[int] = set()
     sentences: list[tuple[int, int]] = []
     for node in nodes:
@@ -251,4 +262,4 @@ def _scope(nodes: list[Node]) -> Scope:
     parts = [counted(len(c), noun) for c, noun in ((ids, "document"), (sentences, "sentence")) if c]
     is_named = len(nodes) == 1 and nodes[0].kind is not Kind.CORPUS
     label = nodes[0].label if is_named else " and ".join(parts)
-    return Scope(label, tuple(sorted(ids)), tuple(sentences))
+    return Excerpt(tuple(sorted(ids)), tuple(sentences), label)

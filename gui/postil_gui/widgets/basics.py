@@ -63,13 +63,6 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ").replace("\n", " ")
 
 
-def visible(text: str) -> str:
-    """A token as a cell shows it: one made of white space is given a sign."""
-    if text.isspace():
-        return "".join({"\n": "↵", "\t": "⇥", "\xa0": "⍽"}.get(c, "␣") for c in text[:8])
-    return text[:300].replace("\n", "↵")
-
-
 def button(
     text: str, clicked: Callable[[], object] | None = None, icon_name: str = "", tip: str = ""
 ) -> QToolButton:

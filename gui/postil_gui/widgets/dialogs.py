@@ -7,6 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QDir, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
+from postil_gui.settings import Settings
+
+CORPUS_KINDS = (("Postil corpus", ".postil"),)
 TABLE_KINDS = (("Spreadsheet", ".xlsx"), ("CSV", ".csv"))
 
 
@@ -60,17 +63,22 @@ def confirm(
 def _file_dialog(
     parent: QWidget, title: str, folder: Path | None = None, kinds: str = ""
 ) -> QFileDialog:
-    """Qt starts where the last dialog ended, or else in the working folder.
-
-    After a double click that is no folder of the user's choosing, so their documents are shown.
-    """
-    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
-    from_terminal = sys.stdin is not None and sys.stdin.isatty()
-    if folder is None and not from_terminal and dialog.directory() == QDir.current():
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        dialog.setDirectory(documents if QDir(documents).exists() else QDir.homePath())
+    """It starts in `folder`, or where the last one ended, even in an earlier run."""
+    top = parent
+    while (above := top.parentWidget()) is not None:
+        top = above
+    settings = top.findChild(Settings)
+    assert settings is not None
+    places = [str(folder or ""), settings.get("last folder", "")]
+    # After a double click, the working folder is none of the user's choosing.
+    if sys.stdin is None or not sys.stdin.isatty():
+        documents = QStandardPaths.StandardLocation.DocumentsLocation
+        places += [QStandardPaths.writableLocation(documents), QDir.homePath()]
+    start = next((place for place in places if place and QDir(place).exists()), "")
+    dialog = QFileDialog(parent, title, start, kinds)
+    dialog.filesSelected.connect(
+        lambda names: settings.put("last folder", str(Path(names[0]).parent))
+    )
     return dialog
 
 

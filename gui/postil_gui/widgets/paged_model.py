@@ -1,36 +1,21 @@
 """A table model over any number of rows, which are fetched only when they are looked at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from postil_gui.pages import Pages
-from postil_gui.tasks import Tasks
+from postil_gui.engine.pages import Pages
+from postil_gui.engine.tasks import Tasks
 from postil_gui.widgets.basics import tooltip
+from postil_gui.widgets.in_engine import PAGE_ROWS, Heading, Loader, Page, load_page
 
 type Index = QModelIndex | QPersistentModelIndex
-type Page = Sequence[Sequence[Any]]
-# Gives the rows from one number up to another. `str` of a cell is its text.
-type Loader = Callable[[int, int], Page]
-
 ROOT = QModelIndex()
-PAGE_ROWS = 48
 # Qt's views hang once their height passes 2**31 pixels, so they see a window of the rows.
 WINDOW_ROWS = 1_000_000
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
-
-
-class Heading(NamedTuple):
-    name: str
-    title: str
-    numeric: bool = False
-    explanation: str = ""
-
-
-def load_page(load: Loader, total: int, number: int) -> Page:
-    return load(number * PAGE_ROWS, min((number + 1) * PAGE_ROWS, total))
 
 
 class PagedModel(QAbstractTableModel):

@@ -7,8 +7,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from postil_gui.theme import Colours, colour, colours, scaled
-from postil_gui.widgets.basics import own_viewport, visible
-from postil_gui.widgets.paged_model import Heading, PagedModel
+from postil_gui.widgets.basics import own_viewport
+from postil_gui.widgets.in_engine import Heading, visible
+from postil_gui.widgets.paged_model import PagedModel
 
 PADDING = 8
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter

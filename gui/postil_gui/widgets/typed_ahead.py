@@ -6,8 +6,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from postil.progress import Progress
-from postil_gui.tasks import Tasks
+from postil_gui.engine.client import Work
+from postil_gui.engine.tasks import Tasks
 
 
 def copy_of(event: QKeyEvent) -> QKeyEvent:
@@ -20,7 +20,7 @@ class TypedAhead(QObject):
         self._window, self._tasks = window, tasks
         self._keys: list[QKeyEvent] = []
 
-    def prepare[T](self, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+    def prepare[T](self, work: Work[T], show: Callable[[T], object]) -> None:
         """Read what a form needs, show it, and give it the keys that were typed meanwhile."""
 
         def deliver(prepared: T) -> None:

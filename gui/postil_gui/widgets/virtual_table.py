@@ -1,22 +1,20 @@
 """A table view for up to billions of rows: a window of them, with a scroll bar over them all."""
 
-lazy import csv
-lazy import io
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
 
-from postil.errors import PostilError
-from postil.progress import Progress
-from postil_gui.tasks import Tasks
+from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.basics import named, own_viewport
-from postil_gui.widgets.paged_model import PAGE_ROWS, Loader, Page, PagedModel, load_page
+from postil_gui.widgets.in_engine import PAGE_ROWS, Loader, Page, copy_rows, load_page, load_pages
+from postil_gui.widgets.paged_model import PagedModel
 from postil_gui.widgets.table_parts import Cells, Header
-lazy from postil.formats.tables.spreadsheet import guard_for_pasting
 
-MAX_COPIED_ROWS = 200_000
 _EDGE = 2_000
 _BAR_WIDTH = 12
 _Select = QItemSelectionModel.SelectionFlag
@@ -46,6 +44,7 @@ class VirtualTable(QTableView):
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
@@ -109,7 +108,22 @@ class VirtualTable(QTableView):
             self.rows.use(load, ready)
             self.viewport().update()
 
-        self._tasks.glance(self.rows, lambda: {n: load_page(load, total, n) for n in shown}, show)
+        self.rows.load = load
+        self._tasks.read_quickly(self.rows, partial(load_pages, load, total, shown), show)
+
+    def with_subject(self, row: int, use: Callable[[Any], object], channel: object) -> None:
+        """Gives `use` what a row stands for: at once if it is in view, else when it has come."""
+        rows, load = self.rows, self.rows.load
+        is_old = self._tasks.is_running(rows)
+        if not is_old and (cells := rows.cells(row - rows.offset)):
+            self._tasks.drop(channel)
+            use(cells[-1])
+        elif load:
+            self._tasks.read_quickly(
+                channel,
+                partial(load_page, load, rows.total, row // PAGE_ROWS),
+                lambda page: use(page[row % PAGE_ROWS][-1]) if rows.load is load else None,
+            )
 
     def show_row(self, row: int | None, column: int | None = None) -> None:
         """Select a row and bring it into view, without announcing it."""
@@ -156,35 +170,10 @@ class VirtualTable(QTableView):
         self._all_selected = True
 
     def copy(self) -> None:
-        """The selected rows, under their headings, as a spreadsheet pastes them."""
-        ranges, load = self.selected_ranges(), self.rows.load
-        columns = [c for c in range(self.rows.columnCount()) if not self.isColumnHidden(c)]
-        titles = [self.rows.headings[column].title for column in columns]
-        numeric = [self.rows.headings[column].numeric for column in columns]
-        if not ranges or load is None:
-            return
-
-        def work(progress: Progress) -> str:
-            if sum(map(len, ranges)) > MAX_COPIED_ROWS:
-                raise PostilError(f"At most {MAX_COPIED_ROWS:,} rows can be copied. Export them.")
-            text = io.StringIO()
-            out = csv.writer(text, "excel-tab", lineterminator="\n")
-            out.writerow(map(guard_for_pasting, titles))
-            for rows in ranges:
-                for start in range(rows.start, rows.stop, 2000):
-                    progress.check()
-                    out.writerows(
-                        [
-                            getattr(cells[c], "value", cells[c])
-                            if is_number
-                            else guard_for_pasting(str(cells[c]))
-                            for c, is_number in zip(columns, numeric, strict=True)
-                        ]
-                        for cells in load(start, min(start + 2000, rows.stop))
-                    )
-            return text.getvalue()
-
-        self._tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
+        shown = {at: h for at, h in enumerate(self.rows.headings) if not self.isColumnHidden(at)}
+        if (ranges := self.selected_ranges()) and self.rows.load:
+            work = partial(copy_rows, self.rows.load, ranges, shown)
+            self._tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         ends = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: self.rows.total - 1}

@@ -6,7 +6,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.progress import Progress
-from postil.view import View
+lazy from postil.view import View
 
 _LISTED = 8
 

@@ -11,8 +11,8 @@ import numpy as np
 from postil.arrays import Ints
 from postil.storage import layers
 from postil.storage.layers import EXCLUDED as EXCLUDED
-from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
+lazy from postil.storage.snapshot import Snapshot
 
 # `#was pos` holds "=" and the imported tag, on tokens whose tag now differs from it.
 WAS = "#was "

@@ -44,6 +44,11 @@ def export_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
         return write_patch(snapshot, temporary, progress)
 
 
+def export_bytes(view: View, data: bytes, path: Path) -> None:
+    with replacing(path, view.snapshot.reading) as temporary:
+        temporary.write_bytes(data)
+
+
 def export_table(
     snapshot: Snapshot, tables: Iterable[pl.DataFrame], length: int, path: Path
 ) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from postil.errors import PostilError
@@ -30,6 +31,16 @@ _HEADERS = {
     SPACE: "whitespace whitespaceafter spaceafter",
 }
 _RESERVED = (*STRUCTURE, "position")
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What a file's undeclared columns were taken to be, with some rows to judge it by."""
+
+    file: str
+    columns: tuple[str, ...]
+    rows: list[list[str]]
+    has_header: bool = False
 
 
 def key(header: str) -> str:

@@ -6,20 +6,11 @@ from typing import ClassVar, Protocol, Self
 
 from postil.formats.annotating import Annotator
 from postil.formats.batch import Batch
+from postil.formats.headers import Guess
 from postil.formats.source import Source
 
 NO_FORMAT = "this is in no format that Postil knows"
 ADVICE = "Name its columns, or import it as text"
-
-
-@dataclass(frozen=True)
-class Guess:
-    """What a file's undeclared columns were taken to be, with some rows to judge it by."""
-
-    file: str
-    columns: tuple[str, ...]
-    rows: list[list[str]]
-    has_header: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from postil.editing.editor import Editor
 from postil.errors import InputError, PostilError
 from postil.exchange.patches.fingerprints import Fingerprints
 from postil.formats.batch import Batch
-from postil.formats.headers import given_names
+from postil.formats.headers import Guess, given_names
 from postil.formats.numbering import Counter
-from postil.formats.reader import Guess, Options
+from postil.formats.reader import Options
 from postil.formats.readers import READERS, recognise
 from postil.formats.source import Source
 from postil.importing.classification import classify

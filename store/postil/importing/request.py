@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 lazy from postil.editing.reviewer import Reviewer
 lazy from postil.formats.annotating import Annotator
-lazy from postil.formats.reader import Guess, Options
+lazy from postil.formats.headers import Guess
+lazy from postil.formats.reader import Options
 lazy from postil.importing import importer
 lazy from postil.importing.report import ImportReport
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from postil.errors import QueryError
-from postil.index.vocabulary import folded
-from postil.query.engine.catalogue import Catalogue
-from postil.query.engine.counting import commonest_first, count_in
-from postil.query.engine.fields import Field
-from postil.query.syntax import dialects, grammar
-from postil.view import View
+lazy from postil.index.vocabulary import folded
+lazy from postil.query.engine.catalogue import Catalogue
+lazy from postil.query.engine.counting import commonest_first, count_in
+lazy from postil.query.engine.fields import Field
+lazy from postil.query.syntax import dialects, grammar
+lazy from postil.view import View
 
 _OFFERED = 30
 _STRINGS = r'"(?:\\.|[^"\\])*"'

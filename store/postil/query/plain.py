@@ -1,4 +1,4 @@
-"""Plain searches: a word or a phrase, with `*` and `?`, in any case.
+"""Plain searches: a word or a phrase, with `*`, `?` and `|`, in any case.
 
 People type text as it is written, and corpora split it in their own ways: "don't" may be
 `do n't`, and "real-time" one token or three. So a phrase matches every way of cutting it into
@@ -24,8 +24,10 @@ from postil.storage.snapshot import Snapshot
 from postil.view import View
 
 MAX_PIECES = 200
+_MAX_CHARACTERS = 2000
 _LONGEST_WORD = 12
 _MAX_CUTTINGS = 200
+_MAX_ALTERNATIVES = 200
 # A lemma counts as a word's own if it has this share of its uses; rarer ones are tagger's slips.
 _LEMMA_SHARE = 0.1
 _PLACEHOLDERS = ("", "_", "-PRON-", "<unknown>", "@card@")
@@ -34,6 +36,13 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(
     rf"(?:\\.|[^\s\\*?])*+[*?]\S*|\\.|[{_UNSPACED}]|\w+(?=n['’]t\b)|can(?=not\b)|[^\W{_UNSPACED}]+|\S",
     re.IGNORECASE,
+)
+_BAR = r"(?<!\\)\|"
+# Alternatives in brackets; whole phrases with a spaced bar between them; and single words.
+_ALTERNATIVES = (
+    rf"\(([^()|]+(?:{_BAR}[^()|]+)+)\)",
+    r"^(.+ \| .+)$",
+    rf"(?<!\S)([^\s|]+(?:{_BAR}[^\s|]+)+)(?!\S)",
 )
 
 
@@ -95,8 +104,33 @@ def _parse_plain(words: _Words, text: str) -> tree.Query:
     text = re.sub(r"[ \t\n]+", " ", unicodedata.normalize("NFC", text)).strip(" ")
     if not text:
         raise QueryError("type a word, a phrase or a query")
-    pieces = list(islice(_PIECE.finditer(text[:2000]), MAX_PIECES + 1))
-    if len(pieces) > MAX_PIECES or len(text) > 2000:
+    if len(text) > _MAX_CHARACTERS:
+        raise QueryError(f"a phrase may have at most {MAX_PIECES} words and signs")
+    phrases = list(islice(_phrases(words, text), _MAX_ALTERNATIVES + 1))
+    if len(phrases) > _MAX_ALTERNATIVES:
+        raise QueryError(f"a search may have at most {_MAX_ALTERNATIVES} alternatives")
+    options = tuple(_phrase(words, phrase) for phrase in phrases)
+    return tree.Query(options[0] if len(options) == 1 else tree.Choice(options))
+
+
+def _phrases(words: _Words, text: str) -> Iterator[str]:
+    """Each way to choose among the text's alternatives."""
+    for number, pattern in enumerate(_ALTERNATIVES):
+        if found := re.search(pattern, text):
+            options = [
+                each.strip(" ") for each in re.split(r" \| " if number == 1 else _BAR, found[1])
+            ]
+            if words.token(found[0], required=False):
+                options.append(found[0].replace("|", r"\|"))
+            for option in filter(None, options):
+                yield from _phrases(words, text[: found.start()] + option + text[found.end() :])
+            return
+    yield text
+
+
+def _phrase(words: _Words, text: str) -> tree.Pattern:
+    pieces = list(islice(_PIECE.finditer(text), MAX_PIECES + 1))
+    if len(pieces) > MAX_PIECES:
         raise QueryError(f"a phrase may have at most {MAX_PIECES} words and signs")
     # following[n] holds the words that start at piece n, each with the piece after its end.
     following = [
@@ -112,7 +146,7 @@ def _parse_plain(words: _Words, text: str) -> tree.Query:
         for first in range(len(pieces))
     ]
     parts = list(_stretches(following)) or [words.token(text, True) or tree.Token()]
-    return tree.Query(parts[0] if len(parts) == 1 else tree.Sequence(tuple(parts)))
+    return parts[0] if len(parts) == 1 else tree.Sequence(tuple(parts))
 
 
 def _stretches(following: list[list[tuple[tree.Token, int]]]) -> Iterator[tree.Pattern]:
@@ -175,7 +209,7 @@ def _test(name: str, text: str, wild: bool) -> tree.Condition:
             return ".*" if found[0] == "*" else "."
         return regex.escape(found[0][-1])
 
-    pattern = re.sub(r"\\[*?\\]|.", spelled, text, flags=re.DOTALL)
+    pattern = re.sub(r"\\[*?|\\]|.", spelled, text, flags=re.DOTALL)
     # A keyboard's apostrophe finds a typesetter's.
     spellings = dict.fromkeys([pattern, pattern.replace("'", "’"), pattern.replace("’", "'")])
     tests = tuple(tree.Test(name, spelling, ignore_case=True) for spelling in spellings)

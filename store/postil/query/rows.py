@@ -13,13 +13,13 @@ from postil.index.ordering import counting_order
 from postil.progress import Progress
 from postil.query.syntax.filters import ColumnFilter
 from postil.spans import Spans
-from postil.storage.snapshot import Snapshot
 lazy from postil.query.engine import counting
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.context import Context
 lazy from postil.query.engine.counting import count_table
 lazy from postil.query.engine.fields import Field
 lazy from postil.query.syntax import tree
+lazy from postil.view import View
 
 _PIECE = 1 << 20
 
@@ -71,12 +71,12 @@ class TokenRows:
 
 
 def select_rows(
-    snapshot: Snapshot,
-    scope: Spans,
+    view: View,
     filters: Sequence[ColumnFilter],
     sorting: Sorting | None,
     progress: Progress,
 ) -> TokenRows:
+    snapshot, scope = view.snapshot, view.spans
     if not filters and sorting is None:
         return TokenRows(scope)
     context, matches, ordered = Context(snapshot, progress), None, None
@@ -91,15 +91,14 @@ def select_rows(
 
 
 def value_counts(
-    snapshot: Snapshot,
-    scope: Spans,
+    view: View,
     filters: Sequence[ColumnFilter],
     column: str,
     progress: Progress,
 ) -> pl.DataFrame:
     """The values that a column has in the filtered rows, commonest first."""
-    field = Catalogue.of(snapshot).field(column)
-    rows = select_rows(snapshot, scope, filters, None, progress)
+    field = Catalogue.of(view.snapshot).field(column)
+    rows = select_rows(view, filters, None, progress)
     return count_table(field.vocabulary.values, "value", _counts(rows, field))
 
 

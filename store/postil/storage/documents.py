@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import peewee as pw
 
-from postil.arrays import Bools, Ints, bounds_of, distinct, run_at, run_of
-from postil.errors import PostilError
+from postil.arrays import Bools, Ints, bounds_of, distinct
+from postil.documents import DocumentList
 from postil.storage.blocks import Reading
 from postil.storage.connection import CheckedConnection
 from postil.storage.layers import is_hidden
@@ -22,7 +22,6 @@ from postil.storage.models import (
     number_columns,
     rows,
 )
-from postil.wording import unknown
 
 _METADATA = Statement(
     Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
@@ -36,9 +35,7 @@ _FROM_CONLLU = Statement(
 )
 
 
-class Documents:
-    """Documents are referred to by their index in corpus order."""
-
+class Documents(DocumentList):
     def __init__(self, db: pw.Database, reading: Reading) -> None:
         assert isinstance(db, CheckedConnection)
         names, *numbers = db.checked_columns("document", ("name", "id", "tokens", "sentences"))
@@ -54,34 +51,6 @@ class Documents:
         same = copy.copy(self)
         same._reading = reading
         return same
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def span(self, index: int) -> tuple[int, int]:
-        return int(self.token_bounds[index]), int(self.token_bounds[index + 1])
-
-    def sentences(self, index: int) -> range:
-        return range(self.sentence_bounds[index], self.sentence_bounds[index + 1])
-
-    def at(self, positions: Ints) -> Ints:
-        return run_at(self.token_bounds, positions)
-
-    def of(self, position: int) -> int:
-        return run_of(self.token_bounds, position)
-
-    def with_id(self, id: int) -> int | None:
-        index = int(self.ids.searchsorted(id))
-        return index if index < len(self.ids) and self.ids[index] == id else None
-
-    @cached_property
-    def by_name(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
-
-    def index(self, name: str) -> int:
-        if name not in self.by_name:
-            raise PostilError(unknown("document", name, self.names[:5000]))
-        return self.by_name[name]
 
     @cached_property
     def metadata(self) -> dict[str, list[str]]:

@@ -10,8 +10,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from postil.formats.batch import Batch
+from postil.formats.headers import Guess
 from postil.formats.lines import Lines, read_lines
-from postil.formats.reader import Guess, Options
+from postil.formats.reader import Options
 from postil.formats.source import Source
 from postil.formats.tables import guessing
 from postil.formats.tables.assembler import Assembler

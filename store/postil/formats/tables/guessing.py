@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise, zip_longest
 
 from postil.formats import headers
-from postil.formats.reader import Guess, Options
+from postil.formats.headers import Guess
+from postil.formats.reader import Options
 from postil.formats.source import Source
 from postil.text.tagsets import PENN, UNIVERSAL, word_class
 from postil.wording import counted

@@ -6,7 +6,7 @@ a few features. Each spelling is translated, and each missing feature is refused
 
 import re
 
-import polars as pl
+lazy import polars as pl
 
 from postil.errors import QueryError
 

@@ -1,0 +1,1 @@
+"""What the menus' commands ask the user, and then have the engine do."""

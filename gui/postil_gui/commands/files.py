@@ -1,0 +1,113 @@
+"""The user's requests to open corpora and to import files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from postil.errors import Cancelled, PostilError
+from postil.formats.headers import Guess
+from postil.importing.request import Import
+from postil_gui.commands.context import Context
+from postil_gui.commands.in_engine.files import Imported, import_as_new, import_into
+from postil_gui.commands.library import Library
+from postil_gui.state.session import OpenCorpus
+from postil_gui.widgets.dialogs import CORPUS_KINDS, ask_paths, ask_save_path, ask_text, show
+lazy from postil_gui.commands.columns_dialog import ColumnsDialog
+
+
+class FileCommands:
+    def __init__(self, context: Context, library: Library) -> None:
+        self._context, self._library = context, library
+        self._window, self._session, self._notice = context.window, context.session, context.notice
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Open the corpora among some paths, and import the rest."""
+        corpora = [path for path in paths if path.suffix.lower() == ".postil"]
+        sources = [path for path in paths if path not in corpora]
+        for path in corpora[:-1]:
+            self._library.open(path)
+        if corpora:
+            then = (lambda opened: self.import_paths(sources, opened)) if sources else None
+            self._library.open(corpora[-1], then=then)
+        elif sources:
+            self.import_paths(sources, self._session.current)
+
+    def import_paths(
+        self, paths: Sequence[Path], into: OpenCorpus | None, encoding: str | None = None
+    ) -> None:
+        self._import(Import(tuple(paths), encoding=encoding, tagger=self._context.tagger), into)
+
+    def _import(self, request: Import, into: OpenCorpus | None) -> None:
+        """With no corpus to take them, or only the sample, the files make a new one."""
+
+        def finish(outcome: Imported | Guess) -> None:
+            if isinstance(outcome, Guess):
+                show(ColumnsDialog(self._window, outcome, partial(name_columns, outcome)))
+                return
+            headline = outcome.headline
+            if outcome.start is not None and into is None:
+                headline += f" The new corpus is {outcome.path}"
+                self._library.open(outcome.path)
+            elif outcome.start is not None and into is not None:
+                headline += f" Added to {into.name}."
+                if into is self._session.current:
+                    self._session.select(outcome.start, outcome.start)
+            self._notice.report(headline, outcome.details, outcome.has_failures)
+
+        def name_columns(guess: Guess, names: tuple[str, ...]) -> None:
+            corrections = {**request.corrections, guess.columns: names}
+            self._import(replace(request, corrections=corrections), into)
+
+        if into is None or self._library.is_sample(into):
+            into, folder = None, self._context.settings.corpora_folder
+            work = partial(import_as_new, request, folder, self._session.author)
+            self._session.tasks.write(work, finish, self._failed, "Importing")
+        else:
+            self._session.write(
+                partial(import_into, request), finish, "Importing", into, self._failed
+            )
+
+    def ask_import_as(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            ask_text(
+                self._window,
+                "Import with an encoding",
+                "The files' encoding, such as cp1250, cp1251, mac_roman, shift_jis or gb18030:",
+                "",
+                lambda encoding: self.import_paths(paths, self._session.current, encoding=encoding),
+            )
+
+        ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, chosen)
+
+    def ask_open(self) -> None:
+        kinds = "Postil corpora (*.postil);;All files (*)"
+        folder = next((path.parent for path in self._library.recent()), None)
+
+        def open_all(paths: list[Path]) -> None:
+            for path in paths:
+                self._library.open(path)
+
+        ask_paths(
+            self._window, "Open corpus", QFileDialog.FileMode.ExistingFiles, open_all, kinds, folder
+        )
+
+    def ask_new(self) -> None:
+        ask_save_path(self._window, "New corpus", "Corpus", CORPUS_KINDS, self._create)
+
+    def ask_import(self) -> None:
+        ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, self.take)
+
+    def ask_import_folder(self) -> None:
+        ask_paths(self._window, "Import a folder", QFileDialog.FileMode.Directory, self.take)
+
+    def _create(self, path: Path) -> None:
+        if path.exists():
+            self._notice.say(f"{path.name} is there already, and was left alone.", bad=True)
+        else:
+            self._library.open(path, create=True)
+
+    def _failed(self, error: PostilError) -> None:
+        self._notice.say(str(error), bad=not isinstance(error, Cancelled))

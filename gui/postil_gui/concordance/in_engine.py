@@ -1,0 +1,159 @@
+"""Reading hits, or any tokens, as lines of text; and counting and plotting hits."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from postil.arrays import Ints, bounds_of, expand
+from postil.progress import Progress
+from postil.search import sort_of
+from postil.spans import Spans
+from postil_gui.engine.corpus import Revision
+from postil_gui.engine.messages import Held
+from postil_gui.state.in_engine import Result
+from postil_gui.widgets.in_engine import Frame, Number, Page, visible
+lazy from postil.concordance.lines import SortKey, limits_of
+lazy from postil.concordance.spelling import Line, read_lines
+lazy from postil.query.engine.executor import Matches
+
+_CONTEXT, _SHORT_CONTEXT, _SENTENCE_CONTEXT = 14, 10, 120
+_LONGEST_HIT, _LONGEST_FINDING = 60, 12
+_STRIP_STEPS = 1000
+# A word's part in a line: one of the sort levels 0, 1 and 2, or these.
+HIT, TARGET = 3, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Each piece is a word with the space after it, if it has one."""
+
+    pieces: list[str]
+    parts: dict[int, int]
+    tags: list[str] | None = None
+
+    def __str__(self) -> str:
+        return "".join(self.pieces).rstrip(" ")
+
+    @property
+    def tip(self) -> str:
+        return str(self) if HIT in self.parts.values() and len(self.pieces) > 3 else ""
+
+
+@dataclass(frozen=True)
+class Address:
+    document: str
+    sid: int
+
+    def __str__(self) -> str:
+        return f"{self.document}:{self.sid}"
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Each tick is a place along the document, from 0 to 1."""
+
+    ticks: list[float]
+
+    def __str__(self) -> str:
+        return ""
+
+
+def _lines(
+    revision: Revision, matches: Matches, context: int, longest: int
+) -> list[tuple[Address, Line]]:
+    snapshot = revision.view().snapshot
+    starts, ends = matches.starts.astype(np.int64), matches.ends.astype(np.int64)
+    lows, highs = limits_of(snapshot, matches, sentence=context == _SENTENCE_CONTEXT)
+    lows, highs = np.maximum(starts - context, lows), np.minimum(ends + context, highs)
+    names = [snapshot.documents.names[at] for at in snapshot.documents.at(starts).tolist()]
+    sids = snapshot.sids.take(snapshot.sentences_at(starts)).tolist()
+    lines = read_lines(snapshot, lows, starts, ends, highs, longest, visible)
+    return list(zip(map(Address, names, sids, strict=True), lines, strict=True))
+
+
+def in_context(
+    revision: Revision, positions: Ints, lengths: Ints | int = 1
+) -> list[tuple[Address, Words]]:
+    matches = Matches(positions, positions + np.minimum(lengths, _LONGEST_FINDING))
+    return [
+        (at, Words(left + hit + right, dict.fromkeys(range(len(left), len(left + hit)), HIT)))
+        for at, (left, hit, right) in _lines(revision, matches, _SHORT_CONTEXT, _LONGEST_FINDING)
+    ]
+
+
+def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, last: int) -> Page:
+    """Each line stands for the positions that choosing it selects."""
+    matches, sort = result.hits.matches.pick(np.arange(first, last)), sort_of(result.steps)
+    keys = map(SortKey.parse, sort.keys[:3] if sort else ())
+    levels = {key.place: level for level, key in enumerate(keys) if key.place}
+    after = {place - 1: level for place, level in levels.items() if place > 0}
+    starts, ends = matches.starts.tolist(), matches.ends.tolist()
+    targets = [-1] * len(starts) if matches.targets is None else matches.targets.tolist()
+    if with_tags:
+        cut = np.minimum(matches.ends, matches.starts + _LONGEST_HIT)
+        positions, bounds = expand(matches.starts, cut), bounds_of(cut - matches.starts)
+        words, tags = (result.hits.snapshot.texts(name, positions) for name in ("word", "pos"))
+    context = _SENTENCE_CONTEXT if sentences else _CONTEXT
+    rows = []
+    for at, (address, line) in enumerate(_lines(result.revision, matches, context, _LONGEST_HIT)):
+        (left, hit, right), own = line, None
+        if with_tags:
+            own = tags[(tagged := slice(*bounds[at : at + 2]))]
+            hit = [f"{visible(word)} " for word in words[tagged]]
+        before = {len(left) + place: level for place, level in levels.items() if place < 0}
+        inside, chosen = dict.fromkeys(range(len(hit)), HIT), (starts[at], ends[at])
+        if (target := targets[at]) >= 0:
+            chosen = (target, target + 1)
+            inside |= {target - starts[at]: TARGET} if target < starts[at] + _LONGEST_HIT else {}
+        cells = [Words(left, before), Words(hit, inside, own), Words(right, after)]
+        if sentences:
+            before |= {len(left) + n: part for n, part in inside.items()}
+            before |= {len(left) + len(hit) + n: part for n, part in after.items()}
+            cells = [Words(left + hit + right, before)]
+        rows.append((address, *cells, chosen))
+    return rows
+
+
+def count_hits(result: Result, name: str, progress: Progress) -> Frame:
+    table = result.ordered.frequencies(name, progress=progress)
+    share = "% of hits" if result.sampled_from is None else "% of sample"
+    shares = (table["count"] * 100 / result.total).alias(share)
+    return Frame(result.revision, table.with_columns(shares))
+
+
+def export_lines(result: Result, sentences: bool, path: Path, progress: Progress) -> None:
+    result.hits.export(path, _SHORT_CONTEXT, sentences, progress)
+
+
+class Strips(Held):
+    """A row for each document that has a hit."""
+
+    def __init__(self, result: Result, _: Progress) -> None:
+        self._hits = hits = result.ordered
+        bounds = hits.snapshot.documents.token_bounds.astype(hits.starts.dtype)
+        self._cuts = hits.starts.searchsorted(bounds)
+        self._documents = np.flatnonzero(np.diff(self._cuts))
+        self._all_hits = np.diff(hits.unsampled.starts.searchsorted(bounds))
+        self.revision, self.total = result.revision, len(self._documents)
+
+    def rows(self, first: int, last: int) -> Page:
+        documents, rows = self._hits.snapshot.documents, list[Any]()
+        for index in self._documents[first:last].tolist():
+            start, end = documents.span(index)
+            own = self._hits.starts[slice(*self._cuts[index : index + 2])].astype(np.int64)
+            steps = np.flatnonzero(np.bincount((own - start) * _STRIP_STEPS // (end - start)))
+            searched = len(self._hits.view.spans & Spans.of([(start, end)]))
+            rate = Number(int(self._all_hits[index]) * 1e6 / max(searched, 1))
+            strip = Strip((steps / _STRIP_STEPS).tolist())
+            rows.append((documents.names[index], Number(len(own)), rate, strip))
+        return rows
+
+    def nearest(self, row: int, share: float, _: Progress) -> tuple[int, int]:
+        """The hit that is nearest to a place along a row's document."""
+        hits, index = self._hits, int(self._documents[row])
+        start, end = hits.snapshot.documents.span(index)
+        first, last = self._cuts[index : index + 2]
+        at = first + np.abs(hits.starts[first:last] - (start + share * (end - start))).argmin()
+        return int(hits.starts[at]), int(hits.ends[at])

@@ -1,0 +1,71 @@
+"""Reading the token grid's rows, and the values of its columns."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from postil.editing.states import TokenState, token_states
+from postil.progress import Progress
+from postil.query.rows import value_counts
+from postil_gui.engine.corpus import Revision
+from postil_gui.state.in_engine import Rows
+from postil_gui.state.place import Place
+from postil_gui.widgets.in_engine import Page
+lazy from postil.query.engine.catalogue import Catalogue
+
+LISTED_VALUES = 300
+
+
+class Marked(NamedTuple):
+    """A cell of a token that has been corrected, noted or left out."""
+
+    text: str
+    corrected: bool
+    excluded: bool
+    tip: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _marked(text: str, name: str, state: TokenState) -> str | Marked:
+    corrected = name in dict(state.was) or (name == "word" and state.reshaped)
+    if not (corrected or state.excluded or (state.notes and name == "word")):
+        return text
+    return Marked(text, corrected, state.excluded, "\n".join(state.description()))
+
+
+def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
+    """Each row stands for its token's position."""
+    snapshot, positions = (
+        rows.revision.view().snapshot,
+        rows.tokens.positions(np.arange(first, last)),
+    )
+    documents, states = snapshot.documents, token_states(snapshot, positions)
+    texts = {name: snapshot.texts(name, positions) for name in snapshot.attributes}
+    texts |= {n: Catalogue.of(snapshot).field(n).texts(positions).to_list() for n in derived}
+    columns: list[list[Any]] = [
+        [documents.names[index] for index in documents.at(positions).tolist()],
+        snapshot.sids.take(snapshot.sentences_at(positions)).tolist(),
+        snapshot.tids.take(positions).tolist(),
+        *(
+            [_marked(t, name, s) for t, s in zip(texts[name], states, strict=True)]
+            for name in texts
+        ),
+        positions.tolist(),
+    ]
+    return list(zip(*columns, strict=True))
+
+
+def derived_names(revision: Revision, _: Progress) -> list[str]:
+    """Further columns that the user can ask for: single features, and the head's attributes."""
+    return Catalogue.of(revision.view().snapshot).derived_names()
+
+
+def count_values(
+    revision: Revision, place: Place, column: str, progress: Progress
+) -> tuple[list[tuple[str, int]], int]:
+    """The commonest in the rows that the other filters give, and how many there are in all."""
+    others = [each for each in place.filters if each.column != column]
+    table = value_counts(revision.view(place.scope), others, column, progress)
+    return table.head(LISTED_VALUES).rows(), len(table)

@@ -1,0 +1,63 @@
+"""Reading what is known about a token, its sentence and its document."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from postil.analysis.usage import Usage, usage_at
+from postil.editing.states import SENTENCE_NOTE, UNTOUCHED, TokenState, token_states
+from postil.progress import Progress
+from postil_gui.engine.corpus import Revision
+lazy from postil.annotation.region_layers import touching
+lazy from postil.text.prose import entities_in
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`values` is empty if no token is selected."""
+
+    revision: Revision
+    document: str
+    document_facts: dict[str, str]
+    address: str = ""
+    values: dict[str, str] = field(default_factory=dict)
+    selected: int = 0
+    state: TokenState = UNTOUCHED
+    # The token's entities, and what the source says of its sentence.
+    around: list[tuple[str, str]] = field(default_factory=list)
+
+
+def read_facts(revision: Revision, start: int, end: int, _: Progress) -> Facts:
+    snapshot = revision.view().snapshot
+    documents = snapshot.documents
+    index = documents.of(start)
+    first, last = documents.span(index)
+    about = {"sentences": f"{len(documents.sentences(index)):,}", "tokens": f"{last - first:,}"}
+    about |= documents.metadata_of(index)
+    if start == end:
+        return Facts(revision, documents.names[index], about)
+    position = np.array([start])
+    sentence = snapshot.sentence_of(start)
+    sid, (low, high) = snapshot.sids.at(sentence), snapshot.sentence_span(sentence)
+    entities = entities_in(snapshot, low, high)
+    around = [("entity", kind or "yes") for a, b, kind in entities if a <= start - low < b]
+    for region in touching(snapshot, "s", low, low + 1):
+        around += [(key, value) for key, value in region.fields.items() if key != "text"]
+    if note := snapshot.texts(SENTENCE_NOTE, np.array([low]))[0]:
+        around.insert(0, ("note", note))
+    values = {name: snapshot.texts(name, position)[0] for name in snapshot.attributes}
+    address = f"sentence {sid}, token {snapshot.tids.at(start)}"
+    return Facts(
+        revision,
+        documents.names[index],
+        about,
+        address,
+        values,
+        end - start,
+        token_states(snapshot, position)[0],
+        around,
+    )
+
+
+def read_usage(revision: Revision, position: int, progress: Progress) -> Usage:
+    return usage_at(revision.view(include_excluded=False), position, progress)

@@ -1,0 +1,156 @@
+"""Reading a document a page of paragraphs at a time, and a sentence's tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import run_of
+from postil.editing.states import TokenState, token_states
+from postil.progress import Progress
+from postil.text.spacing import is_right_to_left
+from postil_gui.engine.corpus import Revision
+from postil_gui.engine.messages import Held
+from postil_gui.widgets.in_engine import visible
+lazy from postil.annotation import relations
+lazy from postil.importing.retagging import original_text
+lazy from postil.text.prose import entities_in, paragraph_bounds, read_prose
+
+MAX_TREE_TOKENS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    """`forms` are the tokens as the text has them; `words` as the grid does."""
+
+    start: int
+    sid: int | None
+    forms: list[str]
+    gaps: list[int]
+    words: list[str]
+    lemmas: list[str]
+    tags: list[str]
+    right_to_left: bool
+    # Ranges of tokens, counted from the paragraph's start.
+    entities: list[tuple[int, int, str]]
+    states: list[TokenState]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.forms)
+
+
+class Document(Held):
+    """The one that holds a position. `ready` has the pages that lie around a place in it."""
+
+    def __init__(
+        self, revision: Revision, position: int, by_sentence: bool, around: int, progress: Progress
+    ) -> None:
+        self.revision, self.by_sentence = revision, by_sentence
+        self._snapshot = snapshot = revision.view().snapshot
+        self.index = index = snapshot.documents.of(position)
+        metadata = snapshot.documents.metadata_of(index)
+        self.title = metadata.get("title") or snapshot.documents.names[index]
+        self.is_reconstructed = "reconstructed" in metadata
+        self.bounds = paragraph_bounds(snapshot, index, by_sentence)
+        uses = np.bincount(
+            snapshot.columns["pos"].between(self.start, min(self.end, self.start + 3000))
+        )
+        ids = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+        self.tags = [tag for tag in snapshot.lexicons["pos"].texts(ids) if tag]
+        here, (before, after) = self.paragraph_at(around), (6, 14) if by_sentence else (1, 2)
+        first, last = max(here - before, 0), min(here + after, len(self) - 1)
+        wanted = range(first // self.page_size, last // self.page_size + 1)
+        self.ready = {page: self.page(page, progress) for page in wanted}
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def start(self) -> int:
+        return int(self.bounds[0])
+
+    @property
+    def end(self) -> int:
+        return int(self.bounds[-1])
+
+    @property
+    def page_size(self) -> int:
+        """How many paragraphs are read together: about half a screen."""
+        return 8 if self.by_sentence else 2
+
+    def paragraph_at(self, position: int) -> int:
+        return max(min(run_of(self.bounds, position), len(self) - 1), 0)
+
+    def page(self, number: int, _: Progress) -> list[Paragraph]:
+        snapshot = self._snapshot
+        bounds = self.bounds[number * self.page_size :][: self.page_size + 1]
+        start, end = int(bounds[0]), int(bounds[-1])
+        prose = read_prose(snapshot, start, end)
+        forms, gaps = prose.words(), prose.gaps.tolist()
+        positions = np.arange(start, end)
+        words, lemmas, tags = (snapshot.texts(name, positions) for name in ("word", "lemma", "pos"))
+        sids = snapshot.sids.take(snapshot.sentences_at(bounds[:-1])).tolist()
+        opens = set(prose.sentences.tolist())
+        entities, states = entities_in(snapshot, start, end), token_states(snapshot, positions)
+        paragraphs = []
+        for at, sid in enumerate(sids):
+            part = slice(int(bounds[at]) - start, int(bounds[at + 1]) - start)
+            paragraphs.append(
+                Paragraph(
+                    start + part.start,
+                    sid if part.start in opens else None,
+                    forms[part],
+                    gaps[part],
+                    words[part],
+                    lemmas[part],
+                    tags[part],
+                    is_right_to_left("".join(forms[part][:60])),
+                    [
+                        (max(first - part.start, 0), min(last, part.stop) - part.start, kind)
+                        for first, last, kind in entities
+                        if first < part.stop and last > part.start
+                    ],
+                    states[part],
+                )
+            )
+        return paragraphs
+
+    def text(self, start: int, end: int, _: Progress) -> str:
+        """With a line break after each paragraph that ends a sentence."""
+        inner = self.bounds[(self.bounds > start) & (self.bounds < end)] - start
+        prose = read_prose(self._snapshot, start, end)
+        pieces = prose.pieces()
+        for offset in np.intersect1d(inner, prose.sentences).tolist():
+            pieces[offset - 1] = pieces[offset - 1].rstrip(" \n") + "\n"
+        return "".join(pieces).rstrip(" ")
+
+    def original(self, position: int, length: int, _: Progress) -> str:
+        """From a token's place on. Repair changes only white space, so letters can be counted."""
+        text = original_text(self._snapshot, self.index) or ""
+        letters = sum(map(len, self._snapshot.texts("word", np.arange(self.start, position))))
+        solid = np.flatnonzero(~np.strings.isspace(np.frombuffer(text.encode("utf-32-le"), "U1")))
+        start = int(solid[min(letters, len(solid) - 1)]) if len(solid) else 0
+        return text[start : start + length]
+
+
+@dataclass(frozen=True)
+class Tree:
+    start: int
+    words: list[str]
+    tags: list[str]
+    relations: list[str]
+    heads: list[int]
+
+
+def read_tree(revision: Revision, position: int, _: Progress) -> Tree | None:
+    snapshot = revision.view().snapshot
+    start, end = snapshot.sentence_span(snapshot.sentence_of(position))
+    positions = np.arange(start, end)
+    if end - start > MAX_TREE_TOKENS or not any(snapshot.texts("head", positions)):
+        return None
+    _nodes, tree = relations.read(snapshot, relations.TREE, start, end)
+    words, tags, labels = (
+        [visible(text)[:30] for text in snapshot.texts(name, positions)]
+        for name in ("word", "pos", "deprel")
+    )
+    return Tree(start, words, tags, labels, tree.sources.tolist())

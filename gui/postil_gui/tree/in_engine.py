@@ -1,0 +1,103 @@
+"""What the tree reads: documents, filtered and grouped, and the beginnings of sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from postil.arrays import Ints
+from postil.editing.states import REVIEWED
+from postil.errors import CorpusError, StaleError
+from postil.progress import Progress
+from postil.spans import Spans
+from postil.wording import natural
+from postil_gui.engine.corpus import Revision
+lazy from postil.text.prose import read_prose
+lazy from postil.view import flagged
+
+BY_FILE = "(source file)"
+PAGE = 16
+_PREVIEW_TOKENS = 14
+
+# A sentence's number, first words and length, and whether it has been reviewed.
+type Preview = tuple[int, str, int, bool]
+
+
+def previews(key: tuple[Revision, int], _: Progress) -> list[Preview]:
+    snapshot, page = key[0].view().snapshot, key[1]
+    indexes = np.arange(page * PAGE, min((page + 1) * PAGE, snapshot.sentence_count))
+    starts, ends = (bounds.tolist() for bounds in snapshot.sentence_spans(indexes))
+    sids = snapshot.sids.take(indexes).tolist()
+    # One read serves the page, unless its sentences are long.
+    together = read_prose(snapshot, starts[0], min(ends[-1], starts[0] + 2000)).pieces()
+    marks = snapshot.texts(REVIEWED, np.array(starts))
+    found = []
+    for sid, start, end, mark in zip(sids, starts, ends, marks, strict=True):
+        cut = min(end, start + _PREVIEW_TOKENS)
+        pieces = together[start - starts[0] : cut - starts[0]]
+        if len(pieces) < cut - start:
+            pieces = read_prose(snapshot, start, cut).pieces()
+        found.append((sid, "".join(pieces).rstrip(" "), end - start, bool(mark)))
+    return found
+
+
+@dataclass(eq=False)
+class Listing:
+    """`titles` is None where the documents have only their names."""
+
+    documents: Ints
+    titles: list[str] | None
+    groups: list[tuple[str, Ints]] | None
+    keys: list[str]
+    reviewed: Spans
+
+
+def list_documents(
+    revisions: list[Revision], wanted: str, group_by: str, _: Progress
+) -> list[Listing]:
+    return [_listing(revision, wanted.casefold(), group_by) for revision in revisions]
+
+
+def reviewed(revision: Revision, _: Progress) -> Spans:
+    return flagged(revision.view().snapshot, REVIEWED)
+
+
+def sentence_at(revision: Revision, position: int, _: Progress) -> int:
+    return revision.view().snapshot.sentence_of(position)
+
+
+def locate_sentence(revision: Revision, index: int, _: Progress) -> tuple[int, int, int]:
+    """Its start, its end and its number."""
+    snapshot = revision.view().snapshot
+    return *snapshot.sentence_span(index), snapshot.sids.at(index)
+
+
+def _listing(revision: Revision, wanted: str, group_by: str) -> Listing:
+    """A corpus that has gone, or is damaged, is still listed. The session tells of its fault."""
+    documents = revision.view().snapshot.documents
+    shown, titles, groups = np.arange(len(documents)), None, None
+    try:
+        if "title" in (keys := documents.metadata_keys()):
+            pairs = zip(documents.metadata["title"], documents.names, strict=True)
+            titles = [title or name for title, name in pairs]
+        if wanted:
+            pairs = zip(documents.names, titles or documents.names, strict=True)
+            shown = np.flatnonzero([wanted in f"{a}\n{b}".casefold() for a, b in pairs])
+        if group_by == BY_FILE:
+            files = [path.replace("\\", "/").rpartition("/")[2] for path, _ in documents.sources]
+            groups = _groups(files, shown)
+        elif group_by in keys:
+            groups = _groups(documents.metadata[group_by], shown)
+        return Listing(shown, titles, groups, keys, reviewed(revision, Progress()))
+    except StaleError:
+        raise
+    except CorpusError:
+        return Listing(shown, None, None, [], Spans.of([]))
+
+
+def _groups(values: list[str], shown: Ints) -> list[tuple[str, Ints]]:
+    members: dict[str, list[int]] = {}
+    for index in shown.tolist():
+        members.setdefault(values[index], []).append(index)
+    order = [value for value in sorted(members, key=natural) if value]
+    order += [""] if "" in members else []
+    return [(value or "(none)", np.array(members[value])) for value in order]
