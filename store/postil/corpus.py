@@ -37,7 +37,7 @@ lazy from postil.importing.report import ImportReport
 lazy from postil.importing.request import Import
 lazy from postil.migration import format_1
 lazy from postil.query.engine.warming import warm
-lazy from postil.query.tables import document_table, token_table
+lazy from postil.query.tables import document_table, relation_table, token_table
 lazy from postil.saved_searches import SavedSearches
 lazy from postil.search import Search
 
@@ -115,6 +115,10 @@ class Corpus:
     def tokens(self, start: int = 0, end: int | None = None) -> pl.DataFrame:
         """A row a token, from position `start` up to `end`, as in a Python slice."""
         return token_table(self.file.snapshot(), slice(start, end))
+
+    def relations(self, name: str = "head") -> pl.DataFrame:
+        """A row for each link of the dependency tree, or with `"deps"` of the enhanced graph."""
+        return relation_table(self.file.snapshot(), name)
 
     def documents(self) -> pl.DataFrame:
         return document_table(self.file.snapshot())
@@ -277,6 +281,9 @@ class Corpus:
         values = {name: v for name, v in values.items() if not isinstance(v, Progress)}
         found = self.search(where, progress=progress) if isinstance(where, str) else where
         return self.reviewer(progress=progress).set(found, values)
+
+    def add_attribute(self, name: str) -> None:
+        self.reviewer().add_attribute(name)
 
     def split_token(self, position: int, parts: Sequence[str]) -> None:
         self.reviewer().reshape("split token", position, text=" ".join(as_tuple(parts)))

@@ -16,7 +16,7 @@ from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, distinct, e
 from postil.storage import layers
 from postil.storage.snapshot import Snapshot
 
-TREE, GRAPH = "head", "deps"
+TREE, GRAPH = NAMES = ("head", "deps")
 # The source of a link that comes from the root, and of one that names no node of its sentence.
 ROOT, UNATTACHED = -1, -2
 EDGES = pl.Schema({"offset": pl.Int64, "head": pl.String, "label": pl.String})
@@ -76,6 +76,11 @@ class Nodes:
     def tokens(self) -> Ints:
         """For each node, itself; or for an empty one, the token that it is stored with."""
         return chained(np.arange(len(self.tids)), self.empty["offset"].to_numpy())
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        """What each node is called in its sentence, such as 3 or 5.1."""
+        return pl.concat([pl.Series("id", self.tids).cast(pl.String), self.empty["id"]])
 
     def heads(self, numbers: Ints) -> Ints:
         """Each token's head, given `head_numbers`.

@@ -1,5 +1,6 @@
 """Making one change to a corpus. Whatever is done through one editor is undone in one step."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -8,18 +9,20 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
+from postil.annotation.features import Feature
 from postil.arrays import Ints
 from postil.editing import states
 from postil.editing.history import edits
-from postil.editing.history.operations import Replace, SetDocuments, SetMarks
+from postil.editing.history.operations import Replace, SetDocuments, SetEntry, SetListed, SetMarks
 from postil.editing.history.transaction import Transaction
 from postil.editing.rules import applying
+from postil.editing.rules.names import check_new_attribute
 from postil.editing.rules.sentences import Sentences
 from postil.errors import PostilError
 from postil.progress import Progress
 from postil.spans import Spans
 from postil.storage import layers
-from postil.storage.entries import SUBCORPORA, read_entries
+from postil.storage.entries import OWN_ATTRIBUTES, SUBCORPORA, read_entries
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.view import flagged
@@ -119,6 +122,19 @@ class Editor:
             )
         return len(changed)
 
+    def add_attribute(self, name: str, key: str | None = None) -> None:
+        """`key` is that of the colleague's change which first added it."""
+        check_new_attribute(self.snapshot, name)
+        transaction = self.transaction
+        transaction.tokens.lexicon(name)
+        transaction.list_attributes([name])
+        transaction.apply(SetEntry(OWN_ATTRIBUTES, name, None, json.dumps(key or transaction.key)))
+
+    def drop_attribute(self, name: str, key: str) -> None:
+        """The inverse of `add_attribute`, for one that has no values."""
+        entry = SetEntry(OWN_ATTRIBUTES, name, json.dumps(key), None)
+        self.transaction.apply(entry, SetListed([name], False))
+
     def rename(self, name: str, new_name: str, **provenance: object) -> None:
         documents = self.snapshot.documents
         index = documents.index(name)
@@ -214,8 +230,7 @@ class Editor:
 
     def _log_values(self, snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame) -> int:
         is_hidden = pl.col("attribute").str.starts_with("#")
-        changes = changes.filter(~(is_hidden & pl.col("follows")))
-        if changes.is_empty():
+        if (changes := changes.filter("is_listed")).is_empty():
             return 0
         if PROVENANCE[0] in cells:
             changes = _with_provenance(snapshot, changes, cells)
@@ -245,6 +260,8 @@ def _allowed(snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None) -> Se
 def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str, Ints, pl.Series]]:
     """The values to store; and beside a corrected one, what it was when it was imported."""
     for (name,), rows in changes.group_by("attribute", maintain_order=True):
+        if Feature.named(name, snapshot.attributes):
+            continue
         positions = rows["position"].to_numpy()
         yield name, positions, rows["new"]
         if not layers.is_hidden(name) or (name == layers.SURFACE and not rows["follows"].all()):

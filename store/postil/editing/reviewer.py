@@ -12,7 +12,8 @@ from postil.editing import states, structure
 from postil.editing.corpus_file import CorpusFile
 from postil.editing.editor import Editor
 from postil.editing.history import changes
-from postil.editing.rules.applying import attribute_named, cells_for, checked, present_values
+from postil.editing.rules.applying import cells_for, checked, imported_marks, present_values
+from postil.editing.rules.names import attribute_named
 from postil.editing.usual_values import accompanying
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
@@ -83,10 +84,15 @@ class Reviewer:
         with self.change(lambda: f"Set {said} on {editor.subject}", where) as editor:
             snapshot = editor.snapshot
             cells = cells_for(snapshot, positions, values)
-            for name, value in values.items() if confirm else ():
-                present = snapshot.series(name, positions)
-                editor.dismiss(positions[(present == value).to_numpy()], name)
+            if confirm:
+                same = cells.filter(present_values(snapshot, cells) == cells["new"])
+                for (name,), rows in same.group_by("attribute", maintain_order=True):
+                    editor.dismiss(rows["position"].to_numpy(), name)
             return editor.correct(cells)
+
+    def add_attribute(self, name: str) -> None:
+        with self.change(lambda: f"Add the attribute {name}") as editor:
+            editor.add_attribute(name)
 
     def reshape(self, action: str, position: int, length: int = 1, text: str = "") -> None:
         with self.change(lambda: f"{action.capitalize()} at {editor.subject}") as editor:
@@ -191,8 +197,7 @@ def _suggested(snapshot: Snapshot, findings: pl.DataFrame) -> pl.DataFrame:
     """
 
     def uncorrected(cells: pl.DataFrame) -> pl.DataFrame:
-        marks = cells.with_columns(attribute=states.WAS + pl.col("attribute"))
-        return cells.filter(present_values(snapshot, marks) == "")
+        return cells.filter(imported_marks(snapshot, cells) == "")
 
     cells = findings.select(pl.col("position").cast(pl.Int64), "attribute", new="suggestion")
     cells = uncorrected(cells.cast({"attribute": pl.String, "new": pl.String}))

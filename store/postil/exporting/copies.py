@@ -11,6 +11,7 @@ from postil.editing.editor import FLAG_ACTIONS
 from postil.editing.history import changes
 from postil.editing.history import edits as log
 from postil.editing.origins import Origins, document_edits, trace
+from postil.exchange.patches.attributes import by_feature
 from postil.exchange.patches.file import aliases, known_turns
 from postil.formats.batch import is_namesake
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
@@ -20,6 +21,7 @@ from postil.storage.database import Connection
 from postil.storage.documents import Documents
 from postil.storage.entries import (
     ORIGINS,
+    OWN_ATTRIBUTES,
     OWN_LIST,
     SEARCH_SETTINGS,
     SEARCHES,
@@ -43,7 +45,7 @@ def copy_present(snapshot: Snapshot, db: Connection, progress: Progress) -> None
     _copy_documents(snapshot, db, described, respelled)
     entries = [
         (kind, name, value)
-        for kind in (SEARCHES, SEARCH_SETTINGS, SUBCORPORA)
+        for kind in (SEARCHES, SEARCH_SETTINGS, SUBCORPORA, OWN_ATTRIBUTES)
         for name, value in read_entries(snapshot.reading, kind).items()
     ]
     entries += [(ORIGINS, *pair) for pair in origins.to_entries(snapshot).items()]
@@ -78,7 +80,8 @@ def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) 
         turns |= known_turns(snapshot, log.taken_back(snapshot))
     action, attribute, writer = pl.col("action"), pl.col("attribute"), log.EditWriter()
     respelled: set[int] = set()
-    for edits in trace(snapshot, origins):
+    for batch in trace(snapshot, origins):
+        edits = by_feature(batch, snapshot.attributes)
         changes_words = action.is_in(structure.TOKEN_ACTIONS) | (attribute == "word")
         respelled.update(edits.filter(changes_words)["document_id"].unique())
         for key, count in edits.filter(pl.col("key") != "")["key", "turns"].unique().rows():
@@ -106,10 +109,13 @@ def _copy_tokens(
     progress: Progress,
 ) -> None:
     tokens = TokenWriter(db, Snapshot.inside(db))
+    own = read_entries(snapshot.reading, OWN_ATTRIBUTES)
+    # An attribute that has lost all its values came with a document that has been removed.
     names = [
         name
         for name, lexicon in snapshot.lexicons.items()
-        if lexicon.counts()[1:].any() or (len(lexicon) == 1 and name in snapshot.attributes)
+        if lexicon.counts()[1:].any()
+        or (name in snapshot.attributes and (len(lexicon) == 1 or name in own))
     ]
     ids = {}
     for name in names:

@@ -1,11 +1,18 @@
-"""Tokens and documents as Polars tables."""
+"""Tokens, relations and documents as Polars tables."""
 
 import numpy as np
 import polars as pl
 
+from postil.annotation import relations
 from postil.arrays import Ints
+from postil.errors import PostilError
 from postil.query.engine.catalogue import Catalogue
 from postil.storage.snapshot import Snapshot
+from postil.wording import unknown
+
+_RELATION_SCHEMA = {"document": pl.String, "sid": pl.Int64}
+_RELATION_SCHEMA |= dict.fromkeys(("source_id", "target_id", "label"), pl.String)
+_RELATION_SCHEMA |= dict.fromkeys(("source", "target"), pl.Int64)
 
 
 def address_table(snapshot: Snapshot, positions: Ints) -> pl.DataFrame:
@@ -24,6 +31,29 @@ def token_table(snapshot: Snapshot, rows: slice) -> pl.DataFrame:
     catalogue = Catalogue.of(snapshot)
     columns = [catalogue.field(name).texts(positions).alias(name) for name in snapshot.attributes]
     return address_table(snapshot, positions).hstack(columns)
+
+
+def relation_table(snapshot: Snapshot, name: str) -> pl.DataFrame:
+    """`source` and `target` are positions. They are null for the root and for empty nodes."""
+    if name not in (known := [n for n in relations.NAMES if n in snapshot.attributes]):
+        raise PostilError(unknown("relation", name, known))
+    tables = [pl.DataFrame(schema=_RELATION_SCHEMA)]
+    for start, nodes, links in relations.read_all(snapshot, name):
+        positions = pl.Series(start + nodes.tokens).set(
+            pl.Series(np.arange(len(nodes)) >= len(nodes.tids)), None
+        )
+        sources = pl.Series(links.sources).set(pl.Series(links.sources < 0), None)
+        table = address_table(snapshot, start + nodes.tokens[links.targets]).select(
+            "document",
+            "sid",
+            source_id=nodes.ids.gather(sources).fill_null("0"),
+            target_id=nodes.ids.gather(links.targets),
+            label=links.lexicon.gather(links.labels),
+            source=positions.gather(sources),
+            target=positions.gather(links.targets),
+        )
+        tables.append(table.filter(links.sources != relations.UNATTACHED))
+    return pl.concat(tables)
 
 
 def document_table(snapshot: Snapshot) -> pl.DataFrame:

@@ -12,6 +12,8 @@ STOP_WORDS = "stop words"
 OWN_LIST = "own"
 SEARCHES, SEARCH_SETTINGS, SEARCH_HISTORY = "search", "search settings", "history"
 ORIGINS = "origins"
+# The attributes that users have added, each with the key of the change that first added it.
+OWN_ATTRIBUTES = "attribute"
 SUBCORPORA = "subcorpus"
 
 

@@ -6,7 +6,7 @@ import secrets
 import polars as pl
 
 from postil.editing.history import parts
-from postil.editing.history.operations import Operation
+from postil.editing.history.operations import Operation, SetListed
 from postil.editing.history.transaction import Transaction
 from postil.errors import PostilError
 from postil.progress import Progress
@@ -43,7 +43,7 @@ def record(
     db, transaction.has_written = transaction.db, True
     history.discard_undone(db)
     imported = transaction.added if is_import else None
-    row = ChangeRow(secrets.token_hex(8), now(), author, description, imported=imported)
+    row = ChangeRow(transaction.key, now(), author, description, imported=imported)
     history.add(db, row, parts.of_operations(transaction.applied) + edits)
 
 
@@ -85,6 +85,10 @@ def revert_corrections(transaction: Transaction, progress: Progress) -> None:
         progress.check()
         if not change.is_undone and change.imported is None:
             transaction.replay(_inverse(parts.operations(transaction.db, change)))
+    # An attribute that a correction brought may have been in a later import too.
+    lexicons = transaction.snapshot.lexicons
+    imported = [name for name in transaction.before.attributes if lexicons[name].counts()[1:].any()]
+    transaction.apply(SetListed(imported, True))
 
 
 def table(snapshot: Snapshot) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
+from postil.annotation.features import short_names
 from postil.arrays import Ints
 from postil.editing.history import changes, parts
 from postil.progress import Progress
@@ -204,4 +205,5 @@ def table(
     # A stretch has no one value before it is marked.
     old = pl.when(pl.col("action").is_in([LEAVE_OUT, REVIEW])).then(pl.lit("")).otherwise("old")
     edits = pl.concat(tables).with_columns(old=old)
+    edits = edits.with_columns(short_names(edits["attribute"], snapshot.attributes))
     return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

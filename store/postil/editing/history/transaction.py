@@ -1,5 +1,6 @@
 """Applying operations to the file, inside one write transaction."""
 
+import secrets
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ class Transaction:
     def __init__(self, db: Connection, before: Snapshot) -> None:
         self.db = db
         self.before = before
+        # By which every copy will know the change.
+        self.key = secrets.token_hex(8)
         self.tokens = TokenWriter(db, before)
         self.applied: list[Operation] = []
         # How many documents an import has added at the end. It stores their tokens itself.
@@ -69,8 +72,11 @@ class Transaction:
 
     def list_attributes(self, names: list[str]) -> None:
         """Those of them that the corpus did not have."""
-        new = [n for n in names if not layers.is_hidden(n) and n not in self.before.attributes]
-        if new:
+        listed = [
+            name for each in self.applied if isinstance(each, SetListed) for name in each.names
+        ]
+        known = {*self.before.attributes, *listed}
+        if new := [name for name in names if not layers.is_hidden(name) and name not in known]:
             self.tokens.save()
             self.apply(SetListed(new, True))
 

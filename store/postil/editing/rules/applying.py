@@ -6,37 +6,19 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, bounds_of, distinct, expand
+from postil.annotation.features import Feature, short_names
+from postil.arrays import Ints, bounds_of, distinct, expand
 from postil.editing.rules import enhanced, span_labels, spelling, trees, values
+from postil.editing.rules.features import keep_features_in_step
+from postil.editing.rules.names import attribute_named
 from postil.editing.rules.sentences import Sentences, mask
-from postil.editing.states import CONTRACTION
+from postil.editing.states import CONTRACTION, WAS, WITHHELD
 from postil.errors import PostilError
-from postil.query.engine.catalogue import Catalogue
 from postil.storage import layers
 from postil.storage.snapshot import Snapshot
-from postil.wording import quoted, unknown
+from postil.wording import quoted
 
 BATCH_TOKENS = 1 << 17
-# A treebank can be given these, though its file had nothing in them.
-_CONLLU_ATTRIBUTES = ("xpos", "feats", "head", "deprel", "deps", "misc")
-
-
-def can_set(snapshot: Snapshot, name: str) -> bool:
-    return name in snapshot.attributes or (
-        name in _CONLLU_ATTRIBUTES
-        and any(kind == "conllu" for _, kind in snapshot.documents.sources)
-    )
-
-
-def attribute_named(snapshot: Snapshot, name: str) -> str:
-    """The attribute to store a correction in."""
-    if can_set(snapshot, name):
-        return name
-    if name == CONTRACTION:
-        return layers.SURFACE
-    if (main := Catalogue.of(snapshot).field_name(name)) not in snapshot.attributes:
-        raise PostilError(unknown("attribute", name, snapshot.attributes))
-    return main
 
 
 def cells_for(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.DataFrame:
@@ -57,8 +39,26 @@ def cells_of(snapshot: Snapshot, positions: Ints, name: str, new: str | pl.Serie
 def present_values(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
     values = pl.repeat("", len(cells), eager=True)
     for (name,), rows in cells["attribute", "position"].with_row_index().group_by("attribute"):
-        values.scatter(rows["index"], snapshot.series(name, rows["position"].to_numpy()))
+        values.scatter(rows["index"], _values(snapshot, name, rows["position"].to_numpy()))
     return values
+
+
+def imported_marks(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
+    """What `states.WAS` holds for each cell: nothing, unless it has been corrected."""
+    return present_values(snapshot, cells.with_columns(attribute=WAS + pl.col("attribute")))
+
+
+def _values(snapshot: Snapshot, name: str, positions: Ints) -> pl.Series:
+    """Of an attribute, a single feature, or the mark of either."""
+    if (feature := Feature.named(name.removeprefix(WAS), snapshot.attributes)) is None:
+        return snapshot.series(name, positions)
+    present = feature.values_in(snapshot.series(feature.whole, positions))
+    if not name.startswith(WAS):
+        return present
+    marks = snapshot.series(WAS + feature.whole, positions)
+    imported = feature.values_in(marks.str.strip_prefix("="))
+    own = ("=" + imported).set(imported == present, "")
+    return marks.zip_with(marks.is_in(["", WITHHELD]), own)
 
 
 def checked(snapshot: Snapshot, positions: Ints) -> Ints:
@@ -105,8 +105,7 @@ def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
         s.asked[name][s.positions.searchsorted(rows["position"].to_numpy())] = True
         s.put(name, s.asked[name], rows["new"])
     values.keep_values_valid(s)
-    if s.changed("feats").any():
-        values.keep_features_sorted(s, _has_universal_features(snapshot, s))
+    keep_features_in_step(s, snapshot)
     for name in s.asked:
         if s.changed(name).any() and (letters := span_labels.letters(snapshot, name)):
             span_labels.keep_spans_closed(s, name, letters, s.changed(name))
@@ -118,13 +117,17 @@ def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
 
 
 def changes_in(s: Sentences) -> pl.DataFrame:
-    """`position`, `attribute`, `old` and `new`; and `follows`, if a rule made the change."""
+    """`position`, `attribute`, `old` and `new`; and `follows`, if a rule made the change.
+
+    `is_listed` is false for a change that is stored, but not shown to people or recorded.
+    """
     tables = []
     for name in s.new:
-        changed = s.changed(name)
-        columns = {"old": s.old(name), "new": s.new[name], "follows": ~s.is_asked(name)}
-        table = pl.DataFrame({"position": s.positions, **columns}).filter(changed)
-        tables.append(table.with_columns(attribute=pl.lit(name)))
+        follows = ~s.is_asked(name)
+        is_listed = ~(follows if layers.is_hidden(name) else s.is_restated(name))
+        columns = {"old": s.old(name), "new": s.new[name], "follows": follows}
+        table = pl.DataFrame({"position": s.positions, **columns, "is_listed": is_listed})
+        tables.append(table.filter(s.changed(name)).with_columns(attribute=pl.lit(name)))
     return pl.concat(tables)
 
 
@@ -135,11 +138,10 @@ def preview(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.D
     for batch in in_batches(snapshot, cells):
         if (s := corrected(snapshot, batch)).refusals:
             raise refusal(snapshot, s)
-        changes = changes_in(s).filter(
-            ~(pl.col("follows") & pl.col("attribute").str.starts_with("#"))
-        )
-        tables.append(changes[tables[0].columns])
-    return pl.concat(tables).with_columns(pl.col("attribute").replace(layers.SURFACE, CONTRACTION))
+        tables.append(changes_in(s).filter("is_listed")[tables[0].columns])
+    changes = pl.concat(tables)
+    names = short_names(changes["attribute"], snapshot.attributes)
+    return changes.with_columns(names.replace(layers.SURFACE, CONTRACTION))
 
 
 def refusal(snapshot: Snapshot, s: Sentences) -> PostilError:
@@ -170,20 +172,6 @@ def _sentences(snapshot: Snapshot, edited: Ints) -> Sentences:
         snapshot.tids.take(positions).astype(np.int64),
         bounds_of(lengths)[:-1],
         documents.are_conllu(documents.at(starts)).repeat(lengths),
-        lambda name: snapshot.series(name, positions),
+        lambda name: _values(snapshot, name, positions),
         read_lines,
     )
-
-
-def _has_universal_features(snapshot: Snapshot, s: Sentences) -> Bools:
-    """Other schemes write features in other ways, such as `masc|sg`, even in CoNLL-U files."""
-    if "feats" in snapshot.lexicons:
-        lexicon = snapshot.lexicons["feats"]
-        counts = lexicon.counts() * ~mask(lexicon.values().is_in(["", "_", "NA"]))
-        if total := counts.sum():
-            universal = counts[mask(lexicon.values().str.contains(values.FEATURES))].sum()
-            beside = s.count(mask(s.old("feats").str.contains(values.FEATURES))) > 0
-            other = s.count(mask(s.old("feats").str.contains("[^_]"))) > 0
-            found: Bools = beside | (~other & (2 * universal >= total))
-            return found
-    return s.is_conllu

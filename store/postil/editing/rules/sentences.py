@@ -29,6 +29,8 @@ class Sentences:
     # The values that were asked for, and not worked out by a rule.
     asked: dict[str, Bools] = field(default_factory=dict)
     new: dict[str, pl.Series] = field(default_factory=dict)
+    # The values of `feats` or `misc` that only restate the single features that were asked for.
+    restated: dict[str, Bools] = field(default_factory=dict)
     new_lines: list[SetMarks] = field(default_factory=list)
     refusals: list[tuple[Ints, str]] = field(default_factory=list)
     _old: dict[str, pl.Series] = field(default_factory=dict)
@@ -45,11 +47,6 @@ class Sentences:
     def sentence(self) -> Ints:
         return self.nodes.sentence
 
-    @cached_property
-    def ids(self) -> pl.Series:
-        """The token numbers as text."""
-        return pl.Series(self.tids).cast(pl.String)
-
     def old(self, name: str) -> pl.Series:
         if name not in self._old:
             self._old[name] = self.read(name)
@@ -60,6 +57,9 @@ class Sentences:
 
     def is_asked(self, name: str) -> Bools:
         return self.asked.get(name, np.zeros(len(self), bool))
+
+    def is_restated(self, name: str) -> Bools:
+        return self.restated.get(name, np.zeros(len(self), bool))
 
     def changed(self, name: str) -> Bools:
         if name not in self.new:

@@ -67,7 +67,7 @@ def says_root(labels: pl.Series) -> Bools:
 def _root_cells(s: Sentences, old_roots: Ints, had_root: Bools) -> pl.Series:
     """The head that would make each token a root: 0, -1 or its own number, as its source has it."""
     cells = s.old("head").gather(old_roots)
-    cells = s.ids.zip_with(cells == s.ids.gather(old_roots), cells)
+    cells = s.nodes.ids.zip_with(cells == s.nodes.ids.gather(old_roots), cells)
     return cells.set(pl.Series(s.is_conllu | ~had_root), "0")
 
 
@@ -96,4 +96,4 @@ def _put_old_roots_under(s: Sentences, has_one_root: Bools) -> None:
     wanted = new_roots | (is_root & s.is_asked("head"))
     s.refuse(new_roots & (s.count(wanted) > 1), "A sentence has only one root.")
     former = is_root & ~wanted & (s.count(new_roots) > 0)
-    s.put("head", former, s.ids.gather(s.first(new_roots)[former]))
+    s.put("head", former, s.nodes.ids.gather(s.first(new_roots)[former]))

@@ -12,9 +12,6 @@ from postil.storage import layers
 MAX_VALUE_CHARACTERS = 10_000
 _MAY_HOLD_SPACES = ("word", "lemma", "misc")
 _WITHOUT_SPACES = ("pos", "xpos", "feats", "head", "deprel", "deps", layers.SURFACE)
-_VALUE = "[A-Z0-9][A-Za-z0-9]*"
-_FEATURE = rf"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?={_VALUE}(,{_VALUE})*"
-FEATURES = rf"^{_FEATURE}(\|{_FEATURE})*$"
 
 
 def check_values(attribute: str, values: pl.Series) -> None:
@@ -28,7 +25,7 @@ def keep_values_valid(sentences: Sentences) -> None:
         for wrong, reason in _faults(name, sentences.value(name)):
             sentences.refuse(wrong & sentences.changed(name), reason)
         tokens = sentences.changed(name) & sentences.is_conllu
-        if name in (*_MAY_HOLD_SPACES, *_WITHOUT_SPACES) and tokens.any():
+        if name.partition(".")[0] in (*_MAY_HOLD_SPACES, *_WITHOUT_SPACES) and tokens.any():
             _tidy_cells(sentences, name, tokens)
 
 
@@ -59,28 +56,3 @@ def _tidy_cells(sentences: Sentences, name: str, tokens: Bools) -> None:
     if name in _WITHOUT_SPACES:
         spaced = mask(sentences.value(name).str.contains(r"\s"))
         sentences.refuse(tokens & spaced, "In CoNLL-U only words, lemmas and misc may hold spaces.")
-
-
-def keep_features_sorted(sentences: Sentences, universal: Bools) -> None:
-    """`universal` are the tokens whose features are written as Universal Dependencies has it."""
-    tokens = sentences.changed("feats") & universal & mask(sentences.value("feats") != "")
-    typed = sentences.value("feats").filter(tokens)
-    # An ill-formed value is marked by a tab, which no value may hold.
-    tidied = typed.replace({text: _sorted(text) or "\t" for text in typed.unique()})
-    sentences.put("feats", tokens, tidied)
-    sentences.refuse(
-        tokens & ~mask(sentences.value("feats").str.contains(FEATURES)),
-        "Write features as in Case=Nom|Number=Plur: each name once, and each name and value "
-        "with a capital.",
-    )
-
-
-def _sorted(text: str) -> str | None:
-    pairs = [part.strip().partition("=") for part in text.split("|")]
-    features = {
-        f"{name}={','.join(sorted(set(values.split(',')), key=str.lower))}"
-        for name, _, values in pairs
-    }
-    if len(features) > len({name for name, _, _ in pairs}):
-        return None
-    return "|".join(sorted(features, key=str.lower))

@@ -1,5 +1,6 @@
 """Applying a colleague's corrections to this copy. Conflicts are never forced."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from postil.editing.reviewer import Reviewer
 from postil.editing.rules.applying import present_values
 from postil.errors import PostilError
 from postil.exchange.patches import own_edits, placing
+from postil.exchange.patches.attributes import by_feature, match_attributes
 from postil.exchange.patches.descriptions import describe
 from postil.exchange.patches.documents import match_documents
 from postil.exchange.patches.file import Patch, is_superseded, known_turns
@@ -41,18 +43,26 @@ def _apply(editor: Editor, patch: Patch, progress: Progress) -> PatchReport:
     report, origins = PatchReport(), Origins()
     turns = known_turns(editor.snapshot, log.taken_back(editor.snapshot))
     ours = retract(editor, origins, patch, report)
+    match_attributes(editor, patch, turns, report)
     documents = match_documents(editor.snapshot, origins, patch)
     report.differing = documents.filter("differs")["document"].to_list()
-    if (theirs := _summary(patch, documents, turns)) is None:
+    attributes = editor.snapshot.attributes
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for edits in patch.edits():
+            yield by_feature(edits, attributes).join(
+                documents, on="document", maintain_order="left"
+            )
+
+    if (theirs := _summary(batches(), turns)) is None:
         return report
     built_in = [key for key, count in patch.turns.items() if count % 2 == 0]
     verdicts, kept = own_edits.compare(theirs, ours, built_in)
     protected = Protected(editor.snapshot, origins, kept)
     del ours, theirs, kept
     applier, done = _Applier(editor, origins, protected, report), 0
-    for batch in patch.edits():
-        edits = batch.join(documents, on="document", maintain_order="left")
-        edits = edits.hstack(verdicts.slice(done, len(edits))).with_columns(
+    for batch in batches():
+        edits = batch.hstack(verdicts.slice(done, len(batch))).with_columns(
             sent_old="old",
             sent_new="new",
             follows=False,
@@ -68,12 +78,11 @@ def _apply(editor: Editor, patch: Patch, progress: Progress) -> PatchReport:
     return report
 
 
-def _summary(patch: Patch, documents: pl.DataFrame, turns: dict[str, int]) -> pl.DataFrame | None:
+def _summary(batches: Iterator[pl.DataFrame], turns: dict[str, int]) -> pl.DataFrame | None:
     """A row for each edit. This copy may have undone its change, or have it built in."""
     built_in = [key for key, count in turns.items() if count % 2 == 0]
     tables = []
-    for batch in patch.edits():
-        edits = batch.join(documents, on="document", maintain_order="left")
+    for edits in batches:
         more = edits.select(
             "alike",
             is_undone=is_superseded(turns),

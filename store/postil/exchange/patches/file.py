@@ -18,6 +18,7 @@ from postil.editing.origins import Origins, document_edits, trace
 from postil.errors import InputError
 from postil.exchange.patches import fingerprints
 from postil.progress import Progress
+from postil.storage.entries import OWN_ATTRIBUTES, read_entries
 from postil.storage.history import BUILT_IN
 from postil.storage.snapshot import Snapshot
 
@@ -55,6 +56,7 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     reverted, origins = log.taken_back(snapshot), Origins()
     turns = known_turns(snapshot, reverted)
     names = pl.Series(snapshot.documents.names, dtype=pl.String)
+    attributes = read_entries(snapshot.reading, OWN_ATTRIBUTES)
     count, edited = 0, np.zeros(len(names), bool)
     with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
         for edits in trace(snapshot, origins, progress=progress):
@@ -74,12 +76,13 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
             _MARK: VERSION,
             "edits": count,
             "documents": documents.to_dicts(),
+            "attributes": attributes,
             "turns": turns,
         }
         out.write(json.dumps(heading, ensure_ascii=False).encode() + b"\n")
         lines.seek(0)
         shutil.copyfileobj(lines, out)
-    return count
+    return count + len(attributes)
 
 
 def known_turns(snapshot: Snapshot, reverted: pl.DataFrame) -> dict[str, int]:
@@ -154,6 +157,9 @@ class Patch:
             self.turns = {str(key): int(n) for key, n in heading.get("turns", {}).items()}
             if any(not 0 <= count < 2**31 for count in self.turns.values()):
                 raise ValueError
+            self.attributes = {
+                name: str(key) for name, key in heading.get("attributes", {}).items()
+            }
             self.documents = pl.DataFrame(heading.get("documents", []), DOCUMENT_SCHEMA)
             if version == 1:
                 found = (lines.unique() for lines in self._lines(DOCUMENT_SCHEMA))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from postil.annotation.features import Feature
 from postil.arrays import Bools, Floats, Ints, bounds_of
 from postil.editing import states, structure
 from postil.editing.editor import FLAG_ACTIONS
@@ -178,7 +179,7 @@ class Protected:
     """Some cells that may not be changed. They are found again however tokens move."""
 
     def __init__(self, snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) -> None:
-        self._origins = origins
+        self._origins, self._attributes = origins, snapshot.attributes
         # Origins counted through the corpus.
         self._firsts = bounds_of(origins.imported_sizes(snapshot) + 1)
         first = pl.Series(self._firsts[edits["owner"].to_numpy()])
@@ -190,16 +191,17 @@ class Protected:
         }
 
     def holds(self, snapshot: Snapshot, subject: str, starts: Ints, ends: Ints) -> Bools:
-        """Whether each run of tokens has such a cell."""
-        if subject not in self._cells:
-            return np.zeros(len(starts), bool)
-        low, high = map(self._cells[subject].searchsorted, self._places(snapshot, starts, ends))
-        found: Bools = low < high
+        """Whether each run of tokens has such a cell, a feature of it, or its whole."""
+        found = np.zeros(len(starts), bool)
+        for own, cells in self._cells.items():
+            if subject in (own, self._whole(own)) or self._whole(subject) == own:
+                low, high = map(cells.searchsorted, self._places(snapshot, starts, ends))
+                found |= low < high
         return found
 
     def holds_cells(self, snapshot: Snapshot, subjects: pl.Series, positions: Ints) -> Bools:
         found = np.zeros(len(positions), bool)
-        for subject in self._cells.keys() & set(subjects.unique()):
+        for subject in subjects.unique():
             rows = (subjects == subject).to_numpy()
             found[rows] = self.holds(snapshot, subject, positions[rows], positions[rows] + 1)
         return found
@@ -224,6 +226,10 @@ class Protected:
         reach = np.concatenate([[0], flags["end"].cum_max().to_numpy()])
         found: Bools = reach[flags["start"].to_numpy().searchsorted(ends)] > starts
         return found
+
+    def _whole(self, subject: str) -> str | None:
+        feature = Feature.named(subject, self._attributes)
+        return feature.whole if feature else None
 
     def _places(self, snapshot: Snapshot, starts: Ints, ends: Ints) -> list[Floats]:
         owners = snapshot.documents.at(starts)

@@ -8,6 +8,7 @@ from postil.editing.editor import FLAG_ACTIONS, PROVENANCE, Editor
 from postil.editing.history import edits as log
 from postil.editing.origins import NOWHERE, Origins, trace
 from postil.exchange.patches import own_edits, placing
+from postil.exchange.patches.attributes import by_feature
 from postil.exchange.patches.descriptions import describe
 from postil.exchange.patches.file import Patch, is_superseded
 from postil.exchange.patches.own_edits import Protected
@@ -25,7 +26,8 @@ _ADDRESS = pl.col("address")
 def retract(editor: Editor, origins: Origins, patch: Patch, report: PatchReport) -> pl.DataFrame:
     """Returns the summary of the edits that stay in force."""
     summaries, found = [own_edits.NO_EDITS], []
-    for edits in trace(editor.snapshot, origins):
+    for batch in trace(editor.snapshot, origins):
+        edits = by_feature(batch, editor.snapshot.attributes)
         own = edits.filter(~pl.col("follows"))
         summaries.append(own_edits.summarised(own).hstack(own["address", "is_received"]))
         found.append(edits.filter(is_superseded(patch.turns)))

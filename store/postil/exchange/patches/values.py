@@ -9,6 +9,7 @@ from postil.editing.editor import Editor
 from postil.editing.history import edits as log
 from postil.editing.origins import NOWHERE, Origins
 from postil.editing.rules import applying
+from postil.editing.rules.names import can_set
 from postil.editing.rules.sentences import Sentences, mask
 from postil.exchange.patches import placing
 from postil.exchange.patches.own_edits import PARTNERS, Protected
@@ -75,8 +76,7 @@ def _may_have_seen(snapshot: Snapshot, edits: pl.DataFrame) -> Bools:
     """
     if edits["knows_history"].all():
         return np.zeros(len(edits), bool)
-    marks = edits.with_columns(attribute=states.WAS + pl.col("attribute"))
-    was = applying.present_values(snapshot, marks)
+    was = applying.imported_marks(snapshot, edits)
     return mask(~edits["knows_history"] & (was != "") & (was != "=" + edits["new"]))
 
 
@@ -98,7 +98,7 @@ def _located(
         starts, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
         edits = edits.with_columns(position=np.where(of_sentence, starts, positions))
     names = edits["attribute"].unique()
-    settable = [n for n in names if n == layers.SURFACE or applying.can_set(snapshot, n)]
+    settable = [n for n in names if n == layers.SURFACE or can_set(snapshot, n)]
     allowed = pl.when(pl.col("action") == log.SET).then(pl.col("attribute").is_in(settable))
     is_allowed = edits.select(allowed.otherwise(pl.col("attribute").is_in(_NOTES))).to_series()
     return report.keep(edits, is_allowed, "this corpus has no such attribute")
@@ -113,7 +113,9 @@ class _Guard:
 
     def inspect(self, sentences: Sentences) -> None:
         for name in sentences.new:
-            tokens = sentences.changed(name) & ~sentences.is_asked(name)
+            tokens = sentences.changed(name) & ~(
+                sentences.is_asked(name) | sentences.is_restated(name)
+            )
             at = sentences.positions[tokens]
             subjects = filter(None, (name, PARTNERS.get(name)))
             tokens[tokens] = np.logical_or.reduce(

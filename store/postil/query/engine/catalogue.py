@@ -3,11 +3,13 @@
 import re
 import weakref
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 import numpy as np
 import polars as pl
 
-from postil.annotation import region_layers
+from postil.annotation import features, region_layers
+from postil.annotation.features import Feature
 from postil.annotation.relations import head_positions
 from postil.arrays import chained
 from postil.caches import Cache
@@ -32,7 +34,9 @@ DOCUMENT = "doc"
 _ALIASES = {"token": "word", "form": "word", "upos": "pos", "doc": "document"}
 _REGION_ALIASES = {"text": DOCUMENT, "document": DOCUMENT, "sentence": SENTENCE}
 _OF_HEAD = ("word", "lemma", "pos", "xpos", "deprel")
-_FEATURE_SETS = ("feats", "misc")
+_MOST_FEATURES_LISTED = 200
+_MOST_HEADS = 8
+_ADDRESS = ("document", "sid", "tid")
 
 
 class Catalogue:
@@ -47,7 +51,7 @@ class Catalogue:
 
     def field_names(self) -> list[str]:
         """Every field under its main name, the most used first."""
-        names = [*self.snapshot.attributes, "document", "sid", "tid"]
+        names = [*self.snapshot.attributes, *_ADDRESS]
         names += self.derived_names()
         for region in self.region_names():
             names += [f"{region}.{key}" for key in self._keys(region)]
@@ -56,22 +60,12 @@ class Catalogue:
     def derived_names(self) -> list[str]:
         """The fields that are worked out from attributes: single features, and the head's."""
 
-        def find() -> list[str]:
-            attributes, names = self.snapshot.attributes, []
-            if "head" in attributes:
-                names += [f"head.{name}" for name in _OF_HEAD if name in attributes]
-            for name in _FEATURE_SETS:
-                if name in attributes:
-                    keys = self.field(name).vocabulary.values.str.extract_all(
-                        r"(?:^|[| ])[\w\[\]]+="
-                    )
-                    common = (
-                        keys.explode().drop_nulls().str.strip_chars("| =").value_counts(sort=True)
-                    )
-                    names += sorted(f"{name}.{key}" for key in common[:200, 0])
-            return names
-
-        return self.cache.get("derived names", find)
+        attributes = self.snapshot.attributes
+        names = [f"head.{name}" for name in _OF_HEAD if {"head", name} <= set(attributes)]
+        for whole in features.WHOLES:
+            keys = features.keys_of(self.snapshot, whole)[:_MOST_FEATURES_LISTED]
+            names += [Feature(whole, key).name for key in sorted(keys)]
+        return names
 
     def region_names(self) -> list[str]:
         def find() -> list[str]:
@@ -81,35 +75,47 @@ class Catalogue:
 
     def field_name(self, name: str, column: int | None = None) -> str:
         """The main name of the field that `name` means."""
-        attributes = self.snapshot.attributes
-        if name in attributes or name in ("document", "sid", "tid"):
-            return name
-        if name.lower() == "tag":
-            return "xpos" if "xpos" in attributes else "pos"
-        if name.lower() in _ALIASES:
-            return _ALIASES[name.lower()]
-        cheap = [*attributes, *self.derived_names()]
-        tidied = (
-            re.sub("^head_", "head.", name)
-            .replace("head.upos", "head.pos")
-            .replace("head.form", "head.word")
-        )
-        if tidied == "head.tag":
-            tidied = "head." + self.field_name("tag")
-        if found := _find(tidied, cheap) or _find(f"feats.{name}", cheap):
+        if found := self.find_field(name):
+            return found
+        names = self.field_names()
+        names += [full.partition(".")[2] for full in names if "." in full]
+        known = names if get_close_matches(name, names) else self.snapshot.attributes
+        raise QueryError(unknown("attribute", name, known), column)
+
+    def find_field(self, name: str) -> str | None:
+        if found := self._token_field(name):
             return found
         names = self.field_names()
         # CQP writes text_genre for doc.genre; and a key alone will do where it is clear.
         dotted = re.sub(r"^([^._]+)[._]", lambda m: f"{self._region_alias(m[1])}.", name)
-        found = _find(name, names) or _find(dotted, names)
-        found = found or _find(f"{DOCUMENT}.{name}", names)
-        if found is None:
-            keys = [full.partition(".")[2] for full in names if "." in full]
-            message = unknown("attribute", name, names + keys)
-            if "did you mean" not in message:
-                message = unknown("attribute", name, attributes)
-            raise QueryError(message, column)
-        return found
+        found = _find(name, names) or _find(dotted, names) or _find(f"{DOCUMENT}.{name}", names)
+        return found or self._feature(features.MISC, name)
+
+    def _token_field(self, name: str) -> str | None:
+        """An attribute, a feature or a part of the address: the token's own, or its head's."""
+        attributes, lower = self.snapshot.attributes, name.lower()
+        if name in attributes or name in _ADDRESS:
+            return name
+        # Some treebanks have a feature Form, which is not the word.
+        if name != lower and name in features.keys_of(self.snapshot, features.FEATS):
+            return Feature(features.FEATS, name).name
+        if lower == "tag":
+            return "xpos" if "xpos" in attributes else "pos"
+        if found := _ALIASES.get(lower) or _find(name, attributes):
+            return found
+        prefix, _, rest = name.partition(".")
+        if prefix.lower() in features.WHOLES:
+            return self._feature(prefix.lower(), rest)
+        if lower.startswith(("head.", "head_")) and "head" in attributes:
+            # A name can be long enough for a chain of heads to exhaust the stack.
+            is_short = lower.count("head") <= _MOST_HEADS
+            if is_short and (found := self._token_field(name[len("head.") :])):
+                return f"head.{found}"
+        return self._feature(features.FEATS, name)
+
+    def _feature(self, whole: str, key: str) -> str | None:
+        found = _find(key, features.keys_of(self.snapshot, whole))
+        return found and Feature(whole, found).name
 
     def field(self, name: str, column: int | None = None) -> Field:
         main = self.field_name(name, column)
@@ -173,12 +179,10 @@ class Catalogue:
             documents = snapshot.documents
             names = pl.Series(documents.names, dtype=pl.String)
             return RunField(documents.token_bounds, np.arange(len(names)), names)
-        base, _, key = name.partition(".")
-        if name in self.derived_names() and base == "head":
-            return HeadField(head_positions(snapshot), self.field(key))
-        if name in self.derived_names():
-            pattern = rf"(?:^|[| ]){pl.escape_regex(key)}=([^| ]*)"
-            return MappedField(self.field(base), lambda known: known.values.str.extract(pattern))
+        if self._token_field(name) == name:
+            if feature := Feature.named(name, snapshot.attributes):
+                return MappedField(self.field(feature.whole), lambda v: feature.values_in(v.values))
+            return HeadField(head_positions(snapshot), self.field(name.removeprefix("head.")))
         region = max((r for r in self.region_names() if name.startswith(r + ".")), key=len)
         return self.regions(region).field(name[len(region) + 1 :], len(snapshot))
 

@@ -41,7 +41,7 @@ MODIFIER: /\(\?\s*\w+\s*\)/
 OPERATOR: "!==" | "==" | "!=" | "="
 QUANTIFIER: /[?*+]|\{\s*\d*\s*(,\s*\d*\s*)?\}/
 FLAGS: /%\w*/
-NAME: /[^\W\d][\w.:-]*/ | /`[^`]+`/
+NAME: /[^\W\d][\w.:-]*(\[\w+\])?/ | /`[^`]+`/
 STRING: /"(\\.|""|[^"\\])*"/s | /'(\\.|''|[^'\\])*'/s
 %ignore /\s+/
 """
@@ -77,7 +77,7 @@ def quote(value: str) -> str:
 
 
 def spell_name(name: str) -> str:
-    return name if re.fullmatch(r"[^\W\d][\w.:-]*", name) else f"`{name}`"
+    return name if re.fullmatch(r"[^\W\d][\w.:-]*(\[\w+\])?", name) else f"`{name}`"
 
 
 def _parsed(text: str, start: str) -> Any:
