@@ -13,6 +13,7 @@ import pytest
 import postil
 from postil.cli.main import main
 from tests.editing.treebanks import document
+from tests.upgrade.killing import contents, killed_upgrade
 
 VERSIONS = Path(__file__).parent / "versions"
 
@@ -117,6 +118,12 @@ def test_a_migration_that_fails_leaves_the_file_as_it_was(old_file):
         with pytest.raises(postil.CorpusError, match="damaged"):
             postil.open(old_file)
         assert old_file.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("done", [0.5, 2], ids=["half way", "in the commit"])
+def test_a_migration_that_is_killed_loses_nothing(old_file, done, tmp_path):
+    killed_upgrade(old_file, killed := tmp_path / "killed.postil", done)
+    assert contents(killed) == contents(old_file)
 
 
 def test_a_migration_shows_progress_and_can_be_cancelled_at_any_point(old_file):

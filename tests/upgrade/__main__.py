@@ -2,17 +2,20 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import click
 
 from tests.upgrade import sources
 from tests.upgrade.comparing import differences
+from tests.upgrade.killing import contents, killed_upgrade
 
 ROOT = Path(__file__).parents[2]
 PATH = click.Path(path_type=Path)
@@ -39,9 +42,9 @@ def record(python, folder, files, seed, changes, awkward, archive):
         cases = sources.own()
         cases["tagged text"] = cases["raw text"]
     for number, (name, imports) in enumerate(cases.items()):
-        for turn, contents in enumerate(imports):
+        for turn, given in enumerate(imports):
             (sources_folder := folder / name / f"sources/{turn}").mkdir(parents=True)
-            for relative, content in contents.items():
+            for relative, content in given.items():
                 (path := sources_folder / relative).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content.encode() if isinstance(content, str) else content)
         tagger = None if name == "tagged text" else "none"
@@ -84,9 +87,27 @@ def compare(records, wanted, every, quick):
                     if every or each.question not in seen:
                         click.echo(f"{shown.parent.name}, {each}")
                     seen.add(each.question)
-                click.echo(f"{shown.parent.name}: {len(seen)} questions differ", err=True)
+                steps = shown.read_bytes().count(b"\n")
+                click.echo(f"{shown.parent.name}: {steps} steps, {len(seen)} questions differ")
                 failures += len(seen)
     sys.exit(bool(failures))
+
+
+@main.command()
+@click.argument("python")
+@click.argument("corpus", type=PATH)
+@click.option("--times", default=100)
+@click.option("--seed", default=0)
+def kill(python, corpus, times, seed):
+    """Kill the upgrade of copies of CORPUS. PYTHON, the released version, opens what is left."""
+    rng, states = random.Random(seed), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        expected = contents(shutil.copy(corpus, path := Path(folder, "killed.postil")))
+        for _ in range(times):
+            done, delay = rng.uniform(0, 1.6), 10 ** rng.uniform(-5, -1.3)
+            states[killed_upgrade(corpus, path, done, delay, python)] += 1
+            assert contents(path) == expected
+    click.echo(", ".join(f"{count} {state}" for state, count in states.most_common()))
 
 
 main()
