@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks import window
 from tests.benchmarks.harness import Workload
 lazy from tests.benchmarks.releases import comparing
 
@@ -37,7 +38,7 @@ def main():
         "--against",
         metavar="PYTHON",
         help="time the release that this Python has, in place of the peers; "
-        "the parts are then any words of the tasks' names",
+        "the parts are then any words of the tasks' names, or window alone",
     )
     options = parser.parse_args()
     if not options.against and (unknown := set(options.parts) - set(PARTS)):
@@ -49,6 +50,8 @@ def main():
         folder = (options.folder or Path(scratch)) / f"{options.tokens}-{options.seed}"
         workload = Workload(folder.absolute(), options.tokens, options.seed)
         print(f"{options.tokens:,} tokens, seed {options.seed}, Python {platform.python_version()}")
+        if options.against and options.parts == ["window"]:
+            sys.exit(bool(window.run_beside(workload, options.against)))
         if options.against:
             sys.exit(bool(comparing.run(workload, options.against, options.parts)))
         for part in options.parts or PARTS:

@@ -124,8 +124,8 @@ def compared(task, ours, theirs, target=None):
     return ratio
 
 
-def megabytes():
-    status = Path("/proc/self/status")
+def megabytes(process="self"):
+    status = Path(f"/proc/{process}/status")
     if status.exists():
         return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

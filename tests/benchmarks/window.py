@@ -8,11 +8,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from pathlib import Path
 
 import polars as pl
 
 from tests.benchmarks.harness import duration, heading, imported, line, verdict
 
+ROOT = Path(__file__).parents[2]
+SITTINGS = 3
 EMPTY = """
 from PySide6.QtWidgets import QApplication, QMainWindow
 import os
@@ -40,8 +44,8 @@ def watch(kind, name, waiting):
             os._exit(0)
     waiting.add(kind)
     setattr(kind, name, painted)
-def watched(paths, open_window=app.open_window, **options):
-    opened, waiting = open_window(paths, **options), set()
+def watched(*given, open_window=app.open_window, **options):
+    opened, waiting = open_window(*given, **options), set()
     from postil_gui.grid.cells import TokenCells
     from postil_gui.reading.layouts import ProseLayout
     watch(TokenCells, "paint_cell", waiting)
@@ -52,15 +56,18 @@ app.main()
 """
 
 
-def environment(home):
+def environment(home, root=ROOT):
     platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
-    # A folder for each run, or the next would take the last one's abrupt end for a crash.
-    return os.environ | platform | {"XDG_DATA_HOME": tempfile.mkdtemp(dir=home)}
+    return (
+        os.environ
+        | platform
+        | {"XDG_DATA_HOME": tempfile.mkdtemp(dir=home), "PYTHONPATH": str(root)}
+    )
 
 
-def until_painted(code, path, home):
+def until_painted(code, path, home, python=sys.executable):
     start = time.perf_counter()
-    command = [sys.executable, "-c", code, path]
+    command = [python, "-c", code, path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(home)) as process:
         assert process.stdout.readline() == b"painted\n"
         return time.perf_counter() - start
@@ -84,12 +91,50 @@ def run(workload):
         ours, empty = (statistics.median(times) for times in zip(*pairs, strict=True))
         measured = f"{duration(ours)}, {ours / empty:.1f}x an empty window"
         line("Start to first painted page", measured, verdict("3x", ours <= 3 * empty))
-        copy = shutil.copy(workload.corpus, workload.folder / "edited.postil")
-        paths = [copy, one_document(workload), workload.table]
-        if workload.tokens <= 10_000_000:
-            paths.append(workload.files)
-        command = [sys.executable, "-m", "tests.benchmarks.window_session", *paths]
-        output = subprocess.check_output(command, env=environment(home), text=True)
-    for what, value, limit, unit in map(json.loads, output.splitlines()):
+        figures = _sitting(workload, workload.corpus, one_document(workload), home)
+    for what, value, limit, unit in figures:
         shown = duration(value / 1000) if unit == "ms" else f"{value:,.0f} {unit}"
         line(what, shown, verdict(f"{limit:,} {unit}", value <= limit) if limit else "")
+
+
+def _sitting(workload, corpus, long, home, python=sys.executable, root=ROOT):
+    paths = [shutil.copy(corpus, workload.folder / "edited.postil"), long, workload.table]
+    paths += [workload.files] * (workload.tokens <= 10_000_000)
+    command = [python, "-m", "tests.benchmarks.window_session", *paths]
+    output = subprocess.check_output(command, env=environment(home, root), cwd=root, text=True)
+    return [json.loads(each) for each in output.splitlines()]
+
+
+def run_beside(workload, python):
+    """The release is installed from its checkout, whose own script drives its window."""
+    where = subprocess.check_output(
+        [python, "-c", "import postil; print(postil.__file__)"], text=True
+    )
+    sources = workload.table, workload.folder / "long.tsv"
+    ours = (workload.corpus, one_document(workload)), sys.executable, ROOT
+    theirs = [], python, Path(where).parents[2]
+    figures = defaultdict(lambda: ([], []))
+    with tempfile.TemporaryDirectory(dir=workload.folder) as home:
+        for source in sources:
+            theirs[0].append(Path(home, f"{source.stem}.postil"))
+            command = [Path(python).with_name("postil"), "import", theirs[0][-1], source]
+            subprocess.run(command, check=True, capture_output=True)
+        for _ in range(SITTINGS):
+            for side, (corpora, program, root) in enumerate((theirs, ours)):
+                starts = (until_painted(POSTIL, corpora[0], home, program) for _ in range(5))
+                figures["Start to first painted page", "ms"][side].extend(1000 * s for s in starts)
+                for what, value, _, unit in _sitting(workload, *corpora, home, program, root):
+                    figures[what, unit][side].append(value)
+    heading("The window beside the release", "What", "Release", "Now", "Ratio", "")
+    worse = []
+    for (what, unit), both in figures.items():
+        before, now = map(statistics.median, both)
+        worse += [what] * (is_worse := now > max(1.1 * before, 10))
+        line(
+            what,
+            f"{before:,.1f} {unit}",
+            f"{now:,.1f} {unit}",
+            f"{now / before:.2f}",
+            "worse" * is_worse,
+        )
+    return worse

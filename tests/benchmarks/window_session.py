@@ -6,14 +6,17 @@ import statistics
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QTimer
 
 from postil.query.syntax.filters import Mode
 from postil_gui.app import open_window
+from postil_gui.engine.client import Engine
 from postil_gui.engine.pages import Pages
 from tests.benchmarks.harness import megabytes
+from tests.gui.in_engine import call
 
 rng = random.Random(0)
 
@@ -47,6 +50,10 @@ class Sitting:
         for _ in range(3):
             self.wait(lambda: time.perf_counter() > end and not self.busy())
 
+    def megabytes(self):
+        """The peaks of both processes."""
+        return megabytes() + megabytes(self.window.tasks.engine.process.pid)
+
     def busy(self):
         return self.window.tasks.running or any(
             pages.busy for pages in self.window.findChildren(Pages)
@@ -57,7 +64,7 @@ class Sitting:
         self.stall, self._beat = 0, time.perf_counter()
         yield
         self.settle()
-        say(f"Longest stall: {what}", self.stall * 1000, 50)
+        say(f"Longest stall: {what}", self.stall * 1000, 33)
 
     def frames(self, what, view, move):
         """The slowest frame in twenty."""
@@ -99,14 +106,14 @@ def correct(sitting, position):
         sitting.window.grid.table,
         sitting.window.reading.view,
     )
-    before, start = session.snapshot, time.perf_counter()
+    before, start = session.revision, time.perf_counter()
 
     def shown():
         cells = grid.rows.cells(position - grid.rows.offset)
-        in_text = text.document.snapshot is not before and text.token_box(position)
+        in_text = text.document.revision is not before and text.token_box(position)
         return in_text and cells and str(cells[5]) == "new"
 
-    session.write(lambda corpus, _: corpus.edit(position, pos="new"))
+    session.write(partial(call, "edit", [position], {"pos": "new"}))
     sitting.wait(shown)
     # Any painting that is still waiting its turn.
     QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
@@ -116,7 +123,7 @@ def correct(sitting, position):
 
 
 def main(corpus, long, *sources):
-    _app, window = open_window([Path(corpus)])
+    _app, window = open_window([Path(corpus)], Engine())
     sitting = Sitting(window)
     sitting.wait(lambda: window.grid.table.rows.total and window.reading.view.flow)
     sitting.settle(0.05)
@@ -148,7 +155,7 @@ def main(corpus, long, *sources):
     sitting.frames(
         "jump in the tree", tree, lambda: rows.setValue(rng.randrange(rows.maximum() + 1))
     )
-    say("Memory after browsing", megabytes(), 400 if is_huge else None, "MB")
+    say("Memory after browsing", sitting.megabytes(), 400 if is_huge else None, "MB")
 
     window.search_bar.box.focused.emit()
     sitting.settle(0.1)
@@ -201,7 +208,7 @@ def main(corpus, long, *sources):
         lines,
         lambda: lines.bar.setValue(rng.randrange(lines.bar.maximum())),
     )
-    say("Memory after searching", megabytes(), 3000 if is_huge else None, "MB")
+    say("Memory after searching", sitting.megabytes(), 3000 if is_huge else None, "MB")
 
     window.search.clear()
     with sitting.stalls("statistics"):
@@ -244,11 +251,12 @@ def main(corpus, long, *sources):
             sitting.wait(lambda: window.session.current)
             sitting.settle(0.6)
     window.close()
+    window.tasks.engine.close()
 
 
 def glance(corpus):
     """A short tour of any corpus. It prints the longest stall, in seconds."""
-    _app, window = open_window([Path(corpus)])
+    _app, window = open_window([Path(corpus)], Engine())
     sitting = Sitting(window)
     grid = window.grid.table
     sitting.wait(lambda: grid.rows.total and window.reading.view.flow)
@@ -268,6 +276,7 @@ def glance(corpus):
         sitting.settle(0.4)
     print(sitting.stall)
     window.close()
+    window.tasks.engine.close()
 
 
 if __name__ == "__main__":

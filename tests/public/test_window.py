@@ -1,6 +1,8 @@
 """The window on real papers."""
 
+from tests.gui.conftest import engine as engine
 from tests.gui.conftest import launch as launch
+from tests.gui.conftest import shared_engine as shared_engine
 from tests.public.data import TABLES, shared
 
 

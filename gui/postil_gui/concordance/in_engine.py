@@ -76,11 +76,13 @@ def _lines(
 def in_context(
     revision: Revision, positions: Ints, lengths: Ints | int = 1
 ) -> list[tuple[Address, Words]]:
+    """With a space after every token, since how the text was split may be what is in doubt."""
     matches = Matches(positions, positions + np.minimum(lengths, _LONGEST_FINDING))
-    return [
-        (at, Words(left + hit + right, dict.fromkeys(range(len(left), len(left + hit)), HIT)))
-        for at, (left, hit, right) in _lines(revision, matches, _SHORT_CONTEXT, _LONGEST_FINDING)
-    ]
+    rows = []
+    for at, (left, hit, right) in _lines(revision, matches, _SHORT_CONTEXT, _LONGEST_FINDING):
+        apart = [piece and piece.rstrip(" ") + " " for piece in left + hit + right]
+        rows.append((at, Words(apart, dict.fromkeys(range(len(left), len(left + hit)), HIT))))
+    return rows
 
 
 def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, last: int) -> Page:
