@@ -25,7 +25,7 @@ def open_window(paths: list[Path], engine: Engine) -> tuple[QApplication, Window
     app.setWindowIcon(icon("postil"))
     window = Window(Settings(), paths, engine)
     if sys.platform == "darwin":
-        app.installEventFilter(FileOpenEvents(window))
+        app.installEventFilter(FileOpenEvents(window, window.files))
     # Panes are filled more quickly while hidden, and the window then appears with its text.
     window.tasks.finish_within(0.1)
     window.show()

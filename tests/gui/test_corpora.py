@@ -206,7 +206,9 @@ def test_the_manual_opens_with_every_page(launch):
 def test_the_systems_file_open_event_opens_a_corpus(launch, corpus_of):
     corpus = corpus_of(a="x y z")
     ui = launch()
-    assert FileOpenEvents(ui.window).eventFilter(ui.window, QFileOpenEvent(str(corpus.path)))
+    assert FileOpenEvents(ui.window, ui.window.files).eventFilter(
+        ui.window, QFileOpenEvent(str(corpus.path))
+    )
     ui.settle()
     assert ui.window.grid.table.rows.total == 3
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from postil_gui.engine.pages import Pages
 from postil_gui.keys import spelled
-from postil_gui.reading.following import FollowingText
 from postil_gui.reading.in_engine import Paragraph
 from postil_gui.reading.layouts import LEMMAS_AND_TAGS
 from postil_gui.reading.legend import Legend
+from postil_gui.reading.linked_text import LinkedText
 from postil_gui.settings import Settings
 from postil_gui.state.in_engine import Matches
 from postil_gui.state.place import Selection
@@ -45,7 +45,7 @@ class ReadingPane(QWidget):
             kind: Pages(session.tasks, self) for kind in ("hit", "match")
         }
         self._marked: dict[str, Matches | None] = dict.fromkeys(self._marks)
-        self.view = FollowingText(session)
+        self.view = LinkedText(session)
         self.view.highlighter = self._highlights
         self.title = ElidedLabel()
         self.title.setFont(scaled(self.font(), 1.05, bold=True))

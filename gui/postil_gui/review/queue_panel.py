@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
 
 from postil_gui.keys import spelled
-from postil_gui.reading.following import FollowingText
 from postil_gui.reading.layouts import TAGS
+from postil_gui.reading.linked_text import LinkedText
 from postil_gui.review.in_engine import Finding
 from postil_gui.review.queue import Queue
 from postil_gui.state.session import SELECTING, Session
@@ -33,7 +33,7 @@ class QueuePanel(QSplitter):
         self._session = session
         self.queue = queue = Queue(session)
         self.explanation = ElidedLabel()
-        self.text = FollowingText(session)
+        self.text = LinkedText(session)
         self.text.setAccessibleName("The finding's sentence")
         self.text.set_look(_TEXT_SIZE, TAGS, False)
         self.text.set_by_sentence(True)

@@ -5,16 +5,16 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QFileOpenEvent
 
-from postil_gui.shell.window import Window
+from postil_gui.commands.files import FileCommands
 
 
 class FileOpenEvents(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: QObject, files: FileCommands) -> None:
         super().__init__(window)
-        self._window = window
+        self._files = files
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent):
             return False
-        self._window.files.take([Path(event.file())])
+        self._files.take([Path(event.file())])
         return True

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from postil.editing.states import EXCLUDED, REVIEWED
+from postil_gui.shell.panes import TABS
 from postil_gui.widgets.basics import menu_text
 lazy from postil_gui.shell import help
 lazy from postil_gui.shell.window import Window
@@ -96,7 +97,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         "&View": [
             *(
                 Command(f"tab {at}", text, partial(w.show_tab, at))
-                for at, text in enumerate(("&Read", "&Concordance", "&Statistics", "Revie&w"))
+                for at, text in enumerate(["&Read", *(tab.title for tab in TABS)])
             ),
             None,
             flip("lines", "A s&entence a line"),

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
@@ -48,7 +49,10 @@ from postil_gui.widgets.basics import named, stack
 from postil_gui.widgets.deferred import Deferred
 from postil_gui.widgets.notice import Notice
 from postil_gui.widgets.virtual_table import VirtualTable
+lazy from postil_gui.concordance.pane import ConcordancePane
+lazy from postil_gui.review.pane import ReviewPane
 lazy from postil_gui.shell.crashes import CrashDialog
+lazy from postil_gui.statistics.pane import StatisticsPane
 
 _HINT = (
     "This is a sample. Click a word, or search for one. "
@@ -57,6 +61,10 @@ _HINT = (
 
 
 class Window(QMainWindow):
+    concordance: Deferred[ConcordancePane]
+    statistics: Deferred[StatisticsPane]
+    review: Deferred[ReviewPane]
+
     def __init__(self, settings: Settings, paths: list[Path], engine: Engine) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -77,9 +85,8 @@ class Window(QMainWindow):
         self.search_bar = SearchBar(session, self.search)
         self.tree = TreePane(session)
         self.reading = ReadingPane(session, self.rows, self.search, settings)
-        self.concordance = Deferred(lambda: panes.concordance(self))
-        self.statistics = Deferred(lambda: panes.statistics(self))
-        self.review = Deferred(lambda: panes.review(self))
+        self._panes: list[Deferred[Any]] = [Deferred(partial(tab.make, self)) for tab in panes.TABS]
+        self.concordance, self.statistics, self.review = self._panes[:3]
         self.grid = GridPane(session, self.rows, settings)
         self.inspector = InspectorPane(session)
         self.status = StatusBar(session)
@@ -94,7 +101,7 @@ class Window(QMainWindow):
         # Last, because with a style sheet in force every widget that is moved is styled again.
         self._apply_theme()
 
-        preloading = Preloading(session, [self.concordance, self.statistics, self.review])
+        preloading = Preloading(session, self._panes)
         self.search_bar.box.focused.connect(preloading.warm)
         Recovery(session).told.connect(lambda text: self.notice.say(text, bad=True))
         self.grid_switch.toggled.connect(self._make_room)
@@ -131,11 +138,10 @@ class Window(QMainWindow):
         self.show_tab(self.tabs.indexOf(self.statistics))
 
     def _make_room(self) -> None:
-        """Statistics are about no one token, and the queue shows its own sentence."""
-        shown = self.tabs.currentWidget()
-        self.inspector.setVisible(shown is not self.statistics)
+        tab = panes.TABS[at - 1] if (at := self.tabs.currentIndex()) else None
         self.settings.put("grid", is_wanted := self.grid_switch.isChecked())
-        self.grid.setVisible(is_wanted and shown not in (self.statistics, self.review))
+        self.grid.setVisible(is_wanted and (tab is None or tab.has_grid))
+        self.inspector.setVisible(tab is None or tab.has_inspector)
 
     def _show_hits(self) -> None:
         """Unless the page in view is itself about the search."""
@@ -234,9 +240,8 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         self.tabs = named(QTabWidget(), "Views")
         self.tabs.addTab(self.reading, "Read")
-        self.tabs.addTab(self.concordance, "Concordance")
-        self.tabs.addTab(self.statistics, "Statistics")
-        self.tabs.addTab(self.review, "Review")
+        for tab, pane in zip(panes.TABS, self._panes, strict=True):
+            self.tabs.addTab(pane, tab.title.replace("&", ""))
         self.tabs.currentChanged.connect(self._make_room)
         # Else the keys that the new tab names would still go to the tree.
         self.tabs.tabBarClicked.connect(lambda at: self.show_tab(at) if at >= 0 else None)

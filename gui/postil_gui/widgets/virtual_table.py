@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
 
@@ -57,11 +57,8 @@ class VirtualTable(QTableView):
         self.header.sectionEntered.disconnect()
 
         self.bar = named(QScrollBar(Qt.Orientation.Vertical, self), f"{name}: rows")
-        # The rows in view are read and painted first.
-        self._look_ahead = QTimer(self, singleShot=True, interval=5)
-        self._look_ahead.timeout.connect(self._prefetch)
         self.bar.valueChanged.connect(self.scroll_to)
-        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.verticalScrollBar().valueChanged.connect(lambda: self.scroll_to(self.top_row))
         self.verticalScrollBar().rangeChanged.connect(self._sync_bar)
         self.rows.modelReset.connect(self._was_reset)
         self.rows.pages.arrived.connect(self.viewport().update)
@@ -208,6 +205,7 @@ class VirtualTable(QTableView):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 area = self.viewport().rect().adjusted(40, 0, -40, 0)
                 painter.drawText(area, flags, self.empty_text)
+        self.rows.prefetch(self.top_row + self.page_rows() + PAGE_ROWS // 3)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -235,13 +233,6 @@ class VirtualTable(QTableView):
         self.setAutoScroll(True)
         self._quiet, self._all_selected = False, everything
         self.viewport().update()
-
-    def _scrolled(self) -> None:
-        self.scroll_to(self.top_row)
-        self._look_ahead.start()
-
-    def _prefetch(self) -> None:
-        self.rows.prefetch(self.top_row + self.page_rows() + PAGE_ROWS // 3)
 
     def _sync_bar(self) -> None:
         area = self.viewport().geometry()

@@ -11,7 +11,7 @@ from postil_gui.reading.selecting import SelectableText
 from postil_gui.state.session import Session
 
 
-class FollowingText(SelectableText):
+class LinkedText(SelectableText):
     """While it is hidden it reads nothing, and it catches up when it is shown."""
 
     document_changed = Signal()
