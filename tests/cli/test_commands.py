@@ -106,6 +106,8 @@ def test_counting_and_correcting(new_corpus, write):
         and '"undone":true' in run("history", path, "--json").stdout
     )
     assert run("redo", path).exit_code == 0 and run("check", path).exit_code == 0
+    assert [run("attribute", path, "gloss").exit_code for _ in range(2)] == [0, 1]
+    assert run("edit", path, "dogs", "--set", "gloss=x").stdout == "Changed 2 values.\n"
 
 
 def test_counted_hits_are_written_and_idle_options_refused(corpus_of, tmp_path):

@@ -170,7 +170,7 @@ def test_a_name_that_is_taken_or_cannot_be_spelled_is_refused(treebank, name):
     assert len(corpus.history()) == 2
 
 
-@pytest.mark.parametrize("suffix", ["tsv", "csv", "jsonl", "parquet", "vrt", "conllu", "txt"])
+@pytest.mark.parametrize("suffix", ["tsv", "csv", "xlsx", "parquet", "vrt", "conllu", "txt"])
 @pytest.mark.parametrize("source", ["in.tsv", "in.conllu"])
 def test_an_own_attribute_is_exported_or_named_as_lost(new_corpus, write, tmp_path, source, suffix):
     corpus = new_corpus(write(source, TABLE if source == "in.tsv" else TREE))

@@ -18,6 +18,7 @@ from tests.editing.treebanks import SENTENCES, document, validation_errors
 
 SEQUENCES = int(os.environ.get("POSTIL_SEQUENCES", 10))
 STEPS = 30
+FEATURES = ["Number", "Case", "Number[psor]"]
 MARK = re.compile("[Zz]q[a-z]{3}")
 REFUSALS = re.compile(
     "contraction|one sentence|already starts|first sentence|depend on itself|head must be|The root|"
@@ -93,6 +94,10 @@ class Copy:
                 ("xpos", lambda: corpus.edit(at, xpos=mark, pos=rng.choice(["ADJ", "X"]))),
                 ("word", lambda: corpus.edit(at, word=mark)),
                 ("feats", lambda: corpus.edit(at, feats=f"Typo=Yes|Case={mark.title()}")),
+                ("feats", lambda: corpus.edit(at, **{rng.choice(FEATURES): mark.title()})),
+                ("feats", lambda: corpus.edit(at, **{rng.choice(FEATURES): None})),
+                ("misc", lambda: corpus.edit(at, **{"misc.Gloss": mark})),
+                *[("sense", lambda: self.set_sense(at, mark))] * 2,
                 ("tree", lambda: corpus.edit(at, head=head, deprel=f"dep:{mark}")),
                 ("tree", lambda: corpus.edit(at, deprel=f"obl:{mark}")),
                 ("tree", lambda: corpus.edit(at, head=rng.choice([0, head]))),
@@ -121,6 +126,12 @@ class Copy:
             may_go = str(corpus.notes().rows() if kind == "note" else documents)
         assert self.do(change) <= marks_in(may_go)
         self.made.add(mark)
+
+    def set_sense(self, position, mark):
+        if "sense" in self.corpus.tokens():
+            self.corpus.edit(position, sense=mark)
+        else:
+            self.corpus.add_attribute("sense")
 
     def import_again(self):
         name = self.rng.choice([*SENTENCES, "metadata"])

@@ -68,6 +68,18 @@ def edit(
 
 @click.command()
 @corpus_argument
+@click.argument("name")
+@author_option
+def attribute(path: Path, name: str, author: str | None) -> None:
+    """Add an empty attribute of your own, to fill in with edit."""
+    with open_corpus(path) as corpus:
+        corpus.author = author
+        corpus.add_attribute(name)
+    click.echo(f"Added the attribute {name}.")
+
+
+@click.command()
+@corpus_argument
 def undo(path: Path) -> None:
     """Take back the last change."""
     with open_corpus(path) as corpus:

@@ -9,6 +9,7 @@ from postil.editing.states import CONTRACTION
 from postil.errors import PostilError
 from postil.query.engine.catalogue import Catalogue
 from postil.storage import layers
+from postil.storage.regions import ENTITY
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted, unknown
 lazy from postil.formats import headers
@@ -71,7 +72,7 @@ def _clash(snapshot: Snapshot, name: str) -> str | None:
     catalogue, lower = Catalogue.of(snapshot), name.lower()
     if main := catalogue.find_field(name):
         return f"in queries it means {main}"
-    if lower in map(str.lower, catalogue.region_names()):
+    if lower in map(str.lower, [*catalogue.region_names(), ENTITY]):
         return "a region has that name"
     if lower == CONTRACTION:
         return "in corrections it means the spelling of a multiword token"

@@ -89,6 +89,9 @@ class Catalogue:
         # CQP writes text_genre for doc.genre; and a key alone will do where it is clear.
         dotted = re.sub(r"^([^._]+)[._]", lambda m: f"{self._region_alias(m[1])}.", name)
         found = _find(name, names) or _find(dotted, names) or _find(f"{DOCUMENT}.{name}", names)
+        is_exact = found is not None and name in (found, found.partition(".")[2])
+        if not is_exact and name in features.keys_of(self.snapshot, features.MISC):
+            return Feature(features.MISC, name).name
         return found or self._feature(features.MISC, name)
 
     def _token_field(self, name: str) -> str | None:
