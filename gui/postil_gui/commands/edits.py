@@ -151,7 +151,6 @@ class EditCommands:
         session, window, seen = self._session, self._context.window, self._session.revision
         if not seen:
             return
-        first = attribute if attribute in seen.attributes else "pos"
 
         def apply(correction: Correction, ticks: Bools, values: dict[str, str]) -> None:
             def ask_again(error: PostilError) -> None:
@@ -164,7 +163,7 @@ class EditCommands:
 
         def ask(correction: Correction, ticks: Bools, typed: dict[str, str], refusal: str) -> None:
             """After a refusal the form comes back with what was typed in it."""
-            name, applied = next(iter(typed or [first])), partial(apply, correction)
+            name, applied = next(iter(typed or [correction.first])), partial(apply, correction)
             form: TokenDialog | BulkDialog
             if correction.total == 1 and preview is None:
                 form = TokenDialog(window, correction, name, applied)
@@ -183,5 +182,6 @@ class EditCommands:
             show(form)
 
         self._forms.prepare(
-            partial(Correction, seen, find), lambda c: ask(c, np.ones(c.total, bool), {}, "")
+            partial(Correction, seen, find, attribute),
+            lambda c: ask(c, np.ones(c.total, bool), {}, ""),
         )

@@ -110,9 +110,7 @@ class ConcordancePane(QWidget):
 
     def ask_sort(self) -> None:
         if result := self._state.current:
-            SortForm(
-                self.tools["sort"], self._state, result.revision.attributes, result.metadata
-            ).drop()
+            SortForm(self.tools["sort"], self._state, result.fields, result.metadata).drop()
 
     def ask_narrow(self) -> None:
         if self._state.current:
@@ -193,7 +191,7 @@ class ConcordancePane(QWidget):
     def _show_counts(self, result: Result) -> None:
         chosen = self.count_by.currentData()
         self.count_by.clear()
-        for name in [*result.revision.attributes, *result.metadata]:
+        for name in [*result.fields, *result.metadata]:
             self.count_by.addItem(f"by {name}", name)
         self.count_by.setCurrentIndex(max(self.count_by.findData(chosen), 0))
         name = self.count_by.currentData()

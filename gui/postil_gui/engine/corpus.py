@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from postil.arrays import Ints
 from postil.documents import DocumentList
 from postil.editing.moves import Move
 from postil.progress import Progress
 from postil_gui.engine.messages import Held
 lazy from postil.corpus import Corpus
+lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.scopes import Scope, resolve
 lazy from postil.view import View
 
@@ -40,6 +42,17 @@ class Revision(Held):
     def view(self, scope: Scope = None, include_excluded: bool = True) -> View:
         snapshot = self._view.snapshot
         return View(snapshot, resolve(snapshot, scope), include_excluded)
+
+    def texts(self, name: str, positions: Ints) -> list[str]:
+        """A few values of any field. Only one that is no attribute needs Polars."""
+        snapshot = self._view.snapshot
+        if name in snapshot.attributes or not Catalogue.of(snapshot).find_field(name):
+            return snapshot.texts(name, positions)
+        return Catalogue.of(snapshot).field(name).texts(positions).to_list()
+
+    def derived_names(self, _: Progress) -> list[str]:
+        """The further fields that the user can choose: single features, and the head's values."""
+        return Catalogue.of(self._view.snapshot).derived_names()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from postil_gui.engine.corpus import Revision
 from postil_gui.state.in_engine import Rows
 from postil_gui.state.place import Place
 from postil_gui.widgets.in_engine import Page
-lazy from postil.query.engine.catalogue import Catalogue
 
 LISTED_VALUES = 300
 
@@ -42,8 +41,9 @@ def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
         rows.tokens.positions(np.arange(first, last)),
     )
     documents, states = snapshot.documents, token_states(snapshot, positions)
-    texts = {name: snapshot.texts(name, positions) for name in snapshot.attributes}
-    texts |= {n: Catalogue.of(snapshot).field(n).texts(positions).to_list() for n in derived}
+    texts = {
+        name: rows.revision.texts(name, positions) for name in (*snapshot.attributes, *derived)
+    }
     columns: list[list[Any]] = [
         [documents.names[index] for index in documents.at(positions).tolist()],
         snapshot.sids.take(snapshot.sentences_at(positions)).tolist(),
@@ -55,11 +55,6 @@ def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
         positions.tolist(),
     ]
     return list(zip(*columns, strict=True))
-
-
-def derived_names(revision: Revision, _: Progress) -> list[str]:
-    """Further columns that the user can ask for: single features, and the head's attributes."""
-    return Catalogue.of(revision.view().snapshot).derived_names()
 
 
 def count_values(

@@ -235,7 +235,7 @@ class GridPane(QWidget):
         revision = self._session.revision
         if revision and {"head", "feats", "misc"} & set(revision.attributes):
             show = partial(self._list_derived, self.columns_menu.addMenu("Features and heads"))
-            self._session.tasks.read("columns", partial(in_engine.derived_names, revision), show)
+            self._session.tasks.read("columns", revision.derived_names, show)
 
     def _list_derived(self, menu: QMenu, names: list[str]) -> None:
         for name in names:

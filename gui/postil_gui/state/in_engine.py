@@ -157,7 +157,8 @@ class Result(Matches):
         documents, starts = whole.snapshot.documents, ordered.unsampled.starts
         bounds = documents.token_bounds.astype(starts.dtype)
         self.documents = int(np.count_nonzero(np.diff(starts.searchsorted(bounds))))
-        # What the hits can be sorted or counted by, besides the attributes.
+        # What the hits can be sorted or counted by.
+        self.fields = revision.attributes + revision.derived_names(progress)
         self.metadata = ["document", *(f"doc.{key}" for key in documents.metadata_keys())]
 
     @property

@@ -48,6 +48,10 @@ class RowState(QObject):
             return
         if self._corpus is not session.current:
             self._corpus, self.sorting = session.current, None
+        # Undo may have taken the sorted column away.
+        before = self.rows.revision.attributes if self.rows else []
+        if self.sorting and self.sorting.column in set(before) - set(session.revision.attributes):
+            self.sorting = None
         work = partial(Rows, session.revision, session.place, self.sorting, session.selection[0])
         label = "Sorting" if self.sorting else "Filtering" if session.place.filters else ""
         session.tasks.read(self, work, self._show, self._fail, label)

@@ -212,11 +212,13 @@ class Session(QObject):
         if update is None or opened not in self.corpora:
             return
         old, before = opened.revision.documents, opened.place
+        gone = set(opened.revision.attributes) - set(update.revision.attributes)
         opened.revision = update.revision
         new = update.revision.documents = old if update.documents is None else update.documents
         if update.moves and before.selection:
             opened.place = replace(before, selection=before.selection.moved(old, new, update.moves))
-        opened.place = opened.place.among(new)
+        kept = tuple(each for each in before.filters if each.column not in gone)
+        opened.place = replace(opened.place.among(new), filters=kept)
         if opened is not self.current:
             self.corpora_changed.emit()
             return

@@ -31,7 +31,7 @@ class OptionsBar(QWidget):
         self._session = session
         self.scope = ScopeChoice(session, state, follows_tree=True)
         self.attribute = named(QComboBox(), "What to count")
-        self.attribute.addItem("word")
+        self.attribute.addItem("word", "word")
         self.tag = named(QComboBox(maxVisibleItems=20), "Only this tag")
         self.tag.addItem("any tag", "")
         self.ignore_case, self.no_punctuation = (
@@ -64,9 +64,9 @@ class OptionsBar(QWidget):
     def tokens(self) -> TokenFilter:
         if not self.attribute.isEnabled():
             return TokenFilter()
-        revision, attribute = self._session.revision, self.attribute.currentText()
+        attribute = self.attribute.currentText()
         return TokenFilter(
-            attribute if revision is not None and attribute in revision.attributes else "word",
+            attribute,
             (self.tag.currentData(),) if self.tag.currentData() else (),
             self.ignore_case.isChecked() and attribute in ("word", "lemma"),
             not self.no_punctuation.isChecked(),
@@ -85,19 +85,20 @@ class OptionsBar(QWidget):
         if (revision := self._session.revision) is None or not self.isVisible():
             return
 
-        def fill(tags: list[str]) -> None:
-            attribute, tag = self.attribute.currentText(), self.tag.currentData()
-            self.attribute.clear()
-            self.attribute.addItems(revision.attributes)
-            self.attribute.setCurrentText(attribute)
-            self.tag.clear()
-            for each in ["", *tags]:
-                self.tag.addItem(each or "any tag", each)
-            self.tag.setCurrentIndex(max(self.tag.findData(tag), 0))
-            if tag and tag not in tags:
+        def fill(box: QComboBox, first: dict[str, str], values: list[str]) -> None:
+            chosen = box.currentData()
+            box.clear()
+            for text, value in (first | {value: value for value in values}).items():
+                box.addItem(text, value)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+            if box.currentData() != chosen:
                 self.changed.emit()
 
-        self._session.tasks.read(self, partial(list_tags, revision), fill)
+        tasks, attributes = self._session.tasks, {name: name for name in revision.attributes}
+        tasks.read(
+            self.attribute, revision.derived_names, partial(fill, self.attribute, attributes)
+        )
+        tasks.read(self.tag, partial(list_tags, revision), partial(fill, self.tag, {"any tag": ""}))
 
     def _edit_stop_words(self) -> None:
         if (revision := self._session.revision) is None:

@@ -19,6 +19,7 @@ from postil_gui.widgets.in_engine import Page
 lazy from postil.corpus import Corpus
 lazy from postil.editing.reviewer import Reviewer
 lazy from postil.editing.rules.applying import contraction_at
+lazy from postil.editing.rules.names import can_set
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.view import flagged
 
@@ -82,23 +83,25 @@ def value_at(revision: Revision, attribute: str, position: int, _: Progress) -> 
 class Correction(Held):
     """`values` are the first token's. `offers` are the values to complete to, for tag sets."""
 
-    def __init__(self, revision: Revision, find: Positions, progress: Progress) -> None:
+    def __init__(
+        self, revision: Revision, find: Positions, wanted: str, progress: Progress
+    ) -> None:
         self._positions = positions = find(progress)
         self.revision, self.total = revision, len(positions)
         snapshot, first = (view := revision.view()).snapshot, positions[:1]
+        # The attribute to start at, which may be a single feature.
+        self.first = wanted if can_set(snapshot, wanted) else "pos"
+        fields = {n: Catalogue.of(snapshot).field(n) for n in (*snapshot.attributes, self.first)}
         self.offers = offers = {
-            name: [
-                v
-                for v, _ in common_values(view, Catalogue.of(snapshot).field(name), "", _CLOSED_SET)
-            ]
-            for name in snapshot.attributes
-            if len(snapshot.lexicons[name]) <= _CLOSED_SET and name not in ("word", "lemma", "head")
+            name: [value for value, _ in common_values(view, field, "", _CLOSED_SET)]
+            for name, field in fields.items()
+            if name not in ("word", "lemma", "head") and len(field.counts()) <= _CLOSED_SET
         }
         if set(offers.get("pos", "?")) <= UNIVERSAL.keys():
             offers["pos"] += [
                 tag for tag in UNIVERSAL if tag not in offers["pos"] and tag != "CONJ"
             ]
-        self.values = {name: "".join(snapshot.texts(name, first)) for name in snapshot.attributes}
+        self.values = {name: "".join(revision.texts(name, first)) for name in fields}
         if len(positions) == 1 and (written := contraction_at(snapshot, int(first[0]))):
             self.values.setdefault(states.CONTRACTION, written)
         self.context = "".join(f"{at}:  {words}" for at, words in in_context(revision, first))
@@ -107,7 +110,7 @@ class Correction(Held):
         """The first cell is the row's number, by which the form finds its tick."""
         at = self._positions[first:last]
         old, lines = (
-            self.revision.view().snapshot.texts(attribute, at),
+            self.revision.texts(attribute, at),
             in_context(self.revision, at),
         )
         return [(first + n, address, old[n], words) for n, (address, words) in enumerate(lines)]
