@@ -6,7 +6,7 @@ from typing import Any
 
 import peewee as pw
 
-from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, put_rows, rows
+from postil.storage.models import GIVEN, GIVEN_LIST, Block, Chunk, Statement, put_rows
 from postil.storage.packing import damaged, frames_checksum
 
 # A layer's name, its numbers and, if it holds marks, its texts.
@@ -59,7 +59,7 @@ def add_block(db: pw.Database, start: int, sizes: tuple[int, int], chunks: Seque
     """`sizes` are its tokens and its sentences."""
     fields: list[Any] = [Block.start, Block.tokens, Block.sentences, Block.checksums]
     put_rows(db, fields, [(start, *sizes, json.dumps(checksums_of(chunks)))])
-    ((block,),) = rows(db, pw.Select(columns=[pw.fn.last_insert_rowid()]))
+    ((block,),) = db.execute_sql("SELECT last_insert_rowid()")
     put_rows(db, _FIELDS, [(block, *chunk) for chunk in chunks])
 
 

@@ -26,6 +26,12 @@ from postil.storage.models import (
 _METADATA = Statement(
     Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
 )
+_ALL_METADATA = Statement(Metadata.select(Metadata.document, Metadata.key, Metadata.value))
+_SOURCES = Statement(
+    Document.select(Source.path, Source.format)
+    .join(Source, on=Document.source == Source.id)
+    .order_by(Document.id)
+)
 _IS_CONLLU = Source.format == pw.SQL("'conllu'")
 _ANY_CONLLU = Statement(Source.select(Source.id).where(_IS_CONLLU).limit(pw.SQL("1")))
 _FROM_CONLLU = Statement(
@@ -60,7 +66,7 @@ class Documents(DocumentList):
     @cached_property
     def all_metadata(self) -> dict[str, list[str]]:
         with self._reading() as db:
-            found = rows(db, Metadata.select(Metadata.document, Metadata.key, Metadata.value))
+            found = _ALL_METADATA.rows(db)
         indexes = {id: index for index, id in enumerate(self.ids.tolist())}
         table = {key: [""] * len(self) for key in sorted({key for _, key, _ in found})}
         for document, key, value in found:
@@ -79,15 +85,16 @@ class Documents(DocumentList):
 
     @cached_property
     def imported_names(self) -> list[str]:
-        with self._reading() as db:
-            query = Document.select(Document.imported_name).order_by(Document.id)
-            return [name for (name,) in rows(db, query)]
+        return self._column("imported_name")
 
     @cached_property
     def fingerprints(self) -> list[str]:
+        return self._column("fingerprint")
+
+    def _column(self, name: str) -> list[str]:
         with self._reading() as db:
-            query = Document.select(Document.fingerprint).order_by(Document.id)
-            return [fingerprint for (fingerprint,) in rows(db, query)]
+            assert isinstance(db, CheckedConnection)
+            return list(json.loads(db.checked_columns("document", [name])[0]))
 
     def are_conllu(self, indexes: Ints) -> Bools:
         """Whether each of some documents came from CoNLL-U."""
@@ -100,6 +107,5 @@ class Documents(DocumentList):
     @cached_property
     def sources(self) -> list[tuple[str, str]]:
         """The path and format of the file that each document came from."""
-        query = Document.select(Source.path, Source.format).order_by(Document.id)
         with self._reading() as db:
-            return rows(db, query.join(Source, on=Document.source == Source.id))
+            return _SOURCES.rows(db)

@@ -5,7 +5,7 @@ from typing import Any
 
 from postil.storage.blocks import Reading
 from postil.storage.database import Connection, Database
-from postil.storage.models import Entry, put_rows, rows
+from postil.storage.models import GIVEN, Entry, Statement, put_rows
 
 STOP_WORDS = "stop words"
 # The name of the stop list that the user chose. The others are named after their carrels.
@@ -15,12 +15,14 @@ ORIGINS = "origins"
 # The attributes that users have added, each with the key of the change that first added it.
 OWN_ATTRIBUTES = "attribute"
 SUBCORPORA = "subcorpus"
+_OF_KIND = Statement(
+    Entry.select(Entry.name, Entry.value).where(Entry.kind == GIVEN).order_by(Entry.name)
+)
 
 
 def read_entries(reading: Reading, kind: str) -> dict[str, Any]:
-    query = Entry.select(Entry.name, Entry.value).where(Entry.kind == kind).order_by(Entry.name)
     with reading() as db:
-        return {name: json.loads(value) for name, value in rows(db, query)}
+        return {name: json.loads(value) for name, value in _OF_KIND.rows(db, kind)}
 
 
 def put_entry(db: Connection, kind: str, name: str, text: str | None) -> None:

@@ -47,6 +47,9 @@ class ChangeRow(NamedTuple):
 _FIELDS = [getattr(Change, name) for name in ChangeRow._fields]
 _IS_UNDONE, _IS_IN_FORCE = pw.SQL("turns % 2 = 1"), pw.SQL("turns % 2 = 0")
 _UNDONE = Statement(Change.select(Change.key, Change.turns, Change.id).where(_IS_UNDONE))
+_DISCARD = [
+    Statement(id.model.delete().where(id >= GIVEN)) for id in (ChangePart.change, Change.id)
+]
 _PART = Statement(
     ChangePart.select(ChangePart.checksum, ChangePart.frame).where(
         ChangePart.change == GIVEN, ChangePart.number == GIVEN
@@ -97,8 +100,8 @@ def discard_undone(db: pw.Database) -> None:
     if undone := _UNDONE.rows(db):
         put_past_turns(db, [(key, turns) for key, turns, _ in undone])
         first = min(id for _, _, id in undone)
-        ChangePart.delete().where(ChangePart.change >= first).execute(db)
-        Change.delete().where(Change.id >= first).execute(db)
+        for statement in _DISCARD:
+            statement.rows(db, first)
 
 
 def read_part(db: pw.Database, change: int, number: int) -> bytes:

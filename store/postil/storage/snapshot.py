@@ -110,7 +110,7 @@ class Snapshot:
         if len(positions) <= PAGE:
             return pl.Series(attribute, self.texts(attribute, positions), pl.String)
         ids = self.columns[attribute].take(positions)
-        return self.lexicons[attribute].values().gather(ids).alias(attribute)
+        return self.lexicons[attribute].values()[ids].alias(attribute)
 
     def sentences_at(self, positions: Ints) -> Ints:
         """The index of the sentence that holds each position."""

@@ -6,17 +6,15 @@ import polars as pl
 
 from postil.arrays import Ints, chained, distinct, expand
 from postil.storage.lexicon import PAGE, Lexicon
-from postil.storage.models import Attribute, LexiconPage, put_rows
+from postil.storage.models import GIVEN, Attribute, LexiconPage, Statement, put_rows
 from postil.storage.packing import Texts, compress, pack, page_checksum
 from postil.storage.writing.hash_index import ABSENT, HashIndex
 
-_FEW = 64
-_FIELDS = (
-    LexiconPage.attribute,
-    LexiconPage.page,
-    LexiconPage.counts,
-    LexiconPage.texts,
-    LexiconPage.checksum,
+_FEW = 16
+_SET_SIZE = Statement(
+    Attribute.insert(name=GIVEN, size=GIVEN, listed=pw.SQL("0")).on_conflict(
+        conflict_target=[Attribute.name], preserve=[Attribute.size]
+    )
 )
 
 
@@ -32,9 +30,11 @@ class LexiconWriter:
 
     def encode(self, texts: pl.Series) -> Ints:
         """The id of each text. Null is the empty string."""
-        texts = texts.cast(pl.String).fill_null("")
+        texts = texts.cast(pl.String)
+        texts = texts.fill_null("") if texts.has_nulls() else texts
         if self._index is None:
-            if len(self._values) > 4 * PAGE and 0 < len(wanted := texts.unique()) <= _FEW:
+            may_be_few = len(texts) <= _FEW or len(self._values) > 4 * PAGE
+            if may_be_few and len(wanted := texts.unique(maintain_order=True)) <= _FEW:
                 return self._few(texts, wanted)
             self._index = HashIndex(self._values)
         hashes = self._index.hashes(texts)
@@ -44,19 +44,20 @@ class LexiconWriter:
             self._index.append(hashes[firsts])
             ids[unseen] = self._index.find(hashes[unseen])
             # Through Texts, because a gathered series would keep the whole batch's bytes alive.
-            self._values.append(Texts.of_series(texts.gather(firsts)).to_series())
+            self._values.append(Texts.of_series(texts[firsts]).to_series())
             self._counts = chained(self._counts, np.zeros(len(firsts), np.int64))
         return ids
 
     def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
-        """For a correction, one pass over the lexicon is quicker than hashing all of it."""
-        at = self._values.is_in(wanted.implode()).arg_true()
-        ids = dict(zip(self._values.gather(at), at, strict=True))
-        new = [text for text in texts.unique(maintain_order=True) if text not in ids]
-        ids |= {text: len(self._values) + number for number, text in enumerate(new)}
-        self._values.append(pl.Series(new, dtype=pl.String))
-        self._counts = chained(self._counts, np.zeros(len(new), np.int64))
-        return texts.replace_strict(ids, return_dtype=pl.UInt32).to_numpy()
+        """For a correction, a pass over the lexicon for each value is quicker than hashing it."""
+        ids = np.empty(len(texts), np.uint32)
+        for text in wanted.to_list():
+            if not len(found := np.flatnonzero((self._values == text).to_numpy())):
+                found = np.array([len(self._values)])
+                self._values.append(pl.Series([text]))
+                self._counts = chained(self._counts, 0)
+            ids[(texts == text).to_numpy()] = found[0]
+        return ids
 
     def count(self, ids: Ints, sign: int = 1) -> None:
         found = np.bincount(ids)
@@ -82,7 +83,7 @@ class LexiconWriter:
         changed[: len(saved)] = counts[: len(saved)] != saved
         starts = distinct(np.flatnonzero(changed) // PAGE) * PAGE
         ids = expand(starts, np.minimum(starts + PAGE, len(counts)))
-        texts = Texts.of_series(self._values.gather(ids))
+        texts = Texts.of_series(self._values[ids])
         pages = (
             (
                 self._attribute,
@@ -92,9 +93,9 @@ class LexiconWriter:
             )
             for number, start in enumerate(starts.tolist())
         )
-        put_rows(db, _FIELDS, ((*page, page_checksum(*page)) for page in pages))
+        put_rows(
+            db, LexiconPage._meta.sorted_fields, ((*page, page_checksum(*page)) for page in pages)
+        )
         if len(counts) != len(saved):
-            Attribute.insert(name=self._attribute, size=len(counts), listed=False).on_conflict(
-                conflict_target=[Attribute.name], preserve=[Attribute.size]
-            ).execute(db)
+            _SET_SIZE.rows(db, self._attribute, len(counts))
         self._saved_counts = counts.copy()

@@ -62,8 +62,11 @@ def _write_cells(
     out: IO[bytes], cells: pl.DataFrame, style: Style, gaps: Ints | None = None
 ) -> None:
     """With an empty row before each of the rows `gaps`."""
-    if style.is_quoted:
-        cell = pl.col(pl.String)
+    cell = pl.col(pl.String)
+    # Polars quotes faster, but would also quote an empty cell, and the line end of an empty row.
+    if polars_quotes := style.is_quoted and gaps is None:
+        cells = cells.with_columns(pl.when(cell != "").then(cell))
+    elif style.is_quoted:
         marks = ['"'] if style.separator == "\t" else ['"', style.separator, "\n", "\r"]
         in_quotes = '"' + cell.str.replace_all('"', '""', literal=True) + '"'
         spelled = pl.when(cell.str.contains_any(marks)).then(in_quotes).otherwise(cell)
@@ -76,5 +79,5 @@ def _write_cells(
         include_header=False,
         separator=style.separator,
         line_terminator=style.line_end,
-        quote_style="never",
+        quote_style="necessary" if polars_quotes else "never",
     )
