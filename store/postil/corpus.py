@@ -22,6 +22,7 @@ lazy from postil.analysis.ngrams import Ngrams
 lazy from postil.analysis.overview import Overview
 lazy from postil.analysis.profile import Profile
 lazy from postil.checks.findings import find
+lazy from postil.editing import region_rows
 lazy from postil.editing.history import changes
 lazy from postil.editing.history import edits as edit_log
 lazy from postil.editing.notes import note_table
@@ -284,6 +285,21 @@ class Corpus:
 
     def add_attribute(self, name: str) -> None:
         self.reviewer().add_attribute(name)
+
+    def regions(self, name: str, scope: Scope = None) -> pl.DataFrame:
+        """`start`, `end`, `document`, the regions' own fields, and `region_id`."""
+        return region_rows.region_table(self.view(scope, True), name)
+
+    def add_region(self, name: str, start: int, end: int, /, **fields: object) -> str:
+        """Returns its `region_id`."""
+        return region_rows.add_region(self.reviewer(), name, start, end, fields)
+
+    def edit_regions(self, rows: region_rows.Rows, /, **values: object) -> int:
+        """`start` and `end` move the edges of a region, and any other key sets a field."""
+        return region_rows.edit_regions(self.reviewer(), rows, values)
+
+    def remove_regions(self, rows: region_rows.Rows) -> int:
+        return region_rows.remove_regions(self.reviewer(), rows)
 
     def split_token(self, position: int, parts: Sequence[str]) -> None:
         self.reviewer().reshape("split token", position, text=" ".join(as_tuple(parts)))

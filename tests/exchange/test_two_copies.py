@@ -22,7 +22,7 @@ FEATURES = ["Number", "Case", "Number[psor]"]
 MARK = re.compile("[Zz]q[a-z]{3}")
 REFUSALS = re.compile(
     "contraction|one sentence|already starts|first sentence|depend on itself|head must be|The root|"
-    "one root|deps|cut a word off|positions run"
+    "one root|deps|cut a word off|positions run|its document|One region ends"
 )
 
 
@@ -44,7 +44,14 @@ class Copy:
     def state(self):
         corpus = self.corpus
         included = corpus.search("[]").starts.tolist()
-        return corpus.tokens().rows(), corpus.documents().rows(), corpus.notes().rows(), included
+        tables = corpus.tokens(), corpus.documents(), corpus.notes()
+        return *(table.rows() for table in tables), included, self.regions()
+
+    def regions(self):
+        """Without their ids, which are each copy's own."""
+        tables = (self.corpus.regions(name).drop("region_id") for name in ("ent", "s"))
+        rows = (row.items() for table in tables for row in table.to_dicts())
+        return sorted(str(sorted(item for item in row if item[1] != "")) for row in rows)
 
     def marks(self):
         return marks_in(str(self.past[-1]))
@@ -88,6 +95,8 @@ class Copy:
         at = rng.randrange(len(corpus))
         token = corpus.tokens(at, at + 1).row(0, named=True)
         name, head = token["document"], rng.randint(1, 6)
+        region = corpus.regions("ent").sample(fraction=1, shuffle=True, seed=at)[:1]
+        sentence = corpus.regions("s").filter(pl.col("start") <= at)[-1]
         kind, change = rng.choice(
             [
                 ("lemma", lambda: corpus.edit(at, lemma=mark)),
@@ -108,6 +117,11 @@ class Copy:
                 ("tree", lambda: corpus.merge_sentences(at)),
                 ("note", lambda: corpus.note(at, mark, sentence=rng.random() < 0.3)),
                 ("", lambda: corpus.exclude(at, at + 3, on=rng.random() < 0.7)),
+                *[("", lambda: corpus.add_region("ent", at, at + head, type=mark))] * 3,
+                ("region", lambda: corpus.edit_regions(region, type=mark)),
+                ("", lambda: corpus.edit_regions(region, end=at)),
+                ("region", lambda: corpus.remove_regions(region)),
+                ("sentence", lambda: corpus.edit_regions(sentence, speaker=mark)),
                 ("name", lambda: corpus.rename_document(name, mark)),
                 ("metadata", lambda: corpus.set_metadata(name, {"year": mark})),
             ]
@@ -119,6 +133,9 @@ class Copy:
                 .filter((pl.col("sid") - token["sid"]).abs() <= 2)
                 .rows()
             )
+            may_go += str(sentence.rows())
+        elif kind in ("region", "sentence"):
+            may_go = str((region if kind == "region" else sentence).rows())
         elif kind in token:
             may_go = token[kind]
         else:

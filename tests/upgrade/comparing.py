@@ -39,6 +39,8 @@ def differences(case, scratch, is_quick=False):
                 found = answer(corpus, question)
                 if not is_refusal(found):
                     expected, found = deliberate.set_aside(state, place, question, expected, found)
+                elif deliberate.is_refused(question):
+                    continue
                 if found != expected:
                     yield Difference(place, question, expected, found)
 

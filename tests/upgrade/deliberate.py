@@ -1,6 +1,12 @@
 """The differences from the released version that are meant. Each has its row in CHANGELOG.md."""
 
 import csv
+import re
+
+
+def is_refused(question):
+    """A comment that describes the document or the file is no field of its first sentence."""
+    return bool(re.search(r"(\bs\.|<s `)(meta::|global\.columns)", question))
 
 
 def set_aside(state, place, question, old, new):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-import polars as pl
+lazy import polars as pl
 
 from postil.arrays import Bools
 from postil.storage.snapshot import Snapshot
@@ -51,9 +51,14 @@ class Feature(NamedTuple):
         return _SEPARATORS[self.whole]
 
     def values_in(self, wholes: pl.Series) -> pl.Series:
-        between = self.separators
-        pattern = rf"(?:^|[{between}]){pl.escape_regex(self.key)}=([^{between}]*)"
-        return wholes.str.extract(pattern).fill_null("")
+        return wholes.str.extract(self._pattern(pl.escape_regex(self.key))).fill_null("")
+
+    def value_in(self, whole: str) -> str:
+        found = re.search(self._pattern(re.escape(self.key)), whole)
+        return found[1] if found else ""
+
+    def _pattern(self, key: str) -> str:
+        return rf"(?:^|[{self.separators}]){key}=([^{self.separators}]*)"
 
 
 def keys_of(snapshot: Snapshot, whole: str) -> list[str]:

@@ -17,6 +17,8 @@ from postil.storage.snapshot import Snapshot
 
 # The hidden field of an entity that names the column or the region which holds it.
 LAYER = "#layer"
+# The field of a contraction that says how it is written.
+FORM = "form"
 _CACHED_DOCUMENTS = 16
 
 
@@ -176,7 +178,7 @@ def sentences(
 
 
 def contractions(snapshot: Snapshot, start: int, end: int) -> Regions:
-    """Multiword tokens. The field `form` says how each is written."""
+    """Multiword tokens, such as French "du" for "de le"."""
     if start >= end or layers.SURFACE not in snapshot.lexicons:
         return Regions.join([])
     around = sentences(snapshot, start, end)
@@ -190,5 +192,5 @@ def contractions(snapshot: Snapshot, start: int, end: int) -> Regions:
     is_later[0] = False
     edges = np.flatnonzero(np.diff(is_later, append=False))
     firsts, ends = edges[0::2], edges[1::2] + 1
-    coded = present.searchsorted(ids[firsts]), Texts.of(record_of({"form": f}) for f in forms)
+    coded = present.searchsorted(ids[firsts]), Texts.of(record_of({FORM: f}) for f in forms)
     return Regions(firsts + low, ends + low, firsts * 0, lambda: coded).touching(start, end)

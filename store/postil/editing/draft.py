@@ -68,8 +68,7 @@ class Sentence:
     sid: int
     words: list[Word]
     is_conllu: bool
-    # The attributes that hold labels such as B-LOC.
-    labelled: list[str]
+    labelled: list[span_labels.SpanLabels]
     # How the source says that a token is a root: "0", "-1", or None for its own number.
     root: str | None = "0"
     # Records of its fields, and lines that only their format can read.
@@ -94,7 +93,7 @@ def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list
             words[at].marks.append(Mark(layer, text, id))
     bounds = pairwise([*passage.sentences.tolist(), len(words)])
     sids, drafts = iter(passage.sids.tolist()), []
-    labelled = span_labels.columns(snapshot)
+    labelled = span_labels.of(snapshot)
     for run, is_conllu in zip(runs, snapshot.documents.are_conllu(documents).tolist(), strict=True):
         drafts.append(
             [

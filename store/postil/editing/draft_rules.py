@@ -8,8 +8,9 @@ import polars as pl
 
 from postil.arrays import bounds_of
 from postil.editing.draft import Sentence, Word
-from postil.editing.rules import enhanced, span_labels
+from postil.editing.rules import enhanced
 from postil.editing.rules.sentences import Sentences
+from postil.editing.rules.span_labels import set_value, value_in
 from postil.storage.snapshot import Snapshot
 
 
@@ -22,17 +23,16 @@ def apply_rules(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]
         np.array([word.tid for word in words]),
         bounds_of(lengths)[:-1],
         np.repeat([sentence.is_conllu for sentence in sentences], lengths),
-        lambda name: pl.Series([word.values.get(name, "") for word in words], dtype=pl.String),
+        lambda name: pl.Series([value_in(snapshot, word.values, name) for word in words]),
         partial(_lines, words),
     )
     enhanced.connect(columns, np.array([bool(word.deps) for word in words]))
     opens = np.array([word in breaks for word in words])
-    for name in sentences[0].labelled if breaks else ():
-        if letters := span_labels.letters(snapshot, name):
-            span_labels.keep_spans_closed(columns, name, letters, opens | np.roll(opens, -1))
+    for labels in sentences[0].labelled:
+        labels.keep_closed(columns, opens | np.roll(opens, -1))
     for name, values in columns.new.items():
         for at in np.flatnonzero(columns.changed(name)).tolist():
-            words[at].values[name] = values[at]
+            set_value(snapshot, words[at].values, name, values[at])
 
 
 def _lines(words: list[Word], layer: str) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from postil.editing.history import edits
 from postil.editing.history.operations import Replace, SetDocuments, SetEntry, SetListed, SetMarks
 from postil.editing.history.transaction import Transaction
 from postil.editing.rules import applying
+from postil.editing.rules.features import keep_features_in_step
 from postil.editing.rules.names import check_new_attribute
 from postil.editing.rules.sentences import Sentences
 from postil.errors import PostilError
@@ -85,6 +86,17 @@ class Editor:
             self.transaction.set_numbers(layers.IDS + name, positions, ids)
         self.transaction.apply(*lines)
         return count
+
+    def follow(self, cells: pl.DataFrame) -> None:
+        """Store the values that restate an edit of a region. Only that edit is recorded."""
+        for batch in applying.in_batches(self.snapshot, cells):
+            sentences = applying.as_asked(self.snapshot, batch)
+            keep_features_in_step(sentences, self.snapshot)
+            if sentences.refusals:
+                raise applying.refusal(self.snapshot, sentences)
+            changes = applying.changes_in(sentences)
+            for name, positions, values in [*_with_marks(self.snapshot, changes)]:
+                self.put(name, positions, values)
 
     def set(self, positions: Ints, attribute: str, new: str | pl.Series) -> int:
         return self.correct(applying.cells_of(self.snapshot, positions, attribute, new))

@@ -6,7 +6,6 @@ from itertools import count
 
 from postil.editing import states
 from postil.editing.draft import Mark, Sentence, Word
-from postil.editing.rules import span_labels
 from postil.errors import PostilError
 from postil.formats.treebanks.conllu.comments import merged_comments
 from postil.storage import layers, regions
@@ -31,10 +30,8 @@ def split_token(
     for number, _ in enumerate(parts[1:], 1):
         kept = {n: word.values[n] for n in (states.REVIEWED, states.EXCLUDED) if n in word.values}
         added.append(Word(kept, word.tid + number))
-    for name in sentence.labelled:
-        labels = span_labels.split(word.values.get(name, ""), len(parts))
-        for each, label in zip([word, *added], labels, strict=True):
-            each.values[name] = label
+    for labels in sentence.labelled:
+        labels.split([each.values for each in (word, *added)])
     for each, (text, lemma, tag) in zip([word, *added], parts, strict=True):
         each.values |= {"word": text, "lemma": lemma, "pos": tag, states.RESHAPED: was}
         if contraction and each is not word:
@@ -80,12 +77,9 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
     for name in (states.REVIEWED, states.EXCLUDED):
         values[name] = states.YES * all(each.values.get(name) for each in words)
     at = sentence.words.index(first)
-    for name in sentence.labelled:
-        labels = [each.values.get(name, "") for each in words]
-        values[name] = span_labels.merged(labels)
-        if at:
-            before = sentence.words[at - 1].values
-            before[name] = span_labels.before_merged(before.get(name, ""), labels)
+    before = sentence.words[at - 1].values if at else None
+    for labels in sentence.labelled:
+        labels.merge([each.values for each in words], values, before)
     merged = Word(
         values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
     )

@@ -79,7 +79,7 @@ class Reviewer:
 
         With `confirm`, the tokens that have a value already are no longer doubted for it.
         """
-        positions, values = positions_of(where), _as_texts(given)
+        positions, values = positions_of(where), as_texts(given)
         said = ", ".join(f"{name} to {quoted(value)}" for name, value in values.items())
         with self.change(lambda: f"Set {said} on {editor.subject}", where) as editor:
             snapshot = editor.snapshot
@@ -154,7 +154,7 @@ class Reviewer:
             editor.rename(name, new_name)
 
     def describe(self, names: Sequence[str], given: Mapping[str, object]) -> None:
-        values = _as_texts(given)
+        values = as_texts(given)
         with self.change(lambda: f"Set {', '.join(values)} of {_documents(names)}") as editor:
             indexes = [editor.snapshot.documents.index(name) for name in names]
             editor.describe(dict.fromkeys(indexes, values))
@@ -212,7 +212,7 @@ def stretch(start: int, end: int) -> Spans:
     return Spans.of([(start, end)])
 
 
-def _as_texts(values: Mapping[str, object]) -> dict[str, str]:
+def as_texts(values: Mapping[str, object]) -> dict[str, str]:
     return {name: "" if value is None else str(value) for name, value in values.items()}
 
 

@@ -149,6 +149,9 @@ class ExportBatches:
         frame = pl.DataFrame({"start": starts, "end": ends, "record": found.records()})
         return frame.filter(starts < ends).with_columns(name=pl.lit(name))
 
+    def document_ends(self) -> Ints:
+        return self._spans.before(self.snapshot.documents.token_bounds[self._documents + 1])
+
     def has_own_numbers(self) -> tuple[bool, bool]:
         """Whether counting from 1 would give the sentences other numbers; and the tokens."""
         snapshot = self.snapshot

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import polars as pl
 
+from postil.annotation import region_layers
 from postil.editing import states, structure
 from postil.editing.editor import FLAG_ACTIONS
 from postil.editing.history import changes
@@ -87,6 +88,7 @@ def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) 
         for key, count in edits.filter(pl.col("key") != "")["key", "turns"].unique().rows():
             turns[key] = max(turns.get(key, 0), count)
         is_kept = (action != log.DESCRIBE) | attribute.is_in(list(snapshot.documents.metadata))
+        is_kept &= (action != log.REGION) | attribute.is_in(region_layers.names(snapshot))
         cells = edits.filter(~pl.col("follows"), action != log.RENAME, is_kept).select(
             *("action", "document_id", "attribute", "key", "turns", "start", "end"),
             new=pl.when(action.is_in(FLAG_ACTIONS.values()) | (pl.col("new") == "")).then("new"),

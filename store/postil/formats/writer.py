@@ -106,6 +106,11 @@ class Export(Protocol):
     def regions(self) -> pl.DataFrame:
         """name, start, end and the record of fields of every region but the documents."""
 
+    def regions_named(self, name: str) -> pl.DataFrame: ...
+
+    def document_ends(self) -> Ints:
+        """Counted in these tokens, as the edges of regions are."""
+
     def uses(self, attribute: str) -> bool: ...
 
     def values(self, attribute: str) -> pl.Series:

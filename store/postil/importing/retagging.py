@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from postil.annotation import region_layers
 from postil.editing import states
 from postil.editing.editor import Editor
 from postil.editing.history.edits import READ_AGAIN
@@ -17,6 +18,7 @@ from postil.formats.batch import Opening
 from postil.formats.numbering import Counter
 from postil.storage import layers
 from postil.storage.passage import Marks, Passage
+from postil.storage.regions import ENTITY
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing.region_ids import RegionIds
 from postil.text import taggers
@@ -87,7 +89,7 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     }
     if any(snapshot.texts("feats", positions)) and "feats" in empty:
         del empty["feats"]
-    if any(len(snapshot.blocks.marks(layer, start, end)) for layer in entities):
+    if len(region_layers.read(snapshot, ENTITY, start, end)):
         entities = {}
     if not (entities or any(wanted.any() for wanted in empty.values())):
         raise PostilError(f"{quoted(snapshot.documents.names[index])} is already fully tagged.")

@@ -98,6 +98,11 @@ class Lexicon:
 
         return self.derived.get("values", load)
 
+    def packed(self) -> Texts:
+        """All the values, without Polars."""
+        pages = self._fetch(self._pages_from(0))
+        return Texts.join(Texts(decompress(blob)) for _, _, blob, _ in pages)
+
     def counts(self) -> Ints:
         def load() -> Ints:
             pages = [unpack(blob) for _, blob, _, _ in self._fetch(self._pages_from(0))]

@@ -7,14 +7,16 @@ hidden, and only the format that wrote them knows their meaning.
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from postil.arrays import Ints
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 
 OPENS, CLOSES = "<", ">"
 SENTENCE, PARAGRAPH, ENTITY, CONTRACTION = "s", "p", "ent", "contraction"
-# The field of a sentence that follows its words.
-TEXT = "text"
+# The field of a sentence that follows its words, and that of an entity.
+TEXT, TYPE = "text", "type"
 
 # In a record, these stand before each key and each value.
 KEY, VALUE = "\x1e", "\x1f"
@@ -49,3 +51,13 @@ def marks_of(
         OPENS + name: Marks(firsts, records or Texts.blank(len(firsts))),
         CLOSES + name: Marks(lasts, Texts.blank(len(lasts))),
     }
+
+
+def closing_order(starts: Ints, ends: Ints) -> Ints:
+    """For each of some sorted ends, which of the sorted starts it has if the regions nest."""
+    # A region's end is the next one that returns to the depth at which it started.
+    depths = np.arange(len(starts)) - ends.searchsorted(starts, side="right")
+    closing_depths = starts.searchsorted(ends) - np.arange(len(ends)) - 1
+    order = np.empty(len(ends), np.int64)
+    order[np.argsort(closing_depths, kind="stable")] = np.argsort(depths, kind="stable")
+    return order

@@ -10,7 +10,6 @@ from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
 from postil.text.spacing import guess_spaces, kinds_of
 
-ENTITY_REGIONS = (regions.ENTITY, "name")
 GAPS = ("", " ", "\n")
 _GAP_NUMBERS = {layers.GLUED: 0, layers.SPACED: 1, layers.BROKEN: 2}
 
@@ -101,9 +100,7 @@ def _cuts(bounds: Ints, size: int) -> Ints:
 
 def entities_in(snapshot: Snapshot, start: int, end: int) -> list[tuple[int, int, str]]:
     """The named entities of a range, as offsets from its start, each with its type."""
-    found = (
-        r for name in ENTITY_REGIONS for r in region_layers.touching(snapshot, name, start, end)
-    )
+    found = region_layers.touching(snapshot, regions.ENTITY, start, end)
     return [
-        (max(r.start - start, 0), min(r.end, end) - start, r.fields.get("type", "")) for r in found
+        (max(e.start - start, 0), min(e.end, end) - start, e.fields[regions.TYPE]) for e in found
     ]

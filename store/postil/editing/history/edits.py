@@ -15,11 +15,12 @@ from postil.storage.snapshot import Snapshot
 
 SET, ANNOTATE, LEAVE_OUT, REVIEW = "set", "annotate", "leave out", "review"
 RENAME, DESCRIBE, REMOVE, READ_AGAIN = "rename", "describe", "remove", "read again"
-TAKE_BACK = "take back"
+REGION, TAKE_BACK = "region", "take back"
 # The kind of part that holds each. Splits and merges are the rest.
 _KINDS = {
     **dict.fromkeys((SET, ANNOTATE, LEAVE_OUT, REVIEW), parts.VALUES),
     **dict.fromkeys((RENAME, DESCRIBE, REMOVE, READ_AGAIN), parts.DOCUMENTS),
+    REGION: parts.REGIONS,
     TAKE_BACK: parts.TAKEN_BACK,
 }
 # The words on each side that are recorded, by which a place is found in another version of a text.
@@ -42,6 +43,8 @@ SCHEMA = pl.Schema(
         # For a split or merge: the index of its Replace, its run there, how far into the run it
         # lies, and the first sentence of its document.
         "replaced": pl.List(pl.Int64),
+        # The id of a region's marks.
+        "region": pl.Int64(),
         # The address of the edit that this one takes back.
         "reverts": pl.Int64(),
         # Only for an edit that is built into a copy: where its tokens lay as imported.
@@ -197,9 +200,7 @@ def table(
     """A row for each edit of one change, or for each that is in force, beside its change."""
     reverted, made = taken_back(snapshot), changes.table(snapshot).drop("undone")
     tables = [SCHEMA.to_frame().select(pl.col("row").alias("change"), *SHOWN)]
-    for batch in batches(
-        snapshot, (parts.VALUES, parts.STRUCTURE, parts.DOCUMENTS), change, progress
-    ):
+    for batch in batches(snapshot, {*parts.EDITS} - {parts.TAKEN_BACK}, change, progress):
         batch = batch.filter(pl.col("change") != history.BUILT_IN)
         tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
     # A stretch has no one value before it is marked.

@@ -9,7 +9,7 @@ import numpy as np
 
 from postil.arrays import Ints
 from postil.storage.packing import pack, unpack
-from postil.storage.passage import Passage, from_chunks, to_chunks
+from postil.storage.passage import Marks, Passage, from_chunks, pack_marks, to_chunks, unpack_marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class SetNumbers:
 
 @dataclass(frozen=True, eq=False)
 class SetMarks:
+    """Other texts for some marks."""
+
     layer: str
     positions: Ints
     old: list[str]
@@ -34,6 +36,18 @@ class SetMarks:
 
     def inverse(self) -> SetMarks:
         return SetMarks(self.layer, self.positions, self.new, self.old)
+
+
+@dataclass(frozen=True, eq=False)
+class ReplaceMarks:
+    """Other marks, or none, in place of all that some tokens have in a layer."""
+
+    layer: str
+    old: Marks
+    new: Marks
+
+    def inverse(self) -> ReplaceMarks:
+        return ReplaceMarks(self.layer, self.new, self.old)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +99,9 @@ class SetEntry:
         return SetEntry(self.kind, self.name, self.new, self.old)
 
 
-type Operation = SetNumbers | SetMarks | Replace | SetDocuments | SetListed | SetEntry
+type Operation = (
+    SetNumbers | SetMarks | ReplaceMarks | Replace | SetDocuments | SetListed | SetEntry
+)
 _KINDS = {kind.__name__: kind for kind in get_args(Operation.__value__)}
 
 
@@ -103,6 +119,8 @@ def _spelled(value: Any) -> Any:
         return {"\0bytes": base64.b64encode(value).decode()}
     if isinstance(value, np.ndarray):
         return {"\0numbers": pack(value)}
+    if isinstance(value, Marks):
+        return {"\0marks": pack_marks(value)}
     if isinstance(value, Passage):
         return {"\0passage": list(to_chunks(value))}
     return {"\0step": [type(value).__name__, vars(value)]}
@@ -114,6 +132,8 @@ def _revived(fields: dict[str, Any]) -> Any:
             return base64.b64decode(text)
         case {"\0numbers": blob}:
             return unpack(blob).astype(np.int64)
+        case {"\0marks": frames}:
+            return unpack_marks(*frames)
         case {"\0passage": chunks}:
             return from_chunks(chunks)
         case {"\0step": [kind, values]}:

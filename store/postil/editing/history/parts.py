@@ -10,9 +10,10 @@ PART_BYTES = 1 << 24
 # The kinds of part. These two hold operations: a change's own, and an undone import's documents.
 OPERATIONS, IMPORTED = "operations", "imported"
 # These hold edits, or say which edits a patch took back.
-VALUES, STRUCTURE, DOCUMENTS, TAKEN_BACK = EDITS = (
+VALUES, STRUCTURE, REGIONS, DOCUMENTS, TAKEN_BACK = EDITS = (
     "values",
     "structure",
+    "regions",
     "documents",
     "taken back",
 )

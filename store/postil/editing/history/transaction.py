@@ -9,6 +9,7 @@ from postil.arrays import Ints
 from postil.editing.history.operations import (
     Operation,
     Replace,
+    ReplaceMarks,
     SetDocuments,
     SetEntry,
     SetListed,
@@ -115,7 +116,9 @@ class Transaction:
                     self.set_numbers(layer, indexes, new)
                     continue
                 case SetMarks(layer, positions, before, after):
-                    values.replace_marks(self.db, layer, positions, before, after)
+                    values.rewrite_marks(self.db, layer, positions, before, after)
+                case ReplaceMarks(layer, old, new_marks):
+                    values.replace_marks(self.db, layer, old, new_marks)
                 case Replace(starts, olds, news):
                     assert snapshot is not None
                     runs = zip(starts.tolist(), olds, news, strict=True)

@@ -97,18 +97,23 @@ def in_batches(snapshot: Snapshot, cells: pl.DataFrame) -> Iterator[pl.DataFrame
         yield cells[start:end].unique(["position", "attribute"], keep="first", maintain_order=True)
 
 
-def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
-    """The sentences of a batch, with its values and all that follows from them."""
+def as_asked(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
+    """The sentences of a batch, with its values and nothing that follows from them."""
     s = _sentences(snapshot, cells["position"].to_numpy())
     for (name,), rows in cells.group_by("attribute", maintain_order=True):
         s.asked[name] = np.zeros(len(s), bool)
         s.asked[name][s.positions.searchsorted(rows["position"].to_numpy())] = True
         s.put(name, s.asked[name], rows["new"])
     values.keep_values_valid(s)
+    return s
+
+
+def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
+    """The sentences of a batch, with its values and all that follows from them."""
+    s = as_asked(snapshot, cells)
+    for labels in span_labels.of(snapshot, s.asked):
+        labels.keep_closed(s, s.changed(labels.column.name))
     keep_features_in_step(s, snapshot)
-    for name in s.asked:
-        if s.changed(name).any() and (letters := span_labels.letters(snapshot, name)):
-            span_labels.keep_spans_closed(s, name, letters, s.changed(name))
     for rule in (trees.keep_one_tree, enhanced.keep_graph_whole, spelling.keep_spelling_true):
         # A rule takes for granted what the rules before it have checked.
         if not s.refusals:

@@ -1,116 +1,170 @@
 """Keeping labels such as `B-LOC I-LOC` well formed when they are corrected, split or merged."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from postil.annotation import entities, features
+from postil.annotation.features import Feature
+from postil.annotation.labels import (
+    BEGINNING,
+    ENDING,
+    IOB1,
+    IOB2,
+    LETTER_ONLY,
+    MOST_LABELS,
+    OUTSIDE,
+    TYPE_ONLY,
+    USUAL,
+    Label,
+    LabelColumn,
+    values_of,
+)
 from postil.arrays import Bools
 from postil.editing.rules.sentences import Sentences, mask
-from postil.storage.layers import CORE_ATTRIBUTES
+from postil.storage.layers import CORE_ATTRIBUTES, is_hidden
 from postil.storage.snapshot import Snapshot
 
-_LABEL = re.compile(r"([BIESLU])(-\w.*|)")
-_OUTSIDE = ("", "O", "_")
-# spaCy keeps the letter in one column, and the kind in one of these.
-_KIND_COLUMNS = ("ent_type", "ent_type_")
+# The values of a token that is being split or merged, by attribute.
+type Token = dict[str, str]
+_USUAL_OUTSIDE = ("", "O", "_")
+# For the last letter of a span: that of a token which is the span alone, and of one that ends it.
 _ENDINGS = {"E": "SE", "S": "SE", "L": "UL", "U": "UL"}
-_MOST_LABELS = 2000
-_TOKENS_LOOKED_AT = 60_000
 
 
-def columns(snapshot: Snapshot) -> list[str]:
-    """The attributes that hold nothing but labels, or the kinds that go with them."""
-    return [n for n in snapshot.attributes if n in _KIND_COLUMNS or _labels(snapshot, n)]
+def of(snapshot: Snapshot, names: Collection[str] | None = None) -> list[SpanLabels]:
+    """The entities' columns and any others of labels, such as chunks; or those of some names."""
+    if names is not None and all(name in CORE_ATTRIBUTES or is_hidden(name) for name in names):
+        return []
+    columns = {column.name: column for column in entities.columns(snapshot)}
+    for name in snapshot.attributes:
+        if name not in (*columns, *CORE_ATTRIBUTES) and (column := _other_column(snapshot, name)):
+            columns[name] = column
+    return [SpanLabels(snapshot, c) for c in columns.values() if names is None or c.name in names]
 
 
-def _labels(snapshot: Snapshot, name: str) -> set[str]:
-    """Empty for any other attribute. One value cannot tell: `E-mail` is no label."""
-    if name in CORE_ATTRIBUTES or name not in snapshot.attributes:
-        return set()
-    if len(snapshot.lexicons[name]) > _MOST_LABELS:
-        return set()
-    values = set(snapshot.lexicons[name].values())
-    labels = values.difference(_OUTSIDE)
-    is_sure = "O" in values or any(value.startswith("B-") for value in labels)
-    return labels if is_sure and all(map(_LABEL.fullmatch, labels)) else set()
-
-
-def letters(snapshot: Snapshot, name: str) -> str | None:
-    """The letters of a token that is inside a span, begins one, ends one, and is one alone.
-
-    None if there is nothing to keep: no labels, or IOB1, in which a span may begin with I.
-    """
-    if not (labels := _labels(snapshot, name)):
+def _other_column(snapshot: Snapshot, name: str) -> LabelColumn | None:
+    """Only one that holds nothing but labels. One value cannot tell: `E-mail` is no label."""
+    if len(snapshot.lexicons[name]) > MOST_LABELS:
         return None
-    used = {label[0] for label in labels}
-    if used & set("ESLU"):
-        return ("IBLU" if used & set("LU") else "IBES") if used & set("BI") else None
-    start = _first_use(snapshot, name)
-    values = snapshot.series(name, np.arange(start, min(start + _TOKENS_LOOKED_AT, len(snapshot))))
-    firsts = values.filter(values.shift(1, fill_value="").is_in(_OUTSIDE)).str.slice(0, 1)
-    return None if (firsts == "I").sum() > (firsts == "B").sum() else "IBIB"
+    values = values_of(snapshot, name)
+    labels = values.difference(_USUAL_OUTSIDE)
+    column = LabelColumn(name, LETTER_ONLY if all(len(each) == 1 for each in labels) else USUAL)
+    is_sure = "O" in values or any(label.startswith("B-") for label in labels)
+    return column if labels and is_sure and all(map(column.fits, labels)) else None
 
 
-def _first_use(snapshot: Snapshot, name: str) -> int:
-    """Where the first label stands. The documents before it may have come without the column."""
-    lexicon = snapshot.lexicons[name]
-    wanted = (lexicon.counts() > 0) & ~mask(lexicon.values().is_in(_OUTSIDE))
-    firsts = snapshot.columns[name].first_positions(wanted.astype(np.int64))
-    return int(firsts.min(initial=len(snapshot)))
+@dataclass(eq=False)
+class SpanLabels:
+    snapshot: Snapshot
+    column: LabelColumn
+
+    @cached_property
+    def _letters(self) -> str:
+        return self.column.scheme(self.snapshot).letters
+
+    def keep_closed(self, s: Sentences, touched: Bools) -> None:
+        """The labels of some tokens and of their neighbours say where each span begins and ends."""
+        column, name = self.column, self.column.name
+        had = values_of(self.snapshot, name)
+        if not touched.any() or not self._is_well_formed(had.difference(OUTSIDE)):
+            return
+        values = s.value(name)
+        labels = {
+            v: label for v in values.unique() if column.fits(v) and (label := column.parse(v))
+        }
+        inside = mask(values.is_in(list(labels)))
+        examples = " or ".join(column.spell(Label(letter, "LOC")) for letter in "BI")
+        s.refuse(
+            s.changed(name) & ~inside & ~mask(values.is_in([*_USUAL_OUTSIDE, *had])),
+            f"A value of {name} is O, or a label such as {examples}.",
+        )
+        plain = values.replace_strict({v: "".join(each) for v, each in labels.items()}, default="O")
+        kinds = plain.str.slice(1)
+        goes_on, is_open = (mask(~plain.str.contains(f"^[O{x}]")) for x in (BEGINNING, ENDING))
+        # Whether each token is in one span with the token before it.
+        linked = inside & np.roll(inside, 1) & mask(kinds == kinds.shift(1)) & goes_on
+        linked &= np.roll(is_open, 1) | s.is_asked(name) | (self._letters == IOB2)
+        linked[s.starts] = False
+        is_first = np.zeros(len(s), bool)
+        is_first[s.starts] = True
+        before = touched | (np.roll(touched, 1) & ~is_first)
+        after = touched | (np.roll(touched & ~is_first, -1))
+        begins = np.where(before, ~linked, ~goes_on)
+        ends = np.where(after, ~np.roll(linked, -1), ~is_open)
+        tokens = inside & (before | after)
+        new = pl.Series(list(self._letters)).gather((begins + 2 * ends)[tokens])
+        new += kinds.filter(tokens)
+        s.put(
+            name, tokens, new.replace({v: column.spell(Label(v[0], v[1:])) for v in new.unique()})
+        )
+
+    def _is_well_formed(self, labels: set[str]) -> bool:
+        """Else there is nothing to keep. In IOB1, a span may begin with I."""
+        column = self.column
+        if column.template == TYPE_ONLY or not all(map(column.fits, labels)):
+            return False
+        has_long = any(label and label.letter in "BI" for label in map(column.parse, labels))
+        return has_long and self._letters != IOB1
+
+    def split(self, parts: Sequence[Token]) -> None:
+        """The first part still has the label of the whole."""
+        whole = dict(parts[0])
+        label = self._label(whole)
+        for at, part in enumerate(parts):
+            self._put(part, label and self._joined([label], at == 0, at == len(parts) - 1), whole)
+
+    def merge(self, tokens: Sequence[Token], merged: Token, before: Token | None) -> None:
+        """It joins the last span among the tokens, since that may go on after them."""
+        labels = [label for token in tokens if (label := self._label(token))]
+        own = [label for label in labels if label.type == labels[-1].type]
+        like = max(reversed(tokens), key=lambda t: (bool(self._label(t)), any(self._cells(t))))
+        self._put(merged, self._joined(own) if own else None, like)
+        # The token before ends its span, if that ended among these and the merged one is another's.
+        last = self._label(before) if before is not None else None
+        ending = next((label for label in labels if label.letter not in "IM"), None)
+        is_cut = last and own and last.letter not in ENDING and last.type != own[0].type
+        if before and last and is_cut and ending and ending.letter in "EL":
+            self._put(before, self._joined([last, ending])._replace(type=last.type), before)
+
+    def _joined(self, labels: list[Label], is_first: bool = True, is_last: bool = True) -> Label:
+        """One label for several. Only a first part can begin a span, and a last part end it."""
+        single, other = list(
+            (is_last and _ENDINGS.get(labels[-1].letter)) or "B" + self._letters[0]
+        )
+        return Label(
+            single if is_first and labels[0].letter in BEGINNING else other, labels[-1].type
+        )
+
+    def _cells(self, token: Token) -> list[str]:
+        return [value_in(self.snapshot, token, name) for name in self.column.names]
+
+    def _label(self, token: Token) -> Label | None:
+        value, *kind = self._cells(token)
+        label = self.column.parse(value)
+        return Label(label.letter, kind[0]) if label and kind else label
+
+    def _put(self, token: Token, label: Label | None, like: Token) -> None:
+        """Where `like` has the same label, or there is none, its spelling is copied."""
+        is_new = label != self._label(like)
+        cells = self.column.cells(label) if label and is_new else self._cells(like)
+        for name, value in zip(self.column.names, cells, strict=True):
+            set_value(self.snapshot, token, name, value)
 
 
-def keep_spans_closed(sentences: Sentences, name: str, letters: str, touched: Bools) -> None:
-    """The labels of some tokens, and of their neighbours, say where each span begins and ends."""
-    s, values = sentences, sentences.value(name)
-    inside = mask(values.str.contains(f"^(?:{_LABEL.pattern})$"))
-    s.refuse(
-        s.changed(name) & ~inside & ~mask(values.is_in(_OUTSIDE)),
-        f"A value of {name} is O, or a label such as B-LOC or I-LOC.",
-    )
-    kinds = values.str.slice(1)
-    goes_on, is_open = (mask(values.str.contains(f"^[{each}]")) for each in ("IEL", "BI"))
-    # Whether each token is in one span with the token before it.
-    linked = inside & np.roll(inside, 1) & mask(kinds == kinds.shift(1)) & goes_on
-    linked &= np.roll(is_open, 1) | s.is_asked(name) | (letters == "IBIB")
-    linked[s.starts] = False
-    is_first = np.zeros(len(s), bool)
-    is_first[s.starts] = True
-    before = touched | (np.roll(touched, 1) & ~is_first)
-    after = touched | (np.roll(touched & ~is_first, -1))
-    begins = np.where(before, ~linked, ~goes_on)
-    ends = np.where(after, ~np.roll(linked, -1), ~is_open)
-    tokens = inside & (before | after)
-    new = pl.Series(list(letters)).gather((begins + 2 * ends)[tokens])
-    s.put(name, tokens, new + kinds.filter(tokens))
+def value_in(snapshot: Snapshot, token: Token, name: str) -> str:
+    """Of an attribute or a single feature."""
+    feature = Feature.named(name, snapshot.attributes)
+    return feature.value_in(token.get(feature.whole, "")) if feature else token.get(name, "")
 
 
-def split(value: str, count: int) -> list[str]:
-    """A label for each part."""
-    if found := _LABEL.fullmatch(value):
-        return [_part([found], at == 0, at == count - 1) for at in range(count)]
-    return [value] * count
-
-
-def merged(values: Sequence[str]) -> str:
-    """That of the last span among the tokens, since it may go on after them."""
-    if labels := [found for value in values if (found := _LABEL.fullmatch(value))]:
-        return _part([each for each in labels if each[2] == labels[-1][2]], True, True)
-    return next(filter(None, reversed(values)), "")
-
-
-def before_merged(value: str, values: Sequence[str]) -> str:
-    """The label of the token before: it ends its span, if the merged token joins another."""
-    own, label = _LABEL.fullmatch(value), _LABEL.fullmatch(merged(values))
-    if own is None or label is None or own[1] not in "BI" or own[2] == label[2]:
-        return value
-    rest = (found for each in values if (found := _LABEL.fullmatch(each)) and found[1] != "I")
-    ending = next(rest, None)
-    return _part([own, ending], True, True) if ending and ending[1] in "EL" else value
-
-
-def _part(labels: Sequence[re.Match[str]], is_first: bool, is_last: bool) -> str:
-    begins = is_first and labels[0][1] in "BSU"
-    single, last = list((is_last and _ENDINGS.get(labels[-1][1])) or "BI")
-    return (single if begins else last) + labels[-1][2]
+def set_value(snapshot: Snapshot, token: Token, name: str, value: str) -> None:
+    if (feature := Feature.named(name, snapshot.attributes)) is None:
+        token[name] = value
+    elif value != value_in(snapshot, token, name):
+        whole = pl.Series([token.get(feature.whole, "")])
+        change = pl.DataFrame({"row": [0], "key": [feature.key], "new": [value]})
+        token[feature.whole] = features.with_values(feature.whole, whole, change)[0]

@@ -20,14 +20,18 @@ from postil.exchange.patches.descriptions import describe
 from postil.exchange.patches.documents import match_documents
 from postil.exchange.patches.file import Patch, is_superseded, known_turns
 from postil.exchange.patches.own_edits import Protected
+from postil.exchange.patches.regions import set_regions
 from postil.exchange.patches.report import PatchReport, as_cause
 from postil.exchange.patches.retracting import retract
 from postil.exchange.patches.values import GONE, set_values
 from postil.progress import Progress
 from postil.spans import Spans
+from postil.storage.regions import SENTENCE
 from postil.view import flagged
 
 _ACTION = pl.col("action")
+# The edits that follow one of these may depend on it, so it keeps its place among them.
+_MADE_ALONE = (*structure.ACTIONS, log.REGION)
 
 
 def apply_patch(reviewer: Reviewer, path: Path) -> PatchReport:
@@ -68,10 +72,9 @@ def _apply(editor: Editor, patch: Patch, progress: Progress) -> PatchReport:
             follows=False,
             knows_history=pl.col("alike") | bool(built_in),
         )
-        reshapes = pl.when(_ACTION.is_in(structure.ACTIONS)).then(pl.struct("step", "action"))
-        for start, end in pairwise(
-            [*edits.select(reshapes.rle_id()).to_series().arg_unique(), len(edits)]
-        ):
+        alone = pl.when(_ACTION.is_in(_MADE_ALONE)).then(pl.struct("step", "action"))
+        firsts = edits.select(alone.rle_id()).to_series().arg_unique()
+        for start, end in pairwise([*firsts, len(edits)]):
             progress.report(done + start, len(verdicts))
             applier.apply(edits[start:end])
         done += len(edits)
@@ -104,17 +107,22 @@ class _Applier:
         self._report = report
 
     def apply(self, edits: pl.DataFrame) -> None:
-        """One step of splits or merges; or any number of steps that move no token."""
-        report = self._report
-        report.already += int(edits["is_made"].sum())
+        """One step of splits, merges or regions; or any number of other steps."""
+        report, is_made = self._report, pl.col("is_made")
         self._second(edits.filter("is_made", "is_second", action=log.SET))
-        edits = edits.filter(~pl.col("is_made"))
+        # Half of a move must not be made without the other half.
+        is_made &= (_ACTION != log.REGION) | is_made.all()
+        report.already += len(edits.filter(is_made))
+        edits = edits.filter(~is_made)
         edits = report.keep(edits, ~edits["differs"], "the texts differ")
         edits = report.keep(edits, edits["owner"] != NOWHERE, "this corpus has no such document")
         if edits.is_empty():
             return
         if edits["action"][0] in structure.ACTIONS:
             self._reshape(self._placed(edits))
+            return
+        if edits["action"][0] == log.REGION:
+            self._count(set_regions(self._editor, self._origins, self._protected, edits, report))
             return
         is_dismissal = (_ACTION == log.ANNOTATE) & (pl.col("attribute") == states.DISMISSED)
         self._set(edits.filter(_ACTION.is_in([log.SET, log.ANNOTATE]), ~is_dismissal))
@@ -207,6 +215,9 @@ class _Applier:
             edits, at = edits.filter(~is_made), at[~is_made]
             is_own = self._protected.holds(snapshot, own_edits.BREAK, at, at + 1)
             edits = report.keep(edits, ~is_own, "this sentence break has been corrected here")
+            at = edits["position"].to_numpy()
+            is_own = self._protected.holds_regions(snapshot, SENTENCE, at, at + 1)
+            edits = report.keep(edits, ~is_own, "this sentence's fields have been corrected here")
         firsts = snapshot.documents.token_bounds[edits["owner"].to_numpy()]
         # From the last back, so that the positions of those to come stay right.
         edits = edits.with_columns(offset=edits["position"] - firsts, address=NOWHERE)

@@ -27,7 +27,7 @@ BATCH_BYTES = 1 << 25
 
 _MARK = "postil patch"
 _NOT_A_PATCH = "this is not a Postil patch, or it is damaged"
-_SHARED = (log.SET, log.ANNOTATE, log.LEAVE_OUT, log.REVIEW, log.RENAME, log.DESCRIBE)
+_SHARED = (log.SET, log.ANNOTATE, log.LEAVE_OUT, log.REVIEW, log.RENAME, log.DESCRIBE, log.REGION)
 _PLACES = ("start", "end", "old_head", "new_head")
 _NEEDED = pl.Schema(
     {
@@ -35,8 +35,8 @@ _NEEDED = pl.Schema(
         **dict.fromkeys(_PLACES, pl.Float64()),
     }
 )
-# What version 1 lacks, and what stands in for it.
-_ADDED = {"key": "", "turns": 0, "sentence_length": -1}
+# What an older patch lacks, and what stands in for it.
+_ADDED = {"key": "", "turns": 0, "sentence_length": -1, "region": 0}
 _SCHEMA = pl.Schema({**_NEEDED, **{name: log.SCHEMA[name] for name in _ADDED}})
 DOCUMENT_SCHEMA = pl.Schema(
     {
@@ -194,6 +194,7 @@ class Patch:
             ~pl.col("document").is_in(self.documents["document"].implode()),
             ~pl.col("offset", "tid", "turns", *_PLACES).is_between(-(2**32), 2**32),
             ~pl.col("length").is_between(1, 2**31),
+            ~pl.col("region").is_between(0, 2**32, "left"),
             pl.col("start") >= pl.col("end"),
             pl.col("turns") % 2 != 0,
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from postil.annotation import entities
 from postil.annotation.features import Feature
 from postil.arrays import Bools, Floats, Ints, bounds_of
 from postil.editing import states, structure
@@ -12,10 +13,11 @@ from postil.editing.editor import FLAG_ACTIONS
 from postil.editing.history import edits as log
 from postil.editing.origins import Origins
 from postil.spans import Spans
+from postil.storage.regions import ENTITY, SENTENCE
 from postil.storage.snapshot import Snapshot
 from postil.view import flagged
 
-TOKEN, BREAK, NAME, METADATA = "#token", "#break", "#name", "#metadata "
+TOKEN, BREAK, NAME, METADATA, REGION = "#token", "#break", "#name", "#metadata ", "#region "
 # A head and its relation are one decision.
 PARTNERS = {"head": "deprel", "deprel": "head"}
 # A split or a merge carries these over.
@@ -35,6 +37,8 @@ SUBJECT = (
     .then(pl.lit(NAME))
     .when(_ACTION == log.DESCRIBE)
     .then(METADATA + _ATTRIBUTE)
+    .when(_ACTION == log.REGION)
+    .then(REGION + _ATTRIBUTE)
     .otherwise(_ATTRIBUTE)
 )
 
@@ -47,6 +51,7 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
     """
     # A break or a note on a sentence is the same, however the token after it has been split.
     is_of_token = _ACTION.is_in([log.SET, *structure.TOKEN_ACTIONS])
+    has_end = _IS_FLAG | ((_ACTION == log.REGION) & (_ATTRIBUTE != SENTENCE))
 
     def value(side: str) -> pl.Expr:
         head = pl.col(f"{side}_head")
@@ -58,7 +63,7 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
         "end",
         pl.col("owner").cast(pl.Int32),
         subject=SUBJECT.cast(pl.Categorical),
-        cell=pl.struct("owner", "start", what=SUBJECT, end=pl.when(_IS_FLAG).then("end")).hash(),
+        cell=pl.struct("owner", "start", what=SUBJECT, end=pl.when(has_end).then("end")).hash(),
         value=value("new"),
         was=value("old"),
         key=pl.col("key").hash(),
@@ -185,18 +190,35 @@ class Protected:
         first = pl.Series(self._firsts[edits["owner"].to_numpy()])
         edits = edits.with_columns(pl.col("start", "end") + first).sort("start")
         self._flags = edits.filter(pl.col("is_on").is_not_null())
-        self._cells: dict[str, Floats] = {
-            subject: rows["start"].to_numpy()
-            for (subject,), rows in edits.filter(pl.col("is_on").is_null()).group_by("subject")
-        }
+        self._cells: dict[str, Floats] = {}
+        self._regions: dict[str, pl.DataFrame] = {}
+        for (subject,), rows in edits.filter(pl.col("is_on").is_null()).group_by("subject"):
+            if subject.startswith(REGION):
+                self._regions[subject.removeprefix(REGION)] = rows
+            else:
+                self._cells[subject] = rows["start"].to_numpy()
 
     def holds(self, snapshot: Snapshot, subject: str, starts: Ints, ends: Ints) -> Bools:
-        """Whether each run of tokens has such a cell, a feature of it, or its whole."""
-        found = np.zeros(len(starts), bool)
-        for own, cells in self._cells.items():
-            if subject in (own, self._whole(own)) or self._whole(subject) == own:
-                low, high = map(cells.searchsorted, self._places(snapshot, starts, ends))
-                found |= low < high
+        """Whether each run of tokens has such a cell, or an entity that is written in one."""
+        found = self._has_cells(snapshot, subject, starts, ends)
+        if ENTITY in self._regions:
+            names = entities.label_names(snapshot)
+            if subject in (*names, *map(self._whole, names)):
+                found |= _overlap(self._regions[ENTITY], *self._places(snapshot, starts, ends))
+        return found
+
+    def holds_regions(self, snapshot: Snapshot, name: str, starts: Ints, ends: Ints) -> Bools:
+        """Whether a region was edited on exactly each run; or a label, where that is an entity."""
+        found, is_entity = np.zeros(len(starts), bool), entities.is_entity_region(name)
+        firsts, lasts = self._places(snapshot, starts, ends)
+        for own, edits in self._regions.items():
+            if own == name == SENTENCE:
+                found |= np.isin(firsts, edits["start"])
+            elif own == name or (is_entity and entities.is_entity_region(own)):
+                runs = pl.DataFrame({"start": firsts, "end": lasts}).to_struct()
+                found |= runs.is_in(edits["start", "end"].to_struct().implode()).to_numpy()
+        for subject in entities.label_names(snapshot) if is_entity else ():
+            found |= self._has_cells(snapshot, subject, starts, ends)
         return found
 
     def holds_cells(self, snapshot: Snapshot, subjects: pl.Series, positions: Ints) -> Bools:
@@ -211,7 +233,11 @@ class Protected:
         found = np.zeros(len(starts), bool)
         for subject in self._cells:
             if subject not in _CARRIED and not subject.startswith(METADATA):
-                found |= self.holds(snapshot, subject, starts, ends)
+                found |= self._has_cells(snapshot, subject, starts, ends)
+        firsts, lasts = self._places(snapshot, starts, ends)
+        for edits in self._regions.values():
+            edges = np.union1d(edits["start"], edits["end"])
+            found |= edges.searchsorted(firsts, "right") < edges.searchsorted(lasts)
         for attribute in FLAG_ACTIONS:
             marked = flagged(snapshot, attribute)
             count = marked.before(ends) - marked.before(starts)
@@ -222,9 +248,15 @@ class Protected:
     def holds_flags(self, snapshot: Snapshot, attribute: str, on: bool, runs: Spans) -> Bools:
         """Whether a mark was put on some of each run, or taken off it."""
         flags = self._flags.filter(subject=attribute, is_on=on)
-        starts, ends = self._places(snapshot, runs.starts, runs.ends)
-        reach = np.concatenate([[0], flags["end"].cum_max().to_numpy()])
-        found: Bools = reach[flags["start"].to_numpy().searchsorted(ends)] > starts
+        return _overlap(flags, *self._places(snapshot, runs.starts, runs.ends))
+
+    def _has_cells(self, snapshot: Snapshot, subject: str, starts: Ints, ends: Ints) -> Bools:
+        """Whether each run has such a cell, a feature of it, or its whole."""
+        found = np.zeros(len(starts), bool)
+        for own, cells in self._cells.items():
+            if subject in (own, self._whole(own)) or self._whole(subject) == own:
+                low, high = map(cells.searchsorted, self._places(snapshot, starts, ends))
+                found |= low < high
         return found
 
     def _whole(self, subject: str) -> str | None:
@@ -235,3 +267,10 @@ class Protected:
         owners = snapshot.documents.at(starts)
         offsets = (side - snapshot.documents.token_bounds[owners] for side in (starts, ends))
         return [self._firsts[owners] + self._origins.of(owners, side) for side in offsets]
+
+
+def _overlap(edits: pl.DataFrame, starts: Floats, ends: Floats) -> Bools:
+    """Whether each run shares a token with any of some edits, which are in order of start."""
+    reach = np.concatenate([[0], edits["end"].cum_max().to_numpy()])
+    found: Bools = reach[edits["start"].to_numpy().searchsorted(ends)] > starts
+    return found

@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from postil.arrays import Bools
-from postil.editing.history.edits import DESCRIBE, RENAME
+from postil.editing.history.edits import DESCRIBE, REGION, RENAME
 from postil.editing.states import shown_name
-from postil.wording import counted, quoted
+from postil.wording import counted, quoted, shortened
 
 
 @dataclass
@@ -72,6 +72,13 @@ def deed(row: dict[str, Any], named: bool = True) -> str:
         did = f"changed {subject(row)} from" if named else "changed"
         return f"{author} {did} {old} to {new}{' by an undo' * (row['turns'] % 2)}"
     tokens, is_on = counted(row["length"], "token"), row["new"] != ""
+    if action == REGION:
+        old, new = (shortened(row[f"sent_{side}"], 80) for side in ("old", "new"))
+        what = f"the region {row['attribute']} on {tokens}"
+        did = f"changed {what} from {old} to {new}" if new else f"removed {what}"
+        return (
+            f"{author} {did if old else f'put {what} as {new}'}{' by an undo' * (row['turns'] % 2)}"
+        )
     did = {
         "split token": f"split it into {quoted(row['new'])}",
         "merge tokens": f"merged {tokens}",

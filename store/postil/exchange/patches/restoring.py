@@ -102,7 +102,7 @@ def _with_later_values(
     if not replace(now, columns={}, sids=made.sids).same_as(replace(made, columns={})):
         return None
     (before, after), columns = unmoved, dict(was.columns)
-    bound = _BOUND | {*span_labels.columns(snapshot)}
+    bound = _BOUND | {name for each in span_labels.of(snapshot) for name in each.column.names}
     for name in now.columns | made.columns:
         differs = now.ids(name) != made.ids(name)
         if differs.any():

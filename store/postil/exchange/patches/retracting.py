@@ -12,6 +12,7 @@ from postil.exchange.patches.attributes import by_feature
 from postil.exchange.patches.descriptions import describe
 from postil.exchange.patches.file import Patch, is_superseded
 from postil.exchange.patches.own_edits import Protected
+from postil.exchange.patches.regions import set_regions
 from postil.exchange.patches.report import PatchReport, address, subject
 from postil.exchange.patches.restoring import restore
 from postil.exchange.patches.values import GONE, set_values
@@ -87,6 +88,8 @@ def _take_back(
     ).with_columns(sent_old="old", sent_new="new")
     if action in (log.RENAME, log.DESCRIBE):
         return describe(editor, protected, inverse, report)
+    if action == log.REGION:
+        return set_regions(editor, origins, protected, inverse.with_columns(is_made=False), report)
     return set_values(editor, origins, protected, inverse, report)
 
 

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, cast
 import numpy as np
 
 from postil import parallel
-from postil.arrays import POSITION, Bools, Ints, changes, distinct, gather
+from postil.arrays import POSITION, Bools, Ints, chained, changes, distinct, gather
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query.engine.context import Context
@@ -61,7 +61,7 @@ def execute(
 
     matches = _joined(list(map(match_within, choices)))
     if len(choices) > 1:
-        origins, gaps = (matches.starts, matches.ends)[::direction]
+        origins, gaps = (chained(matches.starts), chained(matches.ends))[::direction]
         matches = _best(
             PartialMatches(gaps=gaps, origins=origins, targets=matches.targets), direction
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from postil.arrays import MAX_TOKENS, Ints, chained
 from postil.storage.passage import Marks
-from postil.storage.regions import CLOSES, OPENS, SENTENCE
+from postil.storage.regions import CLOSES, OPENS, SENTENCE, closing_order
 
 
 class RegionIds:
@@ -39,11 +39,7 @@ def give_ids(marks: dict[str, Marks], name: str, ids: Ints, unclosed: Ints) -> I
     opens, closes = (marks.get(side + name, Marks.of([])) for side in (OPENS, CLOSES))
     starts, every_id = chained(np.full(len(unclosed), -1), opens.offsets), chained(unclosed, ids)
     ends = chained(closes.offsets + 1, np.full(len(starts) - len(closes), MAX_TOKENS))
-    # A region's closing mark is the next one that returns to the depth at which it opened.
-    depths = np.arange(len(starts)) - ends.searchsorted(starts, side="right")
-    closing_depths = starts.searchsorted(ends) - np.arange(len(ends)) - 1
-    closed = np.empty_like(every_id)
-    closed[np.argsort(closing_depths, kind="stable")] = every_id[np.argsort(depths, kind="stable")]
+    closed = every_id[closing_order(starts, ends)]
     if len(opens):
         marks[OPENS + name] = replace(opens, ids=ids)
     if len(closes):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import peewee as pw
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Ints, bounds_of, distinct
 from postil.storage import chunks, layers
 from postil.storage.blocks import block_table
 from postil.storage.packing import Texts, compress, pack, unpack
-from postil.storage.passage import unpack_marks
+from postil.storage.passage import Marks, pack_marks, unpack_marks
 
 
 def _blocks(
@@ -41,7 +41,7 @@ def replace_numbers(db: pw.Database, layer: str, indexes: Ints, numbers: Ints) -
     return before
 
 
-def replace_marks(
+def rewrite_marks(
     db: pw.Database, layer: str, positions: Ints, old: list[str], new: list[str]
 ) -> None:
     """Give other texts to the marks at some sorted positions that have the `old` ones."""
@@ -52,3 +52,18 @@ def replace_marks(
         for first, before, after in zip(firsts, old[part], new[part], strict=True):
             texts[texts.index(before, first)] = after
         chunks.put(db, block, (layers.MARKS + layer, blobs[0], compress(Texts.of(texts).data)))
+
+
+def replace_marks(db: pw.Database, layer: str, old: Marks, new: Marks) -> None:
+    """`old` are all the marks that some tokens have, and `new` all that they are to have."""
+    positions, layer = distinct(old.offsets, new.offsets), layers.MARKS + layer
+    for block, size, part, offsets in _blocks(db, positions):
+        start = int(positions[part.start] - offsets[0])
+        (blobs,) = chunks.of_layer(db, layer, [block])
+        marks = unpack_marks(*blobs) if blobs else Marks.of([])
+        kept = marks.pick(np.flatnonzero(~np.isin(marks.offsets, offsets)))
+        if len(marks := Marks.join([(0, kept), (0, new.cut(start, start + size))])):
+            marks = marks.pick(np.argsort(marks.offsets, kind="stable"))
+            chunks.put(db, block, (layer, *pack_marks(marks)))
+        else:
+            chunks.remove(db, block, layer)

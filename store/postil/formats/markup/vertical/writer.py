@@ -21,10 +21,11 @@ from postil.formats.writer import (
     Writer,
     refuse_line_breaks,
     respellings,
+    some,
     spellings,
     write_lines,
 )
-from postil.storage import layers
+from postil.storage import layers, regions
 from postil.storage.passage import Marks
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;"}
@@ -65,6 +66,9 @@ def _plan(export: Export, path: Path) -> Plan:
         if "" in export.values("word") and export.has_token(is_empty):
             text = "A token with no values at all is written as _."
             lost.append(Loss(text, Part.ATTRIBUTES, (next(iter(columns)),)))
+        if crossing := _crossing(found):
+            text = f"Tags cannot show regions {some(crossing)} that overlap without nesting."
+            lost.append(Loss(f"{text} They exchange their ends.", Part.REGIONS, tuple(crossing)))
         return lost
 
     def advice() -> str:
@@ -73,6 +77,16 @@ def _plan(export: Export, path: Path) -> Plan:
 
     write = partial(_write, export, header, list(columns), found, _DocumentTags(element, keys))
     return Plan(write, _HOLDS, losses, attributes=columns, advice=advice)
+
+
+def _crossing(found: pl.DataFrame) -> list[str]:
+    names = []
+    for (name,), own in found.group_by("name", maintain_order=True):
+        own = own.sort("start", "end", descending=[False, True])
+        starts, ends = own["start"].to_numpy(), own["end"].to_numpy()
+        if (ends[regions.closing_order(starts, np.sort(ends))] != np.sort(ends)).any():
+            names.append(str(name))
+    return names
 
 
 def _attributes(export: Export) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from postil.annotation.regions import keys_in
 from postil.arrays import owners_of
 from postil.errors import InputError
 from postil.formats import headers, source
@@ -65,7 +66,7 @@ def _plan(usual: Style, separators: str, export: Export, path: Path) -> Plan:
         partial(write, export, style),
         (ROW_PARTS - lacks) | ({Part.SPACING} if layers.SPACE in columns else set()),
         lambda: losses + escape_losses + quote_losses + row_losses(export, columns),
-        regions=[regions.SENTENCE] * style.has_labels,
+        regions=[regions.SENTENCE] * (style.has_labels and _has_only_labels(export)),
         attributes=columns,
     )
 
@@ -94,6 +95,11 @@ def _candidates(export: Export, own: Style) -> Iterator[Style]:
     missing = {name: name for name in STRUCTURE if name not in columns}
     if missing:
         yield own.with_columns(with_attributes(missing | columns, added))
+
+
+def _has_only_labels(export: Export) -> bool:
+    marks = export.marks(regions.OPENS + regions.SENTENCE)
+    return all({*keys_in(each["text"])} <= {"id"} for each in marks)
 
 
 def _reads_back(export: Export, style: Style) -> bool:

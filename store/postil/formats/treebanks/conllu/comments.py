@@ -3,13 +3,15 @@
 Each becomes a record of one field, in its line's place. Any other line is kept as it is.
 """
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION
 from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
-from postil.storage.regions import KEY, VALUE, fields_of
+from postil.storage.regions import KEY, VALUE, fields_of, record_of
 
 _NAME = r"[\w:.-]+"
 # The hidden field that keeps a line which is spaced in any other way, until it is edited.
@@ -41,6 +43,19 @@ def to_lines(marks: Marks) -> Marks:
     rows = records.str.contains(_AS_WRITTEN, literal=True).arg_true()
     written = records.gather(rows).str.splitn(_AS_WRITTEN, 2).struct[1]
     return Marks(marks.offsets, Texts.of_series(lines.to_series().scatter(rows, written)))
+
+
+def with_fields(lines: list[str], values: Mapping[str, str]) -> list[str]:
+    """The lines before a sentence, with some fields set. An empty value removes its comment."""
+    waiting, kept = dict(values), []
+    for line in lines:
+        key = next(iter(fields_of(line)), "")
+        if key not in values:
+            kept.append(line)
+        elif waiting.pop(key, ""):
+            kept.append(record_of({key: values[key]}))
+    end = max((at + 1 for at, line in enumerate(kept) if line.startswith(("#", KEY))), default=0)
+    return kept[:end] + [record_of({k: v}) for k, v in waiting.items() if v] + kept[end:]
 
 
 def merged_comments(first: list[str], second: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, chained, run_at
+from postil.arrays import Bools, Ints, chained, distinct, run_at
 from postil.formats.batch import Batch
 from postil.formats.contractions import IS_RESPELLED
 from postil.formats.treebanks.conllu.cells import Cells
@@ -43,7 +43,7 @@ def _plan(export: Export, path: Path) -> Plan:
             text = "The file has CoNLL-U's ten columns, and not those that its source declared."
             lost.append(Loss(text, Part.COMMENTS))
         if holds_paragraphs and not _comments_show_paragraphs(export):
-            text = "Paragraphs will differ where sentences were joined across them."
+            text = "Paragraphs will differ where they were edited, or sentences joined across them."
             lost.append(Loss(text, Part.REGIONS, (PARAGRAPH,)))
         return lost
 
@@ -57,10 +57,16 @@ def _plan(export: Export, path: Path) -> Plan:
 
 
 def _comments_show_paragraphs(export: Export) -> bool:
+    """A comment says only that one starts, so each must reach to the next or its document's end."""
     starts = {at for marks in export.marks(OPENS + PARAGRAPH) for at in marks["position"]}
-    lines = export.marks(layers.CONLLU_BEFORE) if starts else ()
     is_start = pl.col("text").str.contains(NEW_PARAGRAPH)
-    return starts == {at for marks in lines for at in marks.filter(is_start)["position"]}
+    lines = export.marks(layers.CONLLU_BEFORE)
+    if starts != {at for marks in lines for at in marks.filter(is_start)["position"]}:
+        return False
+    found = export.regions_named(PARAGRAPH)
+    stops = distinct(found["start"].to_numpy(), export.document_ends())
+    ends = stops[stops.searchsorted(found["start"].to_numpy(), "right")]
+    return len(found) == len(starts) and (found["end"] == ends).all() and not any(found["record"])
 
 
 def _write(

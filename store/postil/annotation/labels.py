@@ -1,0 +1,157 @@
+"""Spans that are written as a label on each token, such as `B-LOC I-LOC O`, in any scheme."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from postil.annotation import regions
+from postil.annotation.features import Feature
+from postil.annotation.regions import LAYER, Regions
+from postil.arrays import Ints, distinct
+from postil.storage.packing import Texts
+from postil.storage.regions import TYPE, record_of
+from postil.storage.snapshot import Snapshot
+
+OUTSIDE = ("O", "", "_", "o", "0", "-", "--", "*", "NA")
+# The ways to write a label. In the last, neighbours of one type cannot be told apart.
+USUAL, LETTER_ONLY, TYPE_ONLY = "{letter}-{type}", "{letter}", "{type}"
+_TEMPLATES = (USUAL, "{letter}_{type}", "{type}_{letter}", "{type}-{letter}", LETTER_ONLY)
+_PARTS = {"letter": "(?P<letter>[BIMELSU])", "type": r"(?P<type>\w.*)"}
+# What does not fit its column's template is still an entity, as scoring scripts have it.
+_STRAY = re.compile(r"(?:(?P<letter>[BI])-)?(?P<type>.+)", re.DOTALL)
+# The letters of a token that is inside a span, begins one, ends one, and is one alone.
+# In IOB1, B stands only after a span of the same type.
+IOB1, IOB2 = "IIII", "IBIB"
+BEGINNING, ENDING = "BSU", "ELSU"
+MOST_LABELS = 2000
+_TOKENS_LOOKED_AT = 60_000
+
+
+class Label(NamedTuple):
+    letter: str
+    type: str
+
+
+class Scheme(NamedTuple):
+    letters: str
+    outside: str
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """`name` is an attribute or a single feature. So is `types`, if the labels are only letters."""
+
+    name: str
+    template: str = USUAL
+    types: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, self.types] if self.types else [self.name]
+
+    def fits(self, value: str) -> bool:
+        return bool(re.fullmatch(self.template.format(**_PARTS), value))
+
+    def parse(self, value: str) -> Label | None:
+        if value in OUTSIDE:
+            return None
+        found = re.fullmatch(self.template.format(**_PARTS), value) or _STRAY.fullmatch(value)
+        parts = found.groupdict() if found else {}
+        return Label(parts.get("letter") or "I", parts.get("type", ""))
+
+    def spell(self, label: Label) -> str:
+        return self.template.format(letter=label.letter, type=label.type)
+
+    def cells(self, label: Label) -> list[str]:
+        """A value for each of its `names`."""
+        return [self.spell(label), label.type][: len(self.names)]
+
+    def read(self, snapshot: Snapshot, start: int, end: int) -> Regions:
+        """The spans of the sentences that touch a range. None goes on past its sentence."""
+        if not len(sentences := regions.sentences(snapshot, start, end)):
+            return sentences
+        start, end = int(sentences.starts[0]), int(sentences.ends[-1])
+        ids, values = coded(snapshot, self.name, start, end)
+        labels = list(map(self.parse, values))
+        inside = np.flatnonzero(np.array([label is not None for label in labels]).take(ids))
+        own, types = ids.take(inside), [label.type if label else "" for label in labels]
+        begins, ends = (
+            np.array([label is not None and label.letter in letters for label in labels]).take(own)
+            for letters in (BEGINNING, ENDING)
+        )
+        if self.types:
+            ids, types = coded(snapshot, self.types, start, end)
+            own = ids.take(inside)
+        numbers = {each: at for at, each in enumerate(dict.fromkeys(types))}
+        codes, inside = np.array([numbers[each] for each in types]).take(own), inside + start
+        begins |= np.isin(inside, sentences.starts, kind="table")
+        begins[1:] |= ends[:-1] | (np.diff(inside) > 1) | (np.diff(codes) != 0)
+        begins[:1] = True
+        records = Texts.of(record_of({TYPE: each, LAYER: self.name}) for each in numbers)
+        starts, firsts = inside[begins], codes[begins]
+        return Regions(
+            starts, inside[np.roll(begins, -1)] + 1, starts * 0, lambda: (firsts, records)
+        )
+
+    def scheme(self, snapshot: Snapshot, near: tuple[int, int] = (0, 0)) -> Scheme:
+        """That of a range of tokens; or, if it has no label, that of the corpus's first labels."""
+        starts = range(0, len(snapshot), _TOKENS_LOOKED_AT)
+        letters, outside = "", None
+        for start, end in chain([near], ((start, len(snapshot)) for start in starts)):
+            ids, values = coded(snapshot, self.name, start, min(end, start + _TOKENS_LOOKED_AT))
+            found = np.array([(self.parse(value) or Label("O", "")).letter for value in values])
+            if outside is None and len(gaps := ids[found[ids] == "O"]):
+                outside = values[np.bincount(gaps).argmax()]
+            if (letters := "".join(found[ids].tolist())).strip("O"):
+                break
+        had, used = values_of(snapshot, self.name), set(letters) - {"O"}
+        outside = "O" * ("O" in had) if outside is None else outside
+        if not used or (start, end) != near:
+            used = {label.letter for label in map(self.parse, had) if label}
+        if used & set(ENDING):
+            inner = "M" if "M" in used else "I"
+            return Scheme(inner + ("BLU" if used & set("LU") else "BES"), outside)
+        is_iob1 = f"O{letters}".count("OI") > f"O{letters}".count("OB") or used == {"I"}
+        return Scheme(IOB1 if is_iob1 else IOB2, outside)
+
+
+def template_of(labels: Collection[str]) -> tuple[str, float]:
+    """The template that fits most of some distinct labels, and the share that it fits."""
+    fits = Counter({each: sum(map(LabelColumn("", each).fits, labels)) for each in _TEMPLATES})
+    ((template, count),) = fits.most_common(1)
+    return template, count / len(labels) if labels else 1
+
+
+def coded(snapshot: Snapshot, name: str, start: int, end: int) -> tuple[Ints, list[str]]:
+    """An attribute or a feature on a range of tokens, as indexes into a list of its values."""
+    feature = Feature.named(name, snapshot.attributes)
+    stored = feature.whole if feature else name
+    column, lexicon = snapshot.columns[stored], snapshot.lexicons[stored]
+    ids = column.whole() if end - start == len(snapshot) else column.between(start, end)
+    if len(ids) > 4 * len(lexicon):
+        values = lexicon.packed().to_list()
+    else:
+        present = distinct(ids, np.zeros(1, ids.dtype))
+        ids, values = present.searchsorted(ids), lexicon.texts(present)
+    if feature is None:
+        return ids, values
+    numbers: dict[str, int] = {}
+    codes = [numbers.setdefault(feature.value_in(value), len(numbers)) for value in values]
+    return np.array(codes, np.uint32).take(ids), list(numbers)
+
+
+def values_of(snapshot: Snapshot, name: str) -> set[str]:
+    """All that an attribute or a feature has, or has had."""
+    feature = Feature.named(name, snapshot.attributes)
+    lexicon = snapshot.lexicons[feature.whole if feature else name]
+
+    def find() -> set[str]:
+        values = lexicon.packed().to_list()
+        return set(values if feature is None else map(feature.value_in, values))
+
+    return lexicon.derived.get(("distinct", name), find)
