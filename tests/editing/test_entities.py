@@ -185,6 +185,26 @@ def test_an_edit_of_the_column_is_seen(corpus):
     assert entities(corpus) == [(0, 1, "PER"), *ENTITIES[1:], (10, 11, "LOC")]
 
 
+@pytest.mark.parametrize(
+    ("source", "name", "outside"), [("spacyr", "entity", ""), ("sparse misc", "misc.name", "")]
+)
+def test_labels_in_any_spelling_stay_well_formed(corpus, source, name, outside, tmp_path):
+    file, text = SOURCES[source]
+    corpus.edit(0, **{name: outside})
+    corpus.export(out := tmp_path / f"out-{file}", warn=False)
+    assert out.read_text() == text([(1, 2, "PER"), *ENTITIES[1:]])
+
+
+def test_labels_are_found_in_a_large_misc_that_grows(new_corpus, write):
+    lines = ("1\tw" + "\t_" * 7 + f"\tLINE={n}|Side=B\n\n" for n in range(5000))
+    corpus = new_corpus(write("d.conllu", "".join(lines)))
+    assert entities(corpus) == []
+    corpus.edit(4500, misc="LINE=4500|NE=LOC")
+    corpus.add_region("ent", 7, 8, type="PER")
+    assert entities(corpus) == [(7, 8, "PER"), (4500, 4501, "LOC")]
+    assert corpus.tokens(7, 8)["misc"][0] == "LINE=7|NE=PER|Side=B"
+
+
 def test_bare_types_cannot_part_neighbours(new_corpus, write):
     file, text = table("ner", "IIII", "{1}")
     corpus = new_corpus(write(file, text(ENTITIES[2:])))

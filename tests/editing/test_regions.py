@@ -121,6 +121,8 @@ def test_sentences_have_their_comments_as_fields(treebank):
     changed = source.replace("keeper-2\n", "two\n").replace("milk.\n", "milk.\n# text_de = Tee\n")
     assert exported(treebank, "out.conllu") == changed
     treebank.undo()
+    with pytest.raises(postil.PostilError, match="nothing about a sentence"):
+        treebank.edit_regions(sentences[1], newdoc_id="other")
     assert exported(treebank, "out.conllu") == source
 
 

@@ -13,7 +13,7 @@ from postil.annotation import labels, regions
 from postil.annotation.features import MISC
 from postil.annotation.labels import LETTER_ONLY, MOST_LABELS, OUTSIDE, TYPE_ONLY, LabelColumn
 from postil.annotation.regions import LAYER, Region, Regions
-from postil.arrays import changes
+from postil.arrays import Ints, changes
 from postil.storage.packing import Texts
 from postil.storage.regions import ENTITY, TYPE, fields_of, record_of
 from postil.storage.snapshot import Snapshot
@@ -29,8 +29,10 @@ _FOR_OTHER_THINGS = re.compile(
 )
 _ENTITY_TYPES = {"per", "pers", "person", "loc", "location", "org", "organization", "gpe", "misc"}
 _PHRASE_TYPES = {"np", "vp", "pp"}
-_LABEL_IN_MISC = re.compile(rb"=(?:[BISU][-_|\0]|O[|\0])")
-_USUAL_MISC_KEYS = (b"NER=", b"NE=", b"ner=", b"ne=", b"entity=", b"ent_type=", b"ent_type_=")
+_LABEL_IN_MISC = rb"=(?=[BISU][-_|\0]|O[|\0])"
+# These count even if they hold only types.
+_USUAL_MISC_KEYS = (b"NER", b"NE", b"ner", b"ne", b"entity", b"ent_type", b"ent_type_")
+_MOST_MISC_KEYS = 50
 
 _REGIONS = (ENTITY, "ne", "ner", "entity", "named_entity", "namedentity", "enamex", "name", "rs")
 _TYPE_KEYS = (TYPE, "class", "label", "category")
@@ -57,7 +59,9 @@ def columns(snapshot: Snapshot) -> list[LabelColumn]:
             if name not in ("word", "lemma") and len(snapshot.lexicons[name]) <= MOST_LABELS
         ]
         found = [*_columns_among(snapshot, {name: name for name in names})]
-        found += _columns_among(snapshot, {f"{MISC}.{key}": key for key in _misc_keys(snapshot)})
+        if MISC in snapshot.attributes:
+            keys = snapshot.lexicons[MISC].scan("label keys", _label_keys)
+            found += _columns_among(snapshot, {f"{MISC}.{key}": key for key in keys})
         return sorted(found, key=lambda column: not _FOR_ENTITIES.search(_folded(column.name)))
 
     return snapshot.derived.get("entity columns", find)
@@ -99,20 +103,19 @@ def _folded(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower())
 
 
-def _misc_keys(snapshot: Snapshot) -> list[str]:
-    """Those that may hold labels. MISC may have millions of values, so its bytes are searched."""
-    if MISC not in snapshot.attributes:
-        return []
-
-    def find() -> list[str]:
-        data = snapshot.lexicons[MISC].packed().data
-        signs = [found.start() for found in _LABEL_IN_MISC.finditer(data)]
-        signs += [at + len(key) - 1 for key in _USUAL_MISC_KEYS if (at := data.find(key)) > 0]
-        starts = (data[max(at - 40, 0) : at] for at in signs)
-        keys = dict.fromkeys(text.rpartition(b"\0")[2].rpartition(b"|")[2] for text in starts)
-        return [key.decode() for key in keys if re.fullmatch(rb"[\w:.-]+", key)]
-
-    return snapshot.lexicons[MISC].derived.get("label keys", find)
+def _label_keys(data: bytes) -> Iterator[bytes]:
+    """The keys that may hold labels, in the bytes of some values of MISC."""
+    pattern, at = _LABEL_IN_MISC, 0
+    for _ in range(_MOST_MISC_KEYS):
+        if (found := re.compile(pattern).search(data, at)) is None:
+            break
+        at = found.start()
+        key = data[data.rfind(b"\0", 0, at) + 1 : at].rpartition(b"|")[2]
+        # The search goes on without this key, which may stand in millions of values.
+        pattern += rb"(?<![|\0]%s=)" % re.escape(key)
+        if re.fullmatch(rb"[\w:.-]+", key):
+            yield key
+    yield from (k for k in _USUAL_MISC_KEYS if re.search(rb"%s=(?<=[|\0]%s=)" % (k, k), data))
 
 
 def read(snapshot: Snapshot, start: int, end: int) -> Regions:
@@ -156,11 +159,9 @@ def _typed(found: Regions, name: str) -> Regions:
             fields = _renamed(fields, type_key(fields), TYPE)
         return record_of(fields | {TYPE: fields.get(TYPE, ""), LAYER: name})
 
-    def load() -> tuple[np.ndarray, Texts]:
-        numbers: dict[str, int] = {}
-        records = found.coded[1].pick(found.coded[0]).to_list()
-        codes = [numbers.setdefault(record, len(numbers)) for record in records]
-        return np.array(codes, np.int64), Texts.of(map(converted, numbers))
+    def load() -> tuple[Ints, Texts]:
+        codes, records = labels.numbered(found.coded[1].pick(found.coded[0]).to_list())
+        return codes, Texts.of(map(converted, records))
 
     return replace(found, load=load)
 

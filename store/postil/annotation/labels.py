@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -30,6 +30,7 @@ IOB1, IOB2 = "IIII", "IBIB"
 BEGINNING, ENDING = "BSU", "ELSU"
 MOST_LABELS = 2000
 _TOKENS_LOOKED_AT = 60_000
+_MOST_WITHOUT_POLARS = 4000
 
 
 class Label(NamedTuple):
@@ -87,12 +88,12 @@ class LabelColumn:
         if self.types:
             ids, types = coded(snapshot, self.types, start, end)
             own = ids.take(inside)
-        numbers = {each: at for at, each in enumerate(dict.fromkeys(types))}
-        codes, inside = np.array([numbers[each] for each in types]).take(own), inside + start
+        codes, types = numbered(types)
+        codes, inside = codes.take(own), inside + start
         begins |= np.isin(inside, sentences.starts, kind="table")
         begins[1:] |= ends[:-1] | (np.diff(inside) > 1) | (np.diff(codes) != 0)
         begins[:1] = True
-        records = Texts.of(record_of({TYPE: each, LAYER: self.name}) for each in numbers)
+        records = Texts.of(record_of({TYPE: each, LAYER: self.name}) for each in types)
         starts, firsts = inside[begins], codes[begins]
         return Regions(
             starts, inside[np.roll(begins, -1)] + 1, starts * 0, lambda: (firsts, records)
@@ -133,25 +134,32 @@ def coded(snapshot: Snapshot, name: str, start: int, end: int) -> tuple[Ints, li
     stored = feature.whole if feature else name
     column, lexicon = snapshot.columns[stored], snapshot.lexicons[stored]
     ids = column.whole() if end - start == len(snapshot) else column.between(start, end)
-    if len(ids) > 4 * len(lexicon):
-        values = lexicon.packed().to_list()
-    else:
-        present = distinct(ids, np.zeros(1, ids.dtype))
-        ids, values = present.searchsorted(ids), lexicon.texts(present)
+    present = np.arange(len(lexicon))
+    if len(ids) < len(lexicon):
+        present = distinct(ids)
+        ids = present.searchsorted(ids)
     if feature is None:
-        return ids, values
+        return ids, lexicon.texts(present)
+    if len(present) > _MOST_WITHOUT_POLARS:
+        own = feature.values_in(lexicon.values().gather(present))
+        values = own.unique().to_list()
+        return own.replace_strict(values, range(len(values))).to_numpy().take(ids), values
+    codes, values = numbered(map(feature.value_in, lexicon.texts(present)))
+    return codes.take(ids), values
+
+
+def numbered(texts: Iterable[str]) -> tuple[Ints, list[str]]:
+    """Each text as an index into a list of the distinct ones."""
     numbers: dict[str, int] = {}
-    codes = [numbers.setdefault(feature.value_in(value), len(numbers)) for value in values]
-    return np.array(codes, np.uint32).take(ids), list(numbers)
+    codes = [numbers.setdefault(text, len(numbers)) for text in texts]
+    return np.array(codes, np.uint32), list(numbers)
 
 
 def values_of(snapshot: Snapshot, name: str) -> set[str]:
     """All that an attribute or a feature has, or has had."""
-    feature = Feature.named(name, snapshot.attributes)
-    lexicon = snapshot.lexicons[feature.whole if feature else name]
-
-    def find() -> set[str]:
-        values = lexicon.packed().to_list()
-        return set(values if feature is None else map(feature.value_in, values))
-
-    return lexicon.derived.get(("distinct", name), find)
+    if (feature := Feature.named(name, snapshot.attributes)) is None:
+        return set(snapshot.lexicons[name].scan(name, lambda data: data.split(b"\0")))
+    # The key comes first, because a pattern that starts with a plain text is found fastest.
+    key, edge = re.escape(feature.key), rf"{feature.separators}\0"
+    pattern = re.compile(f"{key}=(?<=[{edge}]{key}=)([^{edge}]*)".encode())
+    return {"", *snapshot.lexicons[feature.whole].scan(name, pattern.findall)}

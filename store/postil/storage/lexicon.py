@@ -1,6 +1,7 @@
 """Reading an attribute's lexicon: each distinct value once, under a dense id."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,12 @@ class Lexicon:
         self._earlier: pl.Series | None = None
         # The values, and what higher layers make of them, such as their sort order.
         self.derived = Cache()
+        # For each key of `scan`: how many values it has seen, and what it has found.
+        self._scans: dict[Hashable, tuple[int, list[str]]] = {}
 
     def inherit(self, old: Lexicon, same_counts: bool) -> None:
         """Values are only ever added, so a lexicon of the same size has the same ones."""
+        self._scans = dict(old._scans)
         if same_counts and len(old) == len(self):
             self._cache = old._cache
         if len(old) == len(self):
@@ -98,10 +102,19 @@ class Lexicon:
 
         return self.derived.get("values", load)
 
-    def packed(self) -> Texts:
-        """All the values, without Polars."""
-        pages = self._fetch(self._pages_from(0))
-        return Texts.join(Texts(decompress(blob)) for _, _, blob, _ in pages)
+    def scan(self, key: Hashable, find: Callable[[bytes], Iterable[bytes]]) -> list[str]:
+        """The distinct texts that `find` gives for runs of values, each between two NULs.
+
+        It needs no Polars, and a later revision reads only the values that it has added.
+        """
+        seen, found = self._scans.get(key, (0, []))
+        if seen < len(self):
+            texts = dict.fromkeys(found)
+            for some in batched(self._pages_from(seen // PAGE), _PAGES_AT_ONCE, strict=False):
+                data = b"".join([b"\0", *(decompress(blob) for _, _, blob, _ in self._fetch(some))])
+                texts |= dict.fromkeys(text.decode() for text in dict.fromkeys(find(data)))
+            self._scans[key] = len(self), (found := list(texts))
+        return found
 
     def counts(self) -> Ints:
         def load() -> Ints:

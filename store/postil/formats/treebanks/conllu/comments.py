@@ -3,24 +3,28 @@
 Each becomes a record of one field, in its line's place. Any other line is kept as it is.
 """
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
 
+from postil.errors import PostilError
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION
 from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import KEY, VALUE, fields_of, record_of
+from postil.wording import quoted
 
 _NAME = r"[\w:.-]+"
+_NO_FIELD = "|".join([ABOUT_DOCUMENT, DECLARATION, NEW_PARAGRAPH])
 # The hidden field that keeps a line which is spaced in any other way, until it is edited.
 _AS_WRITTEN = f"{KEY}#conllu{VALUE}"
 
 
 def to_records(lines: pl.Series) -> pl.Series:
     line = pl.first()
-    is_other = line.str.contains("|".join([ABOUT_DOCUMENT, DECLARATION, NEW_PARAGRAPH]))
+    is_other = line.str.contains(_NO_FIELD)
     is_usual = line.str.contains(f"^# {_NAME} = ") & ~is_other
     usual = KEY + line.str.strip_prefix("# ").str.replace(" = ", VALUE, literal=True)
     found = lines.to_frame().select(
@@ -47,6 +51,9 @@ def to_lines(marks: Marks) -> Marks:
 
 def with_fields(lines: list[str], values: Mapping[str, str]) -> list[str]:
     """The lines before a sentence, with some fields set. An empty value removes its comment."""
+    for key in values:
+        if re.match(_NO_FIELD, f"# {key}"):
+            raise PostilError(f"In CoNLL-U, {quoted(key)} says nothing about a sentence.")
     waiting, kept = dict(values), []
     for line in lines:
         key = next(iter(fields_of(line)), "")
