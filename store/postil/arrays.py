@@ -32,7 +32,7 @@ def chained(*parts: Ints | int) -> Ints:
 
 def run_at(starts: Ints, positions: Ints) -> Ints:
     """For each position, the index of the last start at or before it."""
-    # With mixed types NumPy would convert the large array and not the small one.
+    # If the types differed, NumPy would convert `starts`, which is the larger array.
     return starts.searchsorted(positions.astype(starts.dtype, copy=False), side="right") - 1
 
 
@@ -41,7 +41,7 @@ def run_of(starts: Ints, position: int) -> int:
 
 
 def gather(values: Ints, indexes: Ints) -> Ints:
-    """`values.take` in pieces, since NumPy copies all the indexes to 64 bits and uses one core."""
+    """`values.take`, in pieces. On its own it copies all the indexes to 64 bits, on one core."""
     if len(indexes) <= _PIECE:
         return values.take(indexes)
     taken = np.empty(indexes.shape, values.dtype)
@@ -53,10 +53,12 @@ def gather(values: Ints, indexes: Ints) -> Ints:
     return taken
 
 
-def spread(values: Ints, bounds: Ints, start: int, end: int) -> Ints:
-    """For each position of a range, the value of the run that holds it."""
-    first, last = run_at(bounds, np.array([start, end - 1])).tolist()
-    return values[first : last + 1].repeat(np.diff(bounds[first : last + 2].clip(start, end)))
+def take_ranges(values: Ints, starts: Ints, ends: Ints) -> Ints:
+    """The values in some ranges, one after another. A few ranges are quicker to copy as slices."""
+    if len(starts) > 200:
+        return values.take(expand(starts, ends))
+    ranges = zip(starts.tolist(), ends.tolist(), strict=True)
+    return np.concatenate([values[:0], *(values[start:end] for start, end in ranges)])
 
 
 def run_indexes(lengths: Ints) -> Ints:
@@ -67,6 +69,11 @@ def run_indexes(lengths: Ints) -> Ints:
 def owners_of(starts: Ints, length: int) -> Ints:
     """Like `run_indexes`, for runs that are given by their starts. The first starts at 0."""
     return run_indexes(np.diff(starts, append=length))
+
+
+def numbers_in_runs(starts: Ints, length: int) -> Ints:
+    """Counts from 1 in each run, as token numbers do in each sentence."""
+    return np.arange(1, length + 1) - starts.repeat(np.diff(starts, append=length))
 
 
 def count_per_run(bounds: Ints, positions: Ints) -> Ints:
@@ -118,7 +125,7 @@ def stable_order(keys: Ints) -> Ints:
 
 def bincount(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
     """How often each id below `size` occurs in `length` rows. `ids` gives a slice of them."""
-    # A piece's counts are as long as the vocabulary, so only one for each thread is kept.
+    # An array of counts is as long as the vocabulary, so each thread adds into a single one.
     pieces = parallel.slices(length, max(_PIECE, size))
 
     def count(thread: int) -> Ints:
@@ -129,3 +136,7 @@ def bincount(ids: Callable[[slice], Ints], length: int, size: int) -> Ints:
 
     first, *others = parallel.each(count, range(min(len(pieces), parallel.MAX_THREADS) or 1))
     return sum(others, first)
+
+
+def count_ids(ids: Ints, size: int) -> Ints:
+    return bincount(ids.__getitem__, len(ids), size)

@@ -10,7 +10,7 @@ import polars as pl
 from postil.analysis.collocations import Collocates
 from postil.analysis.distribution import Distribution
 from postil.analysis.token_filter import TokenFilter, Words
-from postil.arrays import Bools, Ints
+from postil.arrays import Bools, Ints, count_ids
 from postil.concordance import lines
 from postil.concordance.lines import SortKey
 from postil.errors import QueryError
@@ -198,7 +198,7 @@ class Hits:
     ) -> pl.DataFrame:
         """Count the hits by an attribute, by `document` or by metadata; most frequent first."""
         ids, values = self._groups(attribute, ignore_case, progress)
-        counts = counting.count_ids(ids, len(values))
+        counts = count_ids(ids, len(values))
         return counting.count_table(values, attribute, counts)
 
     def having(

@@ -5,15 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 MAX_THREADS = 4
+_RESULTS_HELD = 16
 
 
-def each[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def stream[T, R](work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """`work` applied to every item, in order. The first failure stops the rest."""
     threads = min(len(items), os.cpu_count() or 1, MAX_THREADS)
     if threads < 2:
-        return [work(item) for item in items]
+        yield from map(work, items)
+        return
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        yield from pool.map(work, items, buffersize=_RESULTS_HELD)
+
+
+def each[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    return list(stream(work, items))
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at, run_indexes
+from postil import arrays
+from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, expand, run_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +26,8 @@ class Spans:
     def covering(starts: Ints, ends: Ints) -> Spans:
         """The union of some ranges. They must be sorted by start, and may overlap."""
         starts, ends = starts[starts < ends], ends[starts < ends]
-        if not len(starts):
-            return Spans(starts, ends)
         reach = np.maximum.accumulate(ends)
-        apart = np.flatnonzero(starts[1:] >= reach[:-1])
-        return Spans(starts[chained(0, apart + 1)], reach[chained(apart, -1)])
+        return Spans(starts, reach)._merged(starts[1:] >= reach[:-1])
 
     @staticmethod
     def between(bounds: Ints) -> Spans:
@@ -80,16 +78,13 @@ class Spans:
             return positions[self.holds(positions)]
         lows = positions.searchsorted(self.starts.astype(positions.dtype))
         highs = positions.searchsorted(self.ends.astype(positions.dtype))
-        if len(lows) > 64:
-            return positions[expand(lows, highs)]
-        parts = [positions[low:high] for low, high in zip(lows, highs, strict=True)]
-        return np.concatenate([positions[:0], *parts])
+        return arrays.take_ranges(positions, lows, highs)
 
     def __and__(self, other: Spans) -> Spans:
         firsts = other.ends.searchsorted(self.starts, side="right")
         lasts = other.starts.searchsorted(self.ends)
         theirs = expand(firsts, lasts)
-        ours = run_indexes(lasts - firsts)
+        ours = arrays.run_indexes(lasts - firsts)
         return Spans(
             np.maximum(self.starts[ours], other.starts[theirs]),
             np.minimum(self.ends[ours], other.ends[theirs]),
@@ -100,7 +95,11 @@ class Spans:
 
     def joined(self) -> Spans:
         """The same positions, with touching ranges joined."""
+        return self._merged(self.starts[1:] > self.ends[:-1])
+
+    def _merged(self, is_apart: Bools) -> Spans:
+        """Joins each range to the next one, unless `is_apart` is true for it."""
         if not len(self.starts):
             return self
-        apart = np.flatnonzero(self.starts[1:] > self.ends[:-1])
-        return Spans(self.starts[chained(0, apart + 1)], self.ends[chained(apart, -1)])
+        lasts = np.flatnonzero(is_apart)
+        return Spans(self.starts[chained(0, lasts + 1)], self.ends[chained(lasts, -1)])

@@ -1,13 +1,13 @@
 import random
 import tracemalloc
 from collections import Counter
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
-from postil.checks.tag_model import counts, ranking, tokens
+from postil.checks.tag_model import ranking, tokens
 from postil.checks.tag_model.ranking import find_unlikely_tags
 from postil.checks.tag_model.tokens import TaggedText
 from postil.errors import Cancelled
@@ -33,9 +33,9 @@ def text_of(sentences):
 def findings(text, limit=1000):
     """The word, its tag and the suggested one."""
     found = find_unlikely_tags(text, limit, Progress())
-    words = text.word_values.gather(text.words[found.positions])
-    tags = text.tag_values.gather(text.tags[found.positions])
-    return list(zip(words, tags, text.tag_values.gather(found.suggestions), strict=True))
+    words = text.word_values.gather(text.words[found["position"].to_numpy()])
+    tags = text.tag_values.gather(text.tags[found["position"].to_numpy()])
+    return list(zip(words, tags, text.tag_values.gather(found["better"].to_numpy()), strict=True))
 
 
 def noisy(tags, sentences=1500):
@@ -70,15 +70,15 @@ def test_mistakes_added_to_an_ambiguous_text_come_first():
     tags, used = right.tags.copy(), set(right.tags.tolist())
     tags[slips] = [rng.choice(sorted(used - {tags[at]})) for at in slips]
     found = find_unlikely_tags(replace(right, tags=tags), 60, Progress())
-    assert len(set(found.positions.tolist()) & set(slips)) >= 54
-    assert (found.suggestions == right.tags[found.positions]).sum() >= 50
+    assert len(set(found["position"].to_list()) & set(slips)) >= 54
+    assert (found["better"].to_numpy() == right.tags[found["position"].to_numpy()]).sum() >= 50
 
 
 def test_one_slip_is_found_with_its_evidence():
     text = text_of([*CLEAN, "the/DET Dog/VERB eats/VERB ./PUNCT"])
     found = find_unlikely_tags(text, 10, Progress())
     assert findings(text) == [("Dog", "VERB", "NOUN")]
-    assert [each.tolist() for each in astuple(found)[3:]] == [[9], [9], [36], [36]]
+    assert found["others", "agreeing", "places", "alike"].rows() == [(9, 9, 36, 36)]
 
 
 def test_a_second_use_that_fits_its_context_ranks_below_a_slip():
@@ -99,13 +99,15 @@ def test_the_counts_are_exact(tags, monkeypatch):
         (None if at in edges else own[at - 1], None if at + 1 in edges else own[at + 1])
         for at in range(len(own))
     ]
-    pairs = list(zip(found.positions.tolist(), found.suggestions.tolist(), strict=True))
-    assert len(set(found.positions.tolist())) == 200
+    pairs = list(zip(found["position"].to_list(), found["better"].to_list(), strict=True))
+    assert len(set(found["position"].to_list())) == 200
     assert all(own[at] != 0 and tag not in (0, own[at]) for at, tag in pairs)
-    assert found.scores.tolist() == sorted(found.scores.clip(0, 1).tolist(), reverse=True)
+    assert found["score"].to_list() == sorted(
+        found["score"].to_numpy().clip(0, 1).tolist(), reverse=True
+    )
     for keys, uses, agreeing in (
-        (words, found.word_uses, found.word_agreeing),
-        (frames, found.context_uses, found.context_agreeing),
+        (words, found["others"].to_numpy(), found["agreeing"].to_numpy()),
+        (frames, found["places"].to_numpy(), found["alike"].to_numpy()),
     ):
         totals, together = Counter(keys), Counter(zip(keys, own, strict=True))
         assert uses.tolist() == [totals[keys[at]] - 1 for at, _ in pairs]
@@ -114,15 +116,15 @@ def test_the_counts_are_exact(tags, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "name", "value"),
-    [(counts, "_DENSE_CELLS", 0), (tokens, "_PIECE", 777), (ranking, "_CANDIDATE_CELLS", 0)],
+    [(tokens, "_DENSE_CELLS", 0), (tokens, "_PIECE", 777), (ranking, "_CANDIDATE_CELLS", 0)],
 )
 def test_the_ways_of_saving_work_keep_the_findings(module, name, value, monkeypatch):
     text = noisy(12)
     expected = find_unlikely_tags(text, 200, Progress())
     monkeypatch.setattr(module, name, value)
     found = find_unlikely_tags(text, 200, Progress())
-    assert found.positions.tolist() == expected.positions.tolist()
-    assert found.scores == pytest.approx(expected.scores, abs=1e-4)
+    assert found["position"].to_list() == expected["position"].to_list()
+    assert found["score"].to_numpy() == pytest.approx(expected["score"].to_numpy(), abs=1e-4)
 
 
 def test_thousands_of_tags_take_little_memory():
@@ -144,12 +146,12 @@ def test_thousands_of_tags_take_little_memory():
 )
 def test_nothing_to_find(sentences):
     found = find_unlikely_tags(text_of(sentences), 10, Progress())
-    assert [len(array) for array in astuple(found)] == [0] * 7
+    assert found.shape == (0, 7)
 
 
 @pytest.mark.parametrize("sentences", [["a/X a/Y"], ["/X", "/Y", "/X"], ["A/X", "b/Y c/"]])
 def test_tiny_texts_give_sound_scores(sentences):
-    scores = find_unlikely_tags(text_of(sentences), 10, Progress()).scores
+    scores = find_unlikely_tags(text_of(sentences), 10, Progress())["score"].to_numpy()
     assert ((scores > 0) & (scores < 0.8)).all()
 
 

@@ -99,12 +99,12 @@ def test_finds_the_mistakes_of_a_real_tagger(new_corpus):
     text = text_in(new_corpus(shared("oracle/ewt-machine-tagged.tsv")))
     gold = np.array(shared("oracle/ewt-gold-tags.txt").read_text("utf-8").split())
     found = find_unlikely_tags(text, 1000, Progress())
-    names, right = text.tag_values.to_numpy(), gold[found.positions]
-    wrong = names[text.tags[found.positions]] != right
+    names, right = text.tag_values.to_numpy(), gold[found["position"].to_numpy()]
+    wrong = names[text.tags[found["position"].to_numpy()]] != right
     assert wrong[:100].sum() >= 80
     assert wrong.sum() >= 630
-    assert (names[found.suggestions] == right).sum() >= 430
-    assert found.scores.mean() == pytest.approx(wrong.mean(), abs=0.15)
+    assert (names[found["better"].to_numpy()] == right).sum() >= 430
+    assert found["score"].to_numpy().mean() == pytest.approx(wrong.mean(), abs=0.15)
 
 
 def test_finds_the_odd_tags_in_the_papers(new_corpus):

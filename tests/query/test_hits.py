@@ -95,7 +95,7 @@ def test_ordering_agrees_with_numpy(bits, monkeypatch):
     assert order_by(keys, 999).tolist() == np.lexsort(keys[::-1]).tolist()
     small = keys[0] % 50
     assert (
-        counting_order(small.__getitem__, np.bincount(small)).tolist()
+        counting_order(small.__getitem__, np.bincount(small), Progress()).tolist()
         == small.argsort(stable=True).tolist()
     )
 

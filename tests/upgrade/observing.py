@@ -81,7 +81,9 @@ _QUESTIONS = {
     "notes": lambda corpus: _columns(corpus.notes()),
     "history": lambda corpus: _columns(corpus.history()),
     "edits": lambda corpus: _columns(corpus.history(edits=True)),
-    "findings": lambda corpus: _columns(corpus.findings().drop("score", "reason")),
+    "findings": lambda corpus: _columns(
+        corpus.findings().drop("score", "reason", "evidence", strict=False)
+    ),
     "counts": lambda corpus, name: _columns(corpus.frequencies(name, stop_words=name == "word")),
     "original": lambda corpus, name: corpus.original_text(name),
     "entries": _entries,

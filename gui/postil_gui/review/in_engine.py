@@ -1,6 +1,5 @@
 """Checking a corpus, keeping its findings as they are decided, and reading notes and history."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +24,13 @@ lazy from postil.view import View
 
 @dataclass(frozen=True, slots=True)
 class _Reason:
+    """The cell shows only the evidence, since the present value has a column of its own."""
+
+    evidence: str
     tip: str
 
     def __str__(self) -> str:
-        """Without the present tag, which has its own column, so that the evidence is in view."""
-        return re.sub(r"^[a-z ]*tagged \S+( here)?; ", "", self.tip)
+        return self.evidence
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,11 +114,12 @@ class Listing(Held):
             name, why = row["attribute"], f"{row['kind'].capitalize()}: {row['reason']}."
             finding = Finding(row["position"], row["length"], name, row["action"], why)
             now = present[name][at] if name in present else ""
-            rows.append((*lines[at], now, row["suggestion"], _Reason(row["reason"]), finding))
+            reason = _Reason(row["evidence"], row["reason"])
+            rows.append((*lines[at], now, row["suggestion"], reason, finding))
         return rows
 
     def export(self, path: Path, progress: Progress) -> None:
-        Frame(self.revision, self._table.drop("id")).export(path, progress)
+        Frame(self.revision, self._table.drop("id", "evidence")).export(path, progress)
 
 
 def _last_change(view: View) -> int:

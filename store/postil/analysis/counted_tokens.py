@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from postil.analysis.token_filter import TokenFilter, as_tuple
-from postil.arrays import Bools, Floats, Ints, group_runs
+from postil.arrays import Bools, Floats, Ints, count_ids, group_runs
 from postil.concordance import lines
 from postil.index.vocabulary import folded, without_case
 from postil.progress import Progress
@@ -47,7 +47,7 @@ class Analysis:
 def count_by(field: Field, matches: Matches, heading: str) -> Analysis:
     """A row for each value that the matches have, commonest first."""
     ids, values = lines.groups(field, matches, per_token=True)
-    table = counting.count_table(values, heading, counting.count_ids(ids, len(values)))
+    table = counting.count_table(values, heading, count_ids(ids, len(values)))
     return Analysis(table, lambda row: matches.pick((values == row[heading]).to_numpy()[ids]))
 
 
@@ -146,7 +146,7 @@ class CountedTokens:
                 yield positions
 
     def counts(self) -> Ints:
-        """For each value's id."""
+        """How often each value is counted, by its id."""
         chosen = self.filter
         self.progress.report(0, 1)
         if self.condition() == tree.ANYTHING:

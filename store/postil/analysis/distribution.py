@@ -8,8 +8,9 @@ lazy import polars as pl
 from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis
+lazy from postil.arrays import count_ids
 lazy from postil.query.engine.catalogue import Catalogue
-lazy from postil.query.engine.counting import count_at, count_ids, count_in
+lazy from postil.query.engine.counting import count_at, count_in
 lazy from postil.query.engine.executor import Matches
 lazy from postil.view import View
 

@@ -41,20 +41,18 @@ class Ngrams:
 
     def count(self, view: View, progress: Progress) -> Analysis:
         counted = CountedTokens(view, self.tokens, progress)
-        if self.pattern:
-            return _by_pattern(counted, self.pattern, self.min_count, self.around)
-        return _by_length(counted, self.length, self.min_count, self.around, self.open_slot)
+        return (_by_pattern if self.pattern else _by_length)(self, counted)
 
 
-def _by_length(
-    counted: CountedTokens, length: int, min_count: int, around: str, open_slot: int | None
-) -> Analysis:
+def _by_length(request: Ngrams, counted: CountedTokens) -> Analysis:
+    length, open_slot = request.length, request.open_slot
     if not 2 <= length <= MAX_LENGTH:
         raise QueryError(f"an n-gram has from 2 to {MAX_LENGTH} tokens")
     if open_slot is not None and not 0 <= open_slot < length:
         raise QueryError(f"the open slot is a number from 0 to {length - 1}")
     offsets = [offset for offset in range(length) if offset != open_slot]
-    ids, counts = _count(counted, _starts(counted, length, offsets, around), offsets, min_count)
+    starts = _starts(counted, length, offsets, request.around)
+    ids, counts = _count(counted, starts, offsets, request.min_count)
     order = order_by([counts.max(initial=0) - counts], len(counts))
     columns = [counted.values.gather(each[order]).alias(str(at)) for at, each in enumerate(ids)]
     spelled = [
@@ -88,9 +86,8 @@ def _starts(counted: CountedTokens, length: int, offsets: list[int], around: str
     starts = np.empty(max(len(counted.snapshot) - length + 1, 0), bool)
     every = counted.context.filter(counted.condition(stop_words=False))
     # Every token of an n-gram must pass `every`, and at least one must pass each of `some`.
-    some = (
-        [counted.context.filter(tree.Not(counted.stop_words))] if counted.filter.stop_words else []
-    )
+    conditions = [tree.Not(counted.stop_words)] if counted.filter.stop_words else []
+    some = [*map(counted.context.filter, conditions)]
     if around:
         some.append(counted.context.filter(counted.is_value(around)))
 
@@ -170,7 +167,8 @@ def _frequent(keys: Ints, min_count: int) -> tuple[Ints, Ints]:
     return found, keys.searchsorted(found, "right") - firsts
 
 
-def _by_pattern(counted: CountedTokens, pattern: str, min_count: int, around: str) -> Analysis:
+def _by_pattern(request: Ngrams, counted: CountedTokens) -> Analysis:
+    pattern, around = request.pattern, request.around
     query = grammar.parse(pattern) if dialects.looks_like_cql(pattern) else _of_tags(pattern)
     found = counted.search(query)._replace(targets=None)
     if around:
@@ -178,7 +176,7 @@ def _by_pattern(counted: CountedTokens, pattern: str, min_count: int, around: st
         holds = places.searchsorted(found.starts) < places.searchsorted(found.ends)
         found = found.pick(holds)
     grouped = count_by(counted.field, found, "ngram")
-    table = grouped.table.filter(pl.col("count") >= min_count)
+    table = grouped.table.filter(pl.col("count") >= request.min_count)
     rates = counted.per_million(table["count"].to_numpy())
     return Analysis(table.with_columns(per_million=rates), grouped.examples)
 

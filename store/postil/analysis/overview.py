@@ -9,17 +9,10 @@ lazy import polars as pl
 from postil.analysis.frequencies import Frequencies
 from postil.analysis.token_filter import TokenFilter
 from postil.progress import Progress
+lazy from postil import arrays
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row
-lazy from postil.arrays import (
-    Ints,
-    bounds_of,
-    chained,
-    changes,
-    count_per_run,
-    run_indexes,
-    stable_order,
-)
+lazy from postil.arrays import Ints, bounds_of, chained, changes, count_per_run
 lazy from postil.query.engine.executor import Matches
 lazy from postil.spans import Spans
 lazy from postil.view import View
@@ -60,7 +53,7 @@ class Overview:
 
 
 def _sentences(counted: CountedTokens) -> Spans:
-    """Those with a token in the scope."""
+    """The sentences that have a token in view."""
     bounds = chained(counted.snapshot.sentence_starts.whole(), len(counted.snapshot))
     return Spans.between(bounds).pick(np.diff(counted.view.spans.before(bounds)) > 0)
 
@@ -81,7 +74,7 @@ def _sentence_lengths(counted: CountedTokens) -> Analysis:
 
 
 def _documents(counted: CountedTokens) -> Analysis:
-    """`count` is the tokens that are counted, of which `types` and `mattr` are measured."""
+    """`count`, `types` and `mattr` are of the tokens that pass the filter."""
     index = counted.snapshot.documents
     bounds = index.token_bounds
     sizes, types, windows = np.zeros((3, len(index)), np.int64)
@@ -117,8 +110,8 @@ def _diversity(ids: Ints, sizes: Ints) -> tuple[Ints, Ints]:
 
     A token adds a type to each window that holds it and starts after the type's previous use.
     """
-    owners = run_indexes(sizes)
-    firsts, order = bounds_of(sizes)[owners], stable_order(ids)
+    owners = arrays.run_indexes(sizes)
+    firsts, order = bounds_of(sizes)[owners], arrays.stable_order(ids)
     previous = np.empty(len(ids), np.int64)
     previous[order] = np.where(changes(ids[order]), -1, np.roll(order, 1))
     here, previous = np.arange(len(ids)) - firsts, np.maximum(previous - firsts, -1)

@@ -45,17 +45,15 @@ def _profile(counted: CountedTokens, lemma: str) -> Analysis:
     if not len(counted.find(lemmas.is_value(lemma)).starts):
         uses = counted.find(tree.Test("word", lemma, literal=True, ignore_case=True)).starts
         lemma = lemmas.field.texts(uses).mode().sort()[0] if len(uses) else lemma
-    tests = [
-        lemmas.is_value(lemma),
-        *([tree.OneOf("pos", tuple(chosen.tags))] if chosen.tags else []),
-    ]
+    tests = [lemmas.is_value(lemma)]
+    if chosen.tags:
+        tests.append(tree.OneOf("pos", tuple(chosen.tags)))
     this = tree.And(tuple(tests))
     own = counted.find(this)
     sections = [("forms", own, "word"), ("tags", own, "pos"), ("documents", own, "document")]
     has_trees = {"head", "deprel"} <= set(counted.snapshot.attributes)
-    if has_trees and 2 * np.count_nonzero(catalogue.field("deprel").take(own.starts)) > len(
-        own.starts
-    ):
+    parsed = np.count_nonzero(catalogue.field("deprel").take(own.starts)) if has_trees else 0
+    if 2 * parsed > len(own.starts):
         sections += _by_dependencies(counted, tests, name)
     else:
         sections += _by_tags(counted, this, name)

@@ -1,14 +1,14 @@
 """The corpus as every check sees it, and the one way in which a check reports."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from postil import parallel
-from postil.arrays import Bools, Floats, Ints
+from postil.arrays import Bools, Ints
 from postil.progress import Progress
 from postil.query.engine.catalogue import DOCUMENT
 from postil.query.engine.context import Context
@@ -31,8 +31,19 @@ SCHEMA = pl.Schema(
         "action": pl.String,
         "length": pl.Int64,
         "group": pl.String,
+        "evidence": pl.String,
     }
 )
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`action` is what accepting a finding does with its `suggestion`, unless that is empty."""
+
+    name: str
+    attribute: str
+    action: str
+    suggestion: str
 
 
 class Evidence:
@@ -90,7 +101,7 @@ class Evidence:
         return tokens.join(words, on="id", maintain_order="left")
 
     def pieces(self) -> Iterator[slice]:
-        """Work on every token takes less time and memory in pieces."""
+        """For work on every token, which takes less time and memory in pieces."""
         return self.progress.checked(parallel.slices(len(self), _PIECE))
 
     def has_several(self, column: Ints) -> Bools:
@@ -116,21 +127,19 @@ class Evidence:
 
     def findings(
         self,
+        kind: Kind,
         table: pl.DataFrame,
         *,
-        kind: str,
-        attribute: str,
-        action: str,
-        suggestion: str | pl.Expr,
-        reason: str | pl.Expr,
+        evidence: str | pl.Expr,
         group: str | pl.Expr,
-        score: float | Floats | pl.Expr,
+        score: float | pl.Expr,
+        observed: str = "",
     ) -> pl.DataFrame:
         """A finding for each of the best rows in scope. Rows have a `position`, perhaps a `length`.
 
-        `action` says what accepting does; it is empty where there is nothing to suggest. The three
-        texts are templates for `pl.format`. They may name the table's columns, and the `word`,
-        `lemma` and `tag` at the position.
+        Its reason is what was `observed`, if that needs saying, and then the `evidence` against it.
+        These, `group` and the kind's suggestion are templates for `pl.format`. They may name the
+        table's columns, and the `word`, `lemma` and `tag` at the position.
         """
         table = table.with_columns(score=score)
         if self.scope is not None:
@@ -139,23 +148,27 @@ class Evidence:
             table = table.filter(pl.col("score").rank("ordinal", descending=True) <= MAX_PER_KIND)
         at = table["position"].to_numpy()
         table = table.with_columns(
-            kind=pl.lit(kind),
-            attribute=pl.lit(attribute),
-            action=pl.lit(action),
+            kind=pl.lit(kind.name),
+            attribute=pl.lit(kind.attribute),
             length="length" if "length" in table else 1,
             word=self.texts(at),
             lemma=self.lemma_values.gather(self.lemmas[at]),
             tag=self.tag_values.gather(self.tags[at]),
         )
-        for name, text in {"suggestion": suggestion, "reason": reason, "group": group}.items():
-            table = table.with_columns(
-                (pl.format(text) if isinstance(text, str) else text).alias(name)
-            )
-        return table.select(SCHEMA.names()).cast(SCHEMA)
+        texts = {"suggestion": kind.suggestion, "evidence": evidence, "group": group}
+        table = table.with_columns(
+            (pl.format(text) if isinstance(text, str) else text).alias(name)
+            for name, text in texts.items()
+        )
+        table = table.with_columns(
+            reason=pl.format(observed + "; {evidence}") if observed else "evidence",
+            action=pl.when(pl.col("suggestion") != "").then(pl.lit(kind.action)),
+        )
+        return table.select(SCHEMA.names()).cast(SCHEMA).fill_null("")
 
 
 def _without(snapshot: Snapshot, attribute: str, hidden: Ints) -> tuple[Ints, Ints]:
-    """An attribute's ids with some made empty, and how often each id is left."""
+    """An attribute's ids, made empty at the `hidden` positions, and the count of each id."""
     ids, counts = snapshot.columns[attribute].whole(), snapshot.lexicons[attribute].counts()
     if len(hidden):
         counts = counts - np.bincount(ids[hidden], minlength=len(counts))
@@ -165,12 +178,12 @@ def _without(snapshot: Snapshot, attribute: str, hidden: Ints) -> tuple[Ints, In
 
 
 def with_commonest(counts: pl.DataFrame, key: Sequence[str], column: str) -> pl.DataFrame:
-    """To counts (`len`) of a column's values, add each key's commonest (`usual`) and its count."""
+    """Adds each key's commonest value as `usual`, and that value's count (`len`) as `most`."""
     commonest = counts.sort("len", column).unique(key, keep="last")
     return counts.join(commonest.select(*key, usual=column, most="len"), on=key)
 
 
 def in_other_uses() -> pl.Expr:
-    """For a reason: how many of a word's `others` are `agreeing` with the suggestion."""
+    """Says that `agreeing` of a word's `others` uses have the suggested value."""
     several = pl.format("in {agreeing} of {others} other uses")
     return several.replace("in 1 of 1 other uses", "in its one other use")

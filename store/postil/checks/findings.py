@@ -1,6 +1,7 @@
 """Running every check, and ranking what they find."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import polars as pl
 
@@ -63,37 +64,26 @@ def find(view: View, progress: Progress) -> pl.DataFrame:
     # Of several findings on one attribute of one token, only the best is kept.
     table = table.unique(["position", "attribute"], keep="first", maintain_order=True)
     positions = table["position"].to_numpy()
-    words = pl.Series("word", snapshot.texts("word", positions), pl.String)
+    words = snapshot.series("word", positions)
     return table.hstack(address_table(snapshot, positions)).with_columns(words)
 
 
 def still_open(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
     """Without the findings that have been dismissed, corrected or left out."""
     positions = table["position"].to_numpy()
-
-    def values(attribute: str) -> pl.Series:
-        return pl.Series(snapshot.texts(attribute, positions), dtype=pl.String)
-
-    table = table.with_columns(
-        _dismissed=values(states.DISMISSED).str.split(","),
-        _settled=(values(EXCLUDED) != "") | (values(states.REVIEWED) != ""),
-    )
+    values = partial(snapshot.series, positions=positions)
+    action, attribute = pl.col("action"), pl.col("attribute")
     opens = snapshot.sentence_starts.take(snapshot.sentences_at(positions)) == positions
-    settled = pl.col("_settled") | (
-        pl.col("action") == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
-    )
+    settled = action == pl.Series([MERGE_SENTENCES, SPLIT_SENTENCE]).gather(opens.view("u1"))
+    settled |= (values(EXCLUDED) != "") | (values(states.REVIEWED) != "")
     # A break that a reviewer has put in, or taken away, is not reported again.
     decided = values(states.RESHAPED).is_in([states.BREAK_PUT, states.BREAK_TAKEN])
-    settled |= pl.col("action").is_in([MERGE_SENTENCES, SPLIT_SENTENCE]) & decided
+    settled |= action.is_in([MERGE_SENTENCES, SPLIT_SENTENCE]) & decided
     if "word" in table:
         settled |= pl.col("word") != values("word")
     for name in snapshot.attributes:
         if states.WAS + name in snapshot.columns:
-            settled |= (
-                (pl.col("attribute") == name)
-                & (pl.col("action") == SET)
-                & (values(states.WAS + name) != "")
-            )
+            settled |= (attribute == name) & (action == SET) & (values(states.WAS + name) != "")
     # A dismissal holds for every check's findings on that attribute of the token.
-    dismissed = pl.col("_dismissed").list.contains(pl.col("attribute"))
-    return table.filter(~settled & ~dismissed).drop("_dismissed", "_settled")
+    settled |= pl.lit(values(states.DISMISSED)).str.split(",").list.contains(attribute)
+    return table.filter(~settled)

@@ -5,9 +5,9 @@ import json
 import os
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,20 @@ def _expanded(path: str | Path) -> list[str]:
     return sorted(matches, key=natural) or [text]
 
 
+class CorpusCommand(click.Command):
+    """Its function is given the open `corpus`, in place of the path."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with open_corpus(ctx.params.pop("path")) as corpus:
+            corpus.author = ctx.params.pop("author", None)
+            ctx.params["corpus"] = corpus
+            return super().invoke(ctx)
+
+
+def corpus_command(function: Callable[..., None]) -> click.Command:
+    return click.command(cls=CorpusCommand)(corpus_argument(function))
+
+
 def print_table(table: pl.DataFrame, as_json: bool, header: bool = True) -> None:
     """As JSON lines, or separated by tabs."""
     if as_json:
@@ -87,14 +101,11 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 @contextmanager
 def open_corpus(path: StrPath, for_import: bool = False) -> Iterator[Corpus]:
-    """Only a file that has to be upgraded reports progress, so the bar waits for a report."""
-    with ExitStack() as opened:
-        with ExitStack() as shown:
-            bar = cache(lambda: shown.enter_context(progress_bar("Upgrading")))
-            progress = Progress(lambda done: bar().report(done, 1))
-            corpus = opened.enter_context(
-                open_for_import(Path(path), progress)
-                if for_import
-                else Corpus(path, False, progress)
-            )
-        yield corpus
+    """A bar is shown only once there is progress, which is when an older file is upgraded."""
+    with ExitStack() as shown:
+        bar = cache(lambda: shown.enter_context(progress_bar("Upgrading")))
+        progress = Progress(lambda done: bar().report(done, 1))
+        opener = open_for_import if for_import else partial(Corpus, create=False)
+        with opener(Path(path), progress=progress) as corpus:
+            shown.close()
+            yield corpus

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
-from postil.cli.console import corpus_argument, json_option, open_corpus, print_json, progress_bar
+from postil.cli import console
+from postil.cli.console import corpus_command, json_option, open_corpus, print_json, progress_bar
+from postil.corpus import Corpus
 
 
 @click.command("import")
-@corpus_argument
+@console.corpus_argument
 @click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
 )
@@ -45,13 +47,11 @@ def import_(
         raise SystemExit(1)
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @json_option
-def info(path: Path, as_json: bool) -> None:
+def info(corpus: Corpus, as_json: bool) -> None:
     """Show a corpus's size and attributes."""
-    with open_corpus(path) as corpus:
-        facts = corpus.info()
+    facts = corpus.info()
     if as_json:
         print_json(facts)
         return
@@ -61,18 +61,17 @@ def info(path: Path, as_json: bool) -> None:
             click.echo(f"{name.replace('_', ' '):<16}{text}")
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--document", "documents", multiple=True, help="Only this one. May be repeated.")
 @click.option("--as-imported", is_flag=True, help="Without any of the corrections.")
 @click.option("--notes", is_flag=True, help="With your notes, which are otherwise kept private.")
 def export(
-    path: Path, out: Path, documents: tuple[str, ...], as_imported: bool, notes: bool
+    corpus: Corpus, out: Path, documents: tuple[str, ...], as_imported: bool, notes: bool
 ) -> None:
     """Write a corpus to OUT, in the format that its extension names."""
     scope = documents or None
-    with open_corpus(path) as corpus, progress_bar("Exporting") as progress:
+    with progress_bar("Exporting") as progress:
         if lost := corpus.export_losses(out, scope, as_imported=as_imported, notes=notes):
             click.echo(lost, err=True)
         corpus.export(

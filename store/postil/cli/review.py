@@ -4,15 +4,9 @@ from pathlib import Path
 
 import click
 
-import postil
-from postil.cli.console import (
-    corpus_argument,
-    json_option,
-    open_corpus,
-    print_table,
-    progress_bar,
-    scope_option,
-)
+from postil.cli.console import corpus_command, json_option, print_table, progress_bar, scope_option
+from postil.corpus import Corpus
+from postil.errors import PostilError
 from postil.wording import counted
 lazy from postil.exchange.patches.file import is_from_elsewhere
 
@@ -20,14 +14,13 @@ author_option = click.option("--author", help="The name to record. By default, t
 _SHOWN = ["document", "sid", "tid", "word", "kind", "suggestion", "reason"]
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.option("--limit", type=click.IntRange(0), help="Print only the best.")
 @scope_option
 @json_option
-def check(path: Path, limit: int | None, scope: str | None, as_json: bool) -> None:
+def check(corpus: Corpus, limit: int | None, scope: str | None, as_json: bool) -> None:
     """List likely annotation faults, best first."""
-    with open_corpus(path) as corpus, progress_bar("Checking") as progress:
+    with progress_bar("Checking") as progress:
         found = corpus.findings(limit, scope=scope, progress=progress)
     print_table(found if as_json else found.select(_SHOWN), as_json)
 
@@ -38,8 +31,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
     return dict(pair.split("=", 1) for pair in given)
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("query")
 @click.option(
     "--set", "values", multiple=True, required=True, callback=_pairs, help="Such as pos=NOUN."
@@ -48,83 +40,64 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 @scope_option
 @author_option
 def edit(
-    path: Path,
-    query: str,
-    values: dict[str, str],
-    dry_run: bool,
-    scope: str | None,
-    author: str | None,
+    corpus: Corpus, query: str, values: dict[str, str], dry_run: bool, scope: str | None
 ) -> None:
     """Correct every hit of a query: its @ token, or else all its tokens."""
-    with open_corpus(path) as corpus:
-        corpus.author = author
-        hits = corpus.search(query, scope=scope)
-        if dry_run:
-            print_table(table := hits.changes(values), as_json=False)
-            click.echo(f"{counted(len(table), 'value')} would change.", err=True)
-        else:
-            click.echo(f"Changed {counted(corpus.edit(hits, **values), 'value')}.")
+    hits = corpus.search(query, scope=scope)
+    if dry_run:
+        print_table(table := hits.changes(values), as_json=False)
+        click.echo(f"{counted(len(table), 'value')} would change.", err=True)
+    else:
+        click.echo(f"Changed {counted(corpus.edit(hits, **values), 'value')}.")
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("name")
 @author_option
-def attribute(path: Path, name: str, author: str | None) -> None:
+def attribute(corpus: Corpus, name: str) -> None:
     """Add an empty attribute of your own, to fill in with edit."""
-    with open_corpus(path) as corpus:
-        corpus.author = author
-        corpus.add_attribute(name)
+    corpus.add_attribute(name)
     click.echo(f"Added the attribute {name}.")
 
 
-@click.command()
-@corpus_argument
-def undo(path: Path) -> None:
+@corpus_command
+def undo(corpus: Corpus) -> None:
     """Take back the last change."""
-    with open_corpus(path) as corpus:
-        click.echo(f"Undone: {corpus.undo()}")
+    click.echo(f"Undone: {corpus.undo()}")
 
 
-@click.command()
-@corpus_argument
-def redo(path: Path) -> None:
+@corpus_command
+def redo(corpus: Corpus) -> None:
     """Make again the change that was last undone."""
-    with open_corpus(path) as corpus:
-        click.echo(f"Redone: {corpus.redo()}")
+    click.echo(f"Redone: {corpus.redo()}")
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.option("--edits", is_flag=True, help="A row for each token that was changed.")
 @json_option
-def history(path: Path, edits: bool, as_json: bool) -> None:
+def history(corpus: Corpus, edits: bool, as_json: bool) -> None:
     """List the changes, oldest first."""
-    with open_corpus(path) as corpus:
-        print_table(corpus.history(edits), as_json)
+    print_table(corpus.history(edits), as_json)
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--apply", is_flag=True, help="Apply FILE to the corpus, instead of writing it.")
 @author_option
-def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
+def patch(corpus: Corpus, file: Path, apply: bool) -> None:
     """Write the corrections to FILE, for a colleague to apply to their own copy."""
-    with open_corpus(path) as corpus:
-        corpus.author = author
-        if not apply:
-            if is_from_elsewhere(corpus.file.snapshot(), file):
-                raise postil.PostilError(
-                    f"{file.name} holds someone else's corrections. "
-                    "Add --apply to apply them, or choose another name to write to."
-                )
-            with progress_bar("Writing") as progress:
-                count = corpus.export_patch(file, progress)
-            click.echo(f"Wrote {counted(count, 'edit')}.")
-            return
-        with progress_bar("Applying") as progress:
-            report = corpus.apply_patch(file, progress)
+    if not apply:
+        if is_from_elsewhere(corpus.file.snapshot(), file):
+            raise PostilError(
+                f"{file.name} holds someone else's corrections. "
+                "Add --apply to apply them, or choose another name to write to."
+            )
+        with progress_bar("Writing") as progress:
+            count = corpus.export_patch(file, progress)
+        click.echo(f"Wrote {counted(count, 'edit')}.")
+        return
+    with progress_bar("Applying") as progress:
+        report = corpus.apply_patch(file, progress)
     for conflict in report.conflicts:
         click.echo(conflict, err=True)
     click.echo(str(report))
@@ -132,24 +105,22 @@ def patch(path: Path, file: Path, apply: bool, author: str | None) -> None:
         raise SystemExit(1)
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--backup", is_flag=True, help="All of the file, with its history.")
-def copy(path: Path, out: Path, backup: bool) -> None:
+def copy(corpus: Corpus, out: Path, backup: bool) -> None:
     """Write a copy to pass on: the corpus as it stands, with its notes and without its history."""
-    with open_corpus(path) as corpus, progress_bar("Copying") as progress:
+    with progress_bar("Copying") as progress:
         if backup:
             corpus.save_backup(out)
         else:
             corpus.save_copy(out, progress)
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("document")
 @click.option("--tagger", help="An installed spaCy pipeline, or its folder.")
-def tag(path: Path, document: str, tagger: str | None) -> None:
+def tag(corpus: Corpus, document: str, tagger: str | None) -> None:
     """Fill in a document's empty lemmas and tags."""
-    with open_corpus(path) as corpus, progress_bar("Tagging") as progress:
+    with progress_bar("Tagging") as progress:
         corpus.tag_document(document, tagger, progress)

@@ -4,19 +4,12 @@ from pathlib import Path
 
 import click
 
-from postil.cli.console import (
-    corpus_argument,
-    json_option,
-    open_corpus,
-    out_option,
-    output_table,
-    print_table,
-    scope_option,
-)
+from postil.cli import console
+from postil.cli.console import corpus_command, json_option, out_option, print_table, scope_option
+from postil.corpus import Corpus
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("query")
 @click.option("--strategy", type=click.Choice(["longest", "standard"]), default="longest")
 @click.option("--count", is_flag=True, help="Print only the number of hits.")
@@ -32,7 +25,7 @@ from postil.cli.console import (
 @click.option("--by", help="Count the hits by this attribute, or by document.")
 @out_option
 def search(
-    path: Path,
+    corpus: Corpus,
     query: str,
     strategy: str,
     count: bool,
@@ -49,23 +42,22 @@ def search(
     out: Path | None,
 ) -> None:
     """Find a word, a phrase or a CQL query."""
-    with open_corpus(path) as corpus:
-        hits = corpus.search(
-            query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded
-        )
-        if sample is not None:
-            hits = hits.sample(sample, seed)
-        if count:
-            click.echo(len(hits))
-            return
-        if by:
-            output_table(corpus, hits.frequencies(by)[:limit], out, as_json)
-            return
-        if sort:
-            hits = hits.sort(*(key.strip() for key in sort.split(",")))
-        hits = hits if limit is None else hits[:limit]
-        if out:
-            hits.export(out, context)
-            return
-        for number, lines in enumerate(hits.line_batches(context)):
-            print_table(lines if as_json else lines.drop("start", "end"), as_json, not number)
+    hits = corpus.search(
+        query, strategy, scope=scope, all_forms=all_forms, include_excluded=include_excluded
+    )
+    if sample is not None:
+        hits = hits.sample(sample, seed)
+    if count:
+        click.echo(len(hits))
+        return
+    if by:
+        console.output_table(corpus, hits.frequencies(by)[:limit], out, as_json)
+        return
+    if sort:
+        hits = hits.sort(*(key.strip() for key in sort.split(",")))
+    hits = hits if limit is None else hits[:limit]
+    if out:
+        hits.export(out, context)
+        return
+    for number, lines in enumerate(hits.line_batches(context)):
+        print_table(lines if as_json else lines.drop("start", "end"), as_json, not number)

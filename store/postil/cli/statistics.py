@@ -4,23 +4,14 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import fields
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import click
 lazy import polars as pl
 
 from postil.analysis.token_filter import TokenFilter
-from postil.cli.console import (
-    corpus_argument,
-    json_option,
-    open_corpus,
-    out_option,
-    output_table,
-    print_json,
-    progress_bar,
-    scope_option,
-)
+from postil.cli import console
+from postil.cli.console import corpus_command, json_option, open_corpus, out_option, scope_option
 from postil.corpus import Corpus
 from postil.progress import Progress
 from postil.view import View
@@ -68,23 +59,23 @@ class Count(NamedTuple):
 
 
 class _TableCommand(click.Command):
-    """Takes the shared options for itself. Its function gets a `Count`, and returns the table."""
+    """Handles the shared options. Its function is given a `Count`, and returns the table."""
 
     def invoke(self, ctx: click.Context) -> None:
         take = ctx.params.pop
         path, scope, limit, out, as_json = map(take, ("path", "scope", "limit", "out", "as_json"))
         tokens = TokenFilter(*(take(field.name, field.default) for field in fields(TokenFilter)))
         with open_corpus(path) as corpus:
-            with progress_bar("Counting") as progress:
+            with console.progress_bar("Counting") as progress:
                 ctx.obj = Count(corpus, corpus.view(scope), tokens, progress)
                 table = super().invoke(ctx)
-            output_table(corpus, table[:limit], out, as_json)
+            console.output_table(corpus, table[:limit], out, as_json)
 
 
 def table_command(
     count: Callable[..., pl.DataFrame], filters: Iterable[click.Option] = _FILTERS
 ) -> click.Command:
-    command = click.command(cls=_TableCommand)(corpus_argument(click.pass_obj(count)))
+    command = click.command(cls=_TableCommand)(console.corpus_argument(click.pass_obj(count)))
     command.params += filters
     for option in (scope_option, limit_option, out_option, json_option):
         option(command)
@@ -161,22 +152,20 @@ def overview(of: Count, table: str) -> pl.DataFrame:
     return Overview(of.tokens, _TABLES[table]).count(of.view, of.progress).table
 
 
-@click.command()
-@corpus_argument
+@corpus_command
 @click.argument("name", required=False)
 @click.option("--where", default="", help="A condition on the documents' metadata.")
 @click.option("--query", default="", help="Keep what holds a hit of this search.")
 @click.option("--unit", default="doc", help="What is kept around a hit: doc, s or another region.")
 @click.option("--remove", is_flag=True, help="Forget the subcorpus.")
 def subcorpus(
-    path: Path, name: str | None, where: str, query: str, unit: str, remove: bool
+    corpus: Corpus, name: str | None, where: str, query: str, unit: str, remove: bool
 ) -> None:
     """Save a subcorpus, whose name can then be a --scope. With no name, list them."""
-    with open_corpus(path) as corpus:
-        if name is None:
-            for known, definition in corpus.subcorpora().items():
-                print_json({"name": known} | definition)
-        elif remove:
-            corpus.remove_subcorpus(name)
-        else:
-            corpus.save_subcorpus(name, where, query, unit)
+    if name is None:
+        for known, definition in corpus.subcorpora().items():
+            console.print_json({"name": known} | definition)
+    elif remove:
+        corpus.remove_subcorpus(name)
+    else:
+        corpus.save_subcorpus(name, where, query, unit)

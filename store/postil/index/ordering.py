@@ -10,7 +10,6 @@ from postil.arrays import POSITION, Ints, bounds_of, changes, expand, gather, st
 from postil.progress import Progress
 
 _PIECE = 1 << 19
-_PIECES_AT_ONCE = 4
 
 
 def sort_in_place(numbers: Ints) -> None:
@@ -55,29 +54,23 @@ def order_by(keys: Sequence[Ints], length: int) -> Ints:
     return np.arange(length) if order is None else order
 
 
-def counting_order(
-    keys: Callable[[slice], Ints], counts: Ints, progress: Progress | None = None
-) -> Ints:
+def counting_order(keys: Callable[[slice], Ints], counts: Ints, progress: Progress) -> Ints:
     """The stable order of one key, given how often each of its values occurs.
 
-    The keys are asked for, and sorted, a piece at a time. So it needs little more memory than the
-    result.
+    Keys are fetched and sorted a piece at a time, so it needs little more memory than the result.
     """
     order = np.empty(counts.sum(), POSITION)
     filled = bounds_of(counts)[:-1]
 
     def sort(span: slice) -> tuple[Ints, Ints, Ints]:
+        progress.report(span.start, len(order))
         piece = keys(span)
         local = stable_order(piece)
         ranked = piece.take(local)
         firsts = changes(ranked).nonzero()[0]
         return local + span.start, ranked.take(firsts), np.diff(firsts, append=len(piece))
 
-    spans = parallel.slices(len(order), _PIECE)
-    for first in range(0, len(spans), _PIECES_AT_ONCE):
-        if progress:
-            progress.report(first, len(spans))
-        for rows, values, found in parallel.each(sort, spans[first : first + _PIECES_AT_ONCE]):
-            order[expand(filled[values], filled[values] + found)] = rows
-            filled[values] += found
+    for rows, values, found in parallel.stream(sort, parallel.slices(len(order), _PIECE)):
+        order[expand(filled[values], filled[values] + found)] = rows
+        filled[values] += found
     return order

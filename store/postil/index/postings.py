@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from postil.arrays import POSITION, Ints, bounds_of, changes, expand
+from postil.arrays import POSITION, Ints, bounds_of, changes, expand, take_ranges
 from postil.index.ordering import counting_order
+from postil.progress import Progress
 
-_COPIED_ONE_BY_ONE = 200
 # From this many tokens, only the low 16 bits of each position are stored. Look-ups are a little
 # slower, and take half the memory.
 _COMPACT_FROM = 30_000_000
@@ -14,7 +14,7 @@ _COMPACT_FROM = 30_000_000
 class Postings:
     def __init__(self, column: Ints, counts: Ints) -> None:
         self._bounds = bounds_of(counts)
-        self._positions = counting_order(column.__getitem__, counts)
+        self._positions = counting_order(column.__getitem__, counts, Progress())
         self._highs = None
         if len(column) >= _COMPACT_FROM:
             halves = self._positions.astype("<i4", copy=False).view("<u2")
@@ -22,12 +22,7 @@ class Postings:
             self._positions = halves[0::2].copy()
 
     def find(self, ids: Ints) -> Ints:
-        starts, ends = self._bounds[ids], self._bounds[ids + 1]
-        if len(ids) > _COPIED_ONE_BY_ONE:
-            found = self._positions.take(expand(starts, ends))
-        else:
-            runs = zip(starts.tolist(), ends.tolist(), strict=True)
-            found = np.concatenate([self._positions[:0], *(self._positions[a:b] for a, b in runs)])
+        found = take_ranges(self._positions, self._bounds[ids], self._bounds[ids + 1])
         if self._highs is not None:
             highs = self._highs.of(ids)
             found = np.bitwise_or(highs, found, out=highs)
@@ -44,10 +39,9 @@ class _HighBits:
         opens[bounds[bounds < len(highs)]] = True
         firsts = opens.nonzero()[0]
         self._highs = highs[firsts]
-        # A run has from 1 to 2**16 positions, so 16 bits hold how many follow its first.
-        self._following = (
-            np.diff(firsts.astype(POSITION), append=POSITION(len(highs))).astype(np.uint16) - 1
-        )
+        # A run has from 1 to 2**16 positions, so its length less one fits in 16 bits.
+        lengths = np.diff(firsts.astype(POSITION), append=POSITION(len(highs)))
+        self._following = lengths.astype(np.uint16) - 1
         self._first_runs = firsts.searchsorted(bounds)
 
     def of(self, ids: Ints) -> Ints:

@@ -33,8 +33,7 @@ class Vocabulary:
         return np.array([id for id in near.tolist() if forms[id] == text], np.int64)
 
     def exactly(self, values: tuple[str, ...]) -> Ints:
-        passed = self.values.is_in(list(values))
-        return passed.arg_true().to_numpy().astype(np.int64)
+        return self.values.is_in(list(values)).arg_true().to_numpy().astype(np.int64)
 
     def forms(self, lower: bool, plain: bool) -> pl.Series:
         """The values as they are compared: composed, and perhaps without case or accents."""

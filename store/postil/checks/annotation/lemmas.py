@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from postil.checks.evidence import Evidence, with_commonest
+from postil.checks.evidence import Evidence, Kind, with_commonest
 from postil.editing.history.edits import SET
 
 
@@ -19,12 +19,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     rarer = counts.filter(pl.col("lemma") != pl.col("usual"))
     rarer = rarer.with_columns(usual=e.lemma_values.gather(rarer["usual"]))
     yield e.findings(
+        Kind("two lemmas", "lemma", SET, "{usual}"),
         table.join(rarer, on=[*key, "lemma"], maintain_order="left"),
-        kind="two lemmas",
-        attribute="lemma",
-        action=SET,
-        suggestion="{usual}",
-        reason="“{word:.40}” as {tag} has the lemma “{usual:.40}” in {most} uses "
+        evidence="“{word:.40}” as {tag} has the lemma “{usual:.40}” in {most} uses "
         "and “{lemma:.40}” in {len}",
         group="“{word:.40}” as {tag}: {lemma} → {usual}",
         score=0.85 * pl.col("most") / (pl.col("most") + pl.col("len") + 1),

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, distinct
-from postil.checks.evidence import Evidence, with_commonest
+from postil.checks.evidence import Evidence, Kind, with_commonest
 from postil.editing.history.edits import SET
 
 _PHRASE = ("before", "word", "after")
@@ -22,15 +22,12 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     table = pl.concat(found).sort("position")
     words = (e.word_values.gather(table[name]) for name in _PHRASE)
     yield e.findings(
+        Kind("same phrase, two tags", "pos", SET, "{usual}"),
         table.with_columns(
             phrase=pl.concat_str(map(pl.lit, words), separator=" "),
             usual=e.tag_values.gather(table["usual"]),
         ),
-        kind="same phrase, two tags",
-        attribute="pos",
-        action=SET,
-        suggestion="{usual}",
-        reason="in “{phrase:.40}” it is {usual} {most} times and {tag} {len}; "
+        evidence="in “{phrase:.40}” it is {usual} {most} times and {tag} {len}; "
         "the majority may be the wrong one",
         group="“{phrase:.40}” {tag} → {usual}",
         score=0.62 * pl.col("most") / (pl.col("most") + pl.col("len") + 1),

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools
-from postil.checks.evidence import Evidence, in_other_uses
+from postil.checks.evidence import Evidence, Kind, in_other_uses
 from postil.editing.history.edits import SET
 from postil.text.tagsets import word_class
 
@@ -81,12 +81,10 @@ def _contradicted(
         .otherwise(pl.format("such tokens are mostly {better}"))
     )
     yield e.findings(
+        Kind("tag against shape", "pos", SET, "{better}"),
         table.join(pairs, on=["word", "tag"], maintain_order="left"),
-        kind="tag against shape",
-        attribute="pos",
-        action=SET,
-        suggestion="{better}",
-        reason=pl.format(what + " tagged {tag}; {}", evidence),
+        observed=what + " tagged {tag}",
+        evidence=evidence,
         group="“{word:.40}” → {better}",
         score=pl.when("fits").then(score - 0.15).otherwise(score),
     )

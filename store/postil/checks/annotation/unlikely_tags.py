@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from postil.checks.evidence import MAX_PER_KIND, Evidence, in_other_uses
+from postil.checks.evidence import MAX_PER_KIND, Evidence, Kind, in_other_uses
 from postil.checks.tag_model.ranking import find_unlikely_tags
 from postil.checks.tag_model.tokens import TaggedText
 from postil.editing.history.edits import SET
@@ -22,16 +22,6 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     # Taggers miss about one token in twenty. Findings beyond that are nearly all false.
     limit = min(limit, max(len(e) // 20, 20))
     found = find_unlikely_tags(text, limit, e.progress)
-    table = pl.DataFrame(
-        {
-            "position": found.positions,
-            "better": e.tag_values.gather(found.suggestions),
-            "others": found.word_uses,
-            "agreeing": found.word_agreeing,
-            "places": found.context_uses,
-            "alike": found.context_agreeing,
-        }
-    )
     # A count is given as the reason only if it supports the suggestion.
     agreeing, alike = pl.col("agreeing"), pl.col("alike")
     evidence = (
@@ -42,12 +32,10 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         .otherwise(pl.format("its shape, its ending and its neighbours together suggest {better}"))
     )
     yield e.findings(
-        table,
-        kind="unlikely tag",
-        attribute="pos",
-        action=SET,
-        suggestion="{better}",
-        reason=pl.format("tagged {tag} here; {}", evidence),
+        Kind("unlikely tag", "pos", SET, "{better}"),
+        found.with_columns(better=e.tag_values.gather(found["better"])),
+        observed="tagged {tag} here",
+        evidence=evidence,
         group=pl.format("“{:.40}” {tag} → {better}", pl.col("word").str.to_lowercase()),
-        score=found.scores * min(len(e) / _RELIABLE_FROM, 1) ** 0.25,
+        score=pl.col("score") * min(len(e) / _RELIABLE_FROM, 1) ** 0.25,
     )

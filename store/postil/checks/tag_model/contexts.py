@@ -17,7 +17,7 @@ class _Side:
     def __init__(self, tokens: Tokens, words: Words, step: int) -> None:
         self._tokens, self._words, self._step = tokens, words, step
         self.near = tokens.before if step < 0 else tokens.after
-        self._far = tokens.beside(self.near, step, tokens.edge)
+        self._far = tokens.beside(self.near, step)
         self.by_tag = tokens.count(self.near.__getitem__, tokens.edge + 1)
         self._by_tags = tokens.count(self._two_tags, (tokens.edge + 1) ** 2)
         self._by_word = tokens.count(self._word, words.size + 1)
@@ -38,7 +38,7 @@ class _Side:
     def refinements(
         self, positions: Ints, plain: Floats, usual: tuple[Ints, Floats]
     ) -> list[Floats]:
-        """Factors on `plain`: for the next tag out, the neighbour's word, and its usual tag."""
+        """Corrections to `plain`, from the second tag away, the next word, and its usual tag."""
         own, words = self._tokens.tags[positions], self._word(positions)
         two_tags = without_own(self._by_tags.rows(self._two_tags(positions)), own)
         word = without_own(self._by_word.rows(words), own)

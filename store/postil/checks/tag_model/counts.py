@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from postil.arrays import Floats, Ints, changes, expand, run_indexes
 
 type Counts = NDArray[Any]
+# Keys, tags, and how much to add for each pair.
 type Entries = tuple[Ints, Ints, Counts | int]
-"""Keys, tags, and how much to add for each pair."""
-
-_DENSE_CELLS = 1 << 23
 
 
 class DenseCounts:
@@ -76,15 +74,6 @@ class SparseCounts:
 
 
 type CountTable = DenseCounts | SparseCounts
-
-
-def count_table(
-    pieces: Iterable[Entries], size: int, width: int, kind: type, tokens: int
-) -> CountTable:
-    """Keys are below `size`, and tags below `width`. The dense limit grows with the corpus."""
-    if size * width <= _DENSE_CELLS * (1 + tokens // 40_000_000):
-        return DenseCounts(pieces, size, width, kind)
-    return SparseCounts(pieces, width, kind)
 
 
 def pack(major: Ints, minor: Ints, width: int) -> Ints:

@@ -1,11 +1,10 @@
 """Rank tokens by how likely their tags are to be wrong."""
 
-from dataclasses import dataclass
-
 import numpy as np
+import polars as pl
 
 from postil import parallel
-from postil.arrays import POSITION, Floats, Ints
+from postil.arrays import Floats, Ints
 from postil.checks.tag_model import candidates, weights
 from postil.checks.tag_model.contexts import Contexts
 from postil.checks.tag_model.counts import CountTable
@@ -22,32 +21,20 @@ _CANDIDATES_PER_FINDING = 5
 _FLOOR = 0.05
 # The factors of the context come after the prior, the word and its family.
 _CONTEXT = slice(3, None)
+_COLUMNS = ("position", "better", "score", "others", "agreeing", "places", "alike")
 
 
-@dataclass(frozen=True)
-class UnlikelyTags:
-    """Parallel arrays, best first. The four counts leave out the token itself."""
+def find_unlikely_tags(text: TaggedText, limit: int, progress: Progress) -> pl.DataFrame:
+    """At most `limit` tokens for which the rest of the corpus prefers another tag, best first.
 
-    positions: Ints
-    suggestions: Ints
-    scores: Floats
-    """Roughly the probability that the tag is wrong."""
-    word_uses: Ints
-    """Uses of the word, ignoring case, with a tag or without."""
-    word_agreeing: Ints
-    context_uses: Ints
-    """Tokens between the same two tags. A sentence's edge counts as a tag of its own."""
-    context_agreeing: Ints
-
-
-def find_unlikely_tags(text: TaggedText, limit: int, progress: Progress) -> UnlikelyTags:
-    """At most `limit` tokens for which the rest of the corpus prefers another tag."""
+    `better` is that tag's id, and `score` roughly the probability that the present one is wrong.
+    Of the word's `others` uses, ignoring case, `agreeing` have the better tag. Of the other
+    `places` between the same two tags, `alike` have it.
+    """
     progress.report(0, 1)
     tokens = Tokens(text, progress)
     if limit <= 0 or tokens.width < 3:
-        progress.report(1, 1)
-        none = np.zeros(0, POSITION)
-        return UnlikelyTags(none, none, np.zeros(0, np.float32), none, none, none, none)
+        return pl.DataFrame(schema=dict.fromkeys(_COLUMNS, pl.Int64))
     words = Words(text, tokens, progress)
     progress.report(0.3, 1)
     contexts = Contexts(tokens, words)
@@ -65,15 +52,11 @@ def find_unlikely_tags(text: TaggedText, limit: int, progress: Progress) -> Unli
 
     best = np.argsort(-odds, kind="stable")[: min(limit, np.count_nonzero(odds))]
     positions, suggestions = positions[best], suggestions[best]
-    found = UnlikelyTags(
-        positions.astype(POSITION),
-        tokens.tag_ids[suggestions].astype(text.tags.dtype),
-        _probabilities(odds[best]),
-        *_evidence(words.by_word, words.at(positions), suggestions, tokens.width),
-        *_evidence(contexts.by_frame, contexts.frames(positions), suggestions, tokens.width),
-    )
+    columns = [positions, tokens.tag_ids[suggestions], _probabilities(odds[best])]
+    columns += _evidence(words.by_word, words.at(positions), suggestions, tokens.width)
+    columns += _evidence(contexts.by_frame, contexts.frames(positions), suggestions, tokens.width)
     progress.report(1, 1)
-    return found
+    return pl.DataFrame(columns, _COLUMNS, orient="col")
 
 
 class _Model:

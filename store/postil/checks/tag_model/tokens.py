@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from postil import parallel
-from postil.arrays import Ints, chained, narrowest
-from postil.checks.tag_model.counts import CountTable, Entries, count_table
+from postil.arrays import Ints, chained, count_ids, narrowest
+from postil.checks.tag_model.counts import CountTable, DenseCounts, Entries, SparseCounts
 from postil.progress import Progress
 
 _PIECE = 1 << 18
+_DENSE_CELLS = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,7 @@ class Tokens:
     def __init__(self, text: TaggedText, progress: Progress) -> None:
         self._progress = progress
         self.length = len(text.tags)
-        counts = np.zeros(max(len(text.tag_values), 1), np.int64)
-        for piece in self.pieces():
-            counts += np.bincount(text.tags[piece], minlength=len(counts))
+        counts = count_ids(text.tags, len(text.tag_values))
         counts[0] = 0
         self.tag_ids = chained(0, np.flatnonzero(counts))
         self.width = len(self.tag_ids)
@@ -46,16 +45,15 @@ class Tokens:
         counts = counts[self.tag_ids]
         self.prior = ((counts + 0.01) / (counts + 0.01).sum()).astype(np.float32)
 
+        # Stands for the tag beyond either end of a sentence.
         self.edge = self.width
-        """Stands for the tag beyond either end of a sentence."""
         self.starts = text.sentence_starts[text.sentence_starts < self.length].astype(np.int64)
-        self.before = self.beside(self.tags, -1, self.edge)
-        self.after = self.beside(self.tags, 1, self.edge)
+        self.before, self.after = self.beside(self.tags, -1), self.beside(self.tags, 1)
 
-    def beside(self, column: Ints, step: int, beyond: int) -> Ints:
-        """The value of the token before (-1) or after (1), or `beyond` outside the sentence."""
-        shifted = np.roll(column, -step)
-        shifted[self.starts if step < 0 else self.starts - 1] = beyond
+    def beside(self, tags: Ints, step: int) -> Ints:
+        """The tag of the token before (-1) or after (1), or `edge` outside the sentence."""
+        shifted = np.roll(tags, -step)
+        shifted[self.starts if step < 0 else self.starts - 1] = self.edge
         return shifted
 
     def pieces(self) -> Iterator[slice]:
@@ -66,4 +64,7 @@ class Tokens:
         return self.table(pieces, size)
 
     def table(self, pieces: Iterable[Entries], size: int, kind: type = np.int32) -> CountTable:
-        return count_table(pieces, size, self.width, kind, self.length)
+        """Its keys are below `size`. A larger corpus may spend more memory on a dense table."""
+        if size * self.width <= _DENSE_CELLS * (1 + self.length // 40_000_000):
+            return DenseCounts(pieces, size, self.width, kind)
+        return SparseCounts(pieces, self.width, kind)

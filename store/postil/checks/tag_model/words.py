@@ -52,7 +52,7 @@ class Words:
 
     def __init__(self, text: TaggedText, tokens: Tokens, progress: Progress) -> None:
         self._tokens = tokens
-        written = text.word_values.fill_null("")
+        written = text.word_values
         lower, shapes = lower_case(written), _shapes(written)
         capitals = np.flatnonzero(shapes.str.starts_with("A").to_numpy())
         self._plain_forms = len(written)
@@ -61,8 +61,8 @@ class Words:
         opening[capitals] = len(written) + np.arange(len(capitals))
         self.forms: Ints = text.words.astype(np.int32)
         self.forms[tokens.starts] = opening[text.words[tokens.starts]]
+        # For each form, a number for its word, ignoring case.
         self.word_of: Ints = _groups(lower)[written_as]
-        """For each form, a number for its word, ignoring case."""
         self.size = int(self.word_of.max()) + 1
 
         self.by_form = tokens.count(self.forms.__getitem__, len(written_as))
@@ -98,7 +98,7 @@ class Words:
         found: Ints = np.where(lemmas > 0, lemmas, alone)[self.word_of]
         return found
 
-    def at(self, positions: Ints | slice) -> Ints:
+    def at(self, positions: Ints) -> Ints:
         return self.word_of.take(self.forms[positions])
 
     def usual_tags(self) -> tuple[Ints, Floats]:

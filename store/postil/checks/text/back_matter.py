@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import chained
-from postil.checks.evidence import Evidence
+from postil.checks.evidence import Evidence, Kind
 from postil.editing.history.edits import LEAVE_OUT
 
 _HEADINGS = "(?i)r[eé]f[eé]rences|referencias|bibliogra(phy|phie|f[ií]a)|literaturverzeichnis"
@@ -37,12 +37,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     lengths = (ends - at)[which]
     percent = 100 * lengths // (ends - starts)[which]
     yield e.findings(
+        Kind("reference list", "text", LEAVE_OUT, "leave out to the document's end"),
         pl.DataFrame({"position": at[which], "length": lengths, "percent": percent}),
-        kind="reference list",
-        attribute="text",
-        action=LEAVE_OUT,
-        suggestion="leave out to the document's end",
-        reason="a references heading, with {length} tokens from here on "
+        evidence="a references heading, with {length} tokens from here on "
         "({percent}% of the document)",
         group="reference lists",
         # First in the queue: leaving these out clears away many other findings.

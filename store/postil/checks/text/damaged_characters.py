@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.checks.evidence import Evidence
+from postil.checks.evidence import Evidence, Kind
 from postil.editing.history.edits import SET
 from postil.text.damage import SUSPECT, correction_of
 
@@ -15,9 +15,8 @@ _MAX_GUESSES = 500
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     suspects = np.flatnonzero(e.word_values.str.contains(SUSPECT).to_numpy() & (e.word_counts > 0))
-    lost = e.word_values.gather(suspects).str.contains("\ufffd").any()
     known = None
-    if lost:
+    if e.word_values.gather(suspects).str.contains("\ufffd").any():
         alphabetic = np.flatnonzero(e.is_alphabetic)
         known = e.word_values.gather(alphabetic[np.argsort(-e.word_counts[alphabetic])])
     rows: list[tuple[int, str, str, bool]] = []
@@ -26,15 +25,10 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
         if found := correction_of(word, known if len(rows) < _MAX_GUESSES else None):
             rows.append((id, found.text, found.reason, found.is_certain))
     schema = {"id": pl.Int64, "text": pl.String, "why": pl.String, "is_certain": pl.Boolean}
-    table = e.uses(pl.DataFrame(rows, schema, orient="row"))
-    for has_text in (True, False):
-        yield e.findings(
-            table.filter((pl.col("text") != "") == has_text),
-            kind="damaged characters",
-            attribute="word",
-            action=SET if has_text else "",
-            suggestion="{text}",
-            reason="{why}",
-            group="“{word:.40}” → {text}" if has_text else "“{word:.40}”",
-            score=pl.when("is_certain").then(0.95).otherwise(0.6),
-        )
+    yield e.findings(
+        Kind("damaged characters", "word", SET, "{text}"),
+        e.uses(pl.DataFrame(rows, schema, orient="row")),
+        evidence="{why}",
+        group=pl.format("“{word:.40}”{}", (" → " + pl.col("text")).replace(" → ", "")),
+        score=pl.when("is_certain").then(0.95).otherwise(0.6),
+    )

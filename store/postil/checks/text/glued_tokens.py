@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import changes
-from postil.checks.evidence import Evidence
+from postil.checks.evidence import Evidence, Kind
 from postil.editing.structure import SPLIT_TOKEN
 from postil.text.english import is_english_word
 
@@ -20,25 +20,20 @@ _PATTERNS = (
 )
 _PART = r"[\p{L}\p{N}\p{M}]+(?:['’\-][\p{L}\p{N}]+)*|-+|\S"
 _SHORTEST_PART = 3
+_GLUED = Kind("glued token", "token", SPLIT_TOKEN, "{parts}")
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     for pattern, what, score in _PATTERNS:
-        positions = e.where(e.matching(pattern) & ~e.matching(".*(?:://|@).*"))
-        yield e.findings(
-            pl.DataFrame({"position": positions}),
-            kind="glued token",
-            attribute="token",
-            action=SPLIT_TOKEN,
-            suggestion=pl.col("word").str.extract_all(_PART).list.join(" "),
-            reason=f"{what} in one token",
-            group=f"{what} glued",
-            score=score,
-        )
-    yield from _run_together(e)
+        at = e.where(e.matching(pattern) & ~e.matching(".*(?:://|@).*"))
+        parts = e.texts(at).str.extract_all(_PART).list.join(" ")
+        table = pl.DataFrame({"position": at, "parts": parts})
+        evidence, group = f"{what} in one token", f"{what} glued"
+        yield e.findings(_GLUED, table, evidence=evidence, group=group, score=score)
+    yield _run_together(e)
 
 
-def _run_together(e: Evidence) -> Iterator[pl.DataFrame]:
+def _run_together(e: Evidence) -> pl.DataFrame:
     """A word that the corpus more often writes as two, with or without a hyphen."""
     rare = np.flatnonzero(e.is_alphabetic & (e.word_counts > 0) & (e.word_counts <= 3))
     whole = pl.DataFrame(
@@ -55,13 +50,10 @@ def _run_together(e: Evidence) -> Iterator[pl.DataFrame]:
     found = found.sort("len", "parts").unique("id", keep="last")
     # "cannot" and "network" are words in their own right.
     is_word = pl.Series(map(is_english_word, found["whole"]), dtype=pl.Boolean)
-    yield e.findings(
+    return e.findings(
+        _GLUED,
         e.uses(found.filter(~is_word)),
-        kind="glued token",
-        attribute="token",
-        action=SPLIT_TOKEN,
-        suggestion="{parts}",
-        reason="the corpus has “{parts:.40}” ({len}×)",
+        evidence="the corpus has “{parts:.40}” ({len}×)",
         group="“{word:.40}” → {parts}",
         score=0.65,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from postil.checks.evidence import Evidence
+from postil.checks.evidence import Evidence, Kind
 from postil.editing.history.edits import LEAVE_OUT
 
 _PAGE_TOKENS = (150, 1800)
@@ -52,12 +52,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     series = series.filter(pages >= _LEAST_PAGES, pages == pages.max().over("document"))
     names = pl.Series(e.snapshot.documents.names, dtype=pl.String).gather(series["document"])
     yield e.findings(
+        Kind("page number", "text", LEAVE_OUT, "leave out"),
         series.with_columns(document=names),
-        kind="page number",
-        attribute="text",
-        action=LEAVE_OUT,
-        suggestion="leave out",
-        reason="one of the numbers {low}–{high}, which come in order about a page apart",
+        evidence="one of the numbers {low}–{high}, which come in order about a page apart",
         group="pages {low}–{high} of {document}",
         score=(0.45 + 0.08 * pages).clip(upper_bound=0.9),
     )

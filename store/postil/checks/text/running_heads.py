@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Bools, Ints, changes, group_runs, run_indexes
-from postil.checks.evidence import MAX_PER_KIND, Evidence
+from postil.checks.evidence import MAX_PER_KIND, Evidence, Kind
 from postil.editing.history.edits import LEAVE_OUT
 from postil.wording import quoted
 
@@ -33,12 +33,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
             if not taken[places].any() and len(rows) < MAX_PER_KIND:
                 rows += _grown(e, words, places, start, taken)
     yield e.findings(
+        Kind("running head", "text", LEAVE_OUT, "leave out"),
         pl.DataFrame(rows, _SCHEMA, orient="row"),
-        kind="running head",
-        attribute="text",
-        action=LEAVE_OUT,
-        suggestion="leave out",
-        reason="{text} recurs {times} times, about a page apart",
+        evidence="{text} recurs {times} times, about a page apart",
         group="{text}",
         score=(0.2 + 0.08 * pl.col("times") + 0.01 * pl.col("length").clip(0, 15)).clip(0, 0.9),
     )
@@ -46,8 +43,7 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
 
 def _recurring(e: Evidence, words: Ints, start: int) -> Iterator[Ints]:
     """The offsets of each run of words that recurs at a steady distance through its document."""
-    count = len(words) - _WINDOW + 1
-    if count <= 0:
+    if (count := len(words) - _WINDOW + 1) <= 0:
         return
     bounds = e.snapshot.documents.token_bounds
     owners = run_indexes(np.diff(bounds.clip(start, start + count)))

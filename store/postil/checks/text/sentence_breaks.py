@@ -1,12 +1,13 @@
 """Sentence breaks that should not be there, and ones that are missing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, bounds_of, chained
-from postil.checks.evidence import Evidence
+from postil.arrays import Bools, Ints, chained, count_per_run
+from postil.checks.evidence import Evidence, Kind
 from postil.editing.structure import MERGE_SENTENCES, SPLIT_SENTENCE
 from postil.text.tagsets import word_class
 
@@ -19,12 +20,15 @@ _LONG = 100
 # The most tokens in a line that is taken for a heading or a sign-off.
 _HEADING = 4
 _UNUSUAL = "the sentence before it has no full stop, and this one does not open as others do"
+_FALSE = Kind("false sentence break", "sentence", MERGE_SENTENCES, "join to the sentence before")
+_MISSED = Kind("missed sentence break", "sentence", SPLIT_SENTENCE, "start a sentence here")
 
 
 def check(e: Evidence) -> Iterator[pl.DataFrame]:
     stop, leading = e.matching(r"\."), e.matching(_LEADING)
     yield from _false_breaks(e, stop, leading)
     yield from _missed_breaks(e, stop, leading)
+    yield from _in_long_sentences(e, stop)
 
 
 def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
@@ -36,9 +40,7 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     is_number = e.matching("[0-9].*")[first]
     abbreviated = stop[last] & leading[before] & (is_number | ~e.matching("(?i)no|st")[before])
     abbreviated |= e.matching(rf"(?:{_LEADING})\.")[last] & is_number
-    classes = np.array(
-        [word_class(tag) in ("ADP", "DET", "CCONJ", "SCONJ") for tag in e.tag_values]
-    )
+    needs_more = np.isin([*map(word_class, e.tag_values)], ["ADP", "DET", "CCONJ", "SCONJ"])
     unended, on_a_mark = e.is_alphabetic[last], e.matching("[,(\\[-]")[last]
     # A heading, a greeting or a signature has no full stop either. But it is short, or what
     # follows opens as a sentence does, or its document often omits full stops.
@@ -46,7 +48,7 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     punctuated = _is_punctuated(e, starts)
     # No sentence under a heading starts with a stray letter, as the pieces of a formula do.
     runs_on = punctuated & opens_oddly & (is_long | e.matching(r"\p{Ll}")[first])
-    unfinished = unended & classes[e.tags[starts - 1]] & (punctuated | opens_oddly)
+    unfinished = unended & needs_more[e.tags[starts - 1]] & (punctuated | opens_oddly)
     unfinished |= on_a_mark & (np.sum([punctuated, is_long, opens_oddly], axis=0) >= 2)
     citation = e.matching(r"\[")[first] & e.matching(r"[0-9].*|\p{L}")[e.word_at(starts + 1)]
     citation &= ~e.matching(_ENDINGS)[last]
@@ -62,16 +64,9 @@ def _false_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataF
     ):
         at = starts[wanted]
         by_ending = pl.format("break after “{:.40}”", pl.col("ending").str.to_lowercase())
-        yield e.findings(
-            pl.DataFrame({"position": at, "ending": e.texts(at - 2) + " " + e.texts(at - 1)}),
-            kind="false sentence break",
-            attribute="sentence",
-            action=MERGE_SENTENCES,
-            suggestion="join to the sentence before",
-            reason=why + ": “{ending:.40}”",
-            group=by_ending if wanted is abbreviated else why,
-            score=score,
-        )
+        table = pl.DataFrame({"position": at, "ending": e.texts(at - 2) + " " + e.texts(at - 1)})
+        group = by_ending if wanted is abbreviated else why
+        yield e.findings(_FALSE, table, evidence=why + ": “{ending:.40}”", group=group, score=score)
 
 
 def _is_opener(e: Evidence) -> Bools:
@@ -89,9 +84,7 @@ def _is_punctuated(e: Evidence, starts: Ints) -> Bools:
     documents = e.snapshot.documents
     ends = chained(e.sentences[1:], len(e))
     is_open = e.matching(r".*[\p{L}\p{N},-]")
-    unended = np.diff(
-        bounds_of(is_open[e.words[ends - 1]].view(np.uint8))[documents.sentence_bounds]
-    )
+    unended = count_per_run(documents.sentence_bounds, np.flatnonzero(is_open[e.words[ends - 1]]))
     owners = documents.at(starts)
     others = np.diff(documents.sentence_bounds)[owners] - 1
     punctuated: Bools = unended[owners] - is_open[e.words[starts - 1]] <= 0.2 * others
@@ -102,7 +95,6 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
     after = e.where(stop) + 1
     after = after[~e.opens_sentence[after] & (after > 1)]
     after = after[~leading[e.words[after - 2]]]
-
     openings = _openings(e)
 
     def places(ending: str, opening: Bools) -> pl.DataFrame:
@@ -112,29 +104,15 @@ def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.Data
 
     table = places(r"\p{L}{4,}", e.matching(r"\p{Lu}\p{Ll}*"))
     why = "a capital follows the full stop in “{around:.40}”"
-    yield _missed(e, table, why, "a full stop and a capital inside a sentence", 0.68)
+    group = "a full stop and a capital inside a sentence"
+    yield e.findings(_MISSED, table, evidence=why, group=group, score=0.68)
     # Lower-cased text has no capitals to go by, but it has its usual first words.
     lower = e.matching(r"\p{Ll}{2,}")
     if openings[lower].sum() * 2 >= len(e.sentences):
         table = places(r"\p{L}{3,}", lower & (openings >= 3))
         why = "“{word:.40}” follows a full stop, and opens {opens} other sentences"
-        yield _missed(e, table, why, "a full stop and a usual first word inside a sentence", 0.68)
-    yield from _in_long_sentences(e, stop)
-
-
-def _missed(
-    e: Evidence, table: pl.DataFrame, reason: str, group: str, score: float, can_split: bool = True
-) -> pl.DataFrame:
-    return e.findings(
-        table,
-        kind="missed sentence break",
-        attribute="sentence",
-        action=SPLIT_SENTENCE if can_split else "",
-        suggestion="start a sentence here" if can_split else "",
-        reason=reason,
-        group=group,
-        score=score,
-    )
+        group = "a full stop and a usual first word inside a sentence"
+        yield e.findings(_MISSED, table, evidence=why, group=group, score=0.68)
 
 
 def _in_long_sentences(e: Evidence, stop: Bools) -> Iterator[pl.DataFrame]:
@@ -149,6 +127,8 @@ def _in_long_sentences(e: Evidence, stop: Bools) -> Iterator[pl.DataFrame]:
         places = np.where(found < ends - 5, found, places)
     table = pl.DataFrame({"position": places, "tokens": lengths[long]})
     why = f"this sentence has {{tokens}} tokens, where {usual:.0f} is usual"
-    for can_split, score in ((True, 0.6), (False, 0.4)):
-        rows = table.filter((places > starts) == can_split)
-        yield _missed(e, rows, why, "a very long sentence", score, can_split)
+    for kind, rows, score in (
+        (_MISSED, table.filter(places > starts), 0.6),
+        (replace(_MISSED, suggestion=""), table.filter(places == starts), 0.4),
+    ):
+        yield e.findings(kind, rows, evidence=why, group="a very long sentence", score=score)

@@ -17,7 +17,6 @@ from postil.query.engine.fields import Field
 from postil.query.syntax import regex, tree
 
 _SCANNED_AT_ONCE = 1 << 18
-_PIECES_AT_ONCE = 40
 # Up to this many values are compared one by one, which is quicker than a look-up table.
 _FEW = 3
 
@@ -25,7 +24,7 @@ FieldFinder = Callable[[str, int | None], Field]
 
 
 class Filter(ABC):
-    """`count` is at least the number of tokens that pass."""
+    """`count` is an upper bound on the number of tokens that pass."""
 
     length: int
     count: int
@@ -48,10 +47,9 @@ class Filter(ABC):
 
         found, filled = np.empty(self.count, POSITION), 0
         pieces = parallel.slices(self.length if self.count else 0, _SCANNED_AT_ONCE)
-        for first in range(0, len(pieces), _PIECES_AT_ONCE):
-            for part in parallel.each(scan, pieces[first : first + _PIECES_AT_ONCE]):
-                found[filled : filled + len(part)] = part
-                filled += len(part)
+        for part in parallel.stream(scan, pieces):
+            found[filled : filled + len(part)] = part
+            filled += len(part)
         return found if filled == len(found) else found[:filled].copy()
 
 
@@ -88,11 +86,9 @@ class Values(Filter):
         return Values(self.field, self._ids, not self._inverted)
 
     def positions(self, progress: Progress) -> Ints:
-        if self.count and not self._inverted:
-            found = self.field.find(self._ids, self.count)
-            if found is not None:
-                return found.astype(POSITION, copy=False)
-        return super().positions(progress)
+        may_look_up = self.count and not self._inverted
+        found = self.field.find(self._ids, self.count) if may_look_up else None
+        return super().positions(progress) if found is None else found.astype(POSITION, copy=False)
 
 
 class Combination(Filter):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postil.arrays import Bools, Ints, chained, changes
+from postil.arrays import Bools, Ints, chained, changes, distinct
 from postil.caches import Cache
 from postil.progress import Progress
 from postil.query.engine.catalogue import DOCUMENT, Catalogue
@@ -62,13 +62,13 @@ class Context:
         return [everything.pick(level[passed[level]]) for level in regions.levels]
 
     def outermost(self, region: tree.Region) -> Spans:
-        """Regions that overlap are joined."""
+        """The tokens of the regions. Those that overlap become one range."""
         levels = self.levels(region)
         return levels[0] if len(levels) == 1 else Spans.covering(*_in_order(levels))
 
     def edges(self, edge: tree.Edge) -> Ints:
         found = [level.starts if edge.opens else level.ends for level in self.levels(edge.region)]
-        return found[0] if len(found) == 1 else np.unique(np.concatenate(found))
+        return found[0] if len(found) == 1 else distinct(*found)
 
     def edge_mask(self, edge: tree.Edge) -> Bools:
         plain = edge.region.condition == tree.ANYTHING
@@ -92,11 +92,11 @@ class Context:
         return self.snapshot.sentence_starts.derived.get(("breaks", region), make)
 
     def allowed(self, within: tuple[tree.Region, ...], scope: Spans | None) -> list[Spans | None]:
-        """Where matches may lie; None for everywhere. Regions that overlap give several choices."""
+        """Where matches may lie, or None for anywhere. There are several if regions overlap."""
         choices = [scope]
         for region in within:
-            tiles = self.catalogue.region_name(region.name, region.column) in (SENTENCE, DOCUMENT)
-            if not tiles or region.condition != tree.ANYTHING:
+            name = self.catalogue.region_name(region.name, region.column)
+            if name not in (SENTENCE, DOCUMENT) or region.condition != tree.ANYTHING:
                 levels = _widest(self.levels(region))
                 choices = [s if some is None else some & s for some in choices for s in levels]
         return choices

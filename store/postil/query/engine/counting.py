@@ -9,10 +9,6 @@ from postil.query.engine.fields import Field
 from postil.spans import Spans
 
 
-def count_ids(ids: Ints, size: int) -> Ints:
-    return bincount(ids.__getitem__, len(ids), size)
-
-
 def count_at(field: Field, positions: Ints) -> Ints:
     return bincount(
         lambda piece: field.take(positions[piece]), len(positions), len(field.vocabulary)

@@ -6,6 +6,7 @@ matches meet, the one with the least origin goes on. Going right, that is the ea
 `longest` needs. Going left it is the earliest end, which `standard` needs.
 """
 
+from functools import reduce
 from itertools import pairwise
 from typing import Literal, NamedTuple, cast
 
@@ -75,7 +76,7 @@ def _match(matcher: Matcher, pattern: tree.Pattern, allowed: Spans | None) -> Ma
         # Every part is prepared first, so that a mistake is reported whatever the text holds.
         _cost(context, node)
         targeted |= isinstance(node, tree.Token) and node.target
-    # A seed is a gap. The first token taken from it lies `ahead` of it.
+    # A seed is a gap, and seed + `ahead` is the position of the first token to be matched.
     ahead = 0 if matcher.direction == RIGHT else -1
     seeds = _inside(_seeds(matcher, pattern), -ahead, context.length - ahead)
     if allowed is not None:
@@ -133,10 +134,7 @@ def _seeds(matcher: Matcher, pattern: tree.Pattern) -> Ints:
         case tree.Enclosed(region):
             return context.edges(tree.Edge(region, opens=matcher.direction == RIGHT))
         case tree.Choice(options):
-            seeds = _seeds(matcher, options[0])
-            for option in options[1:]:
-                seeds = distinct(seeds, _seeds(matcher, option))
-            return seeds
+            return reduce(distinct, (_seeds(matcher, option) for option in options))
         case tree.Repeat(body):
             return _seeds(matcher, body)
         case tree.Sequence(parts):
@@ -190,7 +188,7 @@ def _pieces(matcher: Matcher, seeds: Ints) -> list[Ints]:
     for gap in sorted(wanted):
         if gap > gaps[-1]:
             gaps.append(gap + int(barriers[gap:].argmax()))
-    # A seed on a barrier belongs with the text that the matcher goes into.
+    # A seed on a barrier goes into the piece that lies ahead of it.
     side: Literal["left", "right"] = "left" if matcher.direction == RIGHT else "right"
     cuts = seeds.searchsorted(np.array(gaps[1:], seeds.dtype), side).tolist()
     return [seeds[a:b] for a, b in pairwise([0, *cuts, len(seeds)]) if a < b] or [seeds]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bincount, expand, narrowest, run_at, spread
+from postil.arrays import Ints, bincount, expand, narrowest, run_at
 from postil.caches import Cache
 from postil.index.postings import Postings
 from postil.index.vocabulary import Vocabulary
@@ -17,16 +17,10 @@ from postil.storage.lexicon import Lexicon
 class Field(ABC):
     """Values are referred to by their ids in `vocabulary`."""
 
-    def __init__(self, length: int) -> None:
+    def __init__(self, length: int, vocabulary: Vocabulary) -> None:
         self.length = length
+        self.vocabulary = vocabulary
         self._cache = Cache()
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self._cache.get("vocabulary", self._vocabulary)
-
-    @abstractmethod
-    def _vocabulary(self) -> Vocabulary: ...
 
     @abstractmethod
     def take(self, positions: Ints) -> Ints: ...
@@ -39,12 +33,11 @@ class Field(ABC):
 
     def counts(self) -> Ints:
         """How many tokens have each value."""
-        return self._cache.get(
-            "counts",
-            lambda: bincount(
-                lambda at: self.between(at.start, at.stop), self.length, len(self.vocabulary)
-            ),
-        )
+
+        def ids(piece: slice) -> Ints:
+            return self.between(piece.start, piece.stop)
+
+        return self._cache.get("counts", lambda: bincount(ids, self.length, len(self.vocabulary)))
 
     def find(self, ids: Ints, count: int) -> Ints | None:
         """The positions of the values in order, or None if a scan would be quicker."""
@@ -55,13 +48,11 @@ class StoredField(Field):
     """An attribute."""
 
     def __init__(self, column: Column, lexicon: Lexicon) -> None:
-        super().__init__(len(column))
+        vocabulary = lexicon.derived.get("vocabulary", lambda: Vocabulary(lexicon.values()))
+        super().__init__(len(column), vocabulary)
         self._column = column
         self._lexicon = lexicon
         self._searched = False
-
-    def _vocabulary(self) -> Vocabulary:
-        return self._lexicon.derived.get("vocabulary", lambda: Vocabulary(self._lexicon.values()))
 
     def take(self, positions: Ints) -> Ints:
         return self._column.take(positions)
@@ -91,46 +82,36 @@ class NumberField(Field):
     """The token numbers."""
 
     def __init__(self, column: Column) -> None:
-        super().__init__(len(column))
-        self._column = column
-
-    def _coded(self) -> tuple[Ints, Ints]:
-        return self._column.derived.get("coded", lambda: code_numbers(self._column.compact()))
-
-    def counts(self) -> Ints:
-        return self._column.derived.get("counts", super().counts)
-
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(pl.Series(self._coded()[0]).cast(pl.String), natural=True)
+        numbers, self._ids = column.derived.get("coded", lambda: code_numbers(column.compact()))
+        super().__init__(len(column), Vocabulary(pl.Series(numbers).cast(pl.String), natural=True))
+        # The column's cache outlasts this revision, so the counts are kept there.
+        self._cache = column.derived
 
     def take(self, positions: Ints) -> Ints:
-        return self._coded()[1].take(positions)
+        return self._ids.take(positions)
 
     def between(self, start: int, end: int) -> Ints:
-        return self._coded()[1][start:end]
+        return self._ids[start:end]
 
 
 class RunField(Field):
     """A value that holds for a run of tokens, such as a document's name or a region's type."""
 
     def __init__(self, bounds: Ints, ids: Ints, values: pl.Series) -> None:
-        super().__init__(int(bounds[-1]))
+        super().__init__(int(bounds[-1]), Vocabulary(values, natural=True))
         self.bounds = bounds
-        self.ids = ids.astype(narrowest(len(values)))
-        self._values = values
-
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._values, natural=True)
+        self.ids: Ints = ids.astype(narrowest(len(values)))
 
     def take(self, positions: Ints) -> Ints:
-        ids: Ints = self.ids.take(run_at(self.bounds, positions))
-        return ids
+        return self.ids.take(run_at(self.bounds, positions))
 
     def between(self, start: int, end: int) -> Ints:
-        return spread(self.ids, self.bounds, start, end)
+        first, last = run_at(self.bounds, np.array([start, end - 1])).tolist()
+        lengths = np.diff(self.bounds[first : last + 2].clip(start, end))
+        return self.ids[first : last + 1].repeat(lengths)
 
     def counts(self) -> Ints:
-        return np.bincount(self.ids, np.diff(self.bounds), len(self._values)).astype(np.int64)
+        return np.bincount(self.ids, np.diff(self.bounds), len(self.vocabulary)).astype(np.int64)
 
     def find(self, ids: Ints, count: int) -> Ints | None:
         if count > self.length // 8:
@@ -143,12 +124,9 @@ class MappedField(Field):
     """Another field's values after some change: in lower case, say, or one feature of many."""
 
     def __init__(self, base: Field, change: Callable[[Vocabulary], pl.Series]) -> None:
-        super().__init__(base.length)
+        self.mapping, values = code_texts(change(base.vocabulary))
+        super().__init__(base.length, Vocabulary(values))
         self.base = base
-        self.mapping, self._values = code_texts(change(base.vocabulary))
-
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._values)
 
     def take(self, positions: Ints) -> Ints:
         return self.mapping.take(self.base.take(positions))
@@ -157,7 +135,7 @@ class MappedField(Field):
         return self.mapping.take(self.base.between(start, end))
 
     def counts(self) -> Ints:
-        return np.bincount(self.mapping, self.base.counts(), len(self._values)).astype(np.int64)
+        return np.bincount(self.mapping, self.base.counts(), len(self.vocabulary)).astype(np.int64)
 
     def find(self, ids: Ints, count: int) -> Ints | None:
         return self.base.find(np.flatnonzero(np.isin(self.mapping, ids)), count)
@@ -167,12 +145,9 @@ class HeadField(Field):
     """A field of the token's head. It is empty for a token that has none."""
 
     def __init__(self, heads: Ints, base: Field) -> None:
-        super().__init__(base.length)
+        super().__init__(base.length, base.vocabulary)
         self._heads = heads
         self._base = base
-
-    def _vocabulary(self) -> Vocabulary:
-        return self._base.vocabulary
 
     def take(self, positions: Ints) -> Ints:
         heads = self._heads.take(positions)

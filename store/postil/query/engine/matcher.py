@@ -99,10 +99,10 @@ class Matcher:
             if rounds > 3 and sum(map(len, parts)) > self._saturation(active):
                 break
         if rounds and len(parts[-1]):
-            simple = isinstance(body, tree.Token) and not body.target
-            parts.append(
-                (self._repeat_token if simple else self._repeat_pattern)(body, parts.pop(), rounds)
-            )
+            if isinstance(body, tree.Token) and not body.target:
+                parts[-1] = self._repeat_token(body, parts[-1], rounds)
+            else:
+                parts[-1] = self._repeat_pattern(body, parts[-1], rounds)
         return self._union(parts, len(active))
 
     def _saturation(self, active: PartialMatches) -> int:
@@ -119,13 +119,12 @@ class Matcher:
         return documents.span(documents.of(max(low - 1, 0)))[0], high
 
     def _repeat_token(
-        self, token: tree.Pattern, active: PartialMatches, rounds: int
+        self, token: tree.Token, active: PartialMatches, rounds: int
     ) -> PartialMatches:
         """Repeat one token by doubling: a run of a million takes twenty rounds, not a million.
 
         Every partial match has taken a token already.
         """
-        assert isinstance(token, tree.Token)
         low, high = self._window(active)
         stopped: Bools = self.barriers[low : high + 1].copy()
         if token.condition != tree.ANYTHING and high > low:
@@ -154,7 +153,7 @@ class Matcher:
     def _repeat_pattern(
         self, body: tree.Pattern, active: PartialMatches, rounds: int
     ) -> PartialMatches:
-        """Repeat anything, following only those with the best origin that their state has had."""
+        """Repeat any pattern. A partial match is dropped if a better one has been in its state."""
         low, high = self._window(active)
         if high - low > 2 * limits.MAX_PARTIAL_MATCHES:
             raise limits.too_wide()
@@ -189,8 +188,8 @@ class Matcher:
             which = np.maximum(run_at(near, active.gaps), 0)
             entering = active.keep(near.take(which) == active.gaps).merged()
             barriers = self.context.barriers_around(self.barriers, enclosed.region, depth)
-            # Inside, the origin is the region's edge, so each run may have only one match an edge:
-            # first those that started before it, then those that start on it.
+            # Inside, a match is known only by the edge at which it entered. So those that began
+            # before the edge are run apart from those that begin on it.
             for started in (True, False):
                 outer = entering.keep((entering.gaps != entering.origins) == started)
                 inner = PartialMatches(outer.gaps, outer.gaps, outer.targets)
