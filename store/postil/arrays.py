@@ -73,7 +73,19 @@ def owners_of(starts: Ints, length: int) -> Ints:
 
 def numbers_in_runs(starts: Ints, length: int) -> Ints:
     """Counts from 1 in each run, as token numbers do in each sentence."""
-    return np.arange(1, length + 1) - starts.repeat(np.diff(starts, append=length))
+    numbers = np.arange(1, length + 1)
+    numbers -= starts.repeat(np.diff(starts, append=length))
+    return numbers
+
+
+def runs_holding(positions: Ints, starts: Ints, in_last_piece: Bools) -> Bools:
+    """For text that comes in pieces: which runs hold any of some sorted positions.
+
+    The first answer is for the run that the last piece left open, and includes that piece's part.
+    """
+    counts = np.diff(positions.searchsorted(starts), prepend=0, append=len(positions))
+    counts[0] += in_last_piece[-1]
+    return counts > 0
 
 
 def count_per_run(bounds: Ints, positions: Ints) -> Ints:

@@ -23,6 +23,11 @@ def quoted(text: str) -> str:
     return f"“{shortened(text)}”"
 
 
+def first_line_of(error: BaseException) -> str:
+    """Of a library's message, to quote it in one of ours."""
+    return str(error).partition("\n")[0][:200]
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that there is no such thing, and what was probably meant."""
     names = list(known)

@@ -6,7 +6,7 @@ from functools import partial
 from importlib.resources import files
 from itertools import accumulate
 
-from postil.text.repair import repair
+from postil.text.repair.rebuilding import repair
 from tests.benchmarks.harness import SHARED, duration, heading, line, median, once, verdict
 
 # Measured on the shattered paper: how many of its lines have each length from 1, and how many of

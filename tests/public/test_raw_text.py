@@ -1,6 +1,6 @@
 import pytest
 
-from postil.text.repair import repair
+from postil.text.repair.rebuilding import repair
 from tests.benchmarks.repair import bare_f1, halves, passage, sentences, shatter, word_f1
 from tests.public.data import shared
 

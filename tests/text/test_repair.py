@@ -6,7 +6,8 @@ import pytest
 
 from postil.errors import Cancelled
 from postil.progress import Progress
-from postil.text.repair import Repair, learning, repair
+from postil.text.repair import learning
+from postil.text.repair.rebuilding import Repair, repair
 from tests.benchmarks.repair import shatter, word_f1
 from tests.text.essays import ESSAY, FRENCH
 

@@ -16,7 +16,7 @@ from postil.storage.passage import Marks
 from postil.text import taggers
 from postil.text.english import is_english
 from postil.text.paragraphs import PAGE_BREAK, join_broken_words, paragraphs
-from postil.text.repair import repair
+from postil.text.repair.rebuilding import repair
 from postil.text.tagging import pieces_of, tag_texts
 from postil.wording import counted, shortened
 
@@ -34,7 +34,7 @@ class Annotator:
     _loaded: dict[str, Language] = field(default_factory=dict)
 
     def pipeline(self, text: str, note: Callable[[str], object]) -> Language:
-        """The default model is English, and is not let loose on another language unasked."""
+        """The default model is English, and is not used on text in another language."""
         name = self.tagger or taggers.default_tagger()
         if name is None:
             note(f"No tagging model was found, so it has no tags. {taggers.HOW_TO_GET_ONE}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
@@ -15,7 +16,7 @@ MAX_COLUMNS = 500
 
 @dataclass(frozen=True)
 class Opening:
-    """A document starts at this token of the batch."""
+    """The start of a document, at the batch's token `offset`."""
 
     offset: int
     name: str
@@ -45,6 +46,10 @@ class Batch:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    @property
+    def document_starts(self) -> Ints:
+        return np.array([opening.offset for opening in self.openings], np.int64)
+
 
 def numbered(stem: str, number: int) -> str:
     """The name of a file's nth document that has no name of its own."""
@@ -52,6 +57,6 @@ def numbered(stem: str, number: int) -> str:
 
 
 def is_namesake(name: str, imported_name: str) -> bool:
-    """Whether a name is the imported one, but for a number that tells it from another's."""
+    """Whether a name is the imported one, perhaps with a number such as ` (2)` after it."""
     rest = name.removeprefix(imported_name)
     return name.startswith(imported_name) and bool(re.fullmatch(r"( \(\d{1,3}\))?", rest))

@@ -58,7 +58,7 @@ class RangeRows:
         self._open = pl.concat([self._open, pl.DataFrame(found, self._open.schema)])
         return is_range
 
-    def hand_over(self, length: int) -> tuple[pl.Series, Marks]:
+    def take(self, length: int) -> tuple[pl.Series, Marks]:
         """How the piece's tokens are written, and its ranges as lines of CoNLL-U."""
         ranges = self._open
         # With this margin at each side, ranges that run over the piece's edges lie inside.

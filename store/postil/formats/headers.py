@@ -101,10 +101,6 @@ def is_known(name: str) -> bool:
     return name in _HEADERS
 
 
-def all_known(cells: Sequence[str]) -> bool:
-    return all(name in _HEADERS for name in meanings(tuple(cells)))
-
-
 def given_names(columns: Sequence[str]) -> tuple[str, ...]:
     """The user's names for some columns. `-` leaves one out."""
     names = meanings(tuple("" if name.strip() in ("-", "_") else name for name in columns))
@@ -113,6 +109,8 @@ def given_names(columns: Sequence[str]) -> tuple[str, ...]:
     return tuple(name.replace(UNNAMED, SKIPPED) for name in names)
 
 
-def id_counts_tokens(header: Sequence[str], first_row: Sequence[str]) -> bool:
+def meanings_above(header: tuple[str, ...], first_row: Sequence[str | None]) -> tuple[str, ...]:
+    """Like `meanings`. A column `id` whose first value is 0 or 1 numbers the tokens."""
     cells = zip(header, first_row, strict=False)
-    return any(name.strip().lower() == "id" and cell.strip() in ("0", "1") for name, cell in cells)
+    ids = [cell for name, cell in cells if name.strip().lower() == "id"]
+    return meanings(header, any((cell or "").strip() in ("0", "1") for cell in ids))

@@ -6,6 +6,7 @@ so this is what makes a folder of them nearly as fast as one large file.
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -104,8 +105,7 @@ class Lines:
         return source.error(line, cause)
 
     def row_error(self, row: int, cause: str) -> InputError:
-        source, line = self.row_place(row)
-        return source.error(line, cause)
+        return self.error(int(self.starts[row]), cause)
 
     def file_starts(self, ends: Ints | None = None) -> list[tuple[int, Source]]:
         """The row at which each file begins."""
@@ -119,19 +119,25 @@ class Lines:
         if (offset := self.data.find(b"\0")) >= 0:
             raise self.error(offset, "it holds a NUL character, so the text is damaged")
 
-    def check_encoding(self) -> None:
+    def decoded(self) -> str:
         try:
-            self.data.decode()
+            return self.data.decode()
         except UnicodeDecodeError as error:
             raise self.error(error.start, wrong_encoding("UTF-8")) from error
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Polars does not say where text is badly encoded, so its error is replaced by ours."""
+        try:
+            yield
+        except pl.exceptions.PolarsError:
+            self.decoded()
+            raise
+
     def series(self) -> pl.Series:
         """A string a line."""
-        try:
+        with self.decoding():
             return pl.Series([self.data[:-1]]).cast(pl.String).str.split("\n").explode()
-        except pl.exceptions.PolarsError:
-            self.check_encoding()
-            raise
 
 
 def after_last_line(data: bytes) -> int:
@@ -151,7 +157,7 @@ def read_lines(
     if len(sources) == 1:
         found: Iterable[Lines] = _stream(sources[0], pieces(sources[0]), skip, cut)
     else:
-        found = [_pool(sources, pieces, skip)]
+        found = [_joined(sources, pieces, skip)]
     for lines in found:
         lines.check_no_nul()
         if lines.data:
@@ -169,7 +175,7 @@ def _ended(data: bytes) -> bytes:
     return data if not data or data.endswith(b"\n") else data + b"\n"
 
 
-def _pool(
+def _joined(
     sources: Sequence[Source], pieces: Callable[[Source], Iterable[bytes]], skip: int
 ) -> Lines:
     texts, parts, offset = [], [], 0
@@ -190,7 +196,7 @@ def _stream(
         if waiting is None:
             waiting = _skipped(piece, skip)
             continue
-        # A piece is cut only once another is known to follow, so a file's end is never cut.
+        # The file's last piece is never cut, so each waits until the next one has been read.
         if end := cut(waiting):
             lines = Lines(waiting[:end], [Part(0, source, line, line == skip + 1, False)])
             line += lines.count

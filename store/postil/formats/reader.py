@@ -1,8 +1,9 @@
 """What every format's reader offers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Self
 
 from postil.formats.annotating import Annotator
 from postil.formats.batch import Batch
@@ -17,7 +18,7 @@ ADVICE = "Name its columns, or import it as text"
 class Options:
     """What the user said about the files of one import, and what has been guessed of them.
 
-    `columns` names the columns of every file; `corrections` only of those guessed to be its key.
+    `columns` names the columns of every file. `corrections` maps a guess to the right names.
     """
 
     format: str | None = None
@@ -28,18 +29,20 @@ class Options:
     guesses: dict[object, Guess] = field(default_factory=dict)
 
 
-class Reader(Protocol):
-    """A format, and the dialect of it that a file uses.
-
-    If it `pools`, small files whose readers are equal are given to `read` together.
-    """
+class Reader(ABC):
+    """A format, and the dialect of it that a file uses. To add one, list it in `readers.py`."""
 
     name: ClassVar[str]
-    pools: ClassVar[bool]
+    # Whether small files whose readers are equal are given to `read` together.
+    reads_together: ClassVar[bool] = True
+    # Whether it is recognised from `raw_head`, before any attempt to decode the file as text.
+    is_binary: ClassVar[bool] = False
 
     @classmethod
+    @abstractmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         """A reader for the file, if its content is in this format."""
 
+    @abstractmethod
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        """The files' tokens. A fault raises InputError; an oddity is noted on its source."""
+        """The files' tokens. A fault raises InputError; a lesser one is noted on its source."""

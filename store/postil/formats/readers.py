@@ -17,8 +17,11 @@ from postil.formats.tables.xlsx.reader import WorkbookReader
 from postil.formats.treebanks.conllu.reader import ConlluReader
 
 # They are tried in this order, so formats with a clearer signature come first.
-_BINARY: tuple[type[Reader], ...] = (ParquetReader, WorkbookReader, DocxReader, PdfReader)
-_TEXT: tuple[type[Reader], ...] = (
+READERS: tuple[type[Reader], ...] = (
+    ParquetReader,
+    WorkbookReader,
+    DocxReader,
+    PdfReader,
     ConlluReader,
     TeiReader,
     VerticalReader,
@@ -28,28 +31,23 @@ _TEXT: tuple[type[Reader], ...] = (
     ColumnsReader,
     TextReader,
 )
-READERS = _BINARY + _TEXT
 
 
 def recognise(source: Source, options: Options) -> Reader | None:
     """None for an empty file."""
-    if reader := _first(_BINARY, source, options):
-        return reader
+    kinds = [kind for kind in READERS if options.format in (None, kind.name)]
+    for kind in kinds:
+        if kind.is_binary and (reader := kind.recognise(source, options)):
+            return reader
     if source.raw_head.startswith(ZIP_MAGIC):
         raise source.error(None, "this archive is not read here. Unpack it, or save it as text")
     if not source.head[:100].strip() and source.is_small and not source.head.strip():
         return None
     if b"\0" in source.head[:1000].partition(b"\n")[0]:
         raise source.error(None, "this is not a text file, or its encoding must be given")
-    if reader := _first(_TEXT, source, options):
-        return reader
+    for kind in kinds:
+        if not kind.is_binary and (reader := kind.recognise(source, options)):
+            return reader
     if options.format:
         raise source.error(1, f"this is not in the format {options.format}")
     raise source.error(1, f"{NO_FORMAT}. {ADVICE}")
-
-
-def _first(kinds: tuple[type[Reader], ...], source: Source, options: Options) -> Reader | None:
-    for kind in kinds:
-        if options.format in (None, kind.name) and (reader := kind.recognise(source, options)):
-            return reader
-    return None

@@ -204,7 +204,7 @@ def wrong_encoding(encoding: str) -> str:
 
 
 def _whole_characters(head: bytes) -> bytes:
-    """Cut after an ASCII byte at a multiple of 4, which splits no UTF-8, 16 or 32 character."""
+    """Cut at a multiple of 4 that follows an ASCII byte. That splits no character in any UTF."""
     ends = np.flatnonzero(np.frombuffer(head, np.uint8)[3::4] < 0x80)
     return head[: 4 * int(ends[-1]) + 4] if len(ends) else head
 

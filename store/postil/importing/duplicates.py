@@ -18,8 +18,7 @@ from postil.importing.report import listed
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.database import Connection, now, savepoint
-from postil.storage.packing import Texts
-from postil.storage.passage import Marks, Passage
+from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
 from postil.storage.writing.document_rows import DocumentRow, SourceRow
@@ -90,7 +89,11 @@ def _duplicates(
     ids: Sequence[int],
     progress: Progress,
 ) -> dict[int, int]:
-    """Those that equal a document of their name from another file, as it is now or as it came."""
+    """For each index in `read` that repeats a document, that document's id.
+
+    The other must have the same name and come from another file. It is compared as it is now, and
+    as it was imported.
+    """
     by_name: defaultdict[str, list[int]] = defaultdict(list)
     for id, row in stored.items():
         for name in {row.name, row.imported_name}:
@@ -115,11 +118,8 @@ def _duplicates(
         return duplicates
     read_again = set(document_edits(snapshot).filter(action=READ_AGAIN)["document_id"])
     for at, others in unsure.items():
-        unsure[at] = [
-            o
-            for o in others
-            if o in read_again or stored[o].fingerprint in ("", read[at].fingerprint)
-        ]
+        may_match = ("", read[at].fingerprint)
+        unsure[at] = [o for o in others if o in read_again or stored[o].fingerprint in may_match]
     if any(unsure.values()):
         with _uncorrected(db, progress) as original:
             found = {at: _first_same(original, ids[at], others) for at, others in unsure.items()}
@@ -168,11 +168,9 @@ def _content(passage: Passage) -> Passage:
     marks = {layer: replace(found, ids=None) for layer, found in passage.marks.items()}
     marks.pop(layers.ORIGINAL, None)
     if (comments := marks.pop(layers.CONLLU_BEFORE, None)) is not None:
-        lines = comments.texts.to_series()
-        if len(kept := np.flatnonzero(~lines.str.contains(ABOUT_DOCUMENT).to_numpy())):
-            marks[layers.CONLLU_BEFORE] = Marks(
-                comments.offsets[kept], Texts.of_series(lines[kept])
-            )
+        is_about_document = comments.texts.to_series().str.contains(ABOUT_DOCUMENT)
+        if len(kept := np.flatnonzero(~is_about_document)):
+            marks[layers.CONLLU_BEFORE] = comments.pick(kept)
     return replace(passage, columns=columns, marks=marks)
 
 

@@ -27,11 +27,11 @@ class FileGroup:
 def read_groups(
     sources: list[Source], options: Options, progress: Progress
 ) -> Iterator[FileGroup | InputError]:
-    pool: list[Source] = []
-    pool_reader: Reader | None = None
+    # Small files that wait to be read together, their reader, and their size.
+    waiting: list[Source] = []
+    shared: Reader | None = None
     size = 0
-    for source in sources:
-        progress.check()
+    for source in progress.checked(sources):
         try:
             reader = recognise(source, options)
         except InputError as error:
@@ -41,20 +41,19 @@ def read_groups(
         if reader is None:
             source.note("It holds no tokens.")
             continue
-        if pool_reader and (reader != pool_reader or size > READ_BYTES or not source.is_small):
-            yield from _pooled(pool_reader, pool, progress)
-            pool, pool_reader, size = [], None, 0
-        if source.is_small and reader.pools:
-            pool.append(source)
-            pool_reader = reader
-            size += len(source.raw_head)
+        if shared and (reader != shared or size > READ_BYTES or not source.is_small):
+            yield from _read_together(shared, waiting, progress)
+            waiting, shared, size = [], None, 0
+        if source.is_small and reader.reads_together:
+            waiting.append(source)
+            shared, size = reader, size + len(source.raw_head)
         else:
             yield FileGroup(reader.name, [source], parallel.ahead(_batches(reader, [source])))
-    if pool_reader:
-        yield from _pooled(pool_reader, pool, progress)
+    if shared:
+        yield from _read_together(shared, waiting, progress)
 
 
-def _pooled(
+def _read_together(
     reader: Reader, sources: list[Source], progress: Progress
 ) -> Iterator[FileGroup | InputError]:
     progress.check()
@@ -66,8 +65,8 @@ def _pooled(
             yield error
         else:
             # Halving finds each bad file without reading all the good ones singly.
-            yield from _pooled(reader, sources[: len(sources) // 2], progress)
-            yield from _pooled(reader, sources[len(sources) // 2 :], progress)
+            yield from _read_together(reader, sources[: len(sources) // 2], progress)
+            yield from _read_together(reader, sources[len(sources) // 2 :], progress)
 
 
 def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:

@@ -92,7 +92,7 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
 
 
 def _record_files(db: Connection, paths: list[str]) -> bool:
-    """So that no export replaces a file that gave no document. Returns whether any is new."""
+    """Also those that gave no document, so that no export replaces them. True if any is new."""
     new, time = set(paths) - {row.path for row in document_rows.sources(db).values()}, now()
     document_rows.add_sources(db, [document_rows.SourceRow(path, "", time) for path in sorted(new)])
     return bool(new)
@@ -158,7 +158,7 @@ class _Appender:
         return self.documents
 
     def append(self, batch: Batch) -> None:
-        offsets = np.array([opening.offset for opening in batch.openings], np.int64)
+        offsets = batch.document_starts
         first_sentences = batch.sentences.searchsorted(offsets)
         sids, tids = batch.sids, batch.tids
         if sids is None:

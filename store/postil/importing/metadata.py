@@ -84,7 +84,7 @@ def read_tables(
     for index, (path, name, imported) in enumerate(
         zip(paths, documents.names, documents.imported_names, strict=True)
     ):
-        # Of a name that several documents came with, the table means the one that kept it.
+        # If several documents came with one name, the table means the one that still has it.
         for alias in {name, _stem(path), name if is_namesake(name, imported) else imported}:
             named[alias].append(index)
     descriptions: list[Description] = []
@@ -114,7 +114,7 @@ def read_tables(
 
 
 def keep_stop_words(editor: Editor, lists: list[Source]) -> None:
-    """Unless the user has chosen a list."""
+    """Store the carrels' lists, unless the user has chosen one."""
     known = read_entries(editor.snapshot.reading, STOP_WORDS) if lists else {}
     for source in lists if OWN_LIST not in known else ():
         words = sorted(set(b"".join(source.pieces()).decode(errors="replace").split()))

@@ -14,7 +14,7 @@ lazy from postil.importing.report import ImportReport
 
 @dataclass(frozen=True)
 class Import:
-    """`columns` names the columns of every file; `corrections` only of those guessed as its key."""
+    """`columns` names every file's columns. `corrections` maps a guess to the right names."""
 
     paths: tuple[str | os.PathLike[str], ...]
     format: str | None = None

@@ -30,7 +30,7 @@ _SYMBOL_HIGH = (
 _SYMBOL = {0xF020 + at: character for at, character in enumerate(_SYMBOL_LOW)}
 _SYMBOL |= {0xF0A1 + at: character for at, character in enumerate(_SYMBOL_HIGH)}
 # Bytes that some code page leaves undefined or shows as a space, the likeliest first.
-_LOST_BYTES = b"\x90\x9d\x81\x8d\x8f\x88\x8a\x8c\x8e\x98\x9a\x9c\x9e\x9f\xa0"
+_LOST_BYTES = [bytes([b]) for b in b"\x90\x9d\x81\x8d\x8f\x88\x8a\x8c\x8e\x98\x9a\x9c\x9e\x9f\xa0"]
 
 
 @dataclass(frozen=True)
@@ -102,27 +102,20 @@ def _plausible(data: bytes, word: str) -> str:
     usual = "[\x00-\x7f\xa0-\u017f\u0370-\u045f\u2000-\u2bff\u3000-\u9fff\U0001d400-\U0001faff]*"
     assigned = all(unicodedata.category(character)[0] != "C" for character in text)
     all_letters = word.isalpha() and not re.search("[ÂÃ]|[a-zA-Z]", word)
-    return (
-        text if text != word and assigned and re.fullmatch(usual, text) and not all_letters else ""
-    )
+    is_plausible = assigned and re.fullmatch(usual, text) and not all_letters
+    return text if is_plausible and text != word else ""
 
 
 def _with_lost_bytes(data: bytes, page: str, word: str) -> str:
     """Fill each sequence that is too short with a byte that the code page could have lost."""
-    lost = [
-        bytes([byte]) for byte in _LOST_BYTES if not bytes([byte]).decode(page, "ignore").strip()
-    ]
+    lost = [b for b in _LOST_BYTES if not b.decode(page, "ignore").strip()]
     repaired = b""
     for found in re.finditer(rb"[\xc2-\xf4][\x80-\xbf]*|.", data, re.DOTALL):
         piece = found[0]
         options = [piece]
         for _ in range(2):
-            options += [
-                p[:at] + byte + p[at:]
-                for p in options
-                for at in range(1, len(p) + 1)
-                for byte in lost
-            ]
+            cuts = [(p[:at], p[at:]) for p in options for at in range(1, len(p) + 1)]
+            options += [before + byte + after for before, after in cuts for byte in lost]
         usable = (option for option in options if option.isascii() or _plausible(option, "_"))
         if (chosen := next(usable, None)) is None or (len(piece) == 1 and not piece.isascii()):
             return ""

@@ -10,6 +10,7 @@ lazy from spacy.language import Language
 from postil.errors import PostilError
 from postil.text import models
 from postil.text.relations import scheme_of
+from postil.wording import first_line_of
 
 NONE = "none"
 # Names the pipeline to use when the user names none.
@@ -35,7 +36,7 @@ def load(tagger: str) -> Language:
                 warnings.filterwarnings("ignore", message=r".*W095")
                 nlp = spacy.load(_pipeline(tagger), exclude=_UNUSED)
         except (OSError, ValueError, ImportError, KeyError) as error:
-            cause = str(error).partition("\n")[0][:200]
+            cause = first_line_of(error)
             raise PostilError(f"The tagger {tagger} cannot be loaded: {cause}") from error
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
@@ -50,7 +51,7 @@ def name_of(nlp: Language) -> str:
 
 
 def relation_scheme(nlp: Language) -> str:
-    """What its parser's labels follow. It is empty for a pipeline that has no parser."""
+    """The scheme of its dependency labels, or empty if it has no parser."""
     parsers = [name for name in nlp.pipe_names if "token.dep" in nlp.get_pipe_meta(name).assigns]
     labels = {label for name in parsers for label in nlp.pipe_labels.get(name, ())}
     return scheme_of(labels) if labels else ""

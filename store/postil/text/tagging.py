@@ -10,7 +10,7 @@ import polars as pl
 lazy from spacy.language import Language
 lazy from spacy.tokens import Doc
 
-from postil.arrays import Ints, bounds_of, chained, group_runs, owners_of
+from postil.arrays import Ints, bounds_of, chained, group_runs, numbers_in_runs
 from postil.storage import layers, regions
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
@@ -99,7 +99,7 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
         if any(values):
             columns.append(pl.Series(name, values, pl.String).gather(ids))
     if any(column.name == "deprel" for column in columns):
-        tids = np.arange(1, len(table) + 1) - sentences[owners_of(sentences, len(table))]
+        tids = numbers_in_runs(sentences, len(table))
         head = pl.Series("head", np.where(heads == 0, 0, tids + heads))
         columns.insert(-1, head.cast(pl.String))
     if texts is not None:

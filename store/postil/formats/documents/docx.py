@@ -16,6 +16,7 @@ _CHARACTERS = {"tab": " ", "cr": "\n", "noBreakHyphen": "-"}
 
 class DocxReader(DocumentReader):
     name = "docx"
+    is_binary = True
     is_typeset = False
 
     @staticmethod
@@ -37,7 +38,7 @@ class DocxReader(DocumentReader):
 
 
 def _pieces(element: ElementTree.Element, rendered: bool) -> list[str]:
-    """`rendered` says that Word has recorded where its pages end, which covers manual breaks."""
+    """If `rendered`, Word has recorded where every page ends, so manual breaks are not counted."""
     name = element.tag.removeprefix(_W)
     if name in ("del", "moveFrom", "pPr", "rPr", _FALLBACK):
         return []

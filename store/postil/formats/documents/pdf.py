@@ -14,6 +14,7 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0e-\x1f\ud800-\udfff]")
 
 class PdfReader(DocumentReader):
     name = "pdf"
+    is_binary = True
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from postil.arrays import chained
+from postil.arrays import chained, runs_holding
 from postil.formats.writer import Export, Loss, Part, Plan, Writer
 from postil.storage import layers, regions
 from postil.storage.passage import Marks
@@ -21,13 +21,8 @@ def write(export: Export, path: Path) -> None:
             sentences = batch.sentences
             texts = running_text(batch.tokens, sentences, guess=True)
             paragraphs = batch.marks.get(regions.OPENS + regions.PARAGRAPH, Marks.of([])).offsets
-            documents = np.array([opening.offset for opening in batch.openings], np.int64)
-            marked = (
-                np.diff(paragraphs.searchsorted(documents), prepend=0, append=len(paragraphs)) > 0
-            )
-            # The first of these is for the document that the last batch left open.
-            marked[0] |= has_paragraphs[-1]
-            has_paragraphs = marked
+            documents = batch.document_starts
+            has_paragraphs = runs_holding(paragraphs, documents, has_paragraphs)
             flowing = has_paragraphs[documents.searchsorted(sentences, "right")]
             breaks = np.where(flowing, 0, 1)
             breaks[np.isin(sentences, chained(paragraphs, documents))] = 2

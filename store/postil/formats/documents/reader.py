@@ -1,7 +1,7 @@
 """What the readers of unannotated text share, and the reader of plain text."""
 
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -10,18 +10,17 @@ from postil.formats.annotating import Annotator
 from postil.formats.batch import Batch, Opening
 from postil.formats.documents.broken_tables import fault_of_table
 from postil.formats.lines import Lines, Part
-from postil.formats.reader import ADVICE, NO_FORMAT, Options
+from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.source import Source
 
 _MARKUP = re.compile(rb"\s*(<[?!]?[A-Za-z][^>]*>|\{\s*\"|\[\s*[{\"\[]|\{\\rtf|#!/)")
 
 
 @dataclass(frozen=True)
-class DocumentReader(ABC):
+class DocumentReader(Reader):
     """A subclass extracts a file's text, which is then split and tagged."""
 
-    name: ClassVar[str]
-    pools: ClassVar[bool] = False
+    reads_together = False
     # Whether line ends come from the page's width, and not from the author.
     is_typeset: ClassVar[bool] = True
 
@@ -64,6 +63,6 @@ class TextReader(DocumentReader):
 
     def text(self, source: Source) -> str:
         lines = Lines(b"".join(source.pieces()), [Part(0, source, 1, True)])
-        lines.check_encoding()
+        text = lines.decoded()
         lines.check_no_nul()
-        return lines.data.decode()
+        return text

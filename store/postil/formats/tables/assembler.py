@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, bounds_of, chained
+from postil.arrays import Bools, Ints, bounds_of, chained, runs_holding
 from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.contractions import RangeRows
 from postil.formats.headers import DOCUMENT, SID, TID, key
@@ -17,6 +17,7 @@ from postil.formats.source import Source
 from postil.formats.tables.rows import Rows
 from postil.formats.tables.titles_and_totals import totals
 from postil.storage.layers import CONLLU_BEFORE
+from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, SENTENCE, record_of
 
@@ -27,7 +28,8 @@ class Assembler:
     def __init__(self, header: Sequence[str] | None) -> None:
         self._header = header
         self._source: Source | None = None
-        self._new_file = self._after_gap = self._after_docstart = self._has_gaps = False
+        self._new_file = self._after_gap = self._after_docstart = False
+        self._marks_sentences = np.zeros(1, bool)
         self._unnamed = 0
         self._last: dict[str, Any] = {}
         self._ends = SentenceEnds()
@@ -62,12 +64,8 @@ class Assembler:
         sentences = np.flatnonzero(starts)
         if labelled:
             labels = frame[SID].gather(sentences).fill_null("")
-            marks[OPENS + SENTENCE] = Marks.of(
-                [
-                    (at, record_of({"id": label}))
-                    for at, label in zip(sentences.tolist(), labels, strict=True)
-                ]
-            )
+            records = Texts.of(record_of({"id": label}) for label in labels)
+            marks[OPENS + SENTENCE] = Marks(sentences, records)
         sids = None if sids is None else sids[sentences]
         return Batch(rows.attributes(), openings, sentences, sids, tids, marks, rows.place)
 
@@ -79,14 +77,11 @@ class Assembler:
         firsts = np.array([row for row, _ in files], np.int64)
         inner = breaks.copy()
         inner[firsts] = False
-        # The first of these is for the file that the last piece left open.
-        bounds = np.concatenate([[0], firsts, [len(breaks)]])
-        marked = np.diff(np.flatnonzero(inner).searchsorted(bounds)) > 0
-        marked[0] |= self._has_gaps
-        self._has_gaps = bool(marked[-1])
+        marked = runs_holding(np.flatnonzero(inner), firsts, self._marks_sentences)
+        self._marks_sentences = marked
         for at in np.flatnonzero(~marked[1:]).tolist():
             files[at][1].note(SentenceEnds.NOTE)
-        unmarked: Bools = np.repeat(~marked, np.diff(bounds))
+        unmarked: Bools = np.repeat(~marked, np.diff(firsts, prepend=0, append=len(breaks)))
         return unmarked & self._ends.starts(rows.frame) if unmarked.any() else unmarked
 
     def _without_ranges(self, rows: Rows) -> tuple[Rows, dict[str, Marks]]:
@@ -97,7 +92,7 @@ class Assembler:
         if is_range is None:
             return rows, {}
         rows = rows.keep(~is_range)
-        surface, marks = self._ranges.hand_over(len(rows.frame))
+        surface, marks = self._ranges.take(len(rows.frame))
         return replace(rows, frame=rows.frame.with_columns(surface)), {CONLLU_BEFORE: marks}
 
     def _token_rows(self, rows: Rows) -> tuple[Rows, Bools, Bools]:
@@ -111,7 +106,7 @@ class Assembler:
         if not (dropped.any() or self._after_gap):
             return rows, docstart, np.zeros(len(skipped), bool)
         kept = np.flatnonzero(~dropped)
-        # One more than there are tokens: what follows the last one waits for the next piece.
+        # The extra item is for the rows after the last token, which concern the next piece.
         bounds = chained(kept, len(dropped))
         gaps = np.diff(bounds_of(dropped.view(np.int8))[bounds], prepend=0) > 0
         opens = np.diff(bounds_of(docstart.view(np.int8))[bounds], prepend=0) > 0

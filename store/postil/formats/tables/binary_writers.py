@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from itertools import chain
@@ -30,24 +30,14 @@ _CELLS_AT_ONCE = 999
 def _write_parquet(export: Export, columns: Columns, path: Path) -> None:
     schema = {"document": pl.String, "sid": pl.Int64, "tid": pl.Int64}
     schema |= {columns[name]: pl.String for name in export.attributes}
-    failures: list[Exception] = []
-
-    def tables(*_: object) -> Iterator[pl.DataFrame]:
-        # Polars would turn our own errors, such as Cancel, into its own.
-        try:
-            yield from (table.rename(columns) for table in export.tables())
-        except Exception as error:
-            failures.append(error)
-
+    tables = (table.rename(columns) for table in export.tables())
     try:
-        register_io_source(tables, schema=schema).sink_parquet(path)
+        register_io_source(lambda *_: tables, schema=schema).sink_parquet(path)
     except pl.exceptions.ComputeError as error:
-        # And the disk's errors too.
+        # Polars reports a full disk as an error of its own.
         if not (found := re.search(r"os error (\d+)", str(error))):
             raise
         raise OSError(int(found[1]), os.strerror(int(found[1]))) from error
-    for failure in failures:
-        raise failure
 
 
 def _write_sqlite(export: Export, names: list[str], path: Path) -> None:
@@ -65,15 +55,9 @@ def _write_sqlite(export: Export, names: list[str], path: Path) -> None:
             for batch, table in export.batches_with_tables():
                 _insert_tokens(db, table, position)
                 position += len(table)
-                db.executemany(
-                    "INSERT INTO metadata VALUES (?, ?, ?)",
-                    [
-                        (o.name, k, v)
-                        for o in batch.openings
-                        for k, v in o.metadata.items()
-                        if not is_hidden(k)
-                    ],
-                )
+                cells = [(o.name, *pair) for o in batch.openings for pair in o.metadata.items()]
+                shown = [cell for cell in cells if not is_hidden(cell[1])]
+                db.executemany("INSERT INTO metadata VALUES (?, ?, ?)", shown)
     except sqlite3.OperationalError as error:
         raise OSError(str(error)) from error
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from postil.formats.batch import Batch
 from postil.formats.headers import Guess
 from postil.formats.lines import Lines, read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.formats.tables import guessing
 from postil.formats.tables.assembler import Assembler
@@ -25,9 +25,8 @@ _COMMENT = re.compile(r"# [^\t]*$")
 
 
 @dataclass(frozen=True)
-class ColumnsReader:
-    name: ClassVar[str] = "columns"
-    pools: ClassVar[bool] = True
+class ColumnsReader(Reader):
+    name = "columns"
 
     dialect: Dialect
     names: tuple[str, ...]

@@ -56,7 +56,7 @@ class Dialect:
             frame = self._parse(lines, names, ragged=not regular)
         except pl.exceptions.PolarsError as error:
             self._check_widths(lines, separators, ends, len(names))
-            lines.check_encoding()
+            lines.decoded()
             if not regular:
                 raise lines.error(0, f"the rows from here on cannot be read ({error})") from error
             frame = self._parse(lines, names, ragged=True)
@@ -66,11 +66,8 @@ class Dialect:
 
     def chosen_rows(self, lines: Lines, names: Sequence[str], chosen: Bools) -> pl.DataFrame:
         """Unquoted rows among other lines, such as comments. Short rows are padded."""
-        try:
+        with lines.decoding():
             return self._parse(lines, names, ragged=True).filter(chosen)
-        except pl.exceptions.PolarsError:
-            lines.check_encoding()
-            raise
 
     def widths(self, lines: Lines) -> Ints:
         """How many cells each line has."""
@@ -97,7 +94,7 @@ class Dialect:
         quotes = np.flatnonzero(is_quote)
         neighbours = np.zeros(256, bool)
         neighbours[[QUOTE, NEWLINE, ord(self.separator)]] = True
-        # The text ends with a newline, which also serves as what comes before its first byte.
+        # For a quote at offset 0, the index -1 gives the text's final newline, which is allowed.
         beside = quotes - 1
         beside[1::2] += 2
         stray = np.flatnonzero(~neighbours[data[beside]])
@@ -158,7 +155,7 @@ def uses_quotes(head: bytes, separator: str, width: int) -> bool:
         if len(cells) < width or any(cells[width:]) or pushed:
             evidence |= bool(opening)
         elif not all(_WELL_QUOTED.fullmatch(cell) for cell in opening):
-            # Unless this is where a cell in the last column starts, to go on over more lines.
+            # A bare quote mark, unless it opens a cell of several lines in the last column.
             if len(opening) > 1 or opening[0] is not cells[-1]:
                 return False
         else:

@@ -5,7 +5,7 @@ Only U+0020 separates, and every row has the same number of cells, so the table 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,18 +13,17 @@ from postil.errors import InputError
 from postil.formats import headers
 from postil.formats.batch import Batch
 from postil.formats.lines import read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import Dialect
 
-MAX_COLUMNS = 64
+_MAX_COLUMNS = 64
 
 
 @dataclass(frozen=True)
-class FlattenedReader:
-    name: ClassVar[str] = "flattened"
-    pools: ClassVar[bool] = True
+class FlattenedReader(Reader):
+    name = "flattened"
 
     header: tuple[str, ...]
 
@@ -34,7 +33,7 @@ class FlattenedReader:
         if b"\t" in start:
             return None
         cells = start.decode(errors="replace").split(" ")
-        for width in range(3, min(MAX_COLUMNS, len(cells) // 2) + 1):
+        for width in range(3, min(_MAX_COLUMNS, len(cells) // 2) + 1):
             names = headers.meanings(tuple(cells[:width]))
             numbered = [at for at, name in enumerate(names) if name in (headers.SID, headers.TID)]
             first = cells[width : 2 * width]

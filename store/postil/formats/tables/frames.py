@@ -17,13 +17,18 @@ from postil.formats.tables.rows import Rows
 ROWS_AT_ONCE = 1 << 17
 
 
-def counts_tokens(header: tuple[str, ...], frame: pl.DataFrame) -> bool:
-    return len(frame) > 0 and headers.id_counts_tokens(header, [c or "" for c in frame.row(0)])
+def header_names(
+    source: Source, options: Options, header: tuple[str, ...], body: pl.DataFrame
+) -> tuple[str, ...]:
+    given = guessing.named_by(options, source, len(header))
+    return given or headers.meanings_above(header, body.row(0) if len(body) else ())
 
 
 def guessed_names(
     source: Source, options: Options, frame: pl.DataFrame
 ) -> tuple[tuple[str, ...], int]:
+    """The names, which are empty unless it is a token table; and how many rows are its header."""
+
     def sample(count: int) -> list[list[str]]:
         return [[cell or "" for cell in row] for row in frame.head(count).rows() if any(row)]
 
@@ -56,7 +61,3 @@ def batches(
 
 def _place(source: Source, line: int, row: int) -> tuple[Source, int]:
     return source, line + row
-
-
-def first_line_of(error: BaseException) -> str:
-    return str(error).partition("\n")[0][:200]

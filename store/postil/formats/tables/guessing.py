@@ -33,7 +33,7 @@ def guess_columns(
 ) -> Guess:
     """Guess a file's columns, or reuse the guess for a similar file in its folder.
 
-    A folder's files nearly always share their columns, and a small one is little to go on.
+    A folder's files nearly always share their columns, and a small file has too few rows to judge.
     """
     few = sample(12)
     folder, _, name = source.name.rpartition("/")

@@ -5,18 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from postil.formats import headers
+from postil.formats import headers, writer
 from postil.formats.headers import DOCUMENT, SID, TID
-from postil.formats.writer import (
-    DOCUMENT_INDEX,
-    SENTENCE_INDEX,
-    Export,
-    Loss,
-    Part,
-    respellings,
-)
-from postil.formats.writer import SID as SID_COLUMN
-from postil.formats.writer import TID as TID_COLUMN
+from postil.formats.writer import Export, Loss, Part, respellings
 
 # A heading for each of Postil's names, in the order of the columns.
 type Columns = dict[str, str]
@@ -62,14 +53,13 @@ def row_losses(export: Export, columns: Columns) -> list[Loss]:
 
 
 def _numbers_show_sentences(export: Export) -> bool:
-    def changes(name: str) -> pl.Expr:
-        return pl.col(name) != pl.col(name).shift()
-
-    tid = pl.col(TID_COLUMN)
-    shown = changes(DOCUMENT_INDEX) | changes(SID_COLUMN) | ((tid < tid.shift()) & (tid <= 1))
+    names = [writer.DOCUMENT_INDEX, writer.SENTENCE_INDEX, writer.SID, writer.TID]
+    new_document, new_sentence, new_sid = (pl.col(n) != pl.col(n).shift() for n in names[:3])
+    tid = pl.col(writer.TID)
+    shown = new_document | new_sid | ((tid < tid.shift()) & (tid <= 1))
     last: list[pl.DataFrame] = []
-    for frame in export.frames([DOCUMENT_INDEX, SENTENCE_INDEX, SID_COLUMN, TID_COLUMN]):
-        if pl.concat([*last, frame]).select((shown != changes(SENTENCE_INDEX)).any()).item():
+    for frame in export.frames(names):
+        if pl.concat([*last, frame]).select((shown != new_sentence).any()).item():
             return False
         last = [frame.tail(1)]
     return True

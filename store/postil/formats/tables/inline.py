@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,15 +10,14 @@ import polars as pl
 from postil.arrays import changes, run_at
 from postil.formats.batch import Batch, Opening
 from postil.formats.lines import Lines, read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.text.tagsets import word_class
 
 
 @dataclass(frozen=True)
-class InlineReader:
-    name: ClassVar[str] = "inline"
-    pools: ClassVar[bool] = True
+class InlineReader(Reader):
+    name = "inline"
 
     separator: str
 
@@ -30,9 +29,8 @@ class InlineReader:
         for separator in b"_", b"/":
             ends = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
             # Paths and addresses have the separators too, but do not end in a few short tags.
-            tags = [
-                end.decode(errors="replace") for end in ends if len(end) <= 14 and not end.isdigit()
-            ]
+            short = [end for end in ends if len(end) <= 14 and not end.isdigit()]
+            tags = [end.decode(errors="replace") for end in short]
             if len(tags) > 0.85 * len(items) and (options.format or _are_tags(tags, source)):
                 return cls(separator.decode())
         return None
@@ -40,8 +38,9 @@ class InlineReader:
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         waiting: list[tuple[int, Source]] = []
         for lines in read_lines(sources):
-            batch = self._batch(lines, waiting + lines.file_starts())
-            waiting = [] if len(batch) else [(0, sources[-1])][: len(waiting + lines.file_starts())]
+            batch = self._batch(lines, files := waiting + lines.file_starts())
+            # If a file's first piece is all blank, its document opens in the next.
+            waiting = [(0, sources[-1])] if files and not len(batch) else []
             yield batch
 
     def _batch(self, lines: Lines, files: list[tuple[int, Source]]) -> Batch:

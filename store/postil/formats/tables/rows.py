@@ -22,7 +22,7 @@ _NUMBER_NAMES = {SID: "sentence", TID: "token"}
 class Rows:
     """Cells as text, null where empty, under their names in Postil.
 
-    `files` holds the row at which each file begins. `is_last` if one ends with these rows.
+    `files` holds the row at which each file begins. `is_last` says that a file ends with them.
     """
 
     frame: pl.DataFrame

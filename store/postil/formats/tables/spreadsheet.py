@@ -20,8 +20,8 @@ _CONVERTED = re.compile(
 
 
 def is_formula(text: pl.Expr, apostrophes: str = "") -> pl.Expr:
-    """`apostrophes` is a pattern for those that come before it."""
-    # Patterns are slow, so they see each value once, and none that starts with an ASCII letter.
+    """`apostrophes` is a pattern for the apostrophes that may stand before the formula."""
+    # Patterns are slow, so they test only the distinct values that start with no letter or digit.
     rare = text.filter((text < "0") | ((text >= "=") & (text < "A")) | (text > "\x7f")).unique()
     is_number = pl.element().str.contains(f"^{apostrophes}{_SIGNED_NUMBER}")
     is_found = pl.element().str.contains(f"(?s)^{apostrophes}{_FORMULA}") & ~is_number

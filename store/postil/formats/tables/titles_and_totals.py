@@ -26,7 +26,7 @@ def note_titles(source: Source, count: int, above: str = "header") -> None:
 def count_titles(rows: Sequence[Sequence[str]], width: int) -> int:
     """How many rows to skip in a table with no header: comments, and cells that stand alone.
 
-    One word alone could also be a token with no tags, unless no token below it is like that.
+    A single word counts as a title only if every row below it has tags. Else it may be a token.
     """
     count = 0
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
@@ -59,7 +59,7 @@ def totals(rows: Rows, filled: Ints) -> Ints:
 
 
 def _are_totals(rows: pl.DataFrame, above: pl.DataFrame) -> Bools:
-    """Only numbers follow the label, and the row above shows that it is no word or document."""
+    """A total has a label and only numbers. The row above must show that the label is no token."""
     rows, above = rows.fill_null(""), above.fill_null("")
     is_text, was_text = (
         r.select(~pl.all().str.contains(_FIGURE)).to_numpy() for r in (rows, above)

@@ -11,7 +11,7 @@ def _broken(*words: str) -> str:
 _DOT = r"\n?\.\n?"
 _DOMAIN = _broken("com", "org", "net", "edu", "gov")
 _EXTENSION = _broken("html", "htm", "php", "aspx", "asp", "pdf", "doc", "xls", "jpg", "gif", "txt")
-# A name may have been split into a few words, which is safe to undo where a mark closes it.
+# Segmentation may have split a name into a few words. They are joined if punctuation follows.
 _NAME = r"[a-zA-Z\d]{1,40}+(?:\n[a-z\d]{1,40}+){0,5}"
 _MAILBOX = r"[a-zA-Z\d]{1,40}+(?:\n\d{1,9}+)?"
 _COUNTRY = r"[a-z]\n?[a-z]\b"
@@ -36,8 +36,6 @@ _ADDRESS = re.compile(
     rf"|\b[a-z]{{2,40}}+(?:{_DOT}[a-z]{{2,40}}+){{2,}}"
     rf"|(?<=\w){_DOT}(?:{_DOMAIN}|{_EXTENSION})\b"
 )
-
-
 _GLUED_SCHEME = re.compile(rf"(?<=[^\W\d_])\n(?={_SCHEME})")
 
 

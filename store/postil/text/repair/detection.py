@@ -86,11 +86,8 @@ def _widened(text: str, start: int, end: int) -> tuple[int, int]:
     before = "\n\n" * (start < 35) + text[max(start - 35, 0) : start]
     if text[start].islower() and (first := _SHORT_LINES_BEFORE.search(before)):
         start -= len(first[1])
-    if (
-        text[end - 1].isalpha()
-        and (last := _SHORT_LINES_AFTER.match(text, end))
-        and last[0][1].islower()
-    ):
+    last = _SHORT_LINES_AFTER.match(text, end)
+    if last and text[end - 1].isalpha() and last[0][1].islower():
         end = last.end()
     return start, end
 

@@ -5,8 +5,7 @@ from functools import cache
 from math import log
 
 from postil.text.english import frequency_list
-from postil.text.repair.language_model import LanguageModel
-from postil.text.repair.spelling import Spelling
+from postil.text.repair.language_model import LanguageModel, Spelling
 
 # The pair list's counts are this many times those of the word list.
 _PAIR_SCALE = 64

@@ -1,13 +1,12 @@
-"""A model model for a shattered text: English adapted to it, or one learned from it alone."""
+"""A language model for a shattered text: English adapted to it, or one learned from it alone."""
 
 from collections import Counter, defaultdict
 from itertools import accumulate, pairwise
 
 from postil.progress import Progress
 from postil.text.repair.english import english
-from postil.text.repair.language_model import LanguageModel, folded
+from postil.text.repair.language_model import LanguageModel, Spelling, folded
 from postil.text.repair.segmentation import Run, split
-from postil.text.repair.spelling import Spelling
 
 _ROUNDS, _WEIGHT = 2, 0.9
 _UNKNOWN_WORD_COST, _SPELLING_WEIGHT = 0.0, 1.15
@@ -87,7 +86,7 @@ def _occurrences(runs: list[Run], model: LanguageModel, progress: Progress) -> d
 
 
 def _without_phrases(occurrences: dict[str, list[int]], rates: dict[str, float]) -> Counter[str]:
-    """Count words. One that is cut at the same place too regularly for chance counts as two."""
+    """Count words. One whose lines end at the same place too often for chance counts as two."""
     words: Counter[str] = Counter()
     for word, masks in occurrences.items():
         always = [at for at in range(1, len(word)) if all(mask >> at & 1 for mask in masks)]

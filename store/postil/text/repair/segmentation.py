@@ -17,7 +17,7 @@ _NAME, _INNER_APOSTROPHE, _UNLIKELY_LAST = 2.0, 12.0, 5.0
 _RARELY_LAST = frozenset(["an", "the", *ascii_lowercase])
 _ACRONYM, _ACRONYM_LETTER = 3.0, 2.7
 _LONE_LETTER, _INITIAL, _QUOTE, _ORDINAL = 12.0, 7.0, 7.0, 2.0
-# A boundary always brings a line end, while two letters of one word often stay together.
+# Negative, since a word boundary always has a line end, while one inside a word is less likely.
 _BOUNDARY = -0.4
 _CLITIC, _SUFFIX, _PREFIX = 3.5, 7.0, 6.5
 _CLITICS = ("'s", "'ll", "'d", "'ve", "'re")
@@ -131,9 +131,8 @@ def _derived_cost(word: str, probabilities: dict[str, float]) -> float:
         return min(
             (extra - log(probabilities[s]) for s, extra in stems if s in probabilities), default=inf
         )
-    if (match := _SUFFIXED.search(word, 4)) and (
-        chance := probabilities.get(word[: match.start()])
-    ):
+    match = _SUFFIXED.search(word, 4)
+    if match and (chance := probabilities.get(word[: match.start()])):
         cost = _SUFFIX - log(chance)
     if (match := _PREFIXED.match(word)) and (chance := probabilities.get(word[match.end() :])):
         cost = min(cost, _PREFIX - log(chance))
@@ -157,7 +156,6 @@ def _case_cost(form: str, expected: bool, model: LanguageModel) -> float:
 
 
 def _looks_like_two_names(form: str) -> bool:
-    """Whether a form looks like two capitalised words, even if it recurs."""
     return any(form[:at].istitle() and form[at:].istitle() for at in range(4, len(form) - 3))
 
 

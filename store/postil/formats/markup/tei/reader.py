@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 from xml.parsers import expat
 
 from postil.formats.batch import Batch
@@ -17,7 +17,7 @@ from postil.formats.lines import MAX_RECORD_BYTES
 from postil.formats.markup import xml_attributes
 from postil.formats.markup.tei.rewriting import JOIN, WHITE_SPACE, Rewriting
 from postil.formats.markup.vertical.reader import VerticalReader
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 
 _MEANINGS = {"lemma": "lemma hw", "pos": "pos type ana ctag", "xpos": "c5", "feats": "msd"}
@@ -27,9 +27,9 @@ _UNFINISHED = ((b"<!--", b"-->"), (b"<![CDATA[", b"]]>"), (b"<teiHeader", b"</te
 
 
 @dataclass(frozen=True)
-class TeiReader:
-    name: ClassVar[str] = "tei"
-    pools: ClassVar[bool] = False
+class TeiReader(Reader):
+    name = "tei"
+    reads_together = False
 
     # Pairs of an attribute of the tokens' tags, and its name in Postil.
     columns: tuple[tuple[str, str], ...]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from postil.formats.lines import Lines, read_lines
 from postil.formats.markup import xml_attributes
 from postil.formats.markup.vertical.names import TrueNames
 from postil.formats.markup.vertical.structure import TAG, Structure
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
 from postil.formats.tables import guessing
@@ -35,9 +35,8 @@ _NOT_DOCUMENTS = (*_SENTENCE_ELEMENTS, "corpus", "p", "g", "paragraph")
 
 
 @dataclass(frozen=True)
-class VerticalReader:
-    name: ClassVar[str] = "vertical"
-    pools: ClassVar[bool] = True
+class VerticalReader(Reader):
+    name = "vertical"
 
     names: tuple[str, ...]
     document_element: str | None
@@ -254,7 +253,7 @@ def _tags(lines: Lines, widths: Ints) -> tuple[Ints, pl.DataFrame]:
     try:
         texts = lines.texts(rows).to_series()
     except pl.exceptions.PolarsError:
-        lines.check_encoding()
+        lines.decoded()
         raise
     if (has_tab := np.flatnonzero(widths[rows] > 1)).size:
         is_tag = np.ones(len(rows), bool)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from postil.annotation.regions import keys_in
-from postil.arrays import owners_of
+from postil.arrays import numbers_in_runs
 from postil.errors import InputError
 from postil.formats import headers, source
 from postil.formats.batch import Batch, is_namesake
@@ -117,10 +117,9 @@ def _reads_back(export: Export, style: Style) -> bool:
     done = 0
     for batch, table in export.batches_with_tables():
         cells = cells_of(batch, table, style).select(pl.all().cast(pl.String).replace("", None))
-        if not done:
-            counts = headers.id_counts_tokens(style.headings, [c or "" for c in cells.row(0)])
-            if not _has_meanings(style, headers.meanings(style.headings, counts), meant):
-                return False
+        found = headers.meanings_above(style.headings, cells.row(0))
+        if not done and not _has_meanings(style, found, meant):
+            return False
         if "head" in cells and TID not in cells and _has_own_tids(batch):
             return False
         if style.has_empty_rows:
@@ -146,8 +145,7 @@ def _has_meanings(style: Style, found: tuple[str, ...], meant: tuple[str, ...]) 
 
 
 def _has_own_tids(batch: Batch) -> bool:
-    firsts = batch.sentences[owners_of(batch.sentences, len(batch))]
-    return bool((batch.tids != np.arange(1, len(batch) + 1) - firsts).any())
+    return bool(np.any(batch.tids != numbers_in_runs(batch.sentences, len(batch))))
 
 
 def _style_losses(sources: list[Style], style: Style) -> list[Loss]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
-from typing import ClassVar, Self
+from typing import Self
 
 import polars as pl
 
 from postil.formats import headers
 from postil.formats.batch import Batch
 from postil.formats.lines import read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import Dialect, split_line, uses_quotes
@@ -26,9 +26,8 @@ MAX_HEADER_BYTES = 10_000
 
 
 @dataclass(frozen=True)
-class TableReader:
-    name: ClassVar[str] = "table"
-    pools: ClassVar[bool] = True
+class TableReader(Reader):
+    name = "table"
 
     dialect: Dialect
     header: tuple[str, ...]
@@ -47,8 +46,8 @@ class TableReader:
                     return None
                 note_titles(source, titles)
                 quoted = b'"' in line or uses_quotes(source.head, separator, len(header))
-                counts = headers.id_counts_tokens(header, first)
-                names = named_by(options, source, len(header)) or headers.meanings(header, counts)
+                names = named_by(options, source, len(header))
+                names = names or headers.meanings_above(header, first)
                 from_r = line.count(b'"') == 2 * len(header)
                 return cls(Dialect(separator, quoted, from_r), header, names, number)
             titles += bool(line.strip(b"\n\t,; "))
@@ -77,6 +76,7 @@ def _header(line: bytes) -> tuple[str, tuple[str, ...]] | None:
     for separator in SEPARATORS:
         cells = tuple(split_line(text, separator))
         # A sentence of prose can hold the words "word" and "tag" too.
-        if headers.is_header(cells) and (separator != " " or headers.all_known(cells)):
+        is_prose = separator == " " and not all(map(headers.is_known, headers.meanings(cells)))
+        if headers.is_header(cells) and not is_prose:
             return separator, cells
     return None

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints
+from postil.arrays import Ints, chained
 from postil.formats.batch import Batch
 from postil.formats.headers import SID, SKIPPED, TID, UNNAMED
 from postil.formats.source import Source
@@ -97,7 +97,7 @@ class StyleRecorder:
         header = replace(self._header, has_labels=OPENS + SENTENCE in batch.marks)
         tokens: Counter[Source | None] = Counter()
         sentences: Counter[Source | None] = Counter()
-        bounds = np.array([*(opening.offset for opening in batch.openings), len(batch)])
+        bounds = chained(batch.document_starts, len(batch))
         sizes = np.diff([bounds, batch.sentences.searchsorted(bounds)]).tolist()
         for opening, length, count in zip(batch.openings, *sizes, strict=True):
             tokens[opening.source] += length

@@ -16,7 +16,7 @@ _MAY_BE_ESCAPED = re.compile(rb"'(?:\s*[=+\-@]|[\xc2\xe1-\xe3])")
 
 
 def may_be_escaped(separator: str, headings: Sequence[str]) -> bool:
-    """Any CSV may be. A table with tabs may be if it could be Postil's CSV, saved again."""
+    """Any CSV may have escapes, and so may a CSV of Postil's that was saved again with tabs."""
     return separator != "\t" or "word" in headings
 
 

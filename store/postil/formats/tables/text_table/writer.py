@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 import polars as pl
 
 from postil.annotation.regions import values_in
-from postil.arrays import Ints, run_at
+from postil.arrays import Ints, owners_of, run_at
 from postil.formats import headers
 from postil.formats.batch import Batch
 from postil.formats.headers import SID
@@ -26,7 +25,7 @@ def cells_of(batch: Batch, table: pl.DataFrame, style: Style) -> pl.DataFrame:
         if marks := batch.marks.get(regions.OPENS + regions.SENTENCE):
             ids = values_in(marks.texts.to_series(), "id").fill_null("")
             labels.scatter(run_at(batch.sentences, marks.offsets), ids)
-        made[SID] = labels.gather(run_at(batch.sentences, np.arange(len(batch))))
+        made[SID] = labels.gather(owners_of(batch.sentences, len(batch)))
     if layers.SPACE in made and layers.SPACE in batch.tokens:
         is_literal = "whitespace" in headers.key(style.columns[layers.SPACE])
         spellings = pl.Series([" ", ""] if is_literal else ["true", "false"])
@@ -53,9 +52,8 @@ def write_rows(
     cells = cells_of(batch, table, style)
     if style.is_escaped:
         cells = cells.with_columns(escaped(pl.col(pl.String)).name.keep())
-    _write_cells(
-        out, cells, style, batch.sentences[int(is_first) :] if style.has_empty_rows else None
-    )
+    gaps = batch.sentences[int(is_first) :] if style.has_empty_rows else None
+    _write_cells(out, cells, style, gaps)
 
 
 def _write_cells(

@@ -10,7 +10,7 @@ from postil.formats.source import Source
 
 MAX_CELLS = 100_000_000
 
-# Each ends in what tells a cell with content from one that has only a format.
+# A cell that has a format but no content ends in `/>`, and is not matched.
 _PAST_Z = re.compile(rb' r="([A-Z]{2,})\d+"[^<>]*(?<!/)>')
 _ROW = re.compile(rb' r="[A-Z]+(\d+)"[^<>]*(?<!/)>')
 _PAST_THE_END = re.compile(rb' r="[A-Z]*\d{8}')

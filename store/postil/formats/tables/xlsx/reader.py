@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import NamedTuple, Self
 
 import polars as pl
 lazy import fastexcel
@@ -10,23 +10,15 @@ lazy import fastexcel
 from postil.formats import headers
 from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.office_files import is_package
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
-from postil.formats.tables import guessing
-from postil.formats.tables.frames import (
-    ROWS_AT_ONCE,
-    batches,
-    counts_tokens,
-    first_line_of,
-    guessed_names,
-)
+from postil.formats.tables import frames, guessing
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, count_titles, note_titles
 from postil.formats.tables.xlsx.extent import check_extents
-from postil.wording import quoted
+from postil.wording import first_line_of, quoted
 
 
-@dataclass(frozen=True, eq=False)
-class Sheet:
+class Sheet(NamedTuple):
     """`first_line` is the number that a spreadsheet shows for the first row of `frame`."""
 
     frame: pl.DataFrame
@@ -36,9 +28,10 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class WorkbookReader:
-    name: ClassVar[str] = "xlsx"
-    pools: ClassVar[bool] = False
+class WorkbookReader(Reader):
+    name = "xlsx"
+    reads_together = False
+    is_binary = True
 
     sheets: list[Sheet]
 
@@ -64,9 +57,9 @@ class WorkbookReader:
         return cls(sheets)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        for sheet in self.sheets:
-            frames = sheet.frame.iter_slices(ROWS_AT_ONCE)
-            yield from batches(sources[0], frames, sheet.header, sheet.names, sheet.first_line)
+        for frame, header, names, first_line in self.sheets:
+            pieces = frame.iter_slices(frames.ROWS_AT_ONCE)
+            yield from frames.batches(sources[0], pieces, header, names, first_line)
 
 
 def _sheet(source: Source, options: Options, frame: pl.DataFrame) -> Sheet | None:
@@ -81,11 +74,10 @@ def _sheet(source: Source, options: Options, frame: pl.DataFrame) -> Sheet | Non
         if headers.is_header(header):
             note_titles(source, sum(map(any, top[: number - 1])))
             body = frame[number:]
-            names = guessing.named_by(options, source, len(header))
-            names = names or headers.meanings(header, counts_tokens(header, body))
+            names = frames.header_names(source, options, header, body)
             return Sheet(body, header, names, number + 1)
     titles = count_titles(top, frame.width)
-    guessed, skip = guessed_names(source, options, frame[titles:])
+    guessed, skip = frames.guessed_names(source, options, frame[titles:])
     if not (names := guessing.named_by(options, source, frame.width) or guessed):
         return None
     note_titles(source, sum(map(any, top[:titles])), "table")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.contractions import range_ends, surfaces
 from postil.formats.headers import is_header, is_pattern
 from postil.formats.lines import read_lines
-from postil.formats.reader import Options
+from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.formats.treebanks.conllu.comments import to_records
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
@@ -31,9 +31,8 @@ _SURE_COMMENT = re.compile(rb"^# (sent_id|newdoc id) = ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class ConlluReader:
-    name: ClassVar[str] = "conllu"
-    pools: ClassVar[bool] = True
+class ConlluReader(Reader):
+    name = "conllu"
 
     columns: tuple[str, ...]
 
