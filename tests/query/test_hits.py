@@ -121,6 +121,6 @@ def test_grid_rows_sort_as_python_does(corpus_of, monkeypatch, ranges, filters, 
     words = [f"w{number}" for number in np.random.default_rng(0).integers(10, 40, 700)]
     corpus = corpus_of(d=" ".join(words[:300]) + "\n" + " ".join(words[300:]))
     values, scope = corpus.tokens()[column].to_list(), Spans.of(ranges)
-    rows = select_rows(corpus.file.snapshot(), scope, filters, Sorting(column, True), Progress())
+    rows = select_rows(corpus.view(scope), filters, Sorting(column, True), Progress())
     kept = [at for at in scope.positions().tolist() if not filters or "1" in words[at]]
     assert rows.ordered.tolist() == sorted(kept, key=values.__getitem__, reverse=True)
