@@ -1,17 +1,18 @@
 """What the tree reads: documents, filtered and grouped, and the beginnings of sentences."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from postil.arrays import Ints
+from postil.arrays import Ints, bounds_of
 from postil.editing.states import REVIEWED
 from postil.errors import CorpusError, StaleError
 from postil.progress import Progress
 from postil.spans import Spans
 from postil.wording import natural
 from postil_gui.engine.corpus import Revision
-lazy from postil.text.prose import read_prose
+lazy from postil.text.prose import read_ranges
 lazy from postil.view import flagged
 
 BY_FILE = "(source file)"
@@ -25,19 +26,13 @@ type Preview = tuple[int, str, int, bool]
 def previews(key: tuple[Revision, int], _: Progress) -> list[Preview]:
     snapshot, page = key[0].view().snapshot, key[1]
     indexes = np.arange(page * PAGE, min((page + 1) * PAGE, snapshot.sentence_count))
-    starts, ends = (bounds.tolist() for bounds in snapshot.sentence_spans(indexes))
-    sids = snapshot.sids.take(indexes).tolist()
-    # One read serves the page, unless its sentences are long.
-    together = read_prose(snapshot, starts[0], min(ends[-1], starts[0] + 2000)).pieces()
-    marks = snapshot.texts(REVIEWED, np.array(starts))
-    found = []
-    for sid, start, end, mark in zip(sids, starts, ends, marks, strict=True):
-        cut = min(end, start + _PREVIEW_TOKENS)
-        pieces = together[start - starts[0] : cut - starts[0]]
-        if len(pieces) < cut - start:
-            pieces = read_prose(snapshot, start, cut).pieces()
-        found.append((sid, "".join(pieces).rstrip(" "), end - start, bool(mark)))
-    return found
+    starts, ends = snapshot.sentence_spans(indexes)
+    cuts = np.minimum(ends, starts + _PREVIEW_TOKENS)
+    pieces, bounds = read_ranges(snapshot, starts, cuts).pieces(), bounds_of(cuts - starts)
+    texts = ["".join(pieces[first:last]).rstrip(" ") for first, last in pairwise(bounds)]
+    marks = map(bool, snapshot.texts(REVIEWED, starts))
+    sids, lengths = snapshot.sids.take(indexes).tolist(), (ends - starts).tolist()
+    return list(zip(sids, texts, lengths, marks, strict=True))
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from postil.arrays import Ints, bounds_of, expand
 from postil.storage.snapshot import Snapshot
-from postil.text.prose import read_prose
+from postil.text.prose import read_ranges
 
 # Whether a straight quote opens or closes shows from its sentence's start, if that is this near.
 _LOOK_BACK = 120
@@ -54,16 +54,10 @@ def _read(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[list[_Token]]:
         return []
     opening = snapshot.sentence_starts.take(snapshot.sentences_at(np.minimum(starts, ends - 1)))
     firsts = np.maximum(opening, starts - _LOOK_BACK)
-    words, bounds = snapshot.texts("word", expand(starts, ends)), bounds_of(ends - starts)
-    found = []
-    for at, (first, start, end) in enumerate(zip(firsts, starts, ends, strict=True)):
-        prose = read_prose(snapshot, int(first), int(end))
-        own = slice(start - first, None)
-        spaced = (prose.gaps[own] > 0).tolist()
-        found.append(
-            list(zip(words[bounds[at] : bounds[at + 1]], prose.words()[own], spaced, strict=True))
-        )
-    return found
+    prose, bounds = read_ranges(snapshot, firsts, ends), bounds_of(ends - firsts)[1:]
+    words = snapshot.texts("word", expand(firsts, ends))
+    tokens = list(zip(words, prose.words(), (prose.gaps > 0).tolist(), strict=True))
+    return [tokens[end - length : end] for end, length in zip(bounds, ends - starts, strict=True)]
 
 
 def _take_apart(tokens: list[_Token], edge: int) -> None:

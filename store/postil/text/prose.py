@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from postil.annotation import region_layers
-from postil.arrays import Ints, chained, distinct
+from postil.arrays import Ints, bounds_of, chained, distinct, expand, run_indexes
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
 from postil.text.spacing import guess_spaces, kinds_of
@@ -45,31 +45,39 @@ class Prose:
 
 
 def read_prose(snapshot: Snapshot, start: int, end: int) -> Prose:
-    if start >= end:
-        nothing = np.zeros(0, np.int64)
-        return Prose([], nothing, nothing, nothing)
-    forms, ids = _coded(snapshot, "word", start, end)
-    first, last = snapshot.sentences_at(np.array([start, end - 1])).tolist()
-    sentences = snapshot.sentence_starts.between(first, last + 1) - start
-    sentences = sentences[sentences >= 0]
-    gaps: Ints = guess_spaces(kinds_of(forms)[ids], sentences).astype(np.int8)
+    return read_ranges(snapshot, np.array([start]), np.array([end]))
+
+
+def read_ranges(snapshot: Snapshot, starts: Ints, ends: Ints) -> Prose:
+    """One after another. Each is spaced as if it were alone."""
+    starts, ends = starts[starts < ends], ends[starts < ends]
+    if not len(starts):
+        return Prose([], starts, starts, starts)
+
+    def coded(attribute: str) -> tuple[list[str], Ints]:
+        column = snapshot.columns[attribute]
+        is_one = len(starts) == 1
+        ids = column.between(starts[0], ends[0]) if is_one else column.take(expand(starts, ends))
+        present = distinct(ids)
+        return snapshot.lexicons[attribute].texts(present), present.searchsorted(ids)
+
+    forms, ids = coded("word")
+    firsts, lasts = snapshot.sentences_at(starts), snapshot.sentences_at(ends - 1) + 1
+    owners, bounds = run_indexes(lasts - firsts), bounds_of(ends - starts)
+    offsets = snapshot.sentence_starts.take(expand(firsts, lasts)) - starts[owners]
+    sentences = (offsets + bounds[owners])[offsets >= 0]
+    gaps: Ints = guess_spaces(kinds_of(forms)[ids], chained(sentences, bounds)).astype(np.int8)
     if layers.SPACE in snapshot.columns:
-        values, known = _coded(snapshot, layers.SPACE, start, end)
+        values, known = coded(layers.SPACE)
         given = np.array([_GAP_NUMBERS.get(value, -1) for value in values], np.int8)[known]
         gaps = np.where(given < 0, gaps, given)
     if layers.SURFACE in snapshot.columns:
-        surfaces, surface_ids = _coded(snapshot, layers.SURFACE, start, end)
+        surfaces, surface_ids = coded(layers.SURFACE)
         said = np.array(surfaces, object)[surface_ids]
         ids = np.where(said == "", ids, surface_ids + len(forms))
         forms += [surface.replace(layers.ABSORBED, "") for surface in surfaces]
         gaps[:-1][said[1:] == layers.ABSORBED] = 0
     return Prose(forms, ids, gaps, sentences)
-
-
-def _coded(snapshot: Snapshot, attribute: str, start: int, end: int) -> tuple[list[str], Ints]:
-    ids = snapshot.columns[attribute].between(start, end)
-    present = distinct(ids)
-    return snapshot.lexicons[attribute].texts(present), present.searchsorted(ids)
 
 
 def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> Ints:
