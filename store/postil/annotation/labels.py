@@ -134,7 +134,7 @@ def coded(snapshot: Snapshot, name: str, start: int, end: int) -> tuple[Ints, li
     stored = feature.whole if feature else name
     column, lexicon = snapshot.columns[stored], snapshot.lexicons[stored]
     ids = column.whole() if end - start == len(snapshot) else column.between(start, end)
-    present = np.arange(len(lexicon))
+    present: Ints = np.arange(len(lexicon))
     if len(ids) < len(lexicon):
         present = distinct(ids)
         ids = present.searchsorted(ids)
