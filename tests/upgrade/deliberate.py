@@ -11,7 +11,7 @@ def is_refused(question):
 
 def set_aside(state, place, question, old, new):
     """Both answers, without what is meant to differ. `state` has all the recorded answers."""
-    if "patched" in place and question != "documents":
+    if "patched" in place and question not in ("documents", "tokens", "notes"):
         return None, None
     # Checks and subcorpora ignore text that is left out.
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):

@@ -16,7 +16,6 @@ from postil.editing.history import edits
 from postil.editing.history.operations import Replace, SetDocuments, SetEntry, SetListed, SetMarks
 from postil.editing.history.transaction import Transaction
 from postil.editing.rules import applying
-from postil.editing.rules.features import keep_features_in_step
 from postil.editing.rules.names import check_new_attribute
 from postil.editing.rules.sentences import Sentences
 from postil.errors import PostilError
@@ -61,10 +60,13 @@ class Editor:
         count = max(self._counts.values(), default=0)
         return self._first if count == 1 else counted(count, "token")
 
-    def correct(self, cells: pl.DataFrame, guard: Guard | None = None) -> int:
+    def correct(
+        self, cells: pl.DataFrame, guard: Guard | None = None, is_exempt: bool = False
+    ) -> int:
         """Store values, given as `position`, `attribute` and `new`, and all that follows.
 
         Returns how many of them changed. Without a guard, a refusal is raised.
+        For `is_exempt`, see `applying.corrected`.
         """
         snapshot, count, done = self.snapshot, 0, 0
         stored: dict[str, list[tuple[Ints, Ints]]] = {}
@@ -73,7 +75,7 @@ class Editor:
             if guard is None:
                 self._progress.report(done, len(cells))
             done += len(batch)
-            if (sentences := _allowed(snapshot, batch, guard)) is None:
+            if (sentences := _allowed(snapshot, batch, guard, is_exempt)) is None:
                 continue
             changes = applying.changes_in(sentences)
             count += self._log_values(snapshot, changes, batch)
@@ -90,11 +92,7 @@ class Editor:
     def follow(self, cells: pl.DataFrame) -> None:
         """Store the values that restate an edit of a region. Only that edit is recorded."""
         for batch in applying.in_batches(self.snapshot, cells):
-            sentences = applying.as_asked(self.snapshot, batch)
-            keep_features_in_step(sentences, self.snapshot)
-            if sentences.refusals:
-                raise applying.refusal(self.snapshot, sentences)
-            changes = applying.changes_in(sentences)
+            changes = applying.changes_in(applying.restated(self.snapshot, batch))
             for name, positions, values in [*_with_marks(self.snapshot, changes)]:
                 self.put(name, positions, values)
 
@@ -235,27 +233,31 @@ class Editor:
 
     def _add(self, step: pl.DataFrame) -> None:
         self.edits.add(step)
-        own = step.filter(~pl.col("follows")) if "follows" in step else step
-        self._counts.update(dict(own.group_by("attribute").len().rows()))
+        own = step.filter(~step["follows"]) if "follows" in step and step["follows"].any() else step
+        self._counts.update({name: len(rows) for name, rows in applying.by_attribute(own)})
         for word, document, sid, tid in own[:1, ["word", "document", "sid", "tid"]].rows():
             self._first = f"{quoted(word)} ({document} {sid}:{tid})"
 
     def _log_values(self, snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame) -> int:
-        is_hidden = pl.col("attribute").str.starts_with("#")
-        if (changes := changes.filter("is_listed")).is_empty():
+        if not changes["is_listed"].all():
+            changes = changes.filter("is_listed")
+        if changes.is_empty():
             return 0
         if PROVENANCE[0] in cells:
             changes = _with_provenance(snapshot, changes, cells)
-        is_note = is_hidden & (pl.col("attribute") != layers.SURFACE)
-        action = pl.when(is_note).then(pl.lit(edits.ANNOTATE)).otherwise(pl.lit(edits.SET))
+        names = changes["attribute"]
+        is_note = names.str.starts_with("#") & (names != layers.SURFACE)
+        action = pl.Series("action", [edits.SET, edits.ANNOTATE])[is_note.cast(pl.UInt32)]
         places = edits.places(snapshot, changes["position"].to_numpy())
-        self._add(places.hstack(changes).with_columns(action=action))
+        self._add(places.hstack([*changes, action]))
         return len(changes) - int(changes["follows"].sum())
 
 
-def _allowed(snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None) -> Sentences | None:
+def _allowed(
+    snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None, is_exempt: bool
+) -> Sentences | None:
     while len(cells):
-        sentences = applying.corrected(snapshot, cells)
+        sentences = applying.corrected(snapshot, cells, is_exempt)
         if guard is not None and not sentences.refusals:
             guard.inspect(sentences)
         if not sentences.refusals:
@@ -271,7 +273,7 @@ def _allowed(snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None) -> Se
 
 def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str, Ints, pl.Series]]:
     """The values to store; and beside a corrected one, what it was when it was imported."""
-    for (name,), rows in changes.group_by("attribute", maintain_order=True):
+    for name, rows in applying.by_attribute(changes):
         if Feature.named(name, snapshot.attributes):
             continue
         positions = rows["position"].to_numpy()
@@ -286,6 +288,8 @@ def _with_provenance(
     snapshot: Snapshot, changes: pl.DataFrame, cells: pl.DataFrame
 ) -> pl.DataFrame:
     """What follows from a rule goes with the first edit of its sentence."""
+    if all((cells[name] == cells[name][0]).all() for name in PROVENANCE):
+        return changes.hstack([cells[name].new_from_index(0, len(changes)) for name in PROVENANCE])
     changes, cells = (
         table.with_columns(
             sentence=snapshot.sentences_at(table["position"].to_numpy()).astype(np.int64)

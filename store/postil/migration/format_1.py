@@ -176,7 +176,8 @@ def _convert(
     time, author, description = db.execute_sql(query, [id]).fetchone()
     operations, text = marks.convert(_operations(db, id, prints)), _stored(db, id, "edits")
     # Copies of the file come to the same key.
-    key = hashlib.sha256(f"{id} {time} {author} ".encode() + text).hexdigest()[:16]
+    digest = hashlib.sha256(f"{id} {time} {author} ".encode() + text).hexdigest()
+    key = log.FORMAT_1_KEY + digest[:16]
     if not is_undone:
         names.follow([each.inverse() for each in reversed(operations)])
     steps = [_step(columns, description, names) for columns in json.loads(text)]

@@ -46,6 +46,7 @@ class ChangeRow(NamedTuple):
 
 _FIELDS = [getattr(Change, name) for name in ChangeRow._fields]
 _IS_UNDONE, _IS_IN_FORCE = pw.SQL("turns % 2 = 1"), pw.SQL("turns % 2 = 0")
+_ALL = Statement(Change.select(*_FIELDS).order_by(Change.id))
 _UNDONE = Statement(Change.select(Change.key, Change.turns, Change.id).where(_IS_UNDONE))
 _DISCARD = [
     Statement(id.model.delete().where(id >= GIVEN)) for id in (ChangePart.change, Change.id)
@@ -59,7 +60,7 @@ _PART = Statement(
 
 def changes(db: pw.Database) -> list[ChangeRow]:
     """Oldest first, undone or not."""
-    return list(map(ChangeRow._make, rows(db, Change.select(*_FIELDS).order_by(Change.id))))
+    return list(map(ChangeRow._make, _ALL.rows(db)))
 
 
 def change(db: pw.Database, id: int) -> list[ChangeRow]:

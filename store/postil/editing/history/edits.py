@@ -1,12 +1,13 @@
 """What is recorded of each edit: enough to read it, and to make it again in another copy."""
 
+import io
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
 from postil.annotation.features import short_names
-from postil.arrays import Ints
+from postil.arrays import Ints, distinct
 from postil.editing.history import changes, parts
 from postil.progress import Progress
 from postil.storage import history
@@ -61,6 +62,10 @@ _CHANGE_SCHEMA = pl.Schema(
     }
 )
 _ROWS_A_CHANGE = 1 << 36
+# The key of a change that was made in format 1 starts with this. Its patches had no keys.
+FORMAT_1_KEY = "1-"
+# Format 1 had no rules, so its edits may pass through values that are now refused.
+PREDATES_RULES = (pl.col("key") == "") | pl.col("key").str.starts_with(FORMAT_1_KEY)
 
 
 class EditWriter:
@@ -80,10 +85,13 @@ class EditWriter:
         self.must_be_kept |= action == TAKE_BACK
         if kind != self._kind:
             self._pack(0)
-        edits = edits.with_columns(row=pl.int_range(pl.len()) + self._rows, step=self._steps)
+        rows = pl.Series(np.arange(len(edits)) + self._rows)
+        edits = edits.with_columns(row=rows, step=self._steps)
         self._kind, self._rows, self._steps = kind, self._rows + len(edits), self._steps + 1
-        for some in edits.select(name for name in SCHEMA if name in edits).iter_slices():
-            self._lines += some.write_ndjson().encode()
+        for some in edits[[name for name in SCHEMA if name in edits]].iter_slices():
+            # `write_ndjson` is slow to start. No JSON string can hold the bare quote in this seam.
+            some.write_json(text := io.BytesIO())
+            self._lines += text.getvalue()[1:-1].replace(b'},{"row":', b'}\n{"row":') + b"\n"
             self._pack(parts.PART_BYTES)
 
     def finish(self) -> list[history.Part]:
@@ -100,13 +108,14 @@ class EditWriter:
 def places(snapshot: Snapshot, positions: Ints, lengths: Ints | None = None) -> pl.DataFrame:
     """Where some edits are about to be made."""
     documents, sentences = snapshot.documents, snapshot.sentences_at(positions)
-    owners, owner_of = np.unique(documents.at(positions), return_inverse=True)
+    owners = distinct(of_each := documents.at(positions))
+    owner_of = owners.searchsorted(of_each)
     starts, ends = snapshot.sentence_spans(sentences)
     return pl.DataFrame(
         {
-            "document_id": documents.ids[owners][owner_of],
-            "document": pl.Series([documents.names[at] for at in owners.tolist()]).gather(owner_of),
-            "offset": positions - documents.token_bounds[owners][owner_of],
+            "document_id": documents.ids[of_each],
+            "document": pl.Series([documents.names[at] for at in owners.tolist()])[owner_of],
+            "offset": positions - documents.token_bounds[of_each],
             "length": np.ones(len(positions), np.int64) if lengths is None else lengths,
             "sid": snapshot.sids.take(sentences),
             "tid": snapshot.tids.take(positions),

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.annotation.features import Feature, short_names
+from postil.annotation.features import WHOLES, Feature, short_names
 from postil.arrays import Ints, bounds_of, distinct, expand
 from postil.editing.rules import enhanced, span_labels, spelling, trees, values
 from postil.editing.rules.features import keep_features_in_step
@@ -19,6 +19,8 @@ from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
 
 BATCH_TOKENS = 1 << 17
+# Beside labels, these and their features have rules that look at the rest of the sentence.
+_OF_SENTENCES = ("word", "head", "deprel", "deps", *WHOLES, layers.SURFACE)
 
 
 def cells_for(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.DataFrame:
@@ -36,9 +38,16 @@ def cells_of(snapshot: Snapshot, positions: Ints, name: str, new: str | pl.Serie
     return pl.DataFrame({"position": positions}).with_columns(attribute=pl.lit(name), new=value)
 
 
+def by_attribute(cells: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
+    """Mostly there is one, and grouping would take longer than correcting a token."""
+    if len(names := cells["attribute"]) and (names == names[0]).all():
+        return [(names[0], cells)]
+    return [(name, rows) for (name,), rows in cells.group_by("attribute", maintain_order=True)]
+
+
 def present_values(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
     values = pl.repeat("", len(cells), eager=True)
-    for (name,), rows in cells["attribute", "position"].with_row_index().group_by("attribute"):
+    for name, rows in by_attribute(cells["attribute", "position"].with_row_index()):
         values.scatter(rows["index"], _values(snapshot, name, rows["position"].to_numpy()))
     return values
 
@@ -88,36 +97,48 @@ def in_batches(snapshot: Snapshot, cells: pl.DataFrame) -> Iterator[pl.DataFrame
     """In order, each cell once, and cut only between sentences."""
     if cells.is_empty():
         return
-    cells = cells.sort("position", maintain_order=True)
+    if (np.diff(cells["position"].to_numpy()) <= 0).any():
+        cells = cells.unique(["position", "attribute"], keep="first", maintain_order=True)
+        cells = cells.sort("position", maintain_order=True)
     owners = snapshot.sentences_at(cells["position"].to_numpy())
     touched = distinct(owners)
     starts, ends = snapshot.sentence_spans(touched)
     firsts = np.flatnonzero(np.diff(bounds_of(ends - starts)[:-1] // BATCH_TOKENS, prepend=-1))
     for start, end in pairwise([*owners.searchsorted(touched[firsts]).tolist(), len(cells)]):
-        yield cells[start:end].unique(["position", "attribute"], keep="first", maintain_order=True)
+        yield cells[start:end]
 
 
-def as_asked(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
-    """The sentences of a batch, with its values and nothing that follows from them."""
-    s = _sentences(snapshot, cells["position"].to_numpy())
-    for (name,), rows in cells.group_by("attribute", maintain_order=True):
-        s.asked[name] = np.zeros(len(s), bool)
-        s.asked[name][s.positions.searchsorted(rows["position"].to_numpy())] = True
-        s.put(name, s.asked[name], rows["new"])
+def corrected(snapshot: Snapshot, cells: pl.DataFrame, is_exempt: bool = False) -> Sentences:
+    """The sentences of a batch, with its values and all that follows from them.
+
+    Values that are exempt need not be well formed, and only the spelling follows from them.
+    """
+    names = [name for name, _ in by_attribute(cells[["attribute"]])]
+    labels = [] if is_exempt else span_labels.of(snapshot, names)
+    is_local = not labels and all(name.partition(".")[0] not in _OF_SENTENCES for name in names)
+    s = _as_asked(snapshot, cells, is_local)
+    s.is_conllu &= not is_exempt
     values.keep_values_valid(s)
-    return s
-
-
-def corrected(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
-    """The sentences of a batch, with its values and all that follows from them."""
-    s = as_asked(snapshot, cells)
-    for labels in span_labels.of(snapshot, s.asked):
-        labels.keep_closed(s, s.changed(labels.column.name))
-    keep_features_in_step(s, snapshot)
-    for rule in (trees.keep_one_tree, enhanced.keep_graph_whole, spelling.keep_spelling_true):
+    if is_local:
+        return s
+    for each in labels:
+        each.keep_closed(s, s.changed(each.column.name))
+    if not is_exempt:
+        keep_features_in_step(s, snapshot)
+    rules = () if is_exempt else (trees.keep_one_tree, enhanced.keep_graph_whole)
+    for rule in (*rules, spelling.keep_spelling_true):
         # A rule takes for granted what the rules before it have checked.
         if not s.refusals:
             rule(s)
+    return s
+
+
+def restated(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
+    """For values that restate an edit of a region, which has been checked already."""
+    values.keep_values_valid(s := _as_asked(snapshot, cells))
+    keep_features_in_step(s, snapshot)
+    if s.refusals:
+        raise refusal(snapshot, s)
     return s
 
 
@@ -160,8 +181,12 @@ def refusal(snapshot: Snapshot, s: Sentences) -> PostilError:
     return PostilError(f"{where} {quoted(snapshot.texts('word', at)[0])}: {reason}")
 
 
-def _sentences(snapshot: Snapshot, edited: Ints) -> Sentences:
-    starts, ends = snapshot.sentence_spans(distinct(snapshot.sentences_at(edited)))
+def _as_asked(snapshot: Snapshot, cells: pl.DataFrame, is_local: bool = False) -> Sentences:
+    """If local, no rule looks beyond a token, so each edited one stands for its sentence."""
+    edited = distinct(cells["position"].to_numpy())
+    starts, ends = edited, edited + 1
+    if not is_local:
+        starts, ends = snapshot.sentence_spans(distinct(snapshot.sentences_at(edited)))
     positions, lengths = expand(starts, ends).astype(np.int64), ends - starts
     documents = snapshot.documents
 
@@ -172,7 +197,7 @@ def _sentences(snapshot: Snapshot, edited: Ints) -> Sentences:
         lines = pl.DataFrame({"offset": offsets, "line": marks.texts.to_series()})
         return lines.filter(positions[offsets] == places)
 
-    return Sentences(
+    s = Sentences(
         positions,
         snapshot.tids.take(positions).astype(np.int64),
         bounds_of(lengths)[:-1],
@@ -180,3 +205,8 @@ def _sentences(snapshot: Snapshot, edited: Ints) -> Sentences:
         lambda name: _values(snapshot, name, positions),
         read_lines,
     )
+    for name, rows in by_attribute(cells):
+        s.asked[name] = np.zeros(len(s), bool)
+        s.asked[name][positions.searchsorted(rows["position"].to_numpy())] = True
+        s.put(name, s.asked[name], rows["new"])
+    return s

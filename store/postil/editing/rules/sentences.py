@@ -91,5 +91,5 @@ class Sentences:
 
 
 def mask(tests: pl.Series) -> Bools:
-    found: Bools = tests.fill_null(False).to_numpy()
+    found: Bools = (tests.fill_null(False) if tests.has_nulls() else tests).to_numpy()
     return found

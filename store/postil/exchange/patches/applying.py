@@ -152,12 +152,11 @@ class _Applier:
 
     def _set(self, edits: pl.DataFrame) -> None:
         """Every sentence's first step at once, then every second one, and so on."""
-        turn = pl.col("step").rle_id().over("owner", "sid")
-        for _, some in (
-            edits.with_columns(nth=turn)
-            .sort("nth", maintain_order=True)
-            .group_by("nth", maintain_order=True)
-        ):
+        places = edits["owner", "sid", "step"]
+        places = places.with_columns(opens=pl.struct(pl.all()).is_first_distinct())
+        turns = places.select(pl.col("opens").cum_sum().over("owner", "sid")).to_series()
+        for turn in turns.unique().sort():
+            some = edits.filter(turns == turn)
             self._count(
                 set_values(self._editor, self._origins, self._protected, some, self._report)
             )

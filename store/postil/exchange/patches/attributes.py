@@ -24,7 +24,7 @@ def by_feature(edits: pl.DataFrame, attributes: Collection[str]) -> pl.DataFrame
         if not is_whole.any() or any(name.startswith(f"{whole}.") for name in attributes):
             continue
         edits = edits.with_row_index()
-        wholes = edits.filter(is_whole).drop_nulls(["old", "new"])
+        wholes = edits.filter(is_whole, ~log.PREDATES_RULES).drop_nulls(["old", "new"])
         changes = features.differences(whole, wholes["old"], wholes["new"])
         parts = wholes[changes["row"]].with_columns(
             changes["old"], changes["new"], attribute=f"{whole}." + changes["key"]

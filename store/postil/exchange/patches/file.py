@@ -1,11 +1,13 @@
 """The file in which corrections travel: JSON lines, a heading and then an edit a line."""
 
+import io
 import json
 import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +66,8 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
                 ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != BUILT_IN
             )
             edits = edits.with_columns(document=names.gather(edits["owner"]))
-            lines.write(edits.select(*_SCHEMA, "time").write_ndjson().encode())
+            edits.select(*_SCHEMA, "time").write_ndjson(text := io.BytesIO())
+            lines.write(text.getbuffer())
             edited[edits["owner"].to_numpy()] = True
             count += len(edits)
         indexes = np.flatnonzero(edited)
@@ -145,12 +148,13 @@ def is_from_elsewhere(snapshot: Snapshot, path: Path) -> bool:
 
 
 class Patch:
-    """`turns` is the sender's `known_turns`. The edits are read from the file at each use."""
+    """`turns` is the sender's `known_turns`. A large file's edits are read again at each use."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._name = path, path.name or str(path)
         with self._explained(), path.open("rb") as file:
             heading = json.loads(file.readline(1 << 30))
+            self._is_small = path.stat().st_size < 2 * BATCH_BYTES
             if (version := int(heading[_MARK])) > VERSION:
                 raise InputError(path.name, None, "it was written by a newer Postil. Update Postil")
             self.version, self._count = version, int(heading.get("edits", 0))
@@ -168,6 +172,13 @@ class Patch:
 
     def edits(self) -> Iterator[pl.DataFrame]:
         """In batches that end between two steps."""
+        return iter(self._kept) if self._is_small else self._read_edits()
+
+    @cached_property
+    def _kept(self) -> list[pl.DataFrame]:
+        return list(self._read_edits())
+
+    def _read_edits(self) -> Iterator[pl.DataFrame]:
         waiting, line = _SCHEMA.to_frame(), 2
         for edits in self._lines(_SCHEMA):
             edits = edits.with_columns(pl.col(name).fill_null(v) for name, v in _ADDED.items())

@@ -64,17 +64,14 @@ def sketches(snapshot: Snapshot, indexes: Ints) -> list[list[int]]:
     hashes, found = np.zeros(len(lexicon), np.uint32), []
     cuts = np.flatnonzero(np.diff(bounds_of(ends - starts)[:-1] // _PIECE, prepend=-1))
     for first, last in pairwise([*cuts.tolist(), len(indexes)]):
-        lengths = (ends - starts)[first:last]
+        edges = bounds_of((ends - starts)[first:last])
         ids = snapshot.columns["word"].take(expand(starts[first:last], ends[first:last]))
-        new = distinct(ids[hashes[ids] == 0])
-        hashes[new] = [zlib.crc32(word.encode()) for word in lexicon.texts(new)]
-        before = np.roll(hashes[ids], 1)
-        before[bounds_of(lengths)[:-1]] = 0
-        pairs = (before * np.uint32(0x9E3779B1) + hashes[ids]) * np.uint32(0x85EBCA6B)
-        # The document's number stands above the hash, so that one sort orders both.
-        keys = distinct(np.arange(len(lengths)).repeat(lengths) << 32 | pairs)
-        edges = keys.searchsorted(np.arange(len(lengths) + 1) << 32).tolist()
-        found += [(keys[a:b][:SKETCH_SIZE] % 2**32).tolist() for a, b in pairwise(edges)]
+        new = np.flatnonzero((np.bincount(ids, minlength=len(hashes)) > 0) & (hashes == 0))
+        hashes[new] = list(map(zlib.crc32, map(str.encode, lexicon.texts(new))))
+        before = np.roll(own := hashes.take(ids), 1)
+        before[edges[:-1]] = 0
+        pairs = (before * np.uint32(0x9E3779B1) + own) * np.uint32(0x85EBCA6B)
+        found += [distinct(part)[:SKETCH_SIZE].tolist() for part in np.split(pairs, edges[1:-1])]
     return found
 
 

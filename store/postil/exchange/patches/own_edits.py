@@ -137,6 +137,8 @@ def _seconds(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
 
 def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
     """Those that came in an earlier patch; and each cell's first ones that were made here too."""
+    if ours.is_empty():
+        return pl.repeat(False, len(theirs), eager=True)
     same = ["cell", "value"]
     counts = ours.group_by(same).len("made")
     arrived = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key").unique()

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from postil.annotation.features import Feature
 from postil.arrays import Bools
 from postil.editing import states
 from postil.editing.editor import Editor
@@ -63,10 +64,23 @@ def set_values(
     for cause, fault in faults.items():
         report.refuse(refused := waiting.filter(fault), cause)
         waiting = _without_tokens(waiting, refused)
-    waiting = waiting.filter(~pl.col("follows").all().over("owner", "sid"))
+    if waiting["follows"].any():
+        waiting = waiting.filter(~pl.col("follows").all().over("owner", "sid"))
     guard = _Guard(snapshot, protected, report)
-    editor.correct(waiting, guard)
+    are_exempt = _are_exempt(snapshot, protected, waiting)
+    for is_exempt in are_exempt.unique().sort():
+        editor.correct(waiting.filter(are_exempt == is_exempt), guard, is_exempt)
     return pl.concat([made, waiting.filter(~pl.col("position").is_in(guard.positions))])
+
+
+def _are_exempt(snapshot: Snapshot, protected: Protected, edits: pl.DataFrame) -> pl.Series:
+    """Edits from before the rules are made as they were, unless this copy has changed the tree."""
+    if (found := edits.select(log.PREDATES_RULES).to_series()).any():
+        names = edits["attribute"]
+        features = [name for name in names.unique() if Feature.named(name, snapshot.attributes)]
+        spans = snapshot.sentence_spans(snapshot.sentences_at(edits["position"].to_numpy()))
+        found &= ~names.is_in(features) & pl.Series(~protected.holds(snapshot, "head", *spans))
+    return found
 
 
 def _may_have_seen(snapshot: Snapshot, edits: pl.DataFrame) -> Bools:
@@ -82,7 +96,7 @@ def _may_have_seen(snapshot: Snapshot, edits: pl.DataFrame) -> Bools:
 
 def _without_tokens(edits: pl.DataFrame, refused: pl.DataFrame) -> pl.DataFrame:
     """What was set together is one correction, and one conflict: none of it is made alone."""
-    return edits.join(refused, on="position", how="anti", maintain_order="left")
+    return edits.filter(~edits["position"].is_in(refused["position"].implode()))
 
 
 def _located(

@@ -10,7 +10,7 @@ from postil.storage.models import GIVEN, Attribute, LexiconPage, Statement, put_
 from postil.storage.packing import Texts, compress, pack, page_checksum
 from postil.storage.writing.hash_index import ABSENT, HashIndex
 
-_FEW = 16
+_FEW = 64
 _SET_SIZE = Statement(
     Attribute.insert(name=GIVEN, size=GIVEN, listed=pw.SQL("0")).on_conflict(
         conflict_target=[Attribute.name], preserve=[Attribute.size]
@@ -49,14 +49,17 @@ class LexiconWriter:
         return ids
 
     def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
-        """For a correction, a pass over the lexicon for each value is quicker than hashing it."""
-        ids = np.empty(len(texts), np.uint32)
-        for text in wanted.to_list():
-            if not len(found := np.flatnonzero((self._values == text).to_numpy())):
-                found = np.array([len(self._values)])
-                self._values.append(pl.Series([text]))
-                self._counts = chained(self._counts, 0)
-            ids[(texts == text).to_numpy()] = found[0]
+        """For a correction, one pass over the lexicon is quicker than hashing all of it."""
+        values, ids = self._values, np.empty(len(texts), np.uint32)
+        is_wanted = values == wanted[0] if len(wanted) == 1 else values.is_in(wanted.implode())
+        at = np.flatnonzero(is_wanted.to_numpy())
+        known = dict(zip(values[at], at.tolist(), strict=True))
+        new = [text for text in wanted if text not in known]
+        known |= {text: len(values) + number for number, text in enumerate(new)}
+        values.append(pl.Series(new, dtype=pl.String))
+        self._counts = chained(self._counts, np.zeros(len(new), np.int64))
+        for text, id in known.items():
+            ids[(texts == text).to_numpy()] = id
         return ids
 
     def count(self, ids: Ints, sign: int = 1) -> None:
