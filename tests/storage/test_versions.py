@@ -12,7 +12,7 @@ import pytest
 
 import postil
 from postil.cli.main import main
-from tests.editing.treebanks import document
+from tests.editing.treebanks import document, tree
 from tests.upgrade.killing import contents, killed_upgrade
 
 VERSIONS = Path(__file__).parent / "versions"
@@ -98,6 +98,33 @@ def test_a_patch_of_format_1_applies(fresh):
     found, expected = state(fresh), EXPECTED["states"][-3]
     assert found["searched"] == expected["searched"] and len(found["notes"]) == 1
     assert [row[1:8] for row in found["tokens"]] == [row[1:8] for row in expected["tokens"]]
+
+
+def test_edits_from_before_the_rules_are_made_as_they_were(new_corpus, write, tmp_path):
+    """Format 1 moved a root in two steps, and took any features."""
+    source = write("a.conllu", tree("Fog 2 nsubj", "falls 0 root", "fast 2 advmod"))
+    sender, receiver = new_corpus(source), new_corpus(source)
+    sender.edit(0, lemma="mist"), sender.export_patch(path := tmp_path / "p.jsonl")
+    heading, edit = map(json.loads, path.read_text().splitlines())
+    edit |= heading["documents"][0] | {"fingerprint": None, "sketch": None, "key": None}
+    steps = [(0, "head", "2", "0"), (0, "deprel", "nsubj", "root"), (0, "feats", "", "loose")]
+    steps += [(1, "head", "0", "1"), (1, "deprel", "root", "acl")]
+    lines = [{"postil patch": 1}]
+    for step, (at, attribute, old, new) in enumerate(steps):
+        place = {"offset": at, "tid": at + 1, "start": at, "end": at + 1, "step": step}
+        lines.append(edit | place | {"attribute": attribute, "old": old, "new": new})
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert receiver.apply_patch(path).conflicts == []
+    assert receiver.tokens()["head", "deprel", "feats"].rows() == [
+        ("0", "root", "loose"),
+        ("1", "acl", ""),
+        ("2", "advmod", ""),
+    ]
+    # With a tree that was corrected here they could make a cycle, so the rules judge them.
+    receiver.undo(), receiver.edit(2, head=1), receiver.apply_patch(path)
+    assert (
+        receiver.tokens()["head"].to_list().count("0") == 1 and "feats" not in receiver.attributes
+    )
 
 
 def test_a_file_that_cannot_be_written_is_read_as_it_is(old_file, monkeypatch):

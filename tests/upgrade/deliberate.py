@@ -13,6 +13,9 @@ def set_aside(state, place, question, old, new):
     """Both answers, without what is meant to differ. `state` has all the recorded answers."""
     if "patched" in place and question not in ("documents", "tokens", "notes"):
         return None, None
+    # The new part of a split token now gets a label, also where labels are kept in `misc`.
+    if "patched" in place and question == "tokens" and "misc" in old:
+        return _without_outside_labels(old), _without_outside_labels(new)
     # Checks and subcorpora ignore text that is left out.
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
         return None, None
@@ -24,6 +27,10 @@ def set_aside(state, place, question, old, new):
     if question.endswith(" conllu"):
         return _declared_once(old), _declared_once(new)
     return old, new
+
+
+def _without_outside_labels(tokens):
+    return tokens | {"misc": [value.removeprefix("NER=O") for value in tokens["misc"]]}
 
 
 def _cells(lines):
