@@ -13,8 +13,8 @@ def set_aside(state, place, question, old, new):
     """Both answers, without what is meant to differ. `state` has all the recorded answers."""
     if "patched" in place and question not in ("documents", "tokens", "notes"):
         return None, None
-    # The new part of a split token now gets a label, also where labels are kept in `misc`.
-    if "patched" in place and question == "tokens" and "misc" in old:
+    # The new part of a split token now gets the label O, in a column or in `misc`.
+    if "patched" in place and question == "tokens":
         return _without_outside_labels(old), _without_outside_labels(new)
     # Checks and subcorpora ignore text that is left out.
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
@@ -25,18 +25,25 @@ def set_aside(state, place, question, old, new):
     if question == "export csv":
         return _cells(old), _cells(new)
     if question.endswith(" conllu"):
-        return _declared_once(old), _declared_once(new)
+        return _declared_once(old), _declared_once(_without_new_name(old, new))
     return old, new
 
 
 def _without_outside_labels(tokens):
-    return tokens | {"misc": [value.removeprefix("NER=O") for value in tokens["misc"]]}
+    return {name: ["" if v in ("O", "NER=O") else v for v in each] for name, each in tokens.items()}
 
 
 def _cells(lines):
     """CSV puts an apostrophe only before a formula."""
     rows = csv.reader(line + "\n" for line in lines)
     return [[cell.lstrip("'") for cell in row] for row in rows]
+
+
+def _without_new_name(old, new):
+    """CoNLL-U names a renamed document even if its source gave it no id."""
+    if any(line.startswith("# newdoc") for line in old):
+        return new
+    return [line for line in new if not line.startswith("# newdoc id")]
 
 
 def _declared_once(lines):
