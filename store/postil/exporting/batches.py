@@ -1,4 +1,4 @@
-"""Part of a corpus, served to a writer as batches."""
+"""Part of a corpus, as batches for a writer."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -9,7 +9,7 @@ import polars as pl
 
 from postil import parallel
 from postil.annotation.regions import marked, marked_names, sentences
-from postil.arrays import Ints, changes, distinct, expand
+from postil.arrays import Ints, chained, changes, distinct, expand, owners_of
 from postil.editing import states
 from postil.formats import writer
 from postil.formats.batch import Batch, Opening
@@ -30,7 +30,7 @@ _NOTE_ATTRIBUTES = {states.NOTE: "note", states.SENTENCE_NOTE: "sentence_note"}
 class ExportBatches:
     """The spans are widened to whole sentences. See `formats.writer.Export` for the methods.
 
-    With `notes`, those are served as attributes, each on one line.
+    With `notes`, those are given as attributes, each on one line.
     """
 
     def __init__(self, view: View, progress: Progress, notes: bool = False) -> None:
@@ -107,10 +107,10 @@ class ExportBatches:
             assert batch.sids is not None
             names = pl.Series([name, *(opening.name for opening in batch.openings)])
             name = names[-1]
-            openings = np.array([0, *(opening.offset for opening in batch.openings)])
+            openings = chained(0, batch.document_starts)
             columns = [
-                names.gather(_owners(openings, len(batch))).alias("document"),
-                pl.Series("sid", batch.sids[_owners(batch.sentences, len(batch))]).cast(pl.Int64),
+                names.gather(owners_of(openings, len(batch))).alias("document"),
+                pl.Series("sid", batch.sids[owners_of(batch.sentences, len(batch))]).cast(pl.Int64),
                 pl.Series("tid", batch.tids).cast(pl.Int64),
             ]
             yield batch, pl.DataFrame(columns + [batch.tokens[name] for name in self.attributes])
@@ -257,7 +257,3 @@ class ExportBatches:
                 passage.tids,
                 passage.marks,
             )
-
-
-def _owners(starts: Ints, length: int) -> Ints:
-    return np.repeat(np.arange(len(starts)), np.diff(starts, append=length))

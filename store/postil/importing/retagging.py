@@ -9,7 +9,7 @@ from postil.annotation import region_layers
 from postil.editing import states
 from postil.editing.editor import Editor
 from postil.editing.history.edits import READ_AGAIN
-from postil.editing.history.operations import SetDocuments
+from postil.editing.history.operations import ReplaceMarks, SetDocuments
 from postil.editing.reviewer import Reviewer
 from postil.errors import PostilError
 from postil.exchange.patches.fingerprints import Fingerprints
@@ -52,22 +52,18 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     snapshot = editor.snapshot
     start, end = snapshot.documents.span(index)
     prose, positions = read_prose(snapshot, start, end), np.arange(start, end)
-    notes: list[str] = []
-    nlp = annotator.pipeline(str(prose), notes.append)
+    nlp = annotator.pipeline(str(prose), lambda _: None)
+    if not taggers.name_of(annotator.model()):
+        raise PostilError(f"No tagging model was found. {taggers.HOW_TO_GET_ONE}")
     if not taggers.name_of(nlp):
-        english = (
-            "This document does not seem to be English."
-            if "English" in "".join(notes)
-            else "No tagging model was found."
-        )
-        raise PostilError(f"{english} {taggers.HOW_TO_GET_ONE}")
+        raise PostilError(f"This document does not seem to be English. {taggers.HOW_TO_GET_ONE}")
     frames: list[pl.DataFrame] = []
     entities: dict[str, list[tuple[int, Marks]]] = {}
     for tagged in tag_tokens(
         nlp, snapshot.texts("word", positions), (prose.gaps > 0).tolist(), prose.sentences
     ):
         for layer, marks in tagged.marks.items():
-            entities.setdefault(layer, []).append((sum(map(len, frames)), marks))
+            entities.setdefault(layer, []).append((start + sum(map(len, frames)), marks))
         frames.append(tagged.tokens)
         annotator.progress.report(sum(map(len, frames)), end - start)
     tokens = pl.concat(frames, how="diagonal").drop("word").fill_null("")
@@ -98,10 +94,10 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     for name, wanted in empty.items():
         if wanted.any():
             editor.put(name, positions[wanted], tokens[name].filter(wanted))
-    if entities:
-        old = editor.snapshot.passage(start, end)
-        found = RegionIds().given({layer: Marks.join(parts) for layer, parts in entities.items()})
-        editor.replace([start], [old], [replace(old, marks=old.marks | found)])
+    found = RegionIds().given({layer: Marks.join(parts) for layer, parts in entities.items()})
+    editor.transaction.apply(
+        *(ReplaceMarks(name, Marks.of([]), new) for name, new in found.items())
+    )
 
 
 def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
@@ -112,8 +108,12 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
     parts: list[Passage] = []
     metadata, sids = {RECONSTRUCTED: "", RELATIONS: ""}, Counter()
     fingerprints = Fingerprints()
-    for batch, share in annotator.batches(original, Opening(0, name), lambda _: None):
-        annotator.progress.report(share, 1)
+    for batch in annotator.batches(
+        original,
+        Opening(0, name),
+        lambda _: None,
+        lambda share: annotator.progress.report(share, 1),
+    ):
         metadata |= next((dict(opening.metadata) for opening in batch.openings), {})
         columns = {
             c.name: editor.transaction.tokens.lexicon(c.name).encode(c) for c in batch.tokens

@@ -45,6 +45,10 @@ class Marks:
         return Marks(self.offsets[indexes], self.texts.pick(indexes), ids)
 
     @staticmethod
+    def blank(offsets: Ints) -> Marks:
+        return Marks(offsets, Texts.blank(len(offsets)))
+
+    @staticmethod
     def of(items: Iterable[tuple[int, str]]) -> Marks:
         return Marks.of_rows((offset, text, 0) for offset, text in items)
 

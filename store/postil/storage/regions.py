@@ -5,7 +5,7 @@ The opening mark's text is a record of the region's fields. Fields whose keys st
 hidden, and only the format that wrote them knows their meaning.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -40,17 +40,9 @@ def fields_of(record: str, with_hidden: bool = False) -> dict[str, str]:
     return fields
 
 
-def marks_of(
-    name: str, firsts: Ints, lasts: Ints, records: Texts | None = None
-) -> dict[str, Marks]:
-    """For a reader: the regions that start in a batch, and those that end in it.
-
-    They must nest. The importer gives them their ids.
-    """
-    return {
-        OPENS + name: Marks(firsts, records or Texts.blank(len(firsts))),
-        CLOSES + name: Marks(lasts, Texts.blank(len(lasts))),
-    }
+def marks_of(name: str, firsts: Ints, lasts: Ints, records: Iterable[str]) -> dict[str, Marks]:
+    """For regions that nest, if they overlap at all. They are given ids when they are stored."""
+    return {OPENS + name: Marks(firsts, Texts.of(records)), CLOSES + name: Marks.blank(lasts)}
 
 
 def closing_order(starts: Ints, ends: Ints) -> Ints:

@@ -12,7 +12,6 @@ lazy from spacy.tokens import Doc
 
 from postil.arrays import Ints, bounds_of, chained, group_runs, numbers_in_runs
 from postil.storage import layers, regions
-from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 
 # spaCy's memory grows with the length of a text, so a longer paragraph goes in pieces.
@@ -128,4 +127,4 @@ def _entity_marks(nlp: Language, docs: list[Doc]) -> dict[str, Marks]:
     lasts = outside[outside.searchsorted(firsts, "right")] - 1
     keys = types[firsts].tolist()
     records = {key: regions.record_of({"type": nlp.vocab.strings[key]}) for key in set(keys)}
-    return regions.marks_of(regions.ENTITY, firsts, lasts, Texts.of(records[key] for key in keys))
+    return regions.marks_of(regions.ENTITY, firsts, lasts, (records[key] for key in keys))

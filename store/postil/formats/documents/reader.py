@@ -42,10 +42,12 @@ class DocumentReader(Reader):
         (source,) = sources
         text = self.text(source)
         source.bytes_read = 0
-        opening = Opening(0, source.stem, source)
-        for batch, share in self.annotator.batches(text, opening, source.note, self.is_typeset):
+
+        def report(share: float) -> None:
             source.bytes_read = int(share * source.size)
-            yield batch
+
+        opening = Opening(0, source.stem, source)
+        yield from self.annotator.batches(text, opening, source.note, report, self.is_typeset)
 
 
 class TextReader(DocumentReader):

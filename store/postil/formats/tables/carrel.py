@@ -15,9 +15,9 @@ from postil.errors import InputError
 from postil.formats.batch import Batch
 from postil.formats.source import Source
 from postil.formats.tables.metadata_table import read_table
-from postil.storage import layers, regions
+from postil.storage import layers
 from postil.storage.packing import Texts
-from postil.storage.passage import Marks
+from postil.storage.regions import ENTITY, TYPE, marks_of, record_of
 
 # An entity found further on than this, in characters, may be a later mention of a missing one.
 _NEAR = 300
@@ -31,8 +31,7 @@ def enriched(batches: list[Batch]) -> Batch:
     letters = words.str.replace_all(r"\s", "")
     bounds = bounds_of(letters.str.len_chars().to_numpy())
     text = _folded(letters.str.join("").item())
-    opens: list[tuple[int, str]] = []
-    closes: list[tuple[int, str]] = []
+    entities: list[tuple[int, int, str]] = []
     spacing = np.zeros(len(batch), np.uint8)
     surface = pl.repeat("", len(batch), eager=True).alias(layers.SURFACE)
     ends = [*(opening.offset for opening in batch.openings[1:]), len(batch)]
@@ -43,9 +42,8 @@ def enriched(batches: list[Batch]) -> Batch:
         joined = text[bounds[start] : bounds[end]]
         try:
             if "ent" in source.companions:
-                for first, last, kind in _entities(source, joined, own):
-                    opens.append((start + first, regions.record_of({"type": kind})))
-                    closes.append((start + last, ""))
+                found = _entities(source, joined, own)
+                entities += [(start + first, start + last, kind) for first, last, kind in found]
             if "txt" in source.companions:
                 sentences = batch.sentences[slice(*batch.sentences.searchsorted([start, end]))]
                 tokens, written, spaced = _aligned(
@@ -57,10 +55,8 @@ def enriched(batches: list[Batch]) -> Batch:
         except InputError as error:
             source.note(f"Its tokens were imported, but not {error}.")
     columns = [pl.Series(layers.SPACE, ["", layers.GLUED, layers.SPACED]).gather(spacing), surface]
-    marks = {
-        regions.OPENS + regions.ENTITY: Marks.of(opens),
-        regions.CLOSES + regions.ENTITY: Marks.of(closes),
-    }
+    firsts, lasts = (np.array([each[side] for each in entities], np.int64) for side in (0, 1))
+    marks = marks_of(ENTITY, firsts, lasts, (record_of({TYPE: kind}) for *_, kind in entities))
     tokens_with = batch.tokens.with_columns(column for column in columns if (column != "").any())
     return replace(batch, tokens=tokens_with, marks=batch.marks | marks)
 
@@ -68,9 +64,7 @@ def enriched(batches: list[Batch]) -> Batch:
 def _joined(batches: list[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
-    shifted = list(
-        zip(bounds_of([len(batch) for batch in batches]).tolist(), batches, strict=False)
-    )
+    shifted = [*zip(bounds_of(list(map(len, batches))).tolist(), batches, strict=False)]
     sids = [batch.sids for batch in batches if batch.sids is not None]
     tids = [batch.tids for batch in batches if batch.tids is not None]
     return Batch(
@@ -83,7 +77,7 @@ def _joined(batches: list[Batch]) -> Batch:
 
 
 def _folded(text: str) -> str:
-    """Lower case of the same length, which İ alone would spoil."""
+    """Lower case of the same length. Only İ would become two characters."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 

@@ -1,7 +1,7 @@
 """What a vertical calls its attributes, its documents' tag and their metadata keys.
 
 A name that the format cannot spell, or that would be misunderstood, is written otherwise. A comment
-at the top of the file then gives the true one: `<!-- #postil key.first_author="first author" -->`.
+at the file's top then gives the original: `<!-- #postil key.first_author="first author" -->`.
 """
 
 import re
@@ -15,8 +15,8 @@ _COMMENT = re.compile(rb"^<!-- #postil (.*) -->", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class TrueNames:
-    """Pairs of a name in the file and the true one. `element` is the tag of a document."""
+class OriginalNames:
+    """Pairs of a name in the file and the original one. `element` is the tag of a document."""
 
     attributes: tuple[tuple[str, str], ...] = ()
     keys: tuple[tuple[str, str], ...] = ()
@@ -44,13 +44,15 @@ class TrueNames:
         return f"<!-- #postil {xml_attributes.spell(said)} -->\n" if said else ""
 
     def of_columns(self, declared: list[str]) -> tuple[str, ...]:
-        true = dict(self.attributes)
-        plain = [name for name in declared if name not in true]
+        original = dict(self.attributes)
+        plain = [name for name in declared if name not in original]
         meant = list(headers.meanings(tuple(plain)))
         names: list[str] = []
         for name in declared:
             names.append(
-                headers.free_name(true[name], names + meant) if name in true else meant.pop(0)
+                headers.free_name(original[name], names + meant)
+                if name in original
+                else meant.pop(0)
             )
         return tuple(names)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from postil.formats import headers
 from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.lines import Lines, read_lines
 from postil.formats.markup import xml_attributes
-from postil.formats.markup.vertical.names import TrueNames
+from postil.formats.markup.vertical.names import OriginalNames
 from postil.formats.markup.vertical.structure import TAG, Structure
 from postil.formats.reader import Options, Reader
 from postil.formats.sentences import SentenceEnds
@@ -44,7 +45,7 @@ class VerticalReader(Reader):
     has_glue: bool
     # If even the tags have a space after them, then one after a cell is not part of it.
     is_padded: bool = False
-    # Pairs of a metadata key in the file and the true one.
+    # Pairs of a metadata key in the file and the original one.
     keys: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -72,12 +73,12 @@ class VerticalReader(Reader):
         declared = _DECLARATION.search(source.head[:5000])
         if not (options.format or declared) and (not tags or 3 * prose > len(few)):
             return None
-        true = TrueNames.read(source.head)
+        original = OriginalNames.read(source.head)
         if options.columns:
             names = headers.given_names(options.columns)
         elif declared:
             given = [name.rstrip("/") for name in declared[1].decode(errors="replace").split()]
-            names = true.of_columns(given)
+            names = original.of_columns(given)
             # As in Corpus Workbench, the first column is the word unless another says so.
             names = names if "word" in names else ("word", *names[1:])
         elif few and max(map(len, few)) > 1:
@@ -97,20 +98,19 @@ class VerticalReader(Reader):
             None,
         )
         is_padded = bool(tags) and all(tag.endswith(" ") for tag in tags)
-        element = true.element or _document_element(tags)
-        return cls(names, element, sentence, b"\n<g/>" in source.head, is_padded, true.keys)
+        element = original.element or _document_element(tags)
+        return cls(names, element, sentence, b"\n<g/>" in source.head, is_padded, original.keys)
 
     def read(
         self, sources: Sequence[Source], pieces: Callable[[Source], Iterable[bytes]] = Source.pieces
     ) -> Iterator[Batch]:
         hidden = {layers.COLUMNS: "\t".join(n for n in self.names if not layers.is_hidden(n))}
-        progress = _Reading(self, Structure(self.document_element, hidden, dict(self.keys)))
+        structure = Structure(sources[0], self.document_element, hidden, dict(self.keys))
+        reading = _Reading(self, structure)
         found = read_lines(sources, cut=_between_tokens, pieces=pieces)
-        lines = next(found, None)
-        while lines is not None:
-            following = next(found, None)
-            yield progress.batch(lines, is_last=following is None)
-            lines = following
+        for lines, following in pairwise(chain(found, [None])):
+            assert lines is not None
+            yield reading.batch(lines, is_last=following is None)
 
 
 def _document_element(tags: list[str]) -> str | None:
@@ -124,7 +124,7 @@ def _document_element(tags: list[str]) -> str | None:
 def _between_tokens(data: bytes) -> int:
     """Where no tag lies, or else between a closing tag and an opening one.
 
-    `<g/>` speaks of the token before it, so it must stay in that token's piece.
+    `<g/>` is about the token before it, so it must stay in that token's piece.
     """
     end = data.rfind(b"\n") + 1
     fallback, later, may_be_glued = 0, b"", True
@@ -170,10 +170,10 @@ class _Reading:
         is_sentence = pl.col("name").eq_missing(self._reader.sentence_element or "s")
         is_glue = pl.col("name").eq_missing("g") & (pl.col("empty") == "/")
         self._follow(lines, gaps, tags.filter(~(is_sentence | is_glue)))
-        self._structure.reach(self._position + length)
+        self._structure.advance(self._position + length)
         if is_last:
             self._structure.end_document(self._position + length)
-        openings, marks = self._structure.hand_over(self._position)
+        openings, marks = self._structure.take(self._position)
         self._position += length
 
         sentence_tags = tags.filter(is_sentence & (pl.col("gap") < length))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from postil.formats.batch import Opening, numbered
 from postil.formats.markup import xml_attributes
@@ -29,24 +29,28 @@ class _Open:
 
 
 class Structure:
-    """Positions count tokens from the start of the read; marks are handed over piece by piece.
+    """Positions count tokens from the start of the read; marks are taken piece by piece.
 
     Regions never cross documents. Tags that enclose documents are kept as their metadata.
     """
 
     def __init__(
-        self, element: str | None, hidden: dict[str, str], true_keys: dict[str, str]
+        self,
+        source: Source,
+        element: str | None,
+        hidden: dict[str, str],
+        original_keys: dict[str, str],
     ) -> None:
         self._element = element
-        self._true_keys = true_keys
+        self._original_keys = original_keys
         self._hidden = hidden | ({layers.ELEMENT: element} if element else {})
-        self._source: Source | None = None
+        self._source = source
         self._open: list[_Open] = []
         self._wrappers: list[_Open] = []
         self._document: dict[str, str] | None = None
         self._inside = self._has_tokens = False
         self._position = self._unnamed = 0
-        self._openings: list[tuple[int, str, Source, dict[str, str]]] = []
+        self._openings: list[Opening] = []
         self._marks: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         self._waiting_tags: list[str] = []
         self._names: set[str] = set()
@@ -55,13 +59,12 @@ class Structure:
         self.end_document(position)
         self._source, self._unnamed, self._wrappers = source, 0, []
 
-    def reach(self, position: int) -> None:
-        """Tokens have come since the last tag, so whatever was waiting for one begins."""
+    def advance(self, position: int) -> None:
+        """If tokens have come since the last tag, the document and the open regions begin."""
         if position == self._position:
             return
-        assert self._source is not None
         if not self._has_tokens:
-            self._begin_document(self._source)
+            self._begin_document()
         for region in self._open:
             if not region.is_marked:
                 region.is_marked = True
@@ -71,8 +74,7 @@ class Structure:
         self._position = position
 
     def opens(self, position: int, name: str, attributes: str, line: int) -> None:
-        self.reach(position)
-        assert self._source is not None
+        self.advance(position)
         if name == self._element and not any(region.name == name for region in self._open):
             if not self._inside and not self._has_tokens:
                 self._wrappers, self._open = self._wrappers + self._open, []
@@ -89,8 +91,7 @@ class Structure:
         self._open.append(_Open(name, attributes, position, line))
 
     def closes(self, position: int, name: str, line: int) -> None:
-        self.reach(position)
-        assert self._source is not None
+        self.advance(position)
         for at in reversed(range(len(self._open))):
             if self._open[at].name == name:
                 self._close(self._open.pop(at), position)
@@ -105,14 +106,13 @@ class Structure:
             self._source.note("a closing tag with no opening one was left out.", [line])
 
     def empty(self, position: int, tag: str) -> None:
-        self.reach(position)
+        self.advance(position)
         self._waiting_tags.append(tag)
 
     def end_document(self, position: int) -> None:
-        self.reach(position)
+        self.advance(position)
         while self._open:
             region = self._open.pop()
-            assert self._source is not None
             self._source.note("a tag is never closed, so it ends with its document.", [region.line])
             self._close(region, position)
         if self._has_tokens:
@@ -120,8 +120,8 @@ class Structure:
             self._waiting_tags = []
         self._document, self._inside, self._has_tokens = None, False, False
 
-    def hand_over(self, first: int) -> tuple[list[Opening], dict[str, Marks]]:
-        openings = [Opening(at - first, *rest) for at, *rest in self._openings]  # type: ignore[arg-type]
+    def take(self, first: int) -> tuple[list[Opening], dict[str, Marks]]:
+        openings = [replace(each, offset=each.offset - first) for each in self._openings]
         marks = {
             layer: Marks.of([(at - first, text) for at, text in found])
             for layer, found in self._marks.items()
@@ -139,20 +139,20 @@ class Structure:
         else:
             self._waiting_tags.append(f"<{region.name} {region.attributes}".rstrip() + "/>")
 
-    def _begin_document(self, source: Source) -> None:
+    def _begin_document(self) -> None:
         own = {key.lstrip("#"): value for key, value in (self._document or {}).items()}
         name = next((own[key] for key in _NAMING_KEYS if own.get(key)), None)
         if name is None:
             self._unnamed += 1
         if own.get("id") == name:
             own.pop("id", None)
-        metadata = {self._true_keys.get(key, key): value for key, value in own.items()}
+        metadata = {self._original_keys.get(key, key): value for key, value in own.items()}
         metadata |= self._hidden
         for wrapper in self._wrappers:
             for key, value in xml_attributes.read(wrapper.attributes).items():
                 metadata.setdefault(re.sub("^#", "", f"{wrapper.name}_{key}"), value)
         if self._wrappers:
             metadata[layers.WRAPPERS] = json.dumps([[w.name, w.attributes] for w in self._wrappers])
-        name = name or numbered(source.stem, self._unnamed)
-        self._openings.append((self._position, name, source, metadata))
+        name = name or numbered(self._source.stem, self._unnamed)
+        self._openings.append(Opening(self._position, name, self._source, metadata))
         self._has_tokens = True

@@ -12,7 +12,7 @@ from postil.formats import headers
 from postil.formats.batch import Batch, Opening
 from postil.formats.markup import xml_attributes
 from postil.formats.markup.vertical.cwb import encode_command
-from postil.formats.markup.vertical.names import TrueNames, xml_name
+from postil.formats.markup.vertical.names import OriginalNames, xml_name
 from postil.formats.writer import (
     Export,
     Loss,
@@ -51,9 +51,9 @@ def _plan(export: Export, path: Path) -> Plan:
     wanted = elements.pop() if len(elements) == 1 else _USUAL_ELEMENT
     taken = {*found["name"].unique(), *wrappers}
     element = wanted if wanted not in taken else headers.free_name(wanted, taken)
-    # Where the reader would make something else of a name, it is told.
+    # A comment gives the original of each name that the reader would misunderstand.
     is_plain = headers.meanings(tuple(columns.values())) == tuple(columns)
-    names = TrueNames(
+    names = OriginalNames(
         () if is_plain else tuple((written, name) for name, written in columns.items()),
         tuple((written, key) for key, written in keys.items() if key != written),
         element if element != _USUAL_ELEMENT or wrappers - {"corpus"} else None,
@@ -120,7 +120,9 @@ def _write(
             before, after = (
                 batch.marks.get(n, Marks.of([])) for n in (layers.TAGS_BEFORE, layers.TAGS_AFTER)
             )
-            turns = Marks.of([(o.offset, tag) for o in batch.openings for tag in documents.turn(o)])
+            between = Marks.of(
+                [(o.offset, tag) for o in batch.openings for tag in documents.before(o)]
+            )
             glued = np.zeros(0, np.int64)
             if layers.SPACE in batch.tokens:
                 glued = np.flatnonzero(batch.tokens[layers.SPACE] == layers.GLUED) + 1
@@ -131,13 +133,13 @@ def _write(
                     (closing["gap"].to_numpy() - first, closing["tag"]),
                     (after.offsets + 1, after.texts.to_series()),
                     (glued, pl.repeat("<g/>", len(glued), eager=True)),
-                    (turns.offsets, turns.texts.to_series()),
+                    (between.offsets, between.texts.to_series()),
                     (opening["gap"].to_numpy() - first, opening["tag"]),
                     (before.offsets, before.texts.to_series()),
                 ],
             )
             first = last
-        out.write("".join(tag + "\n" for tag in documents.turn(None)).encode())
+        out.write("".join(tag + "\n" for tag in documents.before(None)).encode())
 
 
 def _token_lines(batch: Batch, names: list[str]) -> pl.Series:
@@ -178,7 +180,7 @@ class _DocumentTags:
         self._wrappers: list[list[str]] = []
         self._is_open = False
 
-    def turn(self, opening: Opening | None) -> list[str]:
+    def before(self, opening: Opening | None) -> list[str]:
         """The tags that end one document and begin the next."""
         tags = [f"</{self._element}>"] * self._is_open
         metadata = opening.metadata if opening else {}

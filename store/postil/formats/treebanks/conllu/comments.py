@@ -10,12 +10,12 @@ import polars as pl
 
 from postil.errors import PostilError
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION
-from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import KEY, VALUE, fields_of, record_of
 from postil.wording import quoted
 
+NEW_PARAGRAPH = r"^#\s*newpar\b"
 _NAME = r"[\w:.-]+"
 _NO_FIELD = "|".join([ABOUT_DOCUMENT, DECLARATION, NEW_PARAGRAPH])
 # The hidden field that keeps a line which is spaced in any other way, until it is edited.

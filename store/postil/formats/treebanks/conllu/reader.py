@@ -14,15 +14,16 @@ from postil.formats.contractions import range_ends, surfaces
 from postil.formats.headers import is_header, is_pattern
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options, Reader
+from postil.formats.region_ends import with_ends
 from postil.formats.source import Source
-from postil.formats.treebanks.conllu.comments import to_records
+from postil.formats.treebanks.conllu.comments import NEW_PARAGRAPH, to_records
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
 from postil.formats.treebanks.conllu.layout import STANDARD, Layout, attribute_name, lay_out
-from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH, with_paragraphs
-from postil.formats.treebanks.conllu.violations import note_oddities
+from postil.formats.treebanks.conllu.violations import note_violations
 from postil.storage import layers
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
+from postil.storage.regions import OPENS, PARAGRAPH
 
 _FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*+([^\n]*)")
 _DECLARATION = re.compile(rb"\s*#\s*global\.columns\s*=([^\n]*)")
@@ -60,26 +61,26 @@ class ConlluReader(Reader):
         return cls(columns)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        return with_paragraphs(self._batches(sources))
+        return with_ends(self._batches(sources), PARAGRAPH)
 
-    def _batches(self, sources: Sequence[Source]) -> Iterator[tuple[Batch, Ints]]:
+    def _batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
         documents, spacing = _Documents(self.columns), _Spacing()
         for lines in read_lines(sources, cut=_after_last_sentence):
             layout = lay_out(lines, self.columns)
             comments = lines.texts(layout.comment_rows).to_series()
-            note_oddities(layout, comments)
+            note_violations(layout, comments)
             yield self._batch(layout, comments, documents, spacing)
 
     def _batch(
         self, layout: Layout, comments: pl.Series, documents: _Documents, spacing: _Spacing
-    ) -> tuple[Batch, Ints]:
-        """The tokens, and those of them that start a paragraph."""
+    ) -> Batch:
         lines = layout.lines
         marks, comment_owners = _marks(layout)
         kept = comment_owners >= 0
         openings = documents.openings(layout, comments.filter(kept), comment_owners[kept])
         paragraphs = comment_owners[kept & comments.str.contains(NEW_PARAGRAPH).to_numpy()]
-        batch = Batch(
+        marks[OPENS + PARAGRAPH] = Marks.blank(distinct(paragraphs))
+        return Batch(
             _attributes(layout, spacing),
             openings,
             layout.sentences,
@@ -87,7 +88,6 @@ class ConlluReader(Reader):
             marks=marks,
             place=lambda token: lines.row_place(int(layout.token_rows[token])),
         )
-        return batch, distinct(paragraphs)
 
 
 def _is_named_so(source: Source) -> bool:

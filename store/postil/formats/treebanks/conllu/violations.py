@@ -1,4 +1,4 @@
-"""Where a file departs from the CoNLL-U specification. It is imported as it is, and told of."""
+"""Where a file departs from the CoNLL-U specification. It is imported as it is, with a note."""
 
 import unicodedata
 
@@ -12,7 +12,7 @@ from postil.formats.treebanks.conllu.layout import Layout
 _MAY_HOLD_SPACES = ("FORM", "LEMMA", "MISC")
 
 
-def note_oddities(layout: Layout, comments: pl.Series) -> None:
+def note_violations(layout: Layout, comments: pl.Series) -> None:
     _note_lines(layout, comments)
     _note_cells(layout)
     if not len(layout.tids) or "ID" not in layout.tokens:

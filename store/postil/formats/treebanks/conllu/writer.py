@@ -11,10 +11,9 @@ from postil.arrays import Bools, Ints, chained, distinct, run_at
 from postil.formats.batch import Batch
 from postil.formats.contractions import IS_RESPELLED
 from postil.formats.treebanks.conllu.cells import Cells
-from postil.formats.treebanks.conllu.comments import to_lines
+from postil.formats.treebanks.conllu.comments import NEW_PARAGRAPH, to_lines
 from postil.formats.treebanks.conllu.documents import DECLARATION, DocumentComments
 from postil.formats.treebanks.conllu.layout import STANDARD
-from postil.formats.treebanks.conllu.paragraphs import NEW_PARAGRAPH
 from postil.formats.writer import Export, Loss, Part, Plan, Writer, refuse_line_breaks, write_lines
 from postil.storage import layers
 from postil.storage.passage import Marks
@@ -76,7 +75,7 @@ def _write(
     refuse_line_breaks(export, "CoNLL-U")
     with path.open("wb") as out:
         for number, (batch, table) in enumerate(export.batches_with_tables()):
-            starts = np.array([0, *(opening.offset for opening in batch.openings)])
+            starts = chained(0, batch.document_starts)
             native = np.array([native[-1], *(o.format == "conllu" for o in batch.openings)])
             own = native[run_at(starts, np.arange(len(batch)))]
             before = to_lines(batch.marks.get(layers.CONLLU_BEFORE, Marks.of([])))
