@@ -107,7 +107,7 @@ def test_work_that_may_have_ended_the_engine_is_named_and_not_repeated(launch, c
     ui.window.show_tab(2)
     qtbot.waitUntil(lambda: bool(ui.window.tasks.visible()))
     kill(ui, qtbot)
-    assert ui.window.notice.headline.text().endswith("Not finished: counting.")
+    assert ui.window.notice.headline.text().endswith("It was in the middle of counting.")
     assert "lack of memory" in pane.table.empty_text and not pane.table.rows.total
     ui.click(pane.page_buttons.button(1))
     assert ui.column(0, pane.table) == ["fog", "lifts"]

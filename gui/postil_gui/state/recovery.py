@@ -41,7 +41,11 @@ class Recovery(QObject):
                 f"{_STOPPED}, again and again, so the corpus was closed. {_NOTHING_LOST}"
             )
             return
-        during = f" Not finished: {', '.join(self._unfinished)}." if self._unfinished else ""
+        during = (
+            f" It was in the middle of {' and '.join(self._unfinished)}."
+            if self._unfinished
+            else ""
+        )
         self.told.emit(f"{_STOPPED}, and was started again. {_NOTHING_LOST}{during}")
         self._soon.start()
         for opened in session.corpora:
