@@ -17,6 +17,7 @@ FEATS, MISC = WHOLES = ("feats", "misc")
 # Some taggers put spaces between features. In MISC a space is part of the value.
 _SEPARATORS = {FEATS: "| ", MISC: "|"}
 _KEY = r"[^=|\s]+"
+NO_SPACE_AFTER = "SpaceAfter=No"
 _NOTHING = ["", "_", "NA"]
 
 UNIVERSAL_KEY = r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?"
@@ -134,6 +135,17 @@ def are_empty(wholes: pl.Series) -> pl.Series:
     return wholes.is_in(_NOTHING)
 
 
+def in_order(whole: str) -> str:
+    return "|".join(sorted(whole.split("|"), key=str.lower))
+
+
+def with_last(whole: str, pair: str, is_there: bool) -> str:
+    """One value of `misc`, with a pair at its end or without it."""
+    return "|".join(
+        [each for each in whole.split("|") if each not in ("", pair)] + [pair] * is_there
+    )
+
+
 def universal_form(text: str) -> str | None:
     """With its features, and the values of each, in order. None if it is ill formed."""
     pairs = [part.strip().partition("=") for part in text.split("|")]
@@ -141,7 +153,7 @@ def universal_form(text: str) -> str | None:
         f"{key}={','.join(sorted(set(values.split(',')), key=str.lower))}"
         for key, _, values in pairs
     }
-    ordered = "|".join(sorted(features, key=str.lower))
+    ordered = in_order("|".join(features))
     has_keys_once = len(features) == len({key for key, _, _ in pairs})
     return ordered if has_keys_once and re.fullmatch(_UNIVERSAL, ordered) else None
 

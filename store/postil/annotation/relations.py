@@ -151,6 +151,15 @@ def head_numbers(values: pl.Series) -> Ints:
     return numbers.fill_null(_NOT_A_NUMBER).to_numpy()
 
 
+def head_distances(values: pl.Series, tids: pl.Series) -> tuple[Ints, Bools]:
+    """How far away recorded heads lay, and whether each named a token at all.
+
+    Their sentences may have changed since, so the tokens are taken to have been numbered in order.
+    """
+    numbers = values.cast(pl.Int32, strict=False).fill_null(0)
+    return (numbers - tids).to_numpy(), (numbers > 0).to_numpy()
+
+
 def parse_edges(deps: pl.Series, wanted: Bools | None = None) -> pl.DataFrame:
     """A row for each edge of values such as `3:nsubj|5.1:conj`: `offset`, `head` and `label`.
 

@@ -143,11 +143,9 @@ def _link_lines(sentence: Sentence) -> None:
                 is_sum = cells[1:2] == ["".join(each.word for each in covered)]
                 sentence.ranges.append(Range(covered or [word], cells, is_sum))
             else:
-                node = Word(cells=cells)
                 follows = at - (layer == layers.CONLLU_BEFORE)
-                (sentence.first_nodes if follows < 0 else sentence.words[follows].nodes).append(
-                    node
-                )
+                nodes = sentence.first_nodes if follows < 0 else sentence.words[follows].nodes
+                nodes.append(Word(cells=cells))
         word.marks = [mark for mark in word.marks if mark.layer not in _CONLLU]
 
 

@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,20 +33,16 @@ FLAG_ACTIONS = {states.EXCLUDED: edits.LEAVE_OUT, states.REVIEWED: edits.REVIEW}
 PROVENANCE = ("key", "turns", "author")
 
 
-class Guard(Protocol):
-    """For corrections of which some may be made while others are refused."""
-
-    def inspect(self, sentences: Sentences) -> None:
-        """It may add refusals of its own."""
-
-    def refused(self, cells: pl.DataFrame, reason: str) -> None:
-        """These are left out."""
+# Works out a batch of corrections, of which it may leave some out. None if it leaves out all.
+type Guard = Callable[[pl.DataFrame], Sentences | None]
 
 
 class Editor:
     def __init__(self, transaction: Transaction, progress: Progress) -> None:
         self.transaction, self._progress = transaction, progress
         self.edits = edits.EditWriter()
+        # While a colleague's edits are made: the PROVENANCE that is recorded with them.
+        self.provenance: Mapping[str, object] = {}
         self._counts: Counter[str] = Counter()
         self._first = ""
 
@@ -60,13 +56,10 @@ class Editor:
         count = max(self._counts.values(), default=0)
         return self._first if count == 1 else counted(count, "token")
 
-    def correct(
-        self, cells: pl.DataFrame, guard: Guard | None = None, is_exempt: bool = False
-    ) -> int:
+    def correct(self, cells: pl.DataFrame, guard: Guard | None = None) -> int:
         """Store values, given as `position`, `attribute` and `new`, and all that follows.
 
         Returns how many of them changed. Without a guard, a refusal is raised.
-        For `is_exempt`, see `applying.corrected`.
         """
         snapshot, count, done = self.snapshot, 0, 0
         stored: dict[str, list[tuple[Ints, Ints]]] = {}
@@ -75,7 +68,8 @@ class Editor:
             if guard is None:
                 self._progress.report(done, len(cells))
             done += len(batch)
-            if (sentences := _allowed(snapshot, batch, guard, is_exempt)) is None:
+            sentences = guard(batch) if guard else applying.allowed(snapshot, batch)
+            if sentences is None:
                 continue
             changes = applying.changes_in(sentences)
             count += self._log_values(snapshot, changes, batch)
@@ -99,17 +93,23 @@ class Editor:
     def set(self, positions: Ints, attribute: str, new: str | pl.Series) -> int:
         return self.correct(applying.cells_of(self.snapshot, positions, attribute, new))
 
-    def dismiss(self, positions: Ints, doubts: str, **provenance: pl.Series) -> int:
-        """Add to the doubts, which have commas between them, that are dismissed on tokens."""
-        known = self.snapshot.series(states.DISMISSED, positions)
-        more = {
-            text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
-            for text in known.unique()
-        }
-        cells = applying.cells_of(self.snapshot, positions, states.DISMISSED, known.replace(more))
-        return self.correct(cells.with_columns(**provenance))
+    def dismiss(self, rows: pl.DataFrame) -> int:
+        """At each `position`, add `doubts` to those dismissed. Several have commas between them."""
+        count = 0
+        for (doubts,), some in rows.group_by("doubts", maintain_order=True):
+            positions = some["position"].to_numpy()
+            known = self.snapshot.series(states.DISMISSED, positions)
+            more = {
+                text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
+                for text in known.unique()
+            }
+            cells = applying.cells_of(
+                self.snapshot, positions, states.DISMISSED, known.replace(more)
+            )
+            count += self.correct(cells.hstack(some.drop("position", "doubts")))
+        return count
 
-    def flag(self, spans: Spans, attribute: str, on: bool, **provenance: object) -> int:
+    def flag(self, spans: Spans, attribute: str, on: bool) -> int:
         """Mark tokens as excluded or as reviewed, or take the mark off."""
         snapshot = self.snapshot
         have = flagged(snapshot, attribute)
@@ -118,7 +118,11 @@ class Editor:
         new = states.YES if on else ""
         # Another copy may lack more of what is marked; but it must not lose marks of its own.
         asked = spans if on else changed
-        columns = {"attribute": attribute, "old": states.YES * (not on), "new": new, **provenance}
+        columns: dict[str, object] = {
+            "attribute": attribute,
+            "old": states.YES * (not on),
+            "new": new,
+        }
         steps = [(asked, columns)]
         if len(changed) < len(asked):
             steps = [(asked, columns | {"old": new}), (changed, columns | {"follows": True})]
@@ -145,7 +149,7 @@ class Editor:
         entry = SetEntry(OWN_ATTRIBUTES, name, json.dumps(key), None)
         self.transaction.apply(entry, SetListed([name], False))
 
-    def rename(self, name: str, new_name: str, **provenance: object) -> None:
+    def rename(self, name: str, new_name: str) -> None:
         documents = self.snapshot.documents
         index = documents.index(name)
         if not new_name.strip() or re.search("[\t\r\n\0]", new_name):
@@ -156,12 +160,12 @@ class Editor:
             raise PostilError(f"There is already a subcorpus named {quoted(new_name)}.")
         if new_name != name:
             first = documents.token_bounds[[index]]
-            self.log(edits.RENAME, first, None, old=name, new=new_name, **provenance)
+            self.log(edits.RENAME, first, None, old=name, new=new_name)
             id = int(documents.ids[index])
             self.transaction.apply(SetDocuments([id], [{"name": name}], [{"name": new_name}]))
 
-    def describe(self, values: Mapping[int, Mapping[str, str]], **columns: object) -> int:
-        """Set the metadata of documents, given by index. Returns how many values changed."""
+    def describe(self, values: Mapping[int, Mapping[str, str]], follows: bool = False) -> None:
+        """Set the metadata of documents, given by index. `follows` says that no person did it."""
         documents = self.snapshot.documents
         known, blank = documents.all_metadata, [""] * len(documents)
         old: dict[int, dict[str, str]] = {}
@@ -175,7 +179,7 @@ class Editor:
         if cells:
             indexes, keys, olds, news = map(list, zip(*cells, strict=True))
             firsts = documents.token_bounds[indexes]
-            self.log(edits.DESCRIBE, firsts, None, attribute=keys, old=olds, new=news, **columns)
+            self.log(edits.DESCRIBE, firsts, attribute=keys, old=olds, new=news, follows=follows)
             self.transaction.apply(
                 SetDocuments(
                     documents.ids[list(old)].tolist(),
@@ -183,7 +187,6 @@ class Editor:
                     [{"metadata": {key: values[at][key] for key in old[at]}} for at in old],
                 )
             )
-        return len(cells)
 
     def remove(self, indexes: list[int]) -> None:
         if indexes:
@@ -191,8 +194,8 @@ class Editor:
             self.log(edits.REMOVE, runs.starts, runs.ends - runs.starts)
             self.transaction.apply(*self.transaction.removal(indexes))
 
-    def replace(self, starts: list[int], old: list[Passage], new: list[Passage]) -> None:
-        """Put other tokens in place of runs that each lie in one document."""
+    def replace(self, starts: list[int], old: list[Passage], new: list[Passage]) -> Ints:
+        """Put other tokens in place of runs that each lie in one document. Returns their starts."""
         documents = self.snapshot.documents
         before: dict[int, dict[str, Any] | None] = {}
         after: dict[int, dict[str, Any] | None] = {}
@@ -205,10 +208,10 @@ class Editor:
                 "tokens": sizes["tokens"] + len(now) - len(was),
                 "sentences": sizes["sentences"] + len(now.sids) - len(was.sids),
             }
-        self.transaction.apply(
-            Replace(np.array(starts), old, new),
-            SetDocuments(list(before), list(before.values()), list(after.values())),
-        )
+        replacement = Replace(np.array(starts), old, new)
+        resizing = SetDocuments(list(before), list(before.values()), list(after.values()))
+        self.transaction.apply(replacement, resizing)
+        return replacement.inverse().starts
 
     def put(self, attribute: str, positions: Ints, texts: pl.Series) -> None:
         """Store values at sorted positions, with no rule, no mark and no record of their own."""
@@ -224,6 +227,7 @@ class Editor:
     ) -> None:
         """Record edits that are about to be made. Each column is one value, or a list of them."""
         given = dict.fromkeys(("attribute", "old", "new"), "") | {"action": action, **columns}
+        given |= self.provenance
         self._add(
             edits.places(self.snapshot, positions, lengths).with_columns(
                 pl.lit(pl.Series(value) if isinstance(value, list) else value).alias(name)
@@ -251,24 +255,6 @@ class Editor:
         places = edits.places(snapshot, changes["position"].to_numpy())
         self._add(places.hstack([*changes, action]))
         return len(changes) - int(changes["follows"].sum())
-
-
-def _allowed(
-    snapshot: Snapshot, cells: pl.DataFrame, guard: Guard | None, is_exempt: bool
-) -> Sentences | None:
-    while len(cells):
-        sentences = applying.corrected(snapshot, cells, is_exempt)
-        if guard is not None and not sentences.refusals:
-            guard.inspect(sentences)
-        if not sentences.refusals:
-            return sentences
-        if guard is None:
-            raise applying.refusal(snapshot, sentences)
-        positions, reason = sentences.refusals[0]
-        is_refused = pl.col("position").is_in(pl.Series(positions).implode())
-        guard.refused(cells.filter(is_refused), reason)
-        cells = cells.filter(~is_refused)
-    return None
 
 
 def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str, Ints, pl.Series]]:

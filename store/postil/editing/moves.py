@@ -11,7 +11,7 @@ _REMEMBERED = 2000
 
 
 class Move(NamedTuple):
-    """The tokens from `start` up to `old_end` gave way to others, which reach up to `new_end`."""
+    """The tokens from `start` up to `old_end` were replaced by others, which end at `new_end`."""
 
     start: int
     old_end: int
@@ -20,19 +20,19 @@ class Move(NamedTuple):
     @staticmethod
     def between(start: int, old: Ints, new: Ints) -> Move:
         """Without the words at either end that stayed the same."""
-        shorter = min(len(old), len(new))
-        head = int(np.concatenate((old[:shorter] != new[:shorter], True), axis=None).argmax())
-        tail = int(
-            np.concatenate(
-                (old[::-1][: shorter - head] != new[::-1][: shorter - head], True), axis=None
-            ).argmax()
-        )
+        head = _shared_start(old, new)
+        tail = _shared_start(old[head:][::-1], new[head:][::-1])
         return Move(start + head, start + len(old) - tail, start + len(new) - tail)
 
     def follow(self, position: int) -> int:
         if position < self.old_end:
             return min(position, self.start)
         return position + self.new_end - self.old_end
+
+
+def _shared_start(one: Ints, other: Ints) -> int:
+    shorter = min(len(one), len(other))
+    return int(np.concatenate([one[:shorter] != other[:shorter], [True]]).argmax())
 
 
 class Moves:

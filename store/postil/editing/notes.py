@@ -16,9 +16,9 @@ def note_table(snapshot: Snapshot) -> pl.DataFrame:
         tables.append(
             address_table(snapshot, positions).with_columns(
                 position=positions,
-                word=pl.Series(snapshot.texts("word", positions), dtype=pl.String),
+                word=snapshot.series("word", positions),
                 on=pl.lit(subject),
-                note=pl.Series(snapshot.texts(attribute, positions), dtype=pl.String),
+                note=snapshot.series(attribute, positions),
             )
         )
     return pl.concat(tables).sort("position", maintain_order=True)

@@ -6,12 +6,12 @@ boundaries away, so a token is known by the two that it lies between.
 
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from postil.annotation.relations import head_distances
 from postil.arrays import Floats, Ints
 from postil.editing import structure
 from postil.editing.history import edits as log
@@ -28,7 +28,7 @@ class Origins:
     """Documents are given by index, and tokens by their offset in one."""
 
     def __init__(self) -> None:
-        # Only as far as the last split or merge. Whole numbers follow.
+        # Each document's boundaries up to its last split or merge. The later ones rise by 1.
         self._bounds: dict[int, Floats] = {}
         # By its address, what each split or merge replaced: document, boundaries and end.
         self._replaced: dict[int, tuple[int, Floats, float]] = {}
@@ -50,7 +50,7 @@ class Origins:
         return np.where(self.of(documents, offsets) == origins, offsets, NOWHERE)
 
     def positions(self, snapshot: Snapshot, documents: Ints, origins: Floats) -> Ints:
-        """Likewise, counted through the corpus. A document's end is a boundary too."""
+        """Like `offsets`, but counted through the corpus. A document's end is a boundary too."""
         bounds, offsets = snapshot.documents.token_bounds, self.offsets(documents, origins)
         positions = bounds[documents] + offsets
         is_there = (documents >= 0) & (offsets >= 0) & (positions <= bounds[documents + 1])
@@ -88,7 +88,7 @@ class Origins:
         for document, action, offset, length, text, address in (
             edits.sort("offset", descending=True).select(columns).rows()
         ):
-            count = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
+            count = structure.tokens_made(action, text)
             bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
             bounds = np.concatenate([bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))])
             self._replaced[address] = document, bounds[offset:end].copy(), bounds[end]
@@ -109,11 +109,24 @@ class Origins:
             yield self._bounds[document], np.flatnonzero(documents == document)
 
 
+def no_edits() -> pl.DataFrame:
+    """An empty table with the columns that `trace` gives."""
+    numbers = dict.fromkeys(("address", "change", "owner"), "row")
+    return log.SCHEMA.to_frame().with_columns(
+        **numbers, is_received=True, old_head=0.0, new_head=0.0
+    )
+
+
 def document_edits(snapshot: Snapshot) -> pl.DataFrame:
-    """Those in force, of whole documents."""
-    empty = log.SCHEMA.to_frame().with_columns(address="row", change="row")
-    found = pl.concat([empty, *log.batches(snapshot, [parts.DOCUMENTS])], how="diagonal")
-    return log.standing(found, log.taken_back(snapshot))
+    """The edits of whole documents that are in force."""
+    found = pl.concat([no_edits(), *log.batches(snapshot, [parts.DOCUMENTS])], how="diagonal")
+    return log.in_force(found, log.taken_back(snapshot))
+
+
+def last_readings(snapshot: Snapshot) -> dict[int, int]:
+    """By the id of each document that was read again, the address of that edit."""
+    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
+    return dict(again["document_id", "address"].rows())
 
 
 def origins_of(snapshot: Snapshot) -> Origins:
@@ -134,34 +147,27 @@ def trace(
     `origins` is brought up to the present on the way.
     """
     reverted, ids = log.taken_back(snapshot), snapshot.documents.ids
-    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
-    read_at = dict(again["document_id", "address"].rows())
+    read_at = last_readings(snapshot)
     origins.load_entries(snapshot, read_at.keys())
     document, action = pl.col("document_id"), pl.col("action")
     owners = pl.DataFrame({"document_id": ids, "owner": np.arange(len(ids))})
     # A document that was read again has other tokens, and only its description is left.
-    is_current = pl.col("address") > document.replace_strict(
-        read_at, default=-1, return_dtype=pl.Int64
-    )
-    is_wanted = pl.col("owner").is_not_null() & (
-        is_current | action.is_in([log.RENAME, log.DESCRIBE])
-    )
+    read = document.replace_strict(read_at, default=-1, return_dtype=pl.Int64)
+    is_wanted = pl.col("owner").is_not_null() & ((pl.col("address") > read) | log.IS_DESCRIPTION)
     is_wanted &= ~action.is_in([log.REMOVE, log.READ_AGAIN])
     for batch in log.batches(snapshot, kinds, progress=progress):
         batch = batch.join(owners, on="document_id", how="left", maintain_order="left")
         batch = batch.filter(is_wanted | (action == log.TAKE_BACK))
         moves = action.is_in([*structure.TOKEN_ACTIONS, log.TAKE_BACK])
-        steps = batch.select(pl.when(moves.any().over("step")).then("step").rle_id()).to_series()
         found = []
-        for start, end in pairwise([*steps.arg_unique(), len(batch)]):
-            edits = batch[start:end]
+        for edits in log.runs(batch, pl.when(moves.any().over("step")).then("step")):
             if edits["action"][0] == log.TAKE_BACK:
                 origins.restore(edits["reverts"])
             else:
                 found.append(_with_origins(edits, origins))
                 origins.follow(edits.filter(pl.col("change") != BUILT_IN))
         if found:
-            yield log.standing(pl.concat(found), reverted)
+            yield log.in_force(pl.concat(found), reverted)
 
 
 def _with_origins(edits: pl.DataFrame, origins: Origins) -> pl.DataFrame:
@@ -171,9 +177,8 @@ def _with_origins(edits: pl.DataFrame, origins: Origins) -> pl.DataFrame:
     def governors(side: str) -> Floats:
         if not is_head.any():
             return np.full(len(edits), float(NOWHERE))
-        numbers = edits[side].cast(pl.Int32, strict=False).fill_null(0).to_numpy()
-        there = origins.of(owners, offsets + numbers - edits["tid"].to_numpy())
-        return np.where(is_head & (numbers > 0), there, NOWHERE)
+        distances, is_token = head_distances(edits[side], edits["tid"])
+        return np.where(is_head & is_token, origins.of(owners, offsets + distances), NOWHERE)
 
     return edits.with_columns(
         start=pl.coalesce("start", pl.Series(origins.of(owners, offsets))),

@@ -75,7 +75,7 @@ def add_region(
         name = _own_spelling(editor.snapshot, name)
         there = region_layers.touching(editor.snapshot, name, start, start + 1)
         if not any(_is_same(each, new) for each in there):
-            change_regions(editor, name, [RegionChange(None, new)], {})
+            change_regions(editor, name, [RegionChange(None, new)])
         found = region_layers.read(editor.snapshot, name, start, start + 1)
         found = found.pick(np.array([_is_same(each, new) for each in found.rows()]))
         return str(ids_of(editor.snapshot, name, found)[0])
@@ -86,7 +86,7 @@ def remove_regions(reviewer: Reviewer, rows: Rows) -> int:
     with reviewer.change(lambda: f"Remove {counted(count, 'region')}") as editor:
         count = 0
         for name, found in _found(editor.snapshot, rows).items():
-            count += len(change_regions(editor, name, (RegionChange(r, None) for r in found), {}))
+            count += len(change_regions(editor, name, (RegionChange(r, None) for r in found)))
     return count
 
 
@@ -107,7 +107,7 @@ def edit_regions(reviewer: Reviewer, rows: Rows, given: Mapping[str, object]) ->
             raise PostilError("Edges can be moved for only one region at a time.")
         for name, found in by_name.items():
             changes = (RegionChange(each, edited(name, each)) for each in found)
-            count += len(change_regions(editor, name, changes, {}))
+            count += len(change_regions(editor, name, changes))
     return count
 
 

@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class RegionChange(NamedTuple):
 
 
 def change_regions(
-    editor: Editor, name: str, changes: Iterable[RegionChange], provenance: Mapping[str, object]
+    editor: Editor, name: str, changes: Iterable[RegionChange]
 ) -> list[RegionChange]:
     """Returns those that changed anything, with the ids and layers of the new regions.
 
@@ -53,15 +53,15 @@ def change_regions(
     if not changes:
         return []
     if name == SENTENCE:
-        _describe_sentences(editor, changes, provenance)
+        _describe_sentences(editor, changes)
     elif region_layers.is_contraction(snapshot, name):
         _respell_contractions(editor, changes)
     elif name == ENTITY:
-        return _change_entities(editor, changes, provenance)
+        return _change_entities(editor, changes)
     else:
         _check_name(snapshot, name)
         changes = _with_ids(snapshot, [_in_layer(each, name) for each in changes])
-        _log(editor, name, changes, provenance)
+        _log(editor, name, changes)
         editor.transaction.apply(*_marks_replaced(snapshot, changes))
     return changes
 
@@ -147,9 +147,7 @@ def _marks_on(snapshot: Snapshot, layer: str, positions: Sequence[int]) -> Marks
     return marks.pick(np.flatnonzero(np.isin(marks.offsets, positions)))
 
 
-def _change_entities(
-    editor: Editor, changes: list[RegionChange], provenance: Mapping[str, object]
-) -> list[RegionChange]:
+def _change_entities(editor: Editor, changes: list[RegionChange]) -> list[RegionChange]:
     snapshot = editor.snapshot
     columns = {column.name: column for column in entities.columns(snapshot)}
     homes: dict[int, LabelColumn | str] = {}
@@ -182,7 +180,7 @@ def _change_entities(
     for (at, _), (_, own) in zip(marked, numbered, strict=True):
         if own is not None and (new := made[at].new) is not None:
             made[at] = made[at]._replace(new=replace(new, id=own.id, layer=own.layer))
-    _log(editor, ENTITY, made[: len(changes)], provenance)
+    _log(editor, ENTITY, made[: len(changes)])
     steps = list(_marks_replaced(snapshot, numbered))
     for some in cells:
         editor.follow(some)
@@ -210,9 +208,7 @@ def _with_same_tokens(changes: list[RegionChange], refusal: str) -> list[tuple[R
     return pairs
 
 
-def _describe_sentences(
-    editor: Editor, changes: list[RegionChange], provenance: Mapping[str, object]
-) -> None:
+def _describe_sentences(editor: Editor, changes: list[RegionChange]) -> None:
     """Only the fields that change are recorded, since a sentence's text follows other edits."""
     snapshot, logged, steps = editor.snapshot, [], []
     pairs = _with_same_tokens(changes, "Sentences can only be split and merged.")
@@ -235,7 +231,7 @@ def _describe_sentences(
             texts[old.start] = with_fields(texts[old.start], now) if is_conllu else whole
         after = Marks.of((at, text) for at, some in texts.items() for text in some)
         steps.append(ReplaceMarks(layer, before, after))
-    _log(editor, SENTENCE, logged, provenance)
+    _log(editor, SENTENCE, logged)
     editor.transaction.apply(*steps)
 
 
@@ -247,9 +243,7 @@ def _respell_contractions(editor: Editor, changes: list[RegionChange]) -> None:
         editor.set(np.array([new.start]), layers.SURFACE, new.fields[regions.FORM])
 
 
-def _log(
-    editor: Editor, name: str, changes: list[RegionChange], provenance: Mapping[str, object]
-) -> None:
+def _log(editor: Editor, name: str, changes: list[RegionChange]) -> None:
     """Fields are recorded as JSON. A region that moves is recorded as removed, then added."""
     rows = []
     for old, new in changes:
@@ -259,5 +253,5 @@ def _log(
                 sides = (json.dumps(r.fields, ensure_ascii=False) if r else "" for r in pair)
                 rows.append((either.start, either.end - either.start, either.id, *sides))
     starts, lengths, ids, olds, news = map(list, zip(*rows, strict=True))
-    columns = {"attribute": name, "old": olds, "new": news, "region": ids, **provenance}
+    columns = {"attribute": name, "old": olds, "new": news, "region": ids}
     editor.log(edits.REGION, np.array(starts), np.array(lengths), **columns)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
+from postil.annotation.features import NO_SPACE_AFTER, with_last
 from postil.editing import states
 from postil.editing.draft import Mark, Sentence, Word
 from postil.errors import PostilError
@@ -12,7 +13,6 @@ from postil.storage import layers, regions
 from postil.text.tagsets import word_class
 from postil.wording import quoted
 
-_GLUE = "SpaceAfter=No"
 _OPENS_SENTENCE = regions.OPENS + regions.SENTENCE
 SENTENCE_IDS = ("id", "xml:id", "sent_id")
 # Marks that belong at the end of what their token stood for.
@@ -44,7 +44,7 @@ def split_token(
             each.head, each.deps = word, [(word, relation)] * bool(word.deps)
             each.values |= {"head": "0", "deprel": relation}
     last = added[-1]
-    _set_glue(sentence, last, _GLUE in last_misc)
+    _set_glue(sentence, last, NO_SPACE_AFTER in last_misc)
     last.values[layers.SPACE] = last_space
     last.nodes, word.nodes = word.nodes, []
     last.marks = [mark for mark in word.marks if mark.layer.startswith(_TRAILING)]
@@ -85,7 +85,7 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
     )
     if main.deps and not merged.deps:
         merged.deps = [(merged.head, values.get("deprel", "dep"))]
-    _set_glue(sentence, merged, _GLUE in last.values.get("misc", ""))
+    _set_glue(sentence, merged, NO_SPACE_AFTER in last.values.get("misc", ""))
     merged.values[layers.SPACE] = last.values.get(layers.SPACE, "")
     merged.marks = _merged_marks(sentence, words)
     merged.nodes = [node for each in words for node in each.nodes]
@@ -95,7 +95,7 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         ]
         if set(contraction.words) <= set(words):
             sentence.ranges.remove(contraction)
-            if last in contraction.words and _GLUE in contraction.cells[-1]:
+            if last in contraction.words and NO_SPACE_AFTER in contraction.cells[-1]:
                 _set_glue(sentence, merged, True)
         else:
             contraction.words = inside
@@ -217,5 +217,4 @@ def _all_of(words: list[Word], attribute: str) -> str:
 def _set_glue(sentence: Sentence, word: Word, glued: bool) -> None:
     word.values[layers.SPACE] = layers.GLUED if glued else layers.SPACED
     if sentence.is_conllu:
-        others = [part for part in word.values.get("misc", "").split("|") if part and part != _GLUE]
-        word.values["misc"] = "|".join(others + [_GLUE] * glued)
+        word.values["misc"] = with_last(word.values.get("misc", ""), NO_SPACE_AFTER, glued)

@@ -11,7 +11,7 @@ from postil.arrays import Ints
 from postil.editing import states, structure
 from postil.editing.corpus_file import CorpusFile
 from postil.editing.editor import Editor
-from postil.editing.history import changes
+from postil.editing.history import changes, edits
 from postil.editing.rules.applying import cells_for, checked, imported_marks, present_values
 from postil.editing.rules.names import attribute_named
 from postil.editing.usual_values import accompanying
@@ -24,7 +24,7 @@ from postil.wording import counted, quoted
 
 
 class Located(Protocol):
-    """Hits."""
+    """What is needed of hits, whose module imports this one."""
 
     view: View
 
@@ -48,7 +48,7 @@ class Reviewer:
         self._author = author or changes.default_author()
         self._seen = seen
         self.progress = progress or Progress()
-        # Of the last change that it made.
+        # The description of its last change.
         self.description = ""
 
     @contextmanager
@@ -86,8 +86,7 @@ class Reviewer:
             cells = cells_for(snapshot, positions, values)
             if confirm:
                 same = cells.filter(present_values(snapshot, cells) == cells["new"])
-                for (name,), rows in same.group_by("attribute", maintain_order=True):
-                    editor.dismiss(rows["position"].to_numpy(), name)
+                editor.dismiss(same.select("position", doubts="attribute"))
             return editor.correct(cells)
 
     def add_attribute(self, name: str) -> None:
@@ -129,25 +128,20 @@ class Reviewer:
         """Do what some rows of `findings()` suggest."""
         with self.change(lambda: f"Accept {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
-            editor.correct(_suggested(editor.snapshot, findings.filter(action="set")))
-            left_out = findings.filter(action="leave out").select(
-                "position", end=pl.col("position") + pl.col("length")
-            )
-            editor.flag(Spans.of(left_out.rows()), states.EXCLUDED, True)
+            editor.correct(_suggested(editor.snapshot, findings.filter(action=edits.SET)))
+            left_out = findings.filter(action=edits.LEAVE_OUT)["position", "length"].rows()
+            editor.flag(Spans.of((at, at + n) for at, n in left_out), states.EXCLUDED, True)
             reshaped = findings.filter(pl.col("action").is_in(structure.ACTIONS))
             if requests := [
-                structure.Reshape(action, position, 1, text if "token" in action else "")
-                for action, position, text in reshaped.select(
-                    "action", "position", "suggestion"
-                ).rows()
+                structure.Reshape(action, at, 1, text if action in structure.TOKEN_ACTIONS else "")
+                for action, at, text in reshaped["action", "position", "suggestion"].rows()
             ]:
                 structure.reshape(editor, requests)
 
     def dismiss(self, findings: pl.DataFrame) -> None:
         with self.change(lambda: f"Dismiss {_findings(findings)}") as editor:
             _check_words(editor.snapshot, findings)
-            for (doubt,), rows in findings.group_by("attribute", maintain_order=True):
-                editor.dismiss(rows["position"].to_numpy(), str(doubt))
+            editor.dismiss(findings.select("position", doubts="attribute"))
 
     def rename(self, name: str, new_name: str) -> None:
         with self.change(lambda: f"Rename {quoted(name)} to {quoted(new_name)}") as editor:

@@ -47,7 +47,6 @@ def reshape(
     editor: Editor,
     requests: Sequence[Reshape],
     inspect: Callable[[list[tuple[int, str]]], None] | None = None,
-    **provenance: object,
 ) -> None:
     """All positions are those before any of the requests is carried out.
 
@@ -57,7 +56,7 @@ def reshape(
     requests = sorted(set(requests), key=lambda request: (-request.position, request.action))
     positions, lengths = np.array([(each.position, each.length) for each in requests]).T
     checked(snapshot, chained(positions, positions + np.maximum(lengths, 1) - 1))
-    runs = Spans.of(_reach(snapshot, request) for request in requests)
+    runs = Spans.of(_sentences_needed(snapshot, request) for request in requests)
     olds = [snapshot.passage(start, end) for start, end in runs.pairs()]
     drafts = take_apart(snapshot, olds, snapshot.documents.at(runs.starts))
     words = [[word for sentence in draft for word in sentence.words] for draft in drafts]
@@ -83,10 +82,8 @@ def reshape(
         places = dict(zip(before, runs.positions().tolist(), strict=True))
         inspect([(places[word], name) for word, name in side_effects(before, sentences)])
     news = _put_together(editor, drafts)
-    _log(editor, requests, runs, news, provenance)
-    editor.replace(runs.starts.tolist(), olds, news)
-    growth = bounds_of([len(new) - len(old) for old, new in zip(olds, news, strict=True)])
-    keep_numbers_rising(editor, (runs.starts + growth[:-1])[has_new_sentence])
+    _log(editor, requests, runs, news)
+    renumber_sentences(editor, editor.replace(runs.starts.tolist(), olds, news)[has_new_sentence])
 
 
 def as_text(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
@@ -97,13 +94,7 @@ def as_text(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
     return [" ".join(tokens[first:end]) for first, end in pairwise(bounds_of(ends - starts))]
 
 
-def _log(
-    editor: Editor,
-    requests: list[Reshape],
-    runs: Spans,
-    news: list[Passage],
-    provenance: dict[str, object],
-) -> None:
+def _log(editor: Editor, requests: list[Reshape], runs: Spans, news: list[Passage]) -> None:
     snapshot, actions = editor.snapshot, [each.action for each in requests]
     positions, lengths = np.array([(each.position, each.length) for each in requests]).T
     openings, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
@@ -122,12 +113,16 @@ def _log(
         old=as_text(snapshot, positions, positions + lengths),
         new=[each.text for each in requests],
         replaced=np.stack([operation, run, positions - runs.starts[run], firsts[run]], 1).tolist(),
-        **provenance,
     )
 
 
 def parts_of(text: str) -> list[str]:
     return [part for part in text.split(" ") if part.strip()]
+
+
+def tokens_made(action: str, text: str) -> int:
+    """By a split or a merge of tokens."""
+    return len(parts_of(text)) if action == SPLIT_TOKEN else 1
 
 
 def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
@@ -136,7 +131,7 @@ def _sentence_labels(snapshot: Snapshot, start: int) -> set[str]:
     return {each.fields.get(key, "") for each in found.rows() for key in reshaping.SENTENCE_IDS}
 
 
-def _reach(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
+def _sentences_needed(snapshot: Snapshot, request: Reshape) -> tuple[int, int]:
     sentence = snapshot.sentence_of(request.position)
     start, end = snapshot.sentence_span(sentence)
     if request.action == MERGE_TOKENS and (
@@ -220,7 +215,7 @@ def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]
     return [joined.cut(start, end) for start, end in pairwise(bounds.tolist())]
 
 
-def keep_numbers_rising(editor: Editor, splits: Ints) -> None:
+def renumber_sentences(editor: Editor, splits: Ints) -> None:
     """After a split, the following sentences move up as far as they must to stay distinct."""
     if not len(splits):
         return

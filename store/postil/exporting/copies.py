@@ -8,7 +8,6 @@ import polars as pl
 
 from postil.annotation import region_layers
 from postil.editing import states, structure
-from postil.editing.editor import FLAG_ACTIONS
 from postil.editing.history import changes
 from postil.editing.history import edits as log
 from postil.editing.origins import Origins, document_edits, trace
@@ -65,10 +64,7 @@ def holds_other_work(db: Connection, path: Path) -> bool:
     snapshot = Snapshot.inside(db)
     if not keys:
         return not texts <= set(snapshot.documents.fingerprints)
-    keys.difference_update(changes.keys(db))
-    for edits in log.batches(snapshot) if keys else ():
-        keys.difference_update(edits["key"].unique())
-    return bool(keys)
+    return bool(log.unknown_keys(snapshot, keys))
 
 
 def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) -> set[int]:
@@ -78,7 +74,7 @@ def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) 
     """
     with snapshot.reading() as old:
         turns = {c.key: c.turns for c in history.changes(old) if c.id != history.BUILT_IN}
-        turns |= known_turns(snapshot, log.taken_back(snapshot))
+        turns |= known_turns(snapshot)
     action, attribute, writer = pl.col("action"), pl.col("attribute"), log.EditWriter()
     respelled: set[int] = set()
     for batch in trace(snapshot, origins):
@@ -91,12 +87,12 @@ def _copy_corrected_cells(snapshot: Snapshot, db: Connection, origins: Origins) 
         is_kept &= (action != log.REGION) | attribute.is_in(region_layers.names(snapshot))
         cells = edits.filter(~pl.col("follows"), action != log.RENAME, is_kept).select(
             *("action", "document_id", "attribute", "key", "turns", "start", "end"),
-            new=pl.when(action.is_in(FLAG_ACTIONS.values()) | (pl.col("new") == "")).then("new"),
+            new=pl.when(log.IS_FLAG | (pl.col("new") == "")).then("new"),
             offset=0,
             length=1,
             tid=1,
         )
-        for _, some in cells.group_by(action.rle_id(), maintain_order=True):
+        for some in log.runs(cells, action):
             writer.add(some)
     changes.record_built_in(db, writer.finish())
     history.put_past_turns(db, turns.items())

@@ -69,7 +69,7 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
     )
     if kept:
         tokens.save()
-        transaction.count_in(len(kept))
+        transaction.record_import(len(kept))
         transaction.list_attributes(tokens.attributes)
     else:
         roll_back()

@@ -60,7 +60,7 @@ def describe(editor: Editor, descriptions: list[Description]) -> int:
             source.note(f"New metadata: {listed(differences)}.")
     editor.describe(updates, follows=True)
     document_rows.describe(transaction.db, new)
-    transaction.count_in(transaction.added)
+    transaction.record_import(transaction.added)
     return len(updates)
 
 

@@ -10,6 +10,7 @@ import polars as pl
 lazy from spacy.language import Language
 lazy from spacy.tokens import Doc
 
+from postil.annotation.features import in_order
 from postil.arrays import Ints, bounds_of, chained, group_runs, numbers_in_runs
 from postil.storage import layers, regions
 from postil.storage.passage import Marks
@@ -114,7 +115,7 @@ def _tagged(nlp: Language, docs: list[Doc], texts: list[str] | None) -> Tagged:
 def _spelled(attribute: str, value: str) -> str:
     """As CoNLL-U has it. spaCy sorts features by case too, and writes `_` for none."""
     if attribute == "feats":
-        return "" if value == "_" else "|".join(sorted(value.split("|"), key=str.lower))
+        return "" if value == "_" else in_order(value)
     return "root" if (attribute, value) == ("deprel", "ROOT") else value
 
 

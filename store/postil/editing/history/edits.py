@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,8 @@ _KINDS = {
     REGION: parts.REGIONS,
     TAKE_BACK: parts.TAKEN_BACK,
 }
+IS_FLAG = pl.col("action").is_in([LEAVE_OUT, REVIEW])
+IS_DESCRIPTION = pl.col("action").is_in([RENAME, DESCRIBE])
 # The words on each side that are recorded, by which a place is found in another version of a text.
 CONTEXT = (-2, -1, 1, 2)
 
@@ -190,6 +193,21 @@ def _parsed(texts: list[bytes], owners: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def runs(edits: pl.DataFrame, key: pl.Expr) -> Iterator[pl.DataFrame]:
+    """The edits, cut wherever `key` changes."""
+    firsts = edits.select(key.rle_id()).to_series().arg_unique()
+    return (edits[start:end] for start, end in pairwise([*firsts, len(edits)]))
+
+
+def unknown_keys(snapshot: Snapshot, keys: set[str]) -> set[str]:
+    """Those whose changes this corpus has neither made nor had in a patch."""
+    with snapshot.reading() as db:
+        keys = keys.difference(changes.keys(db))
+    for edits in batches(snapshot) if keys else ():
+        keys.difference_update(edits["key"].unique())
+    return keys
+
+
 def taken_back(snapshot: Snapshot) -> pl.DataFrame:
     """`reverts`, `key` and `turns` of the edits that patches have taken back."""
     columns = ("reverts", "key", "turns")
@@ -197,7 +215,7 @@ def taken_back(snapshot: Snapshot) -> pl.DataFrame:
     return pl.concat([SCHEMA.to_frame().select(columns), *found])
 
 
-def standing(edits: pl.DataFrame, reverted: pl.DataFrame) -> pl.DataFrame:
+def in_force(edits: pl.DataFrame, reverted: pl.DataFrame) -> pl.DataFrame:
     """Without the edits that were taken back, and those that took them back."""
     is_reverted = pl.col("address").is_in(reverted["reverts"].implode())
     return edits.filter(~is_reverted, pl.col("turns") % 2 == 0)
@@ -211,9 +229,9 @@ def table(
     tables = [SCHEMA.to_frame().select(pl.col("row").alias("change"), *SHOWN)]
     for batch in batches(snapshot, {*parts.EDITS} - {parts.TAKEN_BACK}, change, progress):
         batch = batch.filter(pl.col("change") != history.BUILT_IN)
-        tables.append((standing(batch, reverted) if change is None else batch)["change", *SHOWN])
+        tables.append((in_force(batch, reverted) if change is None else batch)["change", *SHOWN])
     # A stretch has no one value before it is marked.
-    old = pl.when(pl.col("action").is_in([LEAVE_OUT, REVIEW])).then(pl.lit("")).otherwise("old")
+    old = pl.when(IS_FLAG).then(pl.lit("")).otherwise("old")
     edits = pl.concat(tables).with_columns(old=old)
     edits = edits.with_columns(short_names(edits["attribute"], snapshot.attributes))
     return made[made["change"].search_sorted(edits["change"])].hstack(edits.drop("change"))

@@ -3,7 +3,7 @@
 import base64
 import json
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
@@ -12,8 +12,18 @@ from postil.storage.packing import pack, unpack
 from postil.storage.passage import Marks, Passage, from_chunks, pack_marks, to_chunks, unpack_marks
 
 
+class _Swap:
+    """A step that is taken back by putting `old` in place of `new`."""
+
+    old: Any
+    new: Any
+
+    def inverse(self) -> Self:
+        return type(self)(**vars(self) | {"old": self.new, "new": self.old})
+
+
 @dataclass(frozen=True, eq=False)
-class SetNumbers:
+class SetNumbers(_Swap):
     """Other lexicon ids for some tokens, or other numbers for some sentences."""
 
     layer: str
@@ -21,12 +31,9 @@ class SetNumbers:
     old: Ints
     new: Ints
 
-    def inverse(self) -> SetNumbers:
-        return SetNumbers(self.layer, self.indexes, self.new, self.old)
-
 
 @dataclass(frozen=True, eq=False)
-class SetMarks:
+class SetMarks(_Swap):
     """Other texts for some marks."""
 
     layer: str
@@ -34,20 +41,14 @@ class SetMarks:
     old: list[str]
     new: list[str]
 
-    def inverse(self) -> SetMarks:
-        return SetMarks(self.layer, self.positions, self.new, self.old)
-
 
 @dataclass(frozen=True, eq=False)
-class ReplaceMarks:
+class ReplaceMarks(_Swap):
     """Other marks, or none, in place of all that some tokens have in a layer."""
 
     layer: str
     old: Marks
     new: Marks
-
-    def inverse(self) -> ReplaceMarks:
-        return ReplaceMarks(self.layer, self.new, self.old)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +65,12 @@ class Replace:
 
 
 @dataclass(frozen=True, eq=False)
-class SetDocuments:
+class SetDocuments(_Swap):
     """Documents' rows by id: a dict of some fields, or None where there is no such document."""
 
     ids: list[int]
     old: list[dict[str, Any] | None]
     new: list[dict[str, Any] | None]
-
-    def inverse(self) -> SetDocuments:
-        return SetDocuments(self.ids, self.new, self.old)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +85,13 @@ class SetListed:
 
 
 @dataclass(frozen=True, eq=False)
-class SetEntry:
+class SetEntry(_Swap):
     """An entry's JSON, or None where there is no such entry."""
 
     kind: str
     name: str
     old: str | None
     new: str | None
-
-    def inverse(self) -> SetEntry:
-        return SetEntry(self.kind, self.name, self.new, self.old)
 
 
 type Operation = (
@@ -107,14 +102,14 @@ _KINDS = {kind.__name__: kind for kind in get_args(Operation.__value__)}
 
 def as_json(operations: list[Operation]) -> bytes:
     """Nothing is ever pickled: a corpus is only data."""
-    return json.dumps(operations, default=_spelled, ensure_ascii=False).encode()
+    return json.dumps(operations, default=_encoded, ensure_ascii=False).encode()
 
 
 def from_json(text: bytes) -> list[Operation]:
-    return list(json.loads(text, object_hook=_revived))
+    return list(json.loads(text, object_hook=_decoded))
 
 
-def _spelled(value: Any) -> Any:
+def _encoded(value: Any) -> Any:
     if isinstance(value, bytes):
         return {"\0bytes": base64.b64encode(value).decode()}
     if isinstance(value, np.ndarray):
@@ -126,7 +121,7 @@ def _spelled(value: Any) -> Any:
     return {"\0step": [type(value).__name__, vars(value)]}
 
 
-def _revived(fields: dict[str, Any]) -> Any:
+def _decoded(fields: dict[str, Any]) -> Any:
     match fields:
         case {"\0bytes": text}:
             return base64.b64decode(text)

@@ -31,7 +31,7 @@ class Transaction:
     def __init__(self, db: Connection, before: Snapshot) -> None:
         self.db = db
         self.before = before
-        # By which every copy will know the change.
+        # Every copy of the corpus will know the change by this.
         self.key = secrets.token_hex(8)
         self.tokens = TokenWriter(db, before)
         self.applied: list[Operation] = []
@@ -67,12 +67,11 @@ class Transaction:
                 found += [Move.between(at, a.ids("word"), b.ids("word")) for at, a, b in runs][::-1]
         return [move for move in found if move.old_end != move.new_end]
 
-    def count_in(self, documents: int) -> None:
-        """Take note of what an import has stored."""
+    def record_import(self, documents: int) -> None:
         self.added, self._snapshot = documents, None
 
     def list_attributes(self, names: list[str]) -> None:
-        """Those of them that the corpus did not have."""
+        """Make visible those that the corpus did not have."""
         listed = [
             name for each in self.applied if isinstance(each, SetListed) for name in each.names
         ]

@@ -24,7 +24,7 @@ _OF_SENTENCES = ("word", "head", "deprel", "deps", *WHOLES, layers.SURFACE)
 
 
 def cells_for(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.DataFrame:
-    """Of a user's request, which may call an attribute by any of its names."""
+    """The cells that a user asks for, who may call an attribute by any of its names."""
     cells = [cells_of(snapshot, positions, attribute_named(snapshot, n), v) for n, v in new.items()]
     return pl.concat(cells or [cells_of(snapshot, positions[:0], "word", "")])
 
@@ -58,7 +58,7 @@ def imported_marks(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
 
 
 def _values(snapshot: Snapshot, name: str, positions: Ints) -> pl.Series:
-    """Of an attribute, a single feature, or the mark of either."""
+    """`name` is an attribute, a single feature, or `states.WAS` and either."""
     if (feature := Feature.named(name.removeprefix(WAS), snapshot.attributes)) is None:
         return snapshot.series(name, positions)
     present = feature.values_in(snapshot.series(feature.whole, positions))
@@ -126,7 +126,7 @@ def corrected(snapshot: Snapshot, cells: pl.DataFrame, is_exempt: bool = False) 
     if not is_exempt:
         keep_features_in_step(s, snapshot)
     rules = () if is_exempt else (trees.keep_one_tree, enhanced.keep_graph_whole)
-    for rule in (*rules, spelling.keep_spelling_true):
+    for rule in (*rules, spelling.keep_spelling_in_step):
         # A rule takes for granted what the rules before it have checked.
         if not s.refusals:
             rule(s)
@@ -137,8 +137,12 @@ def restated(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
     """For values that restate an edit of a region, which has been checked already."""
     values.keep_values_valid(s := _as_asked(snapshot, cells))
     keep_features_in_step(s, snapshot)
-    if s.refusals:
-        raise refusal(snapshot, s)
+    _raise_refusal(snapshot, s)
+    return s
+
+
+def allowed(snapshot: Snapshot, cells: pl.DataFrame) -> Sentences:
+    _raise_refusal(snapshot, s := corrected(snapshot, cells))
     return s
 
 
@@ -162,23 +166,23 @@ def preview(snapshot: Snapshot, positions: Ints, new: Mapping[str, str]) -> pl.D
     cells = cells_for(snapshot, positions, new)
     tables = [cells.clear().select("position", "attribute", old="new", new="new")]
     for batch in in_batches(snapshot, cells):
-        if (s := corrected(snapshot, batch)).refusals:
-            raise refusal(snapshot, s)
-        tables.append(changes_in(s).filter("is_listed")[tables[0].columns])
+        tables.append(changes_in(allowed(snapshot, batch)).filter("is_listed")[tables[0].columns])
     changes = pl.concat(tables)
     names = short_names(changes["attribute"], snapshot.attributes)
     return changes.with_columns(names.replace(layers.SURFACE, CONTRACTION))
 
 
-def refusal(snapshot: Snapshot, s: Sentences) -> PostilError:
-    """Of several tokens, the first that is refused is named."""
+def _raise_refusal(snapshot: Snapshot, s: Sentences) -> None:
+    """If several tokens were edited, the first that is refused is named."""
+    if not s.refusals:
+        return
     positions, reason = s.refusals[0]
     if sum(int(asked.sum()) for asked in s.asked.values()) == len(s.asked):
-        return PostilError(reason)
+        raise PostilError(reason)
     at, documents = positions[:1], snapshot.documents
     sid, tid = snapshot.sids.take(snapshot.sentences_at(at))[0], snapshot.tids.take(at)[0]
     where = f"{documents.names[documents.of(int(at[0]))]} {sid}:{tid}"
-    return PostilError(f"{where} {quoted(snapshot.texts('word', at)[0])}: {reason}")
+    raise PostilError(f"{where} {quoted(snapshot.texts('word', at)[0])}: {reason}")
 
 
 def _as_asked(snapshot: Snapshot, cells: pl.DataFrame, is_local: bool = False) -> Sentences:

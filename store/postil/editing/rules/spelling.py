@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from postil.annotation.features import NO_SPACE_AFTER
 from postil.arrays import Bools
 from postil.editing.history.operations import SetMarks
 from postil.editing.rules.sentences import Sentences, mask
@@ -10,11 +11,10 @@ from postil.storage.layers import ABSORBED, CONLLU_BEFORE, GLUED, SPACE, SPACED,
 from postil.storage.regions import TEXT, record_of
 from postil.text.spacing import running_text
 
-_GLUE = "SpaceAfter=No"
 _TEXT_FIELD = record_of({TEXT: ""})
 
 
-def keep_spelling_true(sentences: Sentences) -> None:
+def keep_spelling_in_step(sentences: Sentences) -> None:
     s = sentences
     if not (s.changed("word") | s.changed("misc") | s.changed(SURFACE)).any():
         return
@@ -43,12 +43,10 @@ def _follow_words(s: Sentences, absorbed: Bools, contracted: Bools) -> None:
 
 
 def _follow_misc(s: Sentences, contracted: Bools) -> None:
-    was, glued = (
-        mask(cells.str.contains(_GLUE, literal=True)) for cells in (s.old("misc"), s.value("misc"))
-    )
-    s.refuse(
-        glued & ~was & contracted & s.is_conllu, f"A word inside a contraction cannot have {_GLUE}."
-    )
+    was = mask(s.old("misc").str.contains(NO_SPACE_AFTER, literal=True))
+    glued = mask(s.value("misc").str.contains(NO_SPACE_AFTER, literal=True))
+    reason = f"A word inside a contraction cannot have {NO_SPACE_AFTER}."
+    s.refuse(glued & ~was & contracted & s.is_conllu, reason)
     s.put(SPACE, glued & ~was & ~contracted, GLUED)
     s.put(SPACE, was & ~glued & ~contracted, SPACED)
 

@@ -2,47 +2,34 @@
 
 import polars as pl
 
-from postil.editing.editor import PROVENANCE, Editor
 from postil.editing.history import edits as log
-from postil.errors import PostilError
-from postil.exchange.patches.own_edits import SUBJECT, Protected
-from postil.exchange.patches.report import PatchReport, as_cause
+from postil.exchange.patches.own_edits import SUBJECT
+from postil.exchange.patches.receiver import Receiver
 
 
-def describe(
-    editor: Editor, protected: Protected, edits: pl.DataFrame, report: PatchReport
-) -> pl.DataFrame:
+def describe(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
     """One step. Returns the edits that now hold, with `was_made` for those that held before."""
-    snapshot, is_name = editor.snapshot, edits["action"][0] == log.RENAME
-    documents = snapshot.documents
+    editor, is_name = receiver.editor, edits["action"][0] == log.RENAME
+    snapshot, documents = editor.snapshot, editor.snapshot.documents
     blank, cells = [""] * len(documents), edits["owner", "attribute"].rows()
-    values = [
+    here = pl.Series(
         (documents.names if is_name else documents.metadata.get(key, blank))[at]
         for at, key in cells
-    ]
-    firsts = documents.token_bounds[edits["owner"].to_numpy()]
-    is_own = protected.holds_cells(snapshot, edits.select(SUBJECT).to_series(), firsts)
-    here = pl.col("here")
-    edits = edits.with_columns(here=pl.Series(values, dtype=pl.String)).with_columns(
-        was_made=here == pl.col("new"),
-        is_free=(here == pl.col("old")) & pl.lit(pl.Series(~is_own)),
     )
-    report.dispute(edits.filter(~pl.col("was_made"), ~pl.col("is_free")))
-    made, waiting = edits.filter("was_made"), edits.filter(~pl.col("was_made"), "is_free")
-    for (_, *provenance), some in waiting.group_by(
-        pl.col("owner") * is_name, *PROVENANCE, maintain_order=True
-    ):
-        given = dict(zip(PROVENANCE, provenance, strict=True))
+    firsts = documents.token_bounds[edits["owner"].to_numpy()]
+    is_own = receiver.protected.holds_cells(snapshot, edits.select(SUBJECT).to_series(), firsts)
+    is_free = (here == edits["old"]) & pl.Series(~is_own)
+    edits = edits.with_columns(here=here, was_made=here == edits["new"], is_free=is_free)
+    receiver.report.dispute(edits.filter(was_made=False, is_free=False))
+
+    def change(some: pl.DataFrame) -> None:
         described: dict[int, dict[str, str]] = {}
-        for at, key, value in some["owner", "attribute", "new"].rows():
-            described.setdefault(at, {})[key] = value
-        try:
+        for at, key, new in some["owner", "attribute", "new"].rows():
             if is_name:
-                editor.rename(some["here"][0], some["new"][0], **given)
+                editor.rename(editor.snapshot.documents.names[at], new)
             else:
-                editor.describe(described, **given)
-        except PostilError as error:
-            report.refuse(some, as_cause(str(error)))
-        else:
-            made = pl.concat([made, some])
-    return made
+                described.setdefault(at, {})[key] = new
+        editor.describe(described)
+
+    made = receiver.make(edits.filter("is_free", was_made=False), change)
+    return pl.concat([edits.filter("was_made"), made])

@@ -1,4 +1,4 @@
-"""Finding, in this copy, the documents that a patch speaks of."""
+"""Finding, in this copy, the documents that a patch names."""
 
 from collections import defaultdict
 from typing import Any
@@ -24,12 +24,10 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
     `differs` says that there is no owner, because a document of its name has another text.
     """
     ours = describe_documents(snapshot, origins).with_row_index("owner").to_dicts()
-    by_text: defaultdict[str, list[_Row]] = defaultdict(list)
-    by_name: defaultdict[str, list[_Row]] = defaultdict(list)
-    by_alias: dict[str, _Row] = {}
+    by_text, by_name, by_alias = (defaultdict[str, list[_Row]](list) for _ in range(3))
     for own in ours:
         by_text[own["fingerprint"]].append(own)
-        by_alias[own["alias"]] = own
+        by_alias[own["alias"]].append(own)
         for name in {own["document"], own["imported_as"]}:
             by_name[name].append(own)
     theirs = patch.documents.to_dicts()
@@ -37,9 +35,9 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
     taken: set[int] = set()
 
     def namesakes(their: _Row) -> list[_Row]:
-        return by_name.get(their["imported_as"], []) + by_name.get(their["document"], [])
+        return by_name[their["imported_as"]] + by_name[their["document"]]
 
-    def take(their: _Row, candidates: list[_Row], alike: bool) -> None:
+    def take(their: _Row, candidates: list[_Row], alike: bool = True) -> None:
         free = [own for own in candidates if own["owner"] not in taken]
         if free and their["document"] not in found:
             best = min(free, key=lambda own: own["first_name"] != their["first_name"])
@@ -53,23 +51,17 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
 
     for their in theirs:
         # One of the two is a copy of the other.
-        same = [
-            *by_text.get(their["alias"], []),
-            *filter(None, [by_alias.get(their["fingerprint"])]),
-        ]
-        take(
-            their, [own for own in same if own["imported_tokens"] == their["imported_tokens"]], True
-        )
+        same = by_text[their["alias"]] + by_alias[their["fingerprint"]]
+        take(their, [own for own in same if own["imported_tokens"] == their["imported_tokens"]])
     # The surest matches first. Of several documents with the same words, only the name tells.
     for exactly in (True, False):
         for their in theirs:
             same = [own for own in namesakes(their) if is_same(own, their)]
             wanted = [own for own in same if own["first_name"] == their["first_name"]]
-            take(their, wanted if exactly else same, True)
+            take(their, wanted if exactly else same)
     for their in theirs:
         if their["is_unique"] and their["fingerprint"]:
-            same = by_text.get(their["fingerprint"], [])
-            take(their, [own for own in same if own["is_unique"]], True)
+            take(their, [own for own in by_text[their["fingerprint"]] if own["is_unique"]])
     for their in (their for their in theirs if their["document"] not in found):
         take(their, [own for own in namesakes(their) if _is_version(snapshot, own, their)], False)
     rows = [

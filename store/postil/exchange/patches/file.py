@@ -16,7 +16,7 @@ import polars as pl
 from postil.editing import structure
 from postil.editing.history import changes
 from postil.editing.history import edits as log
-from postil.editing.origins import Origins, document_edits, trace
+from postil.editing.origins import Origins, document_edits, last_readings, trace
 from postil.errors import InputError
 from postil.exchange.patches import fingerprints
 from postil.progress import Progress
@@ -55,8 +55,7 @@ DOCUMENT_SCHEMA = pl.Schema(
 
 def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     """Returns the number of edits. What follows from a rule is left to the receiver's rules."""
-    reverted, origins = log.taken_back(snapshot), Origins()
-    turns = known_turns(snapshot, reverted)
+    origins, turns = Origins(), known_turns(snapshot)
     names = pl.Series(snapshot.documents.names, dtype=pl.String)
     attributes = read_entries(snapshot.reading, OWN_ATTRIBUTES)
     count, edited = 0, np.zeros(len(names), bool)
@@ -71,10 +70,8 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
             edited[edits["owner"].to_numpy()] = True
             count += len(edits)
         indexes = np.flatnonzero(edited)
-        documents = describe_documents(snapshot, origins)[indexes]
-        documents = documents.with_columns(
-            sketch=pl.Series(fingerprints.sketches(snapshot, indexes))
-        )
+        sketches = pl.Series("sketch", fingerprints.sketches(snapshot, indexes))
+        documents = describe_documents(snapshot, origins)[indexes].with_columns(sketches)
         heading = {
             _MARK: VERSION,
             "edits": count,
@@ -88,9 +85,9 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     return count + len(attributes)
 
 
-def known_turns(snapshot: Snapshot, reverted: pl.DataFrame) -> dict[str, int]:
+def known_turns(snapshot: Snapshot) -> dict[str, int]:
     """By key, the changes that this copy knows to be undone (odd), or has built in (even)."""
-    turns = changes.turns_outside(snapshot)
+    turns, reverted = changes.turns_outside(snapshot), log.taken_back(snapshot)
     for key, latest in reverted.group_by("key").agg(pl.col("turns").max()).sort("key").rows():
         turns[key] = max(turns.get(key, 0), latest)
     return turns
@@ -103,26 +100,24 @@ def is_superseded(turns: dict[str, int]) -> pl.Expr:
 
 
 def aliases(snapshot: Snapshot) -> list[str]:
-    """What a copy has for a fingerprint, where that would let a replaced word be guessed."""
+    """A copy has these in place of the fingerprints that would let a replaced word be guessed."""
     with snapshot.reading() as db:
         corpus = "".join(changes.keys(db)[:1])
-    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
-    read_at = dict(again["document_id", "address"].rows())
+    read_at = last_readings(snapshot)
     return [f"{corpus}:{id}:{read_at.get(id, 0)}" for id in snapshot.documents.ids.tolist()]
 
 
 def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
     documents = snapshot.documents
     renamed = document_edits(snapshot).filter(action=log.RENAME).reverse()
-    first_names = dict(renamed["document_id", "old"].rows())
+    old_names = dict(renamed["document_id", "old"].rows())
+    first_names = map(old_names.get, documents.ids.tolist(), documents.names, strict=True)
     counts = Counter(documents.fingerprints)
     return pl.DataFrame(
         {
             "document": documents.names,
             "imported_as": documents.imported_names,
-            "first_name": list(
-                map(first_names.get, documents.ids.tolist(), documents.names, strict=True)
-            ),
+            "first_name": list(first_names),
             "fingerprint": documents.fingerprints,
             "alias": aliases(snapshot),
             "imported_tokens": origins.imported_sizes(snapshot),
@@ -138,13 +133,7 @@ def is_from_elsewhere(snapshot: Snapshot, path: Path) -> bool:
         theirs = {key for edits in Patch(path).edits() for key in edits["key"].unique()} - {""}
     except InputError:
         return False
-    with snapshot.reading() as db:
-        is_own = not theirs.isdisjoint(changes.keys(db))
-    return (
-        bool(theirs)
-        and not is_own
-        and all(theirs.isdisjoint(edits["key"].unique()) for edits in log.batches(snapshot))
-    )
+    return bool(theirs) and log.unknown_keys(snapshot, theirs) == theirs
 
 
 class Patch:

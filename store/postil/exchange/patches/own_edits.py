@@ -1,7 +1,5 @@
 """This copy's own edits beside a patch's: which it has had already, and which it must not lose."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 
@@ -20,12 +18,10 @@ from postil.view import flagged
 TOKEN, BREAK, NAME, METADATA, REGION = "#token", "#break", "#name", "#metadata ", "#region "
 # A head and its relation are one decision.
 PARTNERS = {"head": "deprel", "deprel": "head"}
-# A split or a merge carries these over.
-_CARRIED = (BREAK, NAME, states.NOTE, states.SENTENCE_NOTE, states.DISMISSED)
+_KEPT_BY_RESHAPING = (BREAK, NAME, states.NOTE, states.SENTENCE_NOTE, states.DISMISSED)
 _EDITS_AT_ONCE = 1 << 19
 _UNKNOWN_KEY = pl.lit("").hash()
 _ACTION, _ATTRIBUTE = pl.col("action"), pl.col("attribute")
-_IS_FLAG = _ACTION.is_in(FLAG_ACTIONS.values())
 
 # What an edit changes.
 SUBJECT = (
@@ -51,7 +47,7 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
     """
     # A break or a note on a sentence is the same, however the token after it has been split.
     is_of_token = _ACTION.is_in([log.SET, *structure.TOKEN_ACTIONS])
-    has_end = _IS_FLAG | ((_ACTION == log.REGION) & (_ATTRIBUTE != SENTENCE))
+    has_end = log.IS_FLAG | ((_ACTION == log.REGION) & (_ATTRIBUTE != SENTENCE))
 
     def value(side: str) -> pl.Expr:
         head = pl.col(f"{side}_head")
@@ -68,39 +64,29 @@ def summarised(edits: pl.DataFrame) -> pl.DataFrame:
         was=value("old"),
         key=pl.col("key").hash(),
         sent=pl.struct("owner", _ACTION, _ATTRIBUTE, "word").hash(),
-        is_on=pl.when(_IS_FLAG).then(pl.col("new") != ""),
+        is_on=pl.when(log.IS_FLAG).then(pl.col("new") != ""),
     )
-
-
-NO_EDITS = pl.DataFrame(
-    schema={
-        **dict.fromkeys(("start", "end"), pl.Float64),
-        "owner": pl.Int32,
-        "subject": pl.Categorical,
-        **dict.fromkeys(("cell", "value", "was", "key", "sent"), pl.UInt64),
-        "is_on": pl.Boolean,
-        "address": pl.Int64,
-        "is_received": pl.Boolean,
-    }
-)
 
 
 def compare(
     theirs: pl.DataFrame, ours: pl.DataFrame, built_in: list[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Returns `is_made`, `is_second` and `final` of their edits, and those of ours that must stay.
+    """Returns `is_made`, `is_agreement` and `final` for theirs, and those of ours that must stay.
 
     `built_in` are the keys of the changes that the sender's copy was made with.
     """
     count = max(len(theirs), len(ours)) // _EDITS_AT_ONCE + 1
-    (is_made, is_second), finals, kept = np.zeros((2, len(theirs)), bool), [], []
-    arrivals = pl.Series(dtype=pl.UInt64)
+    (is_made, is_agreement), finals, kept = np.zeros((2, len(theirs)), bool), [], []
+    received = pl.Series(dtype=pl.UInt64)
     if not theirs["alike"].all():
         known = ours.filter(pl.col("key") != _UNKNOWN_KEY)
-        arrivals = known.select(pl.struct("key", "sent").hash().unique()).to_series()
+        received = known.select(pl.struct("key", "sent").hash().unique()).to_series()
     for number in range(count):
-        is_in_turn = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
-        their_share, our_share = theirs.with_row_index().filter(is_in_turn), ours.filter(is_in_turn)
+        is_in_share = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
+        their_share, our_share = (
+            theirs.with_row_index().filter(is_in_share),
+            ours.filter(is_in_share),
+        )
         unseen = _unseen(their_share.filter(~pl.col("is_undone"), "alike"), our_share, built_in)
         kept.append(unseen.filter(~pl.col("agreed")).select(ours.columns))
         is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
@@ -109,26 +95,24 @@ def compare(
         is_new = pl.col("token").is_in(pl.col("token").filter("is_new").implode())
         is_past = pl.col("is_undone") | pl.col("is_built_in")
         # In another version of the text an edit has another place, and only its key tells.
-        has_come = pl.struct("key", "sent").hash().is_in(arrivals.implode())
+        was_received = pl.struct("key", "sent").hash().is_in(received.implode())
         verdicts = their_share.select(
-            is_made=is_past | pl.when("alike").then(~is_new | is_agreed).otherwise(has_come),
-            is_second=~is_past & pl.col("alike") & pl.lit(_seconds(their_share, our_share)),
+            is_made=is_past | pl.when("alike").then(~is_new | is_agreed).otherwise(was_received),
+            is_agreement=~is_past & pl.col("alike") & pl.lit(_agreements(their_share, our_share)),
         )
-        for name, found in (("is_made", is_made), ("is_second", is_second)):
+        for name, found in (("is_made", is_made), ("is_agreement", is_agreement)):
             found[their_share["index"].to_numpy()] = verdicts[name].to_numpy()
         with_final = their_share.filter(pl.col("final").is_not_null())
         finals.append(with_final.select("index", pl.col("final").last().over("cell")))
     known = pl.concat(finals).sort("index")
-    final = pl.repeat(None, len(theirs), dtype=pl.UInt64, eager=True).scatter(
-        known["index"], known["final"]
-    )
-    return pl.DataFrame({"is_made": is_made, "is_second": is_second, "final": final}), pl.concat(
-        kept
-    )
+    final = pl.repeat(None, len(theirs), dtype=pl.UInt64, eager=True)
+    final.scatter(known["index"], known["final"])
+    verdicts = pl.DataFrame({"is_made": is_made, "is_agreement": is_agreement, "final": final})
+    return verdicts, pl.concat(kept)
 
 
-def _seconds(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
-    """Those that end with a value which another colleague's patch has brought already."""
+def _agreements(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
+    """Which of their last edits set a value that another colleague's patch has brought already."""
     present = ours.filter(pl.col("cell").is_last_distinct()).filter("is_received")
     last = theirs.filter(pl.col("cell").is_last_distinct(), pl.col("key") != _UNKNOWN_KEY)
     same = last.join(present, on=["cell", "value"], how="semi")
@@ -136,24 +120,24 @@ def _seconds(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
 
 
 def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
-    """Those that came in an earlier patch; and each cell's first ones that were made here too."""
+    """Whether each came in an earlier patch, or was made here too, as were all before it."""
     if ours.is_empty():
         return pl.repeat(False, len(theirs), eager=True)
     same = ["cell", "value"]
     counts = ours.group_by(same).len("made")
-    arrived = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key").unique()
+    received = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key").unique()
     table = theirs.select(*same, "key").join(counts, on=same, how="left", maintain_order="left")
     table = table.join(
-        arrived.with_columns(arrived=True), on=["cell", "key"], how="left", maintain_order="left"
+        received.with_columns(received=True), on=["cell", "key"], how="left", maintain_order="left"
     )
     table = table.with_columns(
         is_new=pl.int_range(pl.len()).over(same) >= pl.col("made").fill_null(0)
     )
-    made = ~pl.col("is_new").cum_max().over("cell") | pl.col("arrived").fill_null(False)
+    made = ~pl.col("is_new").cum_max().over("cell") | pl.col("received").fill_null(False)
     return table.select(made).to_series()
 
 
-def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -> pl.DataFrame:
+def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: list[str]) -> pl.DataFrame:
     """This copy's last edit of each cell, where the sender has not had it.
 
     `agreed` says that the sender has come to the same value.
@@ -162,14 +146,13 @@ def _unseen(theirs: pl.DataFrame, ours: pl.DataFrame, built_in: Iterable[str]) -
         imported=pl.col("was").first().over("cell"),
         is_return=~pl.struct("cell", "value").is_first_distinct(),
     )
-    last = last.filter(pl.col("cell").is_last_distinct())
-    last = last.filter(
-        ~pl.col("key").is_in(pl.Series(list(built_in), dtype=pl.String).hash().implode())
-    )
+    is_built_in = pl.col("key").is_in(pl.Series(built_in, dtype=pl.String).hash().implode())
+    last = last.filter(pl.col("cell").is_last_distinct(), ~is_built_in)
     pairs = last.join(theirs.with_columns(is_first=pl.col("cell").is_first_distinct()), on="cell")
     key, their_key, value = pl.col("key"), pl.col("key_right"), pl.col("value")
     is_unknown = (key == _UNKNOWN_KEY) | (their_key == _UNKNOWN_KEY)
-    # They may have imported an export with this value. Not if either side has only gone back.
+    # If their first edit started from our value, they may have imported our export. That proves
+    # nothing if either side has only returned to an earlier value.
     imported = pl.col("imported")
     began_with_it = pl.col("is_first") & (value == pl.col("was_right")) & ~pl.col("is_return")
     began_with_it &= (value != imported) & (pl.col("value_right") != imported)
@@ -234,7 +217,7 @@ class Protected:
         """Whether each run has anything that splitting or merging it would lose."""
         found = np.zeros(len(starts), bool)
         for subject in self._cells:
-            if subject not in _CARRIED and not subject.startswith(METADATA):
+            if subject not in _KEPT_BY_RESHAPING and not subject.startswith(METADATA):
                 found |= self._has_cells(snapshot, subject, starts, ends)
         firsts, lasts = self._places(snapshot, starts, ends)
         for edits in self._regions.values():

@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints
+from postil.annotation.relations import head_distances
+from postil.arrays import Ints
 from postil.editing import states
 from postil.editing.history.edits import contexts
 from postil.editing.origins import NOWHERE, Origins
 from postil.storage.snapshot import Snapshot
 
 # In a text that was imported otherwise, a token is looked for this far from its place.
-_DRIFT = 300
+_MAX_DISTANCE = 300
 
 
 def placed(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) -> pl.DataFrame:
@@ -47,13 +48,11 @@ def with_own_numbers(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) 
     first, end = snapshot.sentence_spans(snapshot.sentences_at(positions))
 
     def renumbered(side: str) -> pl.Series:
-        distance = (edits[side].cast(pl.Int32, strict=False) - edits["tid"]).fill_null(0)
+        distances, _ = head_distances(edits[side], edits["tid"])
         traced = _positions(snapshot, origins, edits, f"{side}_head")
-        heads = np.where(edits["alike"], traced, positions + distance.to_numpy())
-        is_inside: Bools = (first <= heads) & (heads < end)
-        numbers = (
-            pl.Series(tids + heads - positions).cast(pl.String).set(pl.Series(~is_inside), None)
-        )
+        heads = np.where(edits["alike"], traced, positions + distances)
+        is_outside = pl.Series((heads < first) | (heads >= end))
+        numbers = pl.Series(tids + heads - positions).cast(pl.String).set(is_outside, None)
         return edits[side].zip_with(edits[f"{side}_head"] < 0, numbers)
 
     lengths = edits["sentence_length"]
@@ -72,7 +71,7 @@ def _by_context(snapshot: Snapshot, edit: dict[str, Any]) -> tuple[int, int]:
     """The one nearby token with the word and all its context, or the one in its very place."""
     first, end = snapshot.documents.span(edit["owner"])
     wanted = first + edit["offset"]
-    near = np.arange(max(wanted - _DRIFT, first), min(wanted + _DRIFT, end))
+    near = np.arange(max(wanted - _MAX_DISTANCE, first), min(wanted + _MAX_DISTANCE, end))
     near = near[(snapshot.series("word", near) == edit["word"]).to_numpy()]
     around = contexts(snapshot, near, np.full(len(near), edit["length"]))
     found = near[(around == edit["context"]).to_numpy()].tolist()

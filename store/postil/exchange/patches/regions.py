@@ -9,28 +9,24 @@ import polars as pl
 
 from postil.annotation import region_layers
 from postil.annotation.regions import Region
-from postil.editing.editor import PROVENANCE, Editor
-from postil.editing.origins import NOWHERE, Origins
+from postil.editing.origins import NOWHERE
 from postil.editing.regions import RegionChange, change_regions
 from postil.errors import PostilError
-from postil.exchange.patches import placing
-from postil.exchange.patches.own_edits import Protected
-from postil.exchange.patches.report import PatchReport, as_cause
+from postil.exchange.patches.receiver import Receiver
+from postil.exchange.patches.report import as_cause
 from postil.storage.regions import SENTENCE
 
 _CHANGED = "the region has been changed here"
 
 
-def set_regions(
-    editor: Editor, origins: Origins, protected: Protected, edits: pl.DataFrame, report: PatchReport
-) -> pl.DataFrame:
+def set_regions(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
     """One step. Returns the edits that now hold, with `was_made` for those that held before.
 
     A step that removes one region and adds another has moved it, and is made whole or not at all.
     """
-    snapshot, name = editor.snapshot, edits["attribute"][0]
+    editor, report, name = receiver.editor, receiver.report, edits["attribute"][0]
     is_move = len(edits) == 2 and (edits["old"] == "").sum() == (edits["new"] == "").sum() == 1
-    step = placing.placed(snapshot, origins, edits).sort(pl.col("old") == "", maintain_order=True)
+    step = receiver.placed(edits).sort(pl.col("old") == "", maintain_order=True)
     is_there = (step["position"] != NOWHERE) & (step["stop"] > step["position"])
     cause = "an end of the region is not there, or has been merged"
     if is_move and not is_there.all():
@@ -40,11 +36,11 @@ def set_regions(
         return step.with_columns(was_made=False)
     starts, ends = step["position"].to_numpy(), step["stop"].to_numpy()
     present: defaultdict[tuple[int, int], list[Region]] = defaultdict(list)
-    for region in region_layers.touching(snapshot, name, int(starts.min()), int(ends.max())):
+    for region in region_layers.touching(editor.snapshot, name, int(starts.min()), int(ends.max())):
         present[region.start, region.end].append(region)
-    are_own = protected.holds_regions(snapshot, name, starts, ends)
+    are_own = receiver.protected.holds_regions(editor.snapshot, name, starts, ends)
     made: list[int] = []
-    waiting: list[tuple[list[int], RegionChange]] = []
+    waiting: dict[int, RegionChange] = {}
     for at, row in enumerate(step.iter_rows(named=True)):
         try:
             change = None if row["is_made"] else _change(row, present[row["position"], row["stop"]])
@@ -56,13 +52,17 @@ def set_regions(
                 return step.clear().with_columns(was_made=False)
         else:
             made += [at] * (change is None)
-            waiting += [([at], change)] if change else []
-    if is_move and len(waiting) == 2:
-        (_, (old, _)), (_, (_, new)) = waiting
+            waiting |= {at: change} if change else {}
+    if is_move := is_move and len(waiting) == 2:
+        (old, _), (_, new) = waiting.values()
         assert old and new
         moved = replace(old, start=new.start, end=new.end, fields=new.fields)
-        waiting = [([0, 1], RegionChange(old, moved))]
-    done = _make(editor, step, waiting, report)
+        waiting = {1: RegionChange(old, moved)}
+    done = receiver.make(
+        step.with_row_index()[list(waiting)],
+        lambda some: change_regions(editor, name, [waiting[at] for at in some["index"]]),
+    )["index"].to_list()
+    done += [0] if is_move and done else []
     return pl.concat(
         [step[made].with_columns(was_made=True), step[done].with_columns(was_made=False)]
     )
@@ -105,22 +105,3 @@ def _fields(text: str) -> dict[str, str] | None:
     except ValueError, AttributeError, RecursionError:
         pass
     raise PostilError("the patch gives the region's fields in a form that cannot be read")
-
-
-def _make(
-    editor: Editor,
-    step: pl.DataFrame,
-    changes: list[tuple[list[int], RegionChange]],
-    report: PatchReport,
-) -> list[int]:
-    """Each change comes with its rows of the step. Returns those that were not refused."""
-    provenance = {name: step[name][0] for name in PROVENANCE}
-    try:
-        change_regions(editor, step["attribute"][0], [change for _, change in changes], provenance)
-    except PostilError as error:
-        if half := len(changes) // 2:
-            halves = changes[:half], changes[half:]
-            return [at for some in halves for at in _make(editor, step, some, report)]
-        report.refuse(step[changes[0][0][-1]], as_cause(str(error)))
-        return []
-    return [at for rows, _ in changes for at in rows]

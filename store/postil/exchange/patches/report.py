@@ -10,6 +10,8 @@ from postil.editing.history.edits import DESCRIBE, REGION, RENAME
 from postil.editing.states import shown_name
 from postil.wording import counted, quoted, shortened
 
+GONE = "the token is not there, or has been split or merged here"
+
 
 @dataclass
 class PatchReport:
@@ -33,6 +35,11 @@ class PatchReport:
             return f"{said} The texts of {len(self.differing):,} documents differ."
         return said
 
+    def count(self, holding: pl.DataFrame) -> None:
+        """Of edits that now hold, `was_made` marks those that held before."""
+        self.already += (made := int(holding["was_made"].sum()))
+        self.applied += len(holding) - made
+
     def keep(self, edits: pl.DataFrame, wanted: pl.Series | Bools, cause: str) -> pl.DataFrame:
         """The others are conflicts."""
         self.refuse(edits.filter(~wanted), cause)
@@ -40,13 +47,13 @@ class PatchReport:
 
     def refuse(self, edits: pl.DataFrame, cause: str) -> None:
         for row in edits.iter_rows(named=True):
-            self.conflicts.append(f"{address(row)}: {cause}; {deed(row)}")
+            self.conflicts.append(f"{address(row)}: {cause}; {_what_was_done(row)}")
 
     def dispute(self, edits: pl.DataFrame) -> None:
         """For edits whose value is another `here`."""
         for row in edits.iter_rows(named=True):
             what = f"{subject(row)} is {quoted(row['here'])} here"
-            self.conflicts.append(f"{address(row)}: {what}; {deed(row, named=False)}")
+            self.conflicts.append(f"{address(row)}: {what}; {_what_was_done(row, named=False)}")
 
 
 def as_cause(message: str) -> str:
@@ -64,8 +71,7 @@ def subject(row: dict[str, Any]) -> str:
     return "the name" if row["action"] == RENAME else shown_name(row["attribute"])
 
 
-def deed(row: dict[str, Any], named: bool = True) -> str:
-    """What the sender did."""
+def _what_was_done(row: dict[str, Any], named: bool = True) -> str:
     author, action = row["author"], row["action"]
     if action in ("set", "annotate", RENAME, DESCRIBE):
         old, new = (quoted(row[side] or "") for side in ("sent_old", "sent_new"))

@@ -1,37 +1,36 @@
 """Setting the values that a patch brings, or takes back. Those of one token go in together."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from postil.annotation.features import Feature
 from postil.arrays import Bools
 from postil.editing import states
-from postil.editing.editor import Editor
 from postil.editing.history import edits as log
-from postil.editing.origins import NOWHERE, Origins
+from postil.editing.origins import NOWHERE
 from postil.editing.rules import applying
 from postil.editing.rules.names import can_set
 from postil.editing.rules.sentences import Sentences, mask
 from postil.exchange.patches import placing
 from postil.exchange.patches.own_edits import PARTNERS, Protected
-from postil.exchange.patches.report import PatchReport, as_cause
+from postil.exchange.patches.receiver import Receiver
+from postil.exchange.patches.report import GONE, as_cause
 from postil.storage import layers
 from postil.storage.snapshot import Snapshot
 
-GONE = "the token is not there, or has been split or merged here"
 _NOTES = (states.NOTE, states.SENTENCE_NOTE, states.DISMISSED)
 
 
-def set_values(
-    editor: Editor, origins: Origins, protected: Protected, edits: pl.DataFrame, report: PatchReport
-) -> pl.DataFrame:
+def set_values(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
     """Returns the edits that now hold, with `was_made` for those that held before.
 
-    Those of one sentence must have been made at once. `final` is the hash of the value that the
-    patch ends with, where a token that has that value is to be left as it is.
+    Those of one sentence must have been made at once. Where `final` is given, it is the hash of the
+    patch's last value for that cell, and a token that has that value already is left as it is.
     """
-    snapshot = editor.snapshot
-    edits = placing.with_own_numbers(snapshot, origins, _located(snapshot, origins, edits, report))
+    snapshot, protected, report = receiver.editor.snapshot, receiver.protected, receiver.report
+    edits = placing.with_own_numbers(snapshot, receiver.origins, _located(receiver, edits))
     edits = edits.with_columns(here=applying.present_values(snapshot, edits))
     here, positions = pl.col("here"), edits["position"].to_numpy()
     is_done = here.eq_missing(pl.col("new")) | (
@@ -42,9 +41,8 @@ def set_values(
     partners = edits["attribute"].replace_strict(PARTNERS, default="")
     edits = edits.with_columns(
         was_made=is_done,
-        is_disputed=~is_done & (here.ne_missing(pl.col("old")) | pl.lit(pl.Series(is_own))),
-        has_partner=~is_done
-        & pl.lit(pl.Series(protected.holds_cells(snapshot, partners, positions))),
+        is_disputed=here.ne_missing(pl.col("old")) | pl.lit(pl.Series(is_own)),
+        has_partner=protected.holds_cells(snapshot, partners, positions),
     )
     made, waiting = edits.filter("was_made"), edits.filter(~pl.col("was_made"))
     is_repeat = ~pl.struct("position", "attribute").is_first_distinct()
@@ -55,7 +53,7 @@ def set_values(
         "its head or relation has been corrected here": pl.col("has_partner"),
         "two sentences with notes have been joined here": is_repeat,
     }
-    # What had followed from an edit is put back where it can be. The rules see to the rest.
+    # In an undo, a value that a rule had set is skipped if it conflicts. The rules set it anew.
     waiting = waiting.filter(
         ~pl.col("follows") | ~pl.any_horizontal("is_disputed", *faults.values())
     )
@@ -66,11 +64,12 @@ def set_values(
         waiting = _without_tokens(waiting, refused)
     if waiting["follows"].any():
         waiting = waiting.filter(~pl.col("follows").all().over("owner", "sid"))
-    guard = _Guard(snapshot, protected, report)
+    left_out: list[int] = []
     are_exempt = _are_exempt(snapshot, protected, waiting)
     for is_exempt in are_exempt.unique().sort():
-        editor.correct(waiting.filter(are_exempt == is_exempt), guard, is_exempt)
-    return pl.concat([made, waiting.filter(~pl.col("position").is_in(guard.positions))])
+        guard = partial(_guarded, receiver, is_exempt, left_out)
+        receiver.editor.correct(waiting.filter(are_exempt == is_exempt), guard)
+    return pl.concat([made, waiting.filter(~pl.col("position").is_in(left_out))])
 
 
 def _are_exempt(snapshot: Snapshot, protected: Protected, edits: pl.DataFrame) -> pl.Series:
@@ -99,10 +98,8 @@ def _without_tokens(edits: pl.DataFrame, refused: pl.DataFrame) -> pl.DataFrame:
     return edits.filter(~edits["position"].is_in(refused["position"].implode()))
 
 
-def _located(
-    snapshot: Snapshot, origins: Origins, edits: pl.DataFrame, report: PatchReport
-) -> pl.DataFrame:
-    edits = placing.placed(snapshot, origins, edits)
+def _located(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
+    snapshot, report, edits = receiver.editor.snapshot, receiver.report, receiver.placed(edits)
     of_sentence = (edits["attribute"] == states.SENTENCE_NOTE).to_numpy()
     is_there = edits["fits"].to_numpy() | (of_sentence & (edits["position"] != NOWHERE).to_numpy())
     report.refuse(edits.filter(~is_there, ~pl.col("follows")), GONE)
@@ -118,28 +115,29 @@ def _located(
     return report.keep(edits, is_allowed, "this corpus has no such attribute")
 
 
-class _Guard:
+def _guarded(
+    receiver: Receiver, is_exempt: bool, refused: list[int], cells: pl.DataFrame
+) -> Sentences | None:
+    """Leaves out the tokens that a rule refuses, and adds their positions to `refused`."""
+    while len(cells):
+        if not (s := applying.corrected(receiver.editor.snapshot, cells, is_exempt)).refusals:
+            _spare_corrections(receiver, s)
+        if not s.refusals:
+            return s
+        positions, reason = s.refusals[0]
+        is_refused = pl.col("position").is_in(pl.Series(positions).implode())
+        own = cells.filter(is_refused, follows=False)
+        receiver.report.refuse(own.filter(pl.col("position").is_first_distinct()), as_cause(reason))
+        refused += positions.tolist()
+        cells = cells.filter(~is_refused)
+    return None
+
+
+def _spare_corrections(receiver: Receiver, s: Sentences) -> None:
     """What follows from an edit must not change a correction either."""
-
-    def __init__(self, snapshot: Snapshot, protected: Protected, report: PatchReport) -> None:
-        self._snapshot, self._protected, self._report = snapshot, protected, report
-        self.positions: list[int] = []
-
-    def inspect(self, sentences: Sentences) -> None:
-        for name in sentences.new:
-            tokens = sentences.changed(name) & ~(
-                sentences.is_asked(name) | sentences.is_restated(name)
-            )
-            at = sentences.positions[tokens]
-            subjects = filter(None, (name, PARTNERS.get(name)))
-            tokens[tokens] = np.logical_or.reduce(
-                [self._protected.holds(self._snapshot, each, at, at + 1) for each in subjects]
-            )
-            sentences.refuse(
-                tokens, f"It would undo a correction of {states.shown_name(name)} here."
-            )
-
-    def refused(self, cells: pl.DataFrame, reason: str) -> None:
-        own = cells.filter(~pl.col("follows")).unique("position", keep="first", maintain_order=True)
-        self._report.refuse(own, as_cause(reason))
-        self.positions += cells["position"].to_list()
+    snapshot, holds = receiver.editor.snapshot, receiver.protected.holds
+    for name in s.new:
+        tokens = s.changed(name) & ~s.is_asked(name) & ~s.is_restated(name)
+        at, subjects = s.positions[tokens], {name, PARTNERS.get(name, name)}
+        tokens[tokens] = np.logical_or.reduce([holds(snapshot, n, at, at + 1) for n in subjects])
+        s.refuse(tokens, f"It would undo a correction of {states.shown_name(name)} here.")

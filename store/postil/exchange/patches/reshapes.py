@@ -1,37 +1,76 @@
-"""Taking back a split or a merge, though other changes have been made since."""
+"""The splits and merges that a patch brings, or takes back after other changes have been made."""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of
+from postil.arrays import Ints
 from postil.editing import states, structure
 from postil.editing.editor import Editor
 from postil.editing.history import parts
 from postil.editing.history.operations import Operation, Replace, SetNumbers
 from postil.editing.origins import NOWHERE
 from postil.editing.rules import span_labels
-from postil.exchange.patches.report import PatchReport
+from postil.editing.rules.sentences import mask
+from postil.errors import PostilError
+from postil.exchange.patches.own_edits import BREAK, PARTNERS
+from postil.exchange.patches.receiver import Receiver
+from postil.exchange.patches.report import GONE
 from postil.storage import history, layers
+from postil.storage.layers import SPACE, SURFACE
 from postil.storage.passage import Passage
+from postil.storage.regions import SENTENCE
 from postil.storage.snapshot import Snapshot
 
 # A later correction of one of these bears on the rest of its sentence.
-_BOUND = {
-    "word",
-    "head",
-    "deprel",
-    "deps",
-    "misc",
-    layers.SPACE,
-    layers.SURFACE,
-    states.SENTENCE_NOTE,
-}
+_SENTENCE_WIDE = {"word", "head", "deprel", "deps", "misc", SPACE, SURFACE, states.SENTENCE_NOTE}
 
 
-def restore(editor: Editor, step: pl.DataFrame, report: PatchReport) -> pl.DataFrame:
+def reshape(receiver: Receiver, edits: pl.DataFrame) -> None:
+    """Edits of one kind that were made at once. They are made at once here too."""
+    editor, report, protected = receiver.editor, receiver.report, receiver.protected
+    snapshot, action, edits = editor.snapshot, edits["action"][0], receiver.placed(edits)
+    if action in structure.TOKEN_ACTIONS:
+        edits = report.keep(edits, edits["fits"], GONE)
+        starts, ends = edits["position"].to_numpy(), edits["stop"].to_numpy()
+        here = pl.Series(structure.as_text(snapshot, starts, ends), dtype=pl.String)
+        is_free = mask(edits["old"] == here) & ~protected.holds_tokens(snapshot, starts, ends)
+        edits = report.keep(edits, is_free, "the tokens have been corrected here too")
+    else:
+        edits = report.keep(edits, edits["position"] != NOWHERE, GONE)
+        at = edits["position"].to_numpy()
+        opens = snapshot.sentence_spans(snapshot.sentences_at(at))[0] == at
+        is_made = opens == (action == structure.SPLIT_SENTENCE)
+        report.already += int(is_made.sum())
+        edits, at = edits.filter(~is_made), at[~is_made]
+        is_own = protected.holds(snapshot, BREAK, at, at + 1)
+        edits = report.keep(edits, ~is_own, "this sentence break has been corrected here")
+        at = edits["position"].to_numpy()
+        is_own = protected.holds_regions(snapshot, SENTENCE, at, at + 1)
+        edits = report.keep(edits, ~is_own, "this sentence's fields have been corrected here")
+
+    def spare_corrections(changed: list[tuple[int, str]]) -> None:
+        positions = np.array([position for position, _ in changed], np.int64)
+        names = pl.Series([name for _, name in changed], dtype=pl.String)
+        for subjects in (names, names.replace(PARTNERS)):
+            if protected.holds_cells(editor.snapshot, subjects, positions).any():
+                raise PostilError("It would change what has been corrected here in this sentence.")
+
+    def change(some: pl.DataFrame) -> None:
+        rows = some["action", "position", "length", "new"].rows()
+        structure.reshape(editor, [structure.Reshape(*row) for row in rows], spare_corrections)
+        receiver.origins.follow(some)
+
+    firsts = snapshot.documents.token_bounds[edits["owner"].to_numpy()]
+    edits = edits.with_columns(offset=edits["position"] - firsts, address=NOWHERE)
+    # From the last back, so that the positions of those to come stay right.
+    report.applied += len(receiver.make(edits.sort("position", descending=True), change))
+
+
+def restore(receiver: Receiver, step: pl.DataFrame) -> pl.DataFrame:
     """Put back the sentences that a step replaced. Returns the edits that were taken back."""
+    editor, report, step = receiver.editor, receiver.report, receiver.placed(step)
     snapshot, db, change = editor.snapshot, editor.transaction.db, step["change"][0]
     step = report.keep(step, step["replaced"].is_not_null(), "it is too old to be taken back")
     if step.is_empty():
@@ -69,10 +108,8 @@ def _put_back(editor: Editor, starts: list[int], lengths: list[int], news: list[
         replace(new, sids=new.sids.astype(np.int64) + int(old.sids[0]) - int(new.sids[0]))
         for old, new in zip(olds, news, strict=True)
     ]
-    editor.replace(starts, olds, news)
-    growth = bounds_of([len(new) - len(old) for old, new in zip(olds, news, strict=True)])
     has_more = [len(new.sids) > len(old.sids) for old, new in zip(olds, news, strict=True)]
-    structure.keep_numbers_rising(editor, (starts + growth[:-1])[has_more])
+    structure.renumber_sentences(editor, editor.replace(starts, olds, news)[has_more])
 
 
 def _sentences(snapshot: Snapshot, start: int, length: int) -> Passage | None:
@@ -89,8 +126,7 @@ def _unmoved(edits: pl.DataFrame, length: int) -> tuple[Ints, Ints]:
     for action, (_, _, at, _), count, text in edits["action", "replaced", "length", "new"].rows():
         if action in structure.TOKEN_ACTIONS:
             kept[at : at + count] = False
-            made = len(structure.parts_of(text)) if action == structure.SPLIT_TOKEN else 1
-            growth[at] = made - count
+            growth[at] = structure.tokens_made(action, text) - count
     before = np.flatnonzero(kept)
     return before, before + growth.cumsum()[before]
 
@@ -102,7 +138,9 @@ def _with_later_values(
     if not replace(now, columns={}, sids=made.sids).same_as(replace(made, columns={})):
         return None
     (before, after), columns = unmoved, dict(was.columns)
-    bound = _BOUND | {name for each in span_labels.of(snapshot) for name in each.column.names}
+    bound = _SENTENCE_WIDE | {
+        name for each in span_labels.of(snapshot) for name in each.column.names
+    }
     for name in now.columns | made.columns:
         differs = now.ids(name) != made.ids(name)
         if differs.any():
