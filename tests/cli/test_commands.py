@@ -64,14 +64,16 @@ def test_search_gives_the_hits_that_python_does(new_corpus, write):
     assert "\x1b" not in run("search", corpus.path, query).stdout
 
 
-def test_info_loads_nothing_heavy(corpus_of):
+@pytest.mark.parametrize(("name", "loaded"), [("info", []), ("import", ["polars"])])
+def test_a_command_loads_only_the_libraries_that_it_needs(name, loaded, corpus_of, write):
     code = (
         "import sys; from postil.cli.main import main\n"
         "main(sys.argv[1:], standalone_mode=False)\n"
-        "print([name for name in ('polars', 'PySide6', 'spacy') if name in sys.modules])"
+        "print([name for name in ('polars', 'PySide6', 'spacy', 'bs4') if name in sys.modules])"
     )
-    command = [sys.executable, "-c", code, "info", corpus_of(a="w").path]
-    assert subprocess.check_output(command, text=True).endswith("[]\n")
+    command = [sys.executable, "-c", code, name, corpus_of(a="w").path]
+    command += [write("b.tsv", "word\tpos\nFog\tNOUN\n")] * (name == "import")
+    assert subprocess.check_output(command, text=True).endswith(f"{loaded}\n")
 
 
 def test_every_command_and_option_is_in_the_manual():

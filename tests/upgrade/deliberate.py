@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import compress
 
 
 def is_refused(question):
@@ -19,6 +20,8 @@ def set_aside(state, place, question, old, new):
     # Checks and subcorpora ignore text that is left out.
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
         return None, None
+    if question == "findings":
+        return _without_dropped_breaks(old, new), new
     # An import is a change, and a patch is applied at another time.
     if question in ("history", "edits") and place.startswith(("imported", "upgraded and")):
         return None, None
@@ -37,6 +40,14 @@ def _cells(lines):
     """CSV puts an apostrophe only before a formula."""
     rows = csv.reader(line + "\n" for line in lines)
     return [[cell.lstrip("'") for cell in row] for row in rows]
+
+
+def _without_dropped_breaks(old, new):
+    """The check no longer takes a heading or a sign-off for a false sentence break."""
+    found = set(zip(new["position"], new["action"], strict=True))
+    pairs = zip(old["position"], old["action"], strict=True)
+    is_kept = [pair in found or pair[1] != "merge sentences" for pair in pairs]
+    return {name: list(compress(column, is_kept)) for name, column in old.items()}
 
 
 def _without_new_name(old, new):

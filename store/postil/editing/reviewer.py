@@ -8,19 +8,20 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
-from postil.editing import states, structure
+from postil.editing import states
 from postil.editing.corpus_file import CorpusFile
 from postil.editing.editor import Editor
 from postil.editing.history import changes, edits
 from postil.editing.rules.applying import cells_for, checked, imported_marks, present_values
 from postil.editing.rules.names import attribute_named
-from postil.editing.usual_values import accompanying
 from postil.errors import PostilError, StaleError
 from postil.progress import Progress
 from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
 from postil.view import View
 from postil.wording import counted, quoted
+lazy from postil.editing import structure
+lazy from postil.editing.usual_values import accompanying
 
 
 class Located(Protocol):

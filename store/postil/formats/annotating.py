@@ -16,15 +16,17 @@ from postil.storage import layers
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, PARAGRAPH, record_of
-from postil.text import taggers
 from postil.text.english import is_english
 from postil.text.paragraphs import PAGE_BREAK, join_broken_words, paragraphs
-from postil.text.repair.rebuilding import repair
-from postil.text.tagging import pieces_of, tag_texts
 from postil.wording import counted, shortened
+lazy from postil.text import taggers
+lazy from postil.text.repair.rebuilding import repair
+lazy from postil.text.tagging import pieces_of, tag_texts
 
 PAGE = "page"
 TAGGER, RELATIONS, RECONSTRUCTED = "tagger", "relations", "reconstructed"
+# A dataclass evaluates the types of its fields, which would load spaCy. An alias waits.
+type _Pipelines = dict[str, Language]
 
 
 @dataclass(eq=False)
@@ -34,7 +36,7 @@ class Annotator:
     tagger: str | None = None
     repair: bool = True
     progress: Progress = field(default_factory=Progress)
-    _loaded: dict[str, Language] = field(default_factory=dict)
+    _loaded: _Pipelines = field(default_factory=dict)
 
     def model(self) -> Language:
         return self._load(self.tagger or taggers.default_tagger() or taggers.NONE)

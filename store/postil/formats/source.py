@@ -6,12 +6,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from typing import IO
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
+lazy from bs4.dammit import UnicodeDammit
 
 from postil.errors import InputError
 
@@ -109,9 +109,10 @@ class Source:
     def encoding(self) -> str:
         if self._given_encoding:
             return self._given_encoding
-        if self.raw_head in (b"", codecs.BOM_UTF8):
-            return "utf-8"
         sample = self.raw_head if self.is_small else _whole_characters(self.raw_head)
+        with suppress(UnicodeDecodeError):
+            sample.decode()
+            return "utf-8"
         found = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
         if found and not found.startswith("utf"):
             self.note(
