@@ -14,9 +14,9 @@ def set_aside(state, place, question, old, new):
     """Both answers, without what is meant to differ. `state` has all the recorded answers."""
     if "patched" in place and question not in ("documents", "tokens", "notes"):
         return None, None
-    # The new part of a split token now gets the label O, in a column or in `misc`.
+    # The new part of a split token now gets a label, in a column or in `misc`.
     if "patched" in place and question == "tokens":
-        return _without_outside_labels(old), _without_outside_labels(new)
+        return old, _without_new_labels(old, new)
     # Checks and subcorpora ignore text that is left out.
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
         return None, None
@@ -32,8 +32,11 @@ def set_aside(state, place, question, old, new):
     return old, new
 
 
-def _without_outside_labels(tokens):
-    return {name: ["" if v in ("O", "NER=O") else v for v in each] for name, each in tokens.items()}
+def _without_new_labels(old, new):
+    def as_before(was, now):
+        return "" if was == "" and re.fullmatch(r"O|NER=(O|I-\w+)", str(now)) else now
+
+    return {name: [*map(as_before, old[name], each, strict=True)] for name, each in new.items()}
 
 
 def _cells(lines):

@@ -14,7 +14,7 @@ from postil.editing.origins import Origins, document_edits, trace
 from postil.exchange.patches.attributes import by_feature
 from postil.exchange.patches.file import aliases, known_turns
 from postil.formats.batch import is_namesake
-from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, statement
+from postil.formats.treebanks.conllu.comments import with_descriptions
 from postil.progress import Progress
 from postil.storage import history, layers
 from postil.storage.database import Connection
@@ -30,7 +30,6 @@ from postil.storage.entries import (
     put_entry,
     read_entries,
 )
-from postil.storage.packing import Texts
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
@@ -145,29 +144,18 @@ def _present_marks(
         owners = documents.ids[documents.at(originals.offsets + start)].tolist()
         kept = [m for m, id in zip(originals.items(), owners, strict=True) if id not in respelled]
         marks[layers.ORIGINAL] = Marks.of(kept)
-    if described and (comments := marks.pop(layers.CONLLU_BEFORE, None)):
-        lines = comments.texts.to_series()
-        about = lines.str.contains(ABOUT_DOCUMENT).arg_true().to_numpy()
-        owners = documents.at(comments.offsets[about] + start).tolist()
-        present = [
-            _present_comment(documents, at, line) if documents.ids[at] in described else line
-            for at, line in zip(owners, lines.gather(about), strict=True)
-        ]
-        kept_lines = lines.scatter(about, pl.Series(present, dtype=pl.String))
-        offsets = comments.offsets[kept_lines.is_not_null().to_numpy()]
-        marks[layers.CONLLU_BEFORE] = Marks(offsets, Texts.of_series(kept_lines.drop_nulls()))
+
+    def present(offset: int, key: str | None, value: str) -> str:
+        at = documents.of(start + offset)
+        if documents.ids[at] not in described:
+            return value
+        if key is None:
+            return documents.names[at] if value and _is_renamed(documents, at) else value
+        return documents.metadata[key][at] if key in documents.metadata else ""
+
+    if described and (comments := marks.get(layers.CONLLU_BEFORE)):
+        marks[layers.CONLLU_BEFORE] = with_descriptions(comments, present)
     return {layer: found for layer, found in marks.items() if len(found)}
-
-
-def _present_comment(documents: Documents, index: int, line: str) -> str | None:
-    key, value = statement(line)
-    if key is None:
-        now = documents.names[index] if value and _is_renamed(documents, index) else value
-    else:
-        now = documents.metadata[key][index] if key in documents.metadata else ""
-    if now == value:
-        return line
-    return f"{line.partition('=')[0].rstrip()} = {' '.join(now.splitlines())}" if now else None
 
 
 def _is_renamed(documents: Documents, index: int) -> bool:

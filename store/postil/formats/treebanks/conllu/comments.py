@@ -4,12 +4,12 @@ Each becomes a record of one field, in its line's place. Any other line is kept 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
 from postil.errors import PostilError
-from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION
+from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT, DECLARATION, statement
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import KEY, VALUE, fields_of, record_of
@@ -63,6 +63,21 @@ def with_fields(lines: list[str], values: Mapping[str, str]) -> list[str]:
             kept.append(record_of({key: values[key]}))
     end = max((at + 1 for at, line in enumerate(kept) if line.startswith(("#", KEY))), default=0)
     return kept[:end] + [record_of({k: v}) for k, v in waiting.items() if v] + kept[end:]
+
+
+def with_descriptions(marks: Marks, now: Callable[[int, str | None, str], str]) -> Marks:
+    """With other values in the comments that name and describe documents. An empty one goes.
+
+    `now` is given a comment's offset, its metadata key or None for the name, and its value.
+    """
+    lines, changed = marks.texts.to_series(), {}
+    for row in lines.str.contains(ABOUT_DOCUMENT).arg_true():
+        key, value = statement(line := lines[row])
+        if (new := now(int(marks.offsets[row]), key, value)) != value:
+            new = " ".join(new.splitlines())
+            changed[row] = f"{line.partition('=')[0].rstrip()} = {new}" if new else None
+    lines.scatter(list(changed), pl.Series(list(changed.values()), dtype=pl.String))
+    return Marks(marks.offsets[lines.is_not_null().to_numpy()], Texts.of_series(lines.drop_nulls()))
 
 
 def merged_comments(first: list[str], second: list[str]) -> list[str]:
