@@ -109,6 +109,7 @@ def test_edits_from_before_the_rules_are_made_as_they_were(new_corpus, write, tm
     edit |= heading["documents"][0] | {"fingerprint": None, "sketch": None, "key": None}
     steps = [(0, "head", "2", "0"), (0, "deprel", "nsubj", "root"), (0, "feats", "", "loose")]
     steps += [(1, "head", "0", "1"), (1, "deprel", "root", "acl")]
+    steps += [(2, "feats", "", "degree=pos")]
     lines = [{"postil patch": 1}]
     for step, (at, attribute, old, new) in enumerate(steps):
         place = {"offset": at, "tid": at + 1, "start": at, "end": at + 1, "step": step}
@@ -118,7 +119,7 @@ def test_edits_from_before_the_rules_are_made_as_they_were(new_corpus, write, tm
     assert receiver.tokens()["head", "deprel", "feats"].rows() == [
         ("0", "root", "loose"),
         ("1", "acl", ""),
-        ("2", "advmod", ""),
+        ("2", "advmod", "degree=pos"),
     ]
     # With a tree that was corrected here they could make a cycle, so the rules judge them.
     receiver.undo(), receiver.edit(2, head=1), receiver.apply_patch(path)

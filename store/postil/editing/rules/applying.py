@@ -111,7 +111,8 @@ def in_batches(snapshot: Snapshot, cells: pl.DataFrame) -> Iterator[pl.DataFrame
 def corrected(snapshot: Snapshot, cells: pl.DataFrame, is_exempt: bool = False) -> Sentences:
     """The sentences of a batch, with its values and all that follows from them.
 
-    Values that are exempt need not be well formed, and only the spelling follows from them.
+    Values that are exempt need not be well formed, and only the spelling and the whole of a
+    feature follow from them.
     """
     names = [name for name, _ in by_attribute(cells[["attribute"]])]
     labels = [] if is_exempt else span_labels.of(snapshot, names)
@@ -123,8 +124,7 @@ def corrected(snapshot: Snapshot, cells: pl.DataFrame, is_exempt: bool = False) 
         return s
     for each in labels:
         each.keep_closed(s, s.changed(each.column.name))
-    if not is_exempt:
-        keep_features_in_step(s, snapshot)
+    keep_features_in_step(s, snapshot, is_exempt)
     rules = () if is_exempt else (trees.keep_one_tree, enhanced.keep_graph_whole)
     for rule in (*rules, spelling.keep_spelling_in_step):
         # A rule takes for granted what the rules before it have checked.

@@ -10,14 +10,15 @@ from postil.editing.rules.sentences import Sentences, mask
 from postil.storage.snapshot import Snapshot
 
 
-def keep_features_in_step(s: Sentences, snapshot: Snapshot) -> None:
+def keep_features_in_step(s: Sentences, snapshot: Snapshot, is_exempt: bool = False) -> None:
     named = (Feature.named(name, snapshot.attributes) for name in s.asked)
     changed = [feature for feature in named if feature and s.changed(feature.name).any()]
     for whole in features.WHOLES:
         parts = [feature for feature in changed if feature.whole == whole]
         if not (parts or s.changed(whole).any()):
             continue
-        universal = _are_universal(snapshot, s) if whole == FEATS else np.zeros(len(s), bool)
+        is_checked = whole == FEATS and not is_exempt
+        universal = _are_universal(snapshot, s) if is_checked else np.zeros(len(s), bool)
         _sort(s, whole, "", universal)
         for feature in parts:
             s.refuse(

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from postil.annotation.features import Feature
 from postil.arrays import Bools
 from postil.editing import states
 from postil.editing.history import edits as log
@@ -75,10 +74,8 @@ def set_values(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
 def _are_exempt(snapshot: Snapshot, protected: Protected, edits: pl.DataFrame) -> pl.Series:
     """Edits from before the rules are made as they were, unless this copy has changed the tree."""
     if (found := edits.select(log.PREDATES_RULES).to_series()).any():
-        names = edits["attribute"]
-        features = [name for name in names.unique() if Feature.named(name, snapshot.attributes)]
         spans = snapshot.sentence_spans(snapshot.sentences_at(edits["position"].to_numpy()))
-        found &= ~names.is_in(features) & pl.Series(~protected.holds(snapshot, "head", *spans))
+        found &= pl.Series(~protected.holds(snapshot, "head", *spans))
     return found
 
 
