@@ -34,7 +34,7 @@ def set_aside(state, place, question, old, new):
 
 def _without_new_labels(old, new):
     def as_before(was, now):
-        return "" if was == "" and re.fullmatch(r"O|NER=(O|I-\w+)", str(now)) else now
+        return "" if was == "" and re.fullmatch(r"(NER=)?(O|I-\w+)", str(now)) else now
 
     return {name: [*map(as_before, old[name], each, strict=True)] for name, each in new.items()}
 

@@ -174,6 +174,8 @@ def parse_edges(deps: pl.Series, wanted: Bools | None = None) -> pl.DataFrame:
 
 def spell_edges(edges: pl.DataFrame, offsets: Ints) -> pl.Series:
     """The inverse of `parse_edges`: a value for each offset, with its edges in order."""
+    if edges.is_empty():
+        return pl.repeat("", len(offsets), eager=True)
     numbers = pl.col("head").str.split(".").cast(pl.List(pl.Int64), strict=False).list
     values = (
         edges.filter(pl.col("head") != "")

@@ -125,7 +125,7 @@ def _link_graph(sentences: list[Sentence]) -> None:
         named = {each.id: each for each in sentence.everything()} | {"0": None}
         nodes += [(each, named) for each in sentence.everything()]
     cells = ["".join(w.cells[_DEPS : _DEPS + 1]) or w.values.get("deps", "") for w, _ in nodes]
-    for at, head, label in parse_edges(pl.Series(cells, dtype=pl.String)).rows():
+    for at, head, label in parse_edges(pl.Series(cells)).rows() if any(cells) else ():
         node, named = nodes[at]
         if head in named:
             node.deps.append((named[head], label))

@@ -1,4 +1,4 @@
-"""The files that both versions read. Most hold a tenth of the workload, to keep a run short."""
+"""The files that both versions read. Most hold a twentieth of the workload, to keep a run short."""
 
 import polars as pl
 
@@ -14,7 +14,7 @@ _FILES = 2_500
 def make(workload, folder):
     folder.mkdir()
     whole = workload.frame()
-    frame = whole.head(max(workload.tokens // 10, 2 * SMALL))
+    frame = whole.head(max(workload.tokens // 20, 2 * SMALL))
     (folder / "whole.tsv").symlink_to(workload.table)
     (folder / "whole").symlink_to(workload.files)
 

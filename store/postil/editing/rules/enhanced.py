@@ -21,17 +21,18 @@ def keep_graph_whole(sentences: Sentences) -> None:
     typed = s.changed("deps") & (has_graph | s.is_conllu)
     if not (typed | (moved & has_graph)).any():
         return
-    nodes = _nodes(s)
-    _check_typed(s, nodes, typed)
-    _follow_tree(s, moved & has_graph)
-    cut_off = _reached(nodes, s.old("deps")) & ~_reached(nodes, s.value("deps"))
     # Whoever types the graph says how it is connected. A moved head is followed as far as needed.
-    is_cleared = s.count(mask(s.value("deps") != "")) == 0
-    by_typing = (s.count(cut_off) > 0) & (s.count(moved) == 0) & ~is_cleared
-    s.refuse(typed & by_typing, "That would cut a word off from the root of the enhanced graph.")
+    if typed.any():
+        _check_typed(s, nodes := _nodes(s), typed)
+        cut_off = _reached(nodes, s.old("deps")) & ~_reached(nodes, s.value("deps"))
+        by_typing = (s.count(cut_off) > 0) & (s.count(moved) == 0) & _has_edges(s)
+        s.refuse(
+            typed & by_typing, "That would cut a word off from the root of the enhanced graph."
+        )
+    _follow_tree(s, moved & has_graph)
     connect(s, (s.count(moved) > 0) & mask(s.value("deps") != ""))
     # The first edge that is typed in a sentence starts its graph from the tree.
-    is_started = (s.count(typed) > 0) & ~has_graph & ~is_cleared
+    is_started = (s.count(typed) > 0) & ~has_graph & _has_edges(s)
     if (blank := is_started & mask((s.value("deps") == "") & (s.value("head") != ""))).any():
         _store(s, blank, _basic_edges(s, blank))
         connect(s, is_started)
@@ -52,6 +53,10 @@ def connect(s: Sentences, tokens: Bools) -> None:
         joined = np.zeros(len(s), bool)
         joined[basic["offset"].to_numpy()] = True
         _store(s, joined, pl.concat([parse_edges(s.value("deps"), joined), basic]))
+
+
+def _has_edges(s: Sentences) -> Bools:
+    return s.count(mask(s.value("deps") != "")) > 0
 
 
 def _nodes(s: Sentences) -> Nodes:
