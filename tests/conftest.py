@@ -67,7 +67,7 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr("postil.formats.source.HEAD_BYTES", 600)
     monkeypatch.setattr("postil.formats.source.READ_BYTES", 97)
     monkeypatch.setattr("postil.storage.writing.tokens.BLOCK_TOKENS", 16)
-    monkeypatch.setattr("postil.exporting.batches.BATCH_TOKENS", 23)
+    monkeypatch.setattr("postil.formats.export.BATCH_TOKENS", 23)
 
 
 @pytest.fixture(autouse=True)

@@ -22,10 +22,6 @@ class Cache:
                     value = self._values[key] = make()
         return cast(T, value)
 
-    def clear(self) -> None:
-        for key in list(self._values):
-            del self._values[key]
-
     def peek(self, key: Hashable) -> Any:
         return self._values.get(key)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 lazy from difflib import get_close_matches
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def sizes(documents: int, sentences: int, tokens: int, between: str = ", ") -> str:

@@ -197,7 +197,7 @@ def test_an_export_reads_back_but_for_its_named_losses(
     rng = random.Random(seed)
     if seed % 2:
         monkeypatch.setattr("postil.storage.writing.tokens.BLOCK_TOKENS", 16)
-        monkeypatch.setattr("postil.exporting.batches.BATCH_TOKENS", 7)
+        monkeypatch.setattr("postil.formats.export.BATCH_TOKENS", 7)
     fill(corpus, rng, write)
     for _ in range(rng.choice([0, 2, 5, 9])):
         change(corpus, rng)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from postil.arrays import Ints
+from postil.arrays import Ints, count_per_run
 from postil.progress import Progress
 lazy from postil.view import View
 
@@ -39,7 +39,7 @@ def usage_at(view: View, position: int, progress: Progress) -> Usage:
         return list(zip(lexicon.texts(ids), counts[ids].tolist(), strict=True))
 
     words = alike("word")
-    per_document = np.diff(words.searchsorted(snapshot.documents.token_bounds.astype(words.dtype)))
+    per_document = count_per_run(snapshot.documents.token_bounds, words)
     lemmas = alike("lemma") if snapshot.columns["lemma"].at(position) else words[:0]
     return Usage(
         len(words),

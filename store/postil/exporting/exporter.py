@@ -5,10 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
+from postil.editing import states
 from postil.errors import PostilError
-from postil.exporting.batches import ExportBatches
 from postil.exporting.losses import in_words, losses_of
 from postil.exporting.output import replacing
+from postil.formats.export import Export
 from postil.formats.tables import spreadsheet
 from postil.formats.tables.xlsx.writer import write_xlsx
 from postil.formats.writer import Loss
@@ -18,6 +19,8 @@ from postil.storage.snapshot import Snapshot
 from postil.view import View
 lazy from postil.exchange.patches.file import write_patch
 
+_NOTE_NAMES = {states.NOTE: "note", states.SENTENCE_NOTE: "sentence_note"}
+
 
 class FileExport:
     """One export of tokens. What it will lose can be asked before it is written."""
@@ -25,7 +28,7 @@ class FileExport:
     def __init__(self, view: View, path: Path, notes: bool, progress: Progress) -> None:
         writer = writer_for(path)
         self._path = path
-        self._tokens = ExportBatches(view, progress, notes)
+        self._tokens = Export(view, progress, _NOTE_NAMES if notes else {})
         self._plan = writer.plan(self._tokens, path)
 
     def losses(self) -> list[Loss]:

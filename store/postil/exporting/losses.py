@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from postil.annotation.regions import marked_names
 from postil.editing import states
-from postil.exporting.batches import ExportBatches
 from postil.formats.contractions import IS_RESPELLED
+from postil.formats.export import Export
 from postil.formats.writer import Loss, Part, Plan, some
 from postil.storage import layers
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, read_entries
 from postil.storage.regions import OPENS, SENTENCE
 
 
-def losses_of(export: ExportBatches, plan: Plan) -> list[Loss]:
+def losses_of(export: Export, plan: Plan) -> list[Loss]:
     return [*_left_out(export, plan), *plan.losses(), *_exported_notes(export, plan)]
 
 
@@ -24,7 +25,7 @@ def in_words(losses: list[Loss], plan: Plan, file: str) -> str:
     return "\n".join(filter(None, [*lines, plan.advice()]))
 
 
-def _left_out(export: ExportBatches, plan: Plan) -> Iterator[Loss]:
+def _left_out(export: Export, plan: Plan) -> Iterator[Loss]:
     reading, own_numbers = export.snapshot.reading, cache(export.has_own_numbers)
     # Each test gives a truth value, or the names of those that there are.
     parts: list[tuple[Part, str, Callable[[], bool | list[str]]]] = [
@@ -92,7 +93,7 @@ def _left_out(export: ExportBatches, plan: Plan) -> Iterator[Loss]:
             yield Loss(phrase.format(some(names)), part, names, is_left_out=True)
 
 
-def _empty(export: ExportBatches, plan: Plan) -> list[str]:
+def _empty(export: Export, plan: Plan) -> list[str]:
     """Every corpus has the core attributes, so those always come back."""
     if plan.attributes is None:
         return []
@@ -100,19 +101,17 @@ def _empty(export: ExportBatches, plan: Plan) -> list[str]:
     return [name for name in export.attributes if name not in kept and not export.uses(name)]
 
 
-def _regions(export: ExportBatches, plan: Plan) -> list[str]:
-    """A region may begin before the tokens, so the lack of its mark among them settles nothing."""
+def _regions(export: Export, plan: Plan) -> list[str]:
+    """A region that starts before the exported tokens has no mark among them, but is still lost."""
     return [
         name
-        for name in export.marked_regions()
+        for name in marked_names(export.snapshot)
         if name not in plan.regions
-        and (
-            export.is_marked(OPENS + name) or (name != SENTENCE and len(export.regions_named(name)))
-        )
+        if export.is_marked(OPENS + name) or (name != SENTENCE and len(export.regions_named(name)))
     ]
 
 
-def _exported_notes(export: ExportBatches, plan: Plan) -> list[Loss]:
+def _exported_notes(export: Export, plan: Plan) -> list[Loss]:
     if not export.notes:
         return []
     if Part.ATTRIBUTES not in plan.holds:

@@ -82,8 +82,8 @@ def meanings(headers: tuple[str, ...], counting_id: bool = False) -> tuple[str, 
     return tuple(names[at] for at in range(len(headers)))
 
 
-def free_name(wanted: str, taken: Collection[str] = ()) -> str:
-    """With a number after it if another column has it, or if it cannot be an attribute's."""
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    """The name, with a number added if it is taken or is not allowed for an attribute."""
     name, number = wanted, 1
     while name in taken or name in _RESERVED or is_pattern(name):
         number += 1

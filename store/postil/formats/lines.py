@@ -100,6 +100,10 @@ class Lines:
         """Where a line starts; or a record, given the `ends` of records that span lines."""
         return self.place(int((self.ends if ends is None else ends)[row - 1]) + 1 if row else 0)
 
+    def places(self, rows: Ints) -> Callable[[int], tuple[Source, int]]:
+        """For a batch's `place`, given the row of each token."""
+        return lambda token: self.row_place(int(rows[token]))
+
     def error(self, offset: int, cause: str) -> InputError:
         source, line = self.place(offset)
         return source.error(line, cause)

@@ -1,24 +1,20 @@
-"""What every format's writer is given, and what it reports before it writes."""
+"""What every format's writer offers: a plan, with what it will lose."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO
 
 import numpy as np
 import polars as pl
 
 from postil.arrays import Ints
 from postil.errors import PostilError
-from postil.formats.batch import Batch
+from postil.formats.export import Export
 from postil.formats.headers import free_name
 from postil.wording import quoted
 
-# What `Export.frames` offers beside attributes: the indexes of each token's document and sentence,
-# its numbers, and the format that it was imported from.
-DOCUMENT_INDEX, SENTENCE_INDEX = "#document index", "#sentence index"
-SID, TID, FORMAT = "#sid", "#tid", "#format"
 _NAMES_SHOWN = 8
 
 
@@ -63,64 +59,6 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Exported:
-    """The documents of an export, in order. `metadata` has hidden keys too."""
-
-    names: list[str]
-    imported_names: list[str]
-    formats: list[str]
-    metadata: dict[str, list[str]]
-    # The path that they all came from; empty if there were several.
-    file: str
-    # Whether any lacks some of its sentences, and whether the first lacks its beginning.
-    are_cut: bool
-    start_midway: bool
-
-
-class Export(Protocol):
-    """The tokens to write. Batches hold whole sentences, with their `sids` and `tids`."""
-
-    attributes: list[str]
-    length: int
-
-    @property
-    def documents(self) -> Exported: ...
-
-    def batches(self) -> Iterator[Batch]: ...
-
-    def batches_with_tables(self) -> Iterator[tuple[Batch, pl.DataFrame]]:
-        """Each batch, also as a row a token: document, sid, tid, then the attributes."""
-
-    def tables(self) -> Iterator[pl.DataFrame]:
-        """Just the rows. There is at least one table, if only an empty one."""
-
-    def frames(self, names: Iterable[str]) -> Iterator[pl.DataFrame]:
-        """Only some columns, which is quicker. An attribute that the corpus lacks is empty."""
-
-    def has_token(self, condition: pl.Expr) -> bool:
-        """Whether any token meets a condition on the columns of `frames`."""
-
-    def marks(self, layer: str) -> Iterator[pl.DataFrame]:
-        """The position and text of the tokens' marks in a layer, some at a time."""
-
-    def regions(self) -> pl.DataFrame:
-        """name, start, end and the record of fields of every region but the documents."""
-
-    def regions_named(self, name: str) -> pl.DataFrame: ...
-
-    def document_ends(self) -> Ints:
-        """Counted in these tokens, as the edges of regions are."""
-
-    def uses(self, attribute: str) -> bool: ...
-
-    def values(self, attribute: str) -> pl.Series:
-        """Each value that the tokens have, once. One of them may be empty."""
-
-    def shared(self, key: str, format: str) -> str:
-        """A metadata value, if all the documents came from this format and agree on it."""
-
-
-@dataclass(frozen=True)
 class Plan:
     """How one export will be written. Any part that is not in `holds` is left out.
 
@@ -139,6 +77,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class Writer:
+    """To add a format, list its writer in `writers.py`."""
+
     title: str
     extensions: tuple[str, ...]
     plan: Callable[[Export, Path], Plan]

@@ -4,22 +4,14 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import numpy as np
 import peewee as pw
 
-from postil import parallel
-from postil.arrays import (
-    POSITION,
-    Ints,
-    bounds_of,
-    distinct,
-    gather,
-    narrowest,
-    run_at,
-    stable_order,
-)
+from postil import arrays, parallel
+from postil.arrays import POSITION, Ints, bounds_of, distinct, gather, narrowest, run_at
 from postil.caches import Cache, LruCache
 from postil.progress import Progress
 from postil.storage import chunks, layers
@@ -108,7 +100,7 @@ class Column:
         self._dtype = dtype
         per_sentence = layer in (layers.SENTENCES, layers.SIDS)
         self._bounds = blocks.sentence_bounds if per_sentence else blocks.token_bounds
-        # The whole array, and what higher layers make of it, such as postings.
+        # Holds the whole array, and what higher layers derive from it, such as postings.
         self.derived = Cache()
         self._inherited: tuple[Ints, Changes] | None = None
 
@@ -129,17 +121,14 @@ class Column:
             self._inherited = (old._inherited[0], old._inherited[1] + changes)
 
     def first_positions(self, wanted: Ints) -> Ints:
-        """Of each value, as many as `wanted` gives for it. The scan stops once it has them."""
-        blocks, left, found = range(len(self._blocks)), wanted.copy(), [np.zeros(0, np.int64)]
-        in_memory = ((at, self.between(*self._bounds[at : at + 2])) for at in blocks)
-        is_wanted = left > 0
-        for block, part in in_memory if self.loaded else self._stream(blocks, Progress()):
+        """The first `wanted[id]` positions of each id. The scan stops once it has them all."""
+        left, found, is_wanted = wanted.copy(), [np.zeros(0, np.int64)], wanted > 0
+        for block, part in self._stream(range(len(self._blocks)), Progress()):
             if len(offsets := np.flatnonzero(is_wanted.take(part))):
-                offsets = offsets[stable_order(part[offsets])]
+                offsets = offsets[arrays.stable_order(part[offsets])]
                 values = part[offsets]
-                offsets = offsets[
-                    np.arange(len(values)) - values.searchsorted(values) < left[values]
-                ]
+                earlier_uses = np.arange(len(values)) - values.searchsorted(values)
+                offsets = offsets[earlier_uses < left[values]]
                 np.subtract.at(left, part[offsets], 1)
                 is_wanted[values] = left[values] > 0
                 found.append(np.sort(offsets) + self._bounds[block])
@@ -151,7 +140,7 @@ class Column:
         return self.derived.get("whole", self._load)
 
     def compact(self) -> Ints:
-        """The whole array in the narrowest type that holds it, which arithmetic could overflow."""
+        """The whole array in the narrowest type that holds it. Beware of overflow in arithmetic."""
 
         def load() -> Ints:
             fetched = self._blocks.fetch(self._layer, range(len(self._blocks)))
@@ -183,7 +172,7 @@ class Column:
         return joined[start - self._bounds[first] : end - self._bounds[first]]
 
     def positions_of(self, value: int, progress: Progress) -> Ints:
-        """Where one value occurs. A column that is not in memory is not kept there for this."""
+        """Where one value occurs. A column that is not in memory is not loaded for this."""
         if self.loaded or self._inherited:
             return np.flatnonzero(self.whole() == value)
         found = [np.zeros(0, POSITION)]
@@ -192,38 +181,35 @@ class Column:
         return np.concatenate(found)
 
     def counts_at(self, positions: Ints, size: int, progress: Progress) -> Ints:
-        """How often each value occurs at some sorted positions, again without keeping any."""
+        """How often each value occurs at some sorted positions. This loads no column either."""
         if self.loaded or self._inherited:
             return np.bincount(self.take(positions), minlength=size)
         counts = np.zeros(size, np.int64)
         cuts = positions.searchsorted(self._bounds.astype(positions.dtype))
         for block, part in self._stream(np.flatnonzero(np.diff(cuts)).tolist(), progress):
-            found = np.bincount(
-                part[positions[cuts[block] : cuts[block + 1]] - self._bounds[block]]
-            )
-            counts[: len(found)] += found
+            offsets = positions[cuts[block] : cuts[block + 1]] - self._bounds[block]
+            np.add.at(counts, part.take(offsets), 1)
         return counts
 
     def _stream(self, blocks: Sequence[int], progress: Progress) -> Iterator[tuple[int, Ints]]:
-        for first in range(0, len(blocks), 32):
-            progress.check()
-            some = blocks[first : first + 32]
+        """The values in each of some blocks."""
+        if self.loaded:
+            yield from ((at, self.between(*self._bounds[at : at + 2])) for at in blocks)
+            return
+        for some in progress.checked(batched(blocks, 32, strict=False)):
             for block, blobs in zip(some, self._blocks.fetch(self._layer, some), strict=True):
-                yield block, self._decoded(block, blobs)
-
-    def _decoded(self, block: int, blobs: Any) -> Ints:
-        part = np.empty(self._bounds[block + 1] - self._bounds[block], self._dtype)
-        self._decode(block, blobs, part)
-        return part
+                part = np.empty(self._bounds[block + 1] - self._bounds[block], self._dtype)
+                self._decode(block, blobs, part)
+                yield block, part
 
     def parts(self, blocks: Sequence[int]) -> dict[int, Ints]:
+        """The values in a few blocks, which are then cached."""
         cache = self._blocks.decoded
         found = {block: cache.get((self._layer, block)) for block in blocks}
-        if missing := [block for block, part in found.items() if part is None]:
-            for block, blobs in zip(missing, self._blocks.fetch(self._layer, missing), strict=True):
-                part = self._decoded(block, blobs)
-                cache.put((self._layer, block), part)
-                found[block] = part
+        missing = [block for block, part in found.items() if part is None]
+        for block, part in self._stream(missing, Progress()):
+            cache.put((self._layer, block), part)
+            found[block] = part
         return {block: part for block, part in found.items() if part is not None}
 
     def _load(self) -> Ints:
@@ -233,9 +219,8 @@ class Column:
                 whole[indexes] = values
             whole.flags.writeable = False
             return whole
-        return self._decoded_whole(
-            self._blocks.fetch(self._layer, range(len(self._blocks))), self._dtype
-        )
+        fetched = self._blocks.fetch(self._layer, range(len(self._blocks)))
+        return self._decoded_whole(fetched, self._dtype)
 
     def _decoded_whole(self, fetched: list[Any], dtype: Any) -> Ints:
         whole, count = np.empty(len(self), dtype), len(fetched)

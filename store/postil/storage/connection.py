@@ -23,9 +23,9 @@ _PRAGMAS = {"trusted_schema": 0, "fullfsync": 1, "synchronous": "EXTRA"}
 
 
 class CheckedConnection(pw.SqliteDatabase):
-    """SQLite asks before it prepares a statement, so no use of a table escapes its check.
+    """SQLite calls the authorizer before it prepares any statement, so no table is used unchecked.
 
-    `unchecked` names the tables that wait for theirs. The connections to one file share it.
+    `unchecked` names the tables not yet checked. The connections to one file share it.
     """
 
     def __init__(self, uri: str, busy_seconds: float, unchecked: set[str]) -> None:

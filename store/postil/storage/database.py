@@ -212,9 +212,6 @@ class Database:
         with self._lock:
             self._reader.close()
 
-    def same_file(self, other: Database) -> bool:
-        return os.path.samestat(self._identity, other._identity)
-
     def is_at(self, path: Path) -> bool:
         return self._status_at(path) is not None
 

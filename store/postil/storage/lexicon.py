@@ -7,18 +7,11 @@ from typing import Any
 import numpy as np
 lazy import polars as pl
 
-from postil import parallel
 from postil.arrays import Ints, distinct
 from postil.caches import Cache, LruCache
 from postil.storage.blocks import Reading
 from postil.storage.models import GIVEN, GIVEN_LIST, LexiconPage, Statement
-from postil.storage.packing import (
-    Texts,
-    damaged,
-    decompress,
-    page_checksum,
-    unpack,
-)
+from postil.storage.packing import Texts, damaged, decompress, page_checksum, unpack
 
 PAGE = 1024
 CACHED_PAGES = 512
@@ -60,7 +53,7 @@ class Lexicon:
             self._earlier = old._earlier if loaded is None else loaded
 
     def know_counts(self, counts: Ints) -> None:
-        """Those that have just been stored need not be read again."""
+        """For counts that have just been stored, so that they need not be read again."""
         self._cache.get("counts", lambda: counts)
 
     def __len__(self) -> int:
@@ -68,9 +61,8 @@ class Lexicon:
 
     def texts(self, ids: Ints) -> list[str]:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
-        if len(ids) > 4 * PAGE or (
-            len(self) > 8 * PAGE and self.derived.peek("values") is not None
-        ):
+        is_loaded = self.derived.peek("values") is not None
+        if len(ids) > 4 * PAGE or (is_loaded and len(self) > 8 * PAGE):
             return self.values().gather(ids).to_list()
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page)) is not None}
@@ -88,14 +80,10 @@ class Lexicon:
         def load() -> pl.Series:
             earlier, self._earlier = self._earlier, None
             known = 0 if earlier is None else len(earlier) // PAGE
-            pages = [texts for _, _, texts, _ in self._fetch(self._pages_from(known))]
-            parts = [] if earlier is None else [earlier[: known * PAGE]]
-            # In pieces, because Polars holds Python's lock while it takes the bytes in.
-            for piece in parallel.slices(len(pages), _PAGES_AT_ONCE):
-                parts.append(
-                    Texts.join(Texts(decompress(blob)) for blob in pages[piece]).to_series()
-                )
-            values = pl.concat(parts or [pl.Series(dtype=pl.String)], rechunk=True)
+            pages = self._fetch(self._pages_from(known))
+            values = Texts.join(Texts(decompress(blob)) for _, _, blob, _ in pages).to_series()
+            if earlier is not None:
+                values = pl.concat([earlier[: known * PAGE], values], rechunk=True)
             if len(values) != len(self):
                 raise damaged()
             return values

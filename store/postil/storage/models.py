@@ -198,7 +198,7 @@ GIVEN_LIST = pw.SQL("(SELECT value FROM json_each(?))")
 
 
 def number_columns(found: Iterable[Any]) -> list[Ints]:
-    """Of `group_concat`. A row at a time is slow, since each gives Python's lock away."""
+    """Columns that SQLite has joined with commas, which is much quicker than fetching rows."""
     try:
         return [np.fromstring(text or "", np.int64, sep=",") for text in found]
     except TypeError, ValueError:

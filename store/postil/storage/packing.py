@@ -13,7 +13,7 @@ from postil.arrays import Bools, Ints, chained, changes, narrowest
 from postil.errors import CorpusError
 
 MAX_UNPACKED = 1 << 30
-# Python handles this many strings in the time that Polars takes to begin.
+# For fewer strings than this, Python is quicker than a call to Polars.
 _FEW = 512
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
@@ -41,7 +41,10 @@ def damaged() -> CorpusError:
 
 
 def frames_checksum(label: str, *frames: bytes | None) -> int:
-    """Ties frames to their place. Each ends with a hash of its content, so its ends are enough."""
+    """Detects a frame that is stored under the wrong label.
+
+    A zstd frame ends with a hash of its content, so only its first and last bytes are needed.
+    """
     try:
         ends = (frame[:1] + frame[-4:] for frame in frames if frame is not None)
         return zlib.crc32(b"".join([label.encode(), *ends]))

@@ -22,7 +22,7 @@ def _joined(parts: Sequence[Ints]) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Texts attached to a few tokens, such as comments. A token may have several.
+    """Texts, such as comments, that are attached to a few tokens. A token may have several.
 
     Marks are cut and joined along with their tokens, so they stay in place through any edit.
     Those at the edges of regions have `ids`, and on one token they are in order of id.

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import chained, runs_holding
-from postil.formats.writer import Export, Loss, Part, Plan, Writer
+from postil.formats.export import Export
+from postil.formats.writer import Loss, Part, Plan, Writer
 from postil.storage import layers, regions
 from postil.storage.passage import Marks
 from postil.text.spacing import running_text

@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from postil.formats.export import Export
 from postil.formats.tables.headings import (
     NUMBERED,
     ROW_PARTS,
@@ -21,7 +22,7 @@ from postil.formats.tables.headings import (
     with_attributes,
 )
 from postil.formats.tables.xlsx.writer import write_xlsx
-from postil.formats.writer import Export, Part, Plan, Writer
+from postil.formats.writer import Part, Plan, Writer
 from postil.storage.layers import is_hidden
 
 _CELLS_AT_ONCE = 999

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from postil.formats import headers, writer
+from postil.formats import headers
+from postil.formats.export import DOCUMENT_INDEX, SENTENCE_INDEX, SIDS, TIDS, Export
 from postil.formats.headers import DOCUMENT, SID, TID
-from postil.formats.writer import Export, Loss, Part, respellings
+from postil.formats.writer import Loss, Part, respellings
 
 # A heading for each of Postil's names, in the order of the columns.
 type Columns = dict[str, str]
@@ -53,9 +54,9 @@ def row_losses(export: Export, columns: Columns) -> list[Loss]:
 
 
 def _numbers_show_sentences(export: Export) -> bool:
-    names = [writer.DOCUMENT_INDEX, writer.SENTENCE_INDEX, writer.SID, writer.TID]
+    names = [DOCUMENT_INDEX, SENTENCE_INDEX, SIDS, TIDS]
     new_document, new_sentence, new_sid = (pl.col(n) != pl.col(n).shift() for n in names[:3])
-    tid = pl.col(writer.TID)
+    tid = pl.col(TIDS)
     shown = new_document | new_sid | ((tid < tid.shift()) & (tid <= 1))
     last: list[pl.DataFrame] = []
     for frame in export.frames(names):

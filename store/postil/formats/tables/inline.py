@@ -59,12 +59,8 @@ class InlineReader(Reader):
             Opening(at, files[owners[at]][1].stem, files[owners[at]][1])
             for at in np.flatnonzero(changes(owners) & (owners >= 0)).tolist()
         ]
-        return Batch(
-            pl.DataFrame({"word": words.fill_null(items["item"]), "pos": tags}),
-            openings,
-            np.flatnonzero(changes(rows)),
-            place=lambda token: lines.row_place(int(rows[token])),
-        )
+        tokens = pl.DataFrame({"word": words.fill_null(items["item"]), "pos": tags})
+        return Batch(tokens, openings, np.flatnonzero(changes(rows)), place=lines.places(rows))
 
 
 def _are_tags(tags: list[str], source: Source) -> bool:

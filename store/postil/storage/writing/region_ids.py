@@ -1,4 +1,4 @@
-"""Giving ids to the marks of regions that nest, as readers hand them over."""
+"""Giving ids to the marks of regions that nest, as readers yield them."""
 
 from dataclasses import replace
 

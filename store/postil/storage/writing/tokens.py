@@ -52,7 +52,7 @@ class TokenWriter:
         return list(self._asked)
 
     def pass_on(self, after: Snapshot) -> None:
-        """`after` is what the last `save` stored."""
+        """Give the counts to the snapshot of what the last `save` stored."""
         for name, writer in self._lexicons.items():
             after.lexicons[name].know_counts(writer.saved_counts)
 
@@ -133,7 +133,7 @@ class TokenWriter:
             self._lexicon(attribute).count(ids, sign)
 
     def _insert(self, start: int, passage: Passage, slack: int = 0) -> int:
-        """`slack` lets a block outgrow its size a little, rather than shed a tiny one."""
+        """`slack` lets a block outgrow its size a little, so that no tiny one is split off."""
         size = BLOCK_TOKENS if len(passage) > BLOCK_TOKENS + slack else BLOCK_TOKENS + slack
         for offset in range(0, len(passage), size):
             part = passage.cut(offset, offset + size)

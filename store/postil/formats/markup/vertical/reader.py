@@ -89,14 +89,8 @@ class VerticalReader(Reader):
             names = ("word",)
         # In a vertical the tags are the structure, so such columns are attributes like the rest.
         names = tuple(headers.free_name(n, names) if n in headers.STRUCTURE else n for n in names)
-        sentence = next(
-            (
-                e
-                for e in _SENTENCE_ELEMENTS
-                if any(f"<{e}{end}".encode() in source.head for end in "> ")
-            ),
-            None,
-        )
+        used = (e for e in _SENTENCE_ELEMENTS if re.search(f"<{e}[> ]".encode(), source.head))
+        sentence = next(used, None)
         is_padded = bool(tags) and all(tag.endswith(" ") for tag in tags)
         element = original.element or _document_element(tags)
         return cls(names, element, sentence, b"\n<g/>" in source.head, is_padded, original.keys)
@@ -133,12 +127,7 @@ def _between_tokens(data: bytes) -> int:
         line = data[start:end]
         if not end:
             break
-        if (
-            later.strip()
-            and line.strip()
-            and not later.startswith(b"<")
-            and not line.startswith(b"<")
-        ):
+        if all(each.strip() and not each.startswith(b"<") for each in (line, later)):
             return end
         if line.startswith(b"</") and later.startswith(b"<") and not later.startswith(b"</"):
             fallback = fallback or (0 if may_be_glued else end)
@@ -198,13 +187,8 @@ class _Reading:
             tokens = tokens.with_columns(
                 pl.Series(layers.SPACE, [layers.SPACED, layers.GLUED]).gather(glued)
             )
-        return Batch(
-            tokens,
-            openings,
-            np.flatnonzero(starts),
-            marks=marks,
-            place=lambda token: lines.row_place(int(token_rows[token])),
-        )
+        place = lines.places(token_rows)
+        return Batch(tokens, openings, np.flatnonzero(starts), marks=marks, place=place)
 
     def _tokens(self, lines: Lines, is_token: Bools, widths: Ints) -> pl.DataFrame:
         names, rows = list(self._reader.names), np.flatnonzero(is_token)
@@ -236,9 +220,8 @@ class _Reading:
                 structure.start_file(base + int(gaps[file_row]), source)
                 first_line = 1 - file_row
             if name is None or empty:
-                if not text.startswith(("<?", "<!-- #postil ")) and not _DECLARATION.match(
-                    text.encode()
-                ):
+                is_header = text.startswith(("<?", "<!-- #postil "))
+                if not (is_header or _DECLARATION.match(text.encode())):
                     structure.empty(base + gap, text.rstrip())
             elif closing:
                 structure.closes(base + gap, name, first_line + row)
@@ -250,11 +233,8 @@ class _Reading:
 
 def _tags(lines: Lines, widths: Ints) -> tuple[Ints, pl.DataFrame]:
     rows = np.flatnonzero(lines.array[lines.starts] == ord("<"))
-    try:
+    with lines.decoding():
         texts = lines.texts(rows).to_series()
-    except pl.exceptions.PolarsError:
-        lines.decoded()
-        raise
     if (has_tab := np.flatnonzero(widths[rows] > 1)).size:
         is_tag = np.ones(len(rows), bool)
         is_tag[has_tab] = texts.gather(has_tab).str.contains(f"^{_WELL_FORMED}$").to_numpy()

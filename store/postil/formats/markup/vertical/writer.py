@@ -8,23 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from postil.formats import headers
+from postil.formats import headers, writer
 from postil.formats.batch import Batch, Opening
+from postil.formats.export import Export
 from postil.formats.markup import xml_attributes
 from postil.formats.markup.vertical.cwb import encode_command
 from postil.formats.markup.vertical.names import OriginalNames, xml_name
-from postil.formats.writer import (
-    Export,
-    Loss,
-    Part,
-    Plan,
-    Writer,
-    refuse_line_breaks,
-    respellings,
-    some,
-    spellings,
-    write_lines,
-)
+from postil.formats.writer import Loss, Part, Plan, Writer, respellings, spellings, write_lines
 from postil.storage import layers, regions
 from postil.storage.passage import Marks
 
@@ -67,7 +57,7 @@ def _plan(export: Export, path: Path) -> Plan:
             text = "A token with no values at all is written as _."
             lost.append(Loss(text, Part.ATTRIBUTES, (next(iter(columns)),)))
         if crossing := _crossing(found):
-            text = f"Tags cannot show regions {some(crossing)} that overlap without nesting."
+            text = f"Tags cannot show regions {writer.some(crossing)} that overlap without nesting."
             lost.append(Loss(f"{text} They exchange their ends.", Part.REGIONS, tuple(crossing)))
         return lost
 
@@ -108,7 +98,7 @@ def _write(
 ) -> None:
     closers, openers = _region_tags(found)
     first = 0
-    refuse_line_breaks(export, "a vertical")
+    writer.refuse_line_breaks(export, "a vertical")
     with path.open("wb") as out:
         out.write(header.encode())
         for batch in export.batches():

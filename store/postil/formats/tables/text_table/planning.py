@@ -14,6 +14,7 @@ from postil.arrays import numbers_in_runs
 from postil.errors import InputError
 from postil.formats import headers, source
 from postil.formats.batch import Batch, is_namesake
+from postil.formats.export import Export
 from postil.formats.headers import DOCUMENT, SID, STRUCTURE, TID
 from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import uses_quotes
@@ -29,7 +30,7 @@ from postil.formats.tables.spreadsheet import is_escaped, is_formula, needs_esca
 from postil.formats.tables.text_table.style import STYLE, Style
 from postil.formats.tables.text_table.unescaping import may_be_escaped
 from postil.formats.tables.text_table.writer import cells_of, write, write_rows
-from postil.formats.writer import Export, Loss, Part, Plan, Writer, some
+from postil.formats.writer import Loss, Part, Plan, Writer, some
 from postil.storage import layers, regions
 
 _DISTANT_READER = Style(("id", "sid", "tid", "token"), (*STRUCTURE, "word"))

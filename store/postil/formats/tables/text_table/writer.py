@@ -9,10 +9,11 @@ from postil.annotation.regions import values_in
 from postil.arrays import Ints, owners_of, run_at
 from postil.formats import headers
 from postil.formats.batch import Batch
+from postil.formats.export import Export
 from postil.formats.headers import SID
 from postil.formats.tables.spreadsheet import escaped
 from postil.formats.tables.text_table.style import Style
-from postil.formats.writer import Export, refuse_line_breaks
+from postil.formats.writer import refuse_line_breaks
 from postil.storage import layers, regions
 
 

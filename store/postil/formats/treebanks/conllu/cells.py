@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from postil.annotation.relations import UNATTACHED, Nodes, head_numbers
-from postil.arrays import Bools, Ints, changes
+from postil.arrays import Bools, Ints, changes, numbers_in_runs
 from postil.formats.annotating import RELATIONS
 from postil.formats.batch import Batch
+from postil.formats.export import FORMAT, SENTENCE_INDEX, TIDS, Export
 from postil.formats.treebanks.conllu.layout import STANDARD, attribute_name
-from postil.formats.writer import FORMAT, SENTENCE_INDEX, TID, Export, Loss, Part, some, spellings
+from postil.formats.writer import Loss, Part, some, spellings
 from postil.storage import layers
 from postil.text.relations import OTHER, UD, scheme_of
 from postil.text.tagsets import universal_equivalents
@@ -41,7 +42,8 @@ class Cells:
             return pl.col(name) if name in tokens else pl.lit("")
 
         cells = {column: cell(attribute_name(column)) for column in self.columns}
-        cells["ID"] = pl.lit(pl.Series(np.where(own, batch.tids, _counted(batch))))
+        counted = numbers_in_runs(batch.sentences, len(batch))
+        cells["ID"] = pl.lit(pl.Series(np.where(own, batch.tids, counted)))
         misc = [
             f"{label}=" + cell(name).replace("", None).str.replace_all("|", r"\p", literal=True)
             for name, label in self._in_misc.items()
@@ -121,9 +123,9 @@ class Cells:
         )
 
     def _renumbers_heads(self) -> bool:
-        for frame in self._export.frames(["head", TID, SENTENCE_INDEX, FORMAT]):
+        for frame in self._export.frames(["head", TIDS, SENTENCE_INDEX, FORMAT]):
             sentences = np.flatnonzero(changes(frame[SENTENCE_INDEX].to_numpy()))
-            heads = _heads(frame["head"], frame[TID].to_numpy(), sentences)
+            heads = _heads(frame["head"], frame[TIDS].to_numpy(), sentences)
             if frame.select((_IS_FOREIGN & (pl.col("head") != heads)).any()).item():
                 return True
         return False
@@ -137,12 +139,6 @@ def _columns(export: Export) -> tuple[str, ...]:
         return STANDARD
     looks_like_comment = export.values(attribute_name(own[0])).str.starts_with("#").any()
     return STANDARD if looks_like_comment else own
-
-
-def _counted(batch: Batch) -> Ints:
-    firsts = np.repeat(batch.sentences, np.diff(batch.sentences, append=len(batch)))
-    numbers: Ints = np.arange(1, len(batch) + 1) - firsts
-    return numbers
 
 
 def _heads(given: pl.Series, tids: Ints, sentences: Ints) -> pl.Series:

@@ -10,8 +10,9 @@ import polars as pl
 
 from postil.arrays import Bools, chained
 from postil.formats.batch import Batch, Opening, is_namesake
+from postil.formats.export import Exported
 from postil.formats.source import stem_of
-from postil.formats.writer import Exported, Loss, Part, respellings, some, spellings
+from postil.formats.writer import Loss, Part, respellings, some, spellings
 from postil.storage import layers
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, distinct, run_at
+from postil.arrays import Ints, distinct, run_at, runs_holding
 from postil.formats.batch import Batch, Opening, numbered
 from postil.formats.contractions import range_ends, surfaces
 from postil.formats.headers import is_header, is_pattern
@@ -69,25 +69,17 @@ class ConlluReader(Reader):
             layout = lay_out(lines, self.columns)
             comments = lines.texts(layout.comment_rows).to_series()
             note_violations(layout, comments)
-            yield self._batch(layout, comments, documents, spacing)
-
-    def _batch(
-        self, layout: Layout, comments: pl.Series, documents: _Documents, spacing: _Spacing
-    ) -> Batch:
-        lines = layout.lines
-        marks, comment_owners = _marks(layout)
-        kept = comment_owners >= 0
-        openings = documents.openings(layout, comments.filter(kept), comment_owners[kept])
-        paragraphs = comment_owners[kept & comments.str.contains(NEW_PARAGRAPH).to_numpy()]
-        marks[OPENS + PARAGRAPH] = Marks.blank(distinct(paragraphs))
-        return Batch(
-            _attributes(layout, spacing),
-            openings,
-            layout.sentences,
-            tids=layout.tids if "ID" in self.columns else None,
-            marks=marks,
-            place=lambda token: lines.row_place(int(layout.token_rows[token])),
-        )
+            marks, owners = _marks(layout)
+            comments, owners = comments.filter(owners >= 0), owners[owners >= 0]
+            paragraphs = owners[comments.str.contains(NEW_PARAGRAPH).to_numpy()]
+            yield Batch(
+                _attributes(layout, spacing),
+                documents.openings(layout, comments, owners),
+                layout.sentences,
+                tids=layout.tids if "ID" in self.columns else None,
+                marks=marks | {OPENS + PARAGRAPH: Marks.blank(distinct(paragraphs))},
+                place=lines.places(layout.token_rows),
+            )
 
 
 def _is_named_so(source: Source) -> bool:
@@ -164,21 +156,17 @@ def _is_glued(frame: pl.DataFrame) -> Ints:
 
 
 class _Spacing:
-    """A file that never says where spaces are missing most likely does not know."""
+    """If a file has no SpaceAfter=No at all, its spacing is taken to be unknown."""
 
     def __init__(self) -> None:
-        self._knows = False
+        self._knows = np.zeros(1, bool)
 
     def columns(self, layout: Layout, glued: Ints) -> list[pl.Series]:
         firsts = layout.tokens_before[[row for row, _ in layout.lines.file_starts()]]
-        # The first of these is for the file that the last piece left open.
-        bounds = np.concatenate([[0], firsts, [len(glued)]])
-        knows = np.diff(np.flatnonzero(glued).searchsorted(bounds)) > 0
-        knows[0] |= self._knows
-        self._knows = bool(knows[-1])
-        if not knows.any():
+        self._knows = runs_holding(np.flatnonzero(glued), firsts, self._knows)
+        if not self._knows.any():
             return []
-        which = glued + np.repeat(knows, np.diff(bounds))
+        which = glued + self._knows.repeat(np.diff(firsts, prepend=0, append=len(glued)))
         return [pl.Series(layers.SPACE, [None, layers.SPACED, layers.GLUED]).gather(which)]
 
 

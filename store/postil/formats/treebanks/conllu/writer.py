@@ -10,11 +10,12 @@ import polars as pl
 from postil.arrays import Bools, Ints, chained, distinct, run_at
 from postil.formats.batch import Batch
 from postil.formats.contractions import IS_RESPELLED
+from postil.formats.export import Export
 from postil.formats.treebanks.conllu.cells import Cells
 from postil.formats.treebanks.conllu.comments import NEW_PARAGRAPH, to_lines
 from postil.formats.treebanks.conllu.documents import DECLARATION, DocumentComments
 from postil.formats.treebanks.conllu.layout import STANDARD
-from postil.formats.writer import Export, Loss, Part, Plan, Writer, refuse_line_breaks, write_lines
+from postil.formats.writer import Loss, Part, Plan, Writer, refuse_line_breaks, write_lines
 from postil.storage import layers
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, PARAGRAPH

@@ -1,6 +1,7 @@
-"""Part of a corpus, as batches for a writer."""
+"""What a format's writer is given: part of a corpus, as batches and as tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,12 +11,9 @@ import polars as pl
 from postil import parallel
 from postil.annotation.regions import marked, marked_names, sentences
 from postil.arrays import Ints, chained, changes, distinct, expand, owners_of
-from postil.editing import states
-from postil.formats import writer
 from postil.formats.batch import Batch, Opening
 from postil.formats.headers import free_name
 from postil.formats.numbering import Counter
-from postil.formats.writer import Exported
 from postil.progress import Progress
 from postil.spans import Spans
 from postil.storage import layers
@@ -24,16 +22,34 @@ from postil.storage.regions import OPENS, SENTENCE
 from postil.view import View
 
 BATCH_TOKENS = 1 << 18
-_NOTE_ATTRIBUTES = {states.NOTE: "note", states.SENTENCE_NOTE: "sentence_note"}
+# What `Export.frames` offers beside attributes: the indexes of each token's document and sentence,
+# its numbers, and the format that it was imported from.
+DOCUMENT_INDEX, SENTENCE_INDEX = "#document index", "#sentence index"
+SIDS, TIDS, FORMAT = "#sid", "#tid", "#format"
 
 
-class ExportBatches:
-    """The spans are widened to whole sentences. See `formats.writer.Export` for the methods.
+@dataclass(frozen=True)
+class Exported:
+    """The documents of an export, in order. `metadata` has hidden keys too."""
 
-    With `notes`, those are given as attributes, each on one line.
+    names: list[str]
+    imported_names: list[str]
+    formats: list[str]
+    metadata: dict[str, list[str]]
+    # The path that they all came from; empty if there were several.
+    file: str
+    # Whether any lacks some of its sentences, and whether the first lacks its beginning.
+    are_cut: bool
+    start_midway: bool
+
+
+class Export:
+    """The tokens of a view, widened to whole sentences. Batches have their `sids` and `tids`.
+
+    `notes` maps hidden attributes that hold notes to the names under which they are exported.
     """
 
-    def __init__(self, view: View, progress: Progress, notes: bool = False) -> None:
+    def __init__(self, view: View, progress: Progress, notes: Mapping[str, str]) -> None:
         snapshot, spans = view.snapshot, view.spans
         self.snapshot, self._progress = snapshot, progress
         starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
@@ -47,8 +63,8 @@ class ExportBatches:
         self._used: dict[str, Ints] = {}
         # For each attribute that holds notes, the hidden one that it comes from.
         self.notes: dict[str, str] = {}
-        for hidden, name in _NOTE_ATTRIBUTES.items():
-            if notes and self.uses(hidden):
+        for hidden, name in notes.items():
+            if self.uses(hidden):
                 self.notes[free_name(name, snapshot.attributes)] = hidden
         self.attributes = [
             name
@@ -76,20 +92,22 @@ class ExportBatches:
         return bool(self._used_ids(attribute).any())
 
     def values(self, attribute: str) -> pl.Series:
+        """Each value that the tokens have, once. One of them may be empty."""
         return self._lexicon(attribute).gather(self._used_ids(attribute))
 
     def shared(self, key: str, format: str) -> str:
+        """A metadata value, if all the documents came from this format and agree on it."""
         values = set(self.documents.metadata.get(key, []))
         return values.pop() if len(values) == 1 and {*self.documents.formats} == {format} else ""
 
     def marks(self, layer: str) -> Iterator[pl.DataFrame]:
+        """The position and text of the tokens' marks in a layer, some at a time."""
         for piece in self._pieces() if layer in self.snapshot.blocks.mark_layers else ():
             start = int(piece.starts[0])
             found = self.snapshot.blocks.marks(layer, start, int(piece.ends[-1]))
-            frame = pl.DataFrame(
-                {"position": found.offsets + start, "text": found.texts.to_series()}
-            )
-            yield frame.filter(piece.holds(found.offsets + start))
+            at = found.offsets + start
+            frame = pl.DataFrame({"position": at, "text": found.texts.to_series()})
+            yield frame.filter(piece.holds(at))
 
     def is_marked(self, layer: str) -> bool:
         return any(map(len, self.marks(layer)))
@@ -102,6 +120,7 @@ class ExportBatches:
             yield batch
 
     def batches_with_tables(self) -> Iterator[tuple[Batch, pl.DataFrame]]:
+        """Each batch, also as a row a token: document, sid, tid, then the attributes."""
         name = ""
         for batch in self.batches():
             assert batch.sids is not None
@@ -116,6 +135,7 @@ class ExportBatches:
             yield batch, pl.DataFrame(columns + [batch.tokens[name] for name in self.attributes])
 
     def tables(self) -> Iterator[pl.DataFrame]:
+        """Just the rows. There is at least one table, if only an empty one."""
         if not self.length:
             schema = {"document": pl.String, "sid": pl.Int64, "tid": pl.Int64}
             yield pl.DataFrame(schema=schema | dict.fromkeys(self.attributes, pl.String))
@@ -123,6 +143,7 @@ class ExportBatches:
             yield table
 
     def frames(self, names: Iterable[str]) -> Iterator[pl.DataFrame]:
+        """Only some columns, which is quicker. An attribute that the corpus lacks is empty."""
         wanted = list(names)
         for piece in self._pieces():
             self._progress.check()
@@ -130,15 +151,14 @@ class ExportBatches:
             yield pl.DataFrame({name: self._column(name, positions) for name in wanted})
 
     def has_token(self, condition: pl.Expr) -> bool:
+        """Whether any token meets a condition on the columns of `frames`."""
         frames = self.frames(set(condition.meta.root_names()))
         return any(frame.select(condition.any()).item() for frame in frames)
 
     def regions(self) -> pl.DataFrame:
-        return pl.concat(map(self.regions_named, dict.fromkeys([SENTENCE, *self.marked_regions()])))
-
-    def marked_regions(self) -> list[str]:
-        """The names of the corpus's regions, whether or not these tokens lie in any."""
-        return marked_names(self.snapshot)
+        """The name, start, end and record of fields of every region but the documents."""
+        names = dict.fromkeys([SENTENCE, *marked_names(self.snapshot)])
+        return pl.concat(map(self.regions_named, names))
 
     def regions_named(self, name: str) -> pl.DataFrame:
         if name == SENTENCE:
@@ -150,6 +170,7 @@ class ExportBatches:
         return frame.filter(starts < ends).with_columns(name=pl.lit(name))
 
     def document_ends(self) -> Ints:
+        """Counted in these tokens, as the edges of regions are."""
         return self._spans.before(self.snapshot.documents.token_bounds[self._documents + 1])
 
     def has_own_numbers(self) -> tuple[bool, bool]:
@@ -196,24 +217,23 @@ class ExportBatches:
 
     def _column(self, name: str, positions: Ints) -> pl.Series:
         snapshot = self.snapshot
-        if name == writer.TID:
+        if name == TIDS:
             return pl.Series(snapshot.tids.take(positions))
-        if name in (writer.SENTENCE_INDEX, writer.SID):
+        if name in (SENTENCE_INDEX, SIDS):
             first, last = snapshot.sentences_at(positions[[0, -1]]).tolist()
             indexes = np.arange(first, last + 1)
             starts = positions.searchsorted(snapshot.sentence_starts.take(indexes))
-            numbers = snapshot.sids.take(indexes) if name == writer.SID else indexes
+            numbers = snapshot.sids.take(indexes) if name == SIDS else indexes
             return pl.Series(np.repeat(numbers, np.diff(starts, append=len(positions))))
-        if name in (writer.DOCUMENT_INDEX, writer.FORMAT):
+        if name in (DOCUMENT_INDEX, FORMAT):
             owners = snapshot.documents.at(positions)
-            if name == writer.DOCUMENT_INDEX:
+            if name == DOCUMENT_INDEX:
                 return pl.Series(owners)
             sources = snapshot.documents.sources[owners[0] : owners[-1] + 1]
             return pl.Series([format for _, format in sources]).gather(owners - owners[0])
         column = snapshot.columns.get(self.notes.get(name, name))
-        return self._lexicon(name).gather(
-            positions * 0 if column is None else column.take(positions)
-        )
+        ids = np.zeros_like(positions) if column is None else column.take(positions)
+        return self._lexicon(name).gather(ids)
 
     def _pieces(self) -> Iterator[Spans]:
         snapshot = self.snapshot
@@ -234,26 +254,15 @@ class ExportBatches:
             owners = documents.at(piece.take(passage.sentences))
             new = changes(owners) & (owners != last)
             last = owners[-1]
-            openings = [
-                Opening(
-                    offset,
-                    documents.names[at],
-                    metadata={key: v[at] for key, v in documents.all_metadata.items() if v[at]},
-                    format=documents.sources[at][1],
-                )
-                for offset, at in zip(
-                    passage.sentences[new].tolist(), owners[new].tolist(), strict=True
-                )
-            ]
-            texts = {
-                name: lexicon.gather(passage.ids(self.notes.get(name, name)))
-                for name, lexicon in lexicons.items()
-            }
+            starts = zip(passage.sentences[new].tolist(), owners[new].tolist(), strict=True)
+            openings = [self._opening(offset, at) for offset, at in starts]
+            ids = {name: passage.ids(self.notes.get(name, name)) for name in lexicons}
+            tokens = pl.DataFrame({name: lexicons[name].gather(ids[name]) for name in lexicons})
             yield Batch(
-                pl.DataFrame(texts),
-                openings,
-                passage.sentences,
-                passage.sids,
-                passage.tids,
-                passage.marks,
+                tokens, openings, passage.sentences, passage.sids, passage.tids, passage.marks
             )
+
+    def _opening(self, offset: int, at: int) -> Opening:
+        documents = self.snapshot.documents
+        metadata = {key: values[at] for key, values in documents.all_metadata.items() if values[at]}
+        return Opening(offset, documents.names[at], None, metadata, documents.sources[at][1])
