@@ -187,3 +187,11 @@ def test_the_best_findings_of_a_kind_are_kept(corpus_of, monkeypatch):
     assert found_in(corpus, "two lemmas")["word"].to_list() == ["a", "c"]
     monkeypatch.setattr("postil.checks.evidence.MAX_PER_KIND", 1)
     assert found_in(corpus, "two lemmas")["word"].to_list() == ["c"]
+
+
+def test_the_evidence_is_the_reason_without_the_present_tag(corpus_of):
+    corpus = corpus_of(a=f"{TAGGED}\nThe/DET dog/NOUN ate/VERB rain,then/NOUN ./NOUN")
+    shape, glued = (found_in(corpus, kind) for kind in ("tag against shape", "glued token"))
+    assert shape["evidence"].item() == "PUNCT in 8 of 8 other uses"
+    assert shape["reason"].item() == "punctuation tagged NOUN; PUNCT in 8 of 8 other uses"
+    assert glued["evidence"].item() == glued["reason"].item()
