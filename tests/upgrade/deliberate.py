@@ -21,7 +21,7 @@ def set_aside(state, place, question, old, new):
     if question in ("findings", "subcorpus stops") and any(state.get("hidden #excluded", ())):
         return None, None
     if question == "findings":
-        return _without_dropped_breaks(old, new), new
+        return _shared_breaks(old, new), _shared_breaks(new, old)
     # An import is a change, and a patch is applied at another time.
     if question in ("history", "edits") and place.startswith(("imported", "upgraded and")):
         return None, None
@@ -45,12 +45,12 @@ def _cells(lines):
     return [[cell.lstrip("'") for cell in row] for row in rows]
 
 
-def _without_dropped_breaks(old, new):
-    """The check no longer takes a heading or a sign-off for a false sentence break."""
-    found = set(zip(new["position"], new["action"], strict=True))
-    pairs = zip(old["position"], old["action"], strict=True)
-    is_kept = [pair in found or pair[1] != "merge sentences" for pair in pairs]
-    return {name: list(compress(column, is_kept)) for name, column in old.items()}
+def _shared_breaks(findings, others):
+    """Sentence breaks are judged anew: a heading or a sign-off is no longer doubted."""
+    shared = set(zip(others["position"], others["action"], strict=True))
+    pairs = zip(findings["position"], findings["action"], strict=True)
+    is_kept = [pair in shared or pair[1] != "merge sentences" for pair in pairs]
+    return {name: list(compress(column, is_kept)) for name, column in findings.items()}
 
 
 def _without_new_name(old, new):
