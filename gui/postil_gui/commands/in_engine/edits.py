@@ -16,9 +16,9 @@ from postil_gui.concordance.in_engine import in_context
 from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
 from postil_gui.widgets.in_engine import Page
+lazy from postil.annotation.regions import FORM, contractions
 lazy from postil.corpus import Corpus
 lazy from postil.editing.reviewer import Reviewer
-lazy from postil.editing.rules.applying import contraction_at
 lazy from postil.editing.rules.names import can_set
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.view import flagged
@@ -102,8 +102,9 @@ class Correction(Held):
                 tag for tag in UNIVERSAL if tag not in offers["pos"] and tag != "CONJ"
             ]
         self.values = {name: "".join(revision.texts(name, first)) for name in fields}
-        if len(positions) == 1 and (written := contraction_at(snapshot, int(first[0]))):
-            self.values.setdefault(states.CONTRACTION, written)
+        if len(positions) == 1:
+            for found in contractions(snapshot, int(first[0]), int(first[0]) + 1).rows():
+                self.values.setdefault(states.CONTRACTION, found.fields[FORM])
         self.context = "".join(f"{at}:  {words}" for at, words in in_context(revision, first))
 
     def rows(self, attribute: str, first: int, last: int) -> Page:

@@ -33,7 +33,7 @@ def cells_of(snapshot: Snapshot, positions: Ints, name: str, new: str | pl.Serie
     """`position`, `attribute` and `new`: one value for all the positions, or one for each."""
     positions = checked(snapshot, positions)
     if name == layers.SURFACE:
-        positions = contraction_starts(snapshot, positions)
+        positions = _contraction_starts(snapshot, positions)
     value = pl.lit(new, pl.String) if isinstance(new, str) else new.cast(pl.String)
     return pl.DataFrame({"position": positions}).with_columns(attribute=pl.lit(name), new=value)
 
@@ -76,21 +76,12 @@ def checked(snapshot: Snapshot, positions: Ints) -> Ints:
     return positions.astype(np.int64)
 
 
-def contraction_starts(snapshot: Snapshot, positions: Ints) -> Ints:
+def _contraction_starts(snapshot: Snapshot, positions: Ints) -> Ints:
     while (inside := mask(snapshot.series(layers.SURFACE, positions) == layers.ABSORBED)).any():
         if not (inside := inside & (positions > 0)).any():
             break
         positions = positions - inside
     return positions
-
-
-def contraction_at(snapshot: Snapshot, position: int) -> str:
-    """How the multiword token that holds a position is written; empty if there is none."""
-    first = contraction_starts(snapshot, np.array([position]))
-    written, following = snapshot.texts(
-        layers.SURFACE, np.minimum(first + np.arange(2), len(snapshot) - 1)
-    )
-    return written if following == layers.ABSORBED else ""
 
 
 def in_batches(snapshot: Snapshot, cells: pl.DataFrame) -> Iterator[pl.DataFrame]:
