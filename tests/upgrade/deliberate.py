@@ -28,7 +28,8 @@ def set_aside(state, place, question, old, new):
     if question == "export csv":
         return _cells(old), _cells(new)
     if question.endswith(" conllu"):
-        return _declared_once(old), _declared_once(_without_new_name(old, new))
+        old, new = _declared_once(old), _declared_once(_without_new_name(old, new))
+        return old, [*map(_with_old_tag, old, new, strict=False), *new[len(old) :]]
     return old, new
 
 
@@ -58,6 +59,14 @@ def _without_new_name(old, new):
     if any(line.startswith("# newdoc") for line in old):
         return new
     return [line for line in new if not line.startswith("# newdoc id")]
+
+
+def _with_old_tag(old, new):
+    """In CoNLL-U from other formats, a tag that is not UD's goes to XPOS."""
+    was, now = old.split("\t"), new.split("\t")
+    if len(was) == len(now) == 10 and was[3:5] == [now[4], "_"]:
+        now[3:5] = was[3:5]
+    return "\t".join(now)
 
 
 def _declared_once(lines):
