@@ -14,13 +14,13 @@ import polars as pl
 from postil.annotation.relations import EDGES, Nodes, head_numbers, parse_edges, spell_edges
 from postil.arrays import Ints
 from postil.editing.rules import span_labels
+from postil.formats.treebanks.conllu.extra_lines import ExtraLine, is_comment
 from postil.storage import layers
 from postil.storage.passage import Passage
-from postil.storage.regions import KEY, TEXT, fields_of, record_of
+from postil.storage.regions import TEXT, fields_of, record_of
 from postil.storage.snapshot import Snapshot
 
 _CONLLU = (layers.CONLLU_BEFORE, layers.CONLLU_AFTER)
-_DEPS = 8
 
 
 class Mark(NamedTuple):
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 @dataclass(eq=False)
 class Word:
-    """A token, or one of CoNLL-U's empty nodes, which has its line's `cells`."""
+    """A token, or an empty node, which has a `line`."""
 
     values: dict[str, str] = field(default_factory=dict)
     tid: int = 0
@@ -41,7 +41,7 @@ class Word:
     deps: list[tuple[Word | None, str]] = field(default_factory=list)
     # Empty nodes that follow it.
     nodes: list[Word] = field(default_factory=list)
-    cells: list[str] = field(default_factory=list)
+    line: ExtraLine | None = None
 
     @property
     def word(self) -> str:
@@ -49,7 +49,7 @@ class Word:
 
     @property
     def id(self) -> str:
-        return self.cells[0] if self.cells else str(self.tid)
+        return self.line.id if self.line else str(self.tid)
 
     def copy(self) -> Word:
         return replace(self, values=dict(self.values), deps=list(self.deps))
@@ -58,7 +58,7 @@ class Word:
 @dataclass(eq=False)
 class Range:
     words: list[Word]
-    cells: list[str]
+    line: ExtraLine
     # Whether it is written as its words are, one after another. It then follows them.
     is_sum: bool
 
@@ -124,7 +124,7 @@ def _link_graph(sentences: list[Sentence]) -> None:
     for sentence in sentences:
         named = {each.id: each for each in sentence.everything()} | {"0": None}
         nodes += [(each, named) for each in sentence.everything()]
-    cells = ["".join(w.cells[_DEPS : _DEPS + 1]) or w.values.get("deps", "") for w, _ in nodes]
+    cells = [w.line.deps if w.line else w.values.get("deps", "") for w, _ in nodes]
     for at, head, label in parse_edges(pl.Series(cells)).rows() if any(cells) else ():
         node, named = nodes[at]
         if head in named:
@@ -134,18 +134,16 @@ def _link_graph(sentences: list[Sentence]) -> None:
 def _link_lines(sentence: Sentence) -> None:
     for at, word in enumerate(sentence.words):
         for layer, line, _ in [mark for mark in word.marks if mark.layer in _CONLLU]:
-            cells = line.split("\t")
-            if line.startswith(("#", KEY)):
+            if is_comment(line):
                 sentence.comments.append(line)
-            elif "-" in cells[0]:
-                last = int(cells[0].partition("-")[2])
+            elif (last := (extra := ExtraLine(line)).last_word) is not None:
                 covered = [each for each in sentence.words[at:] if each.tid <= last]
-                is_sum = cells[1:2] == ["".join(each.word for each in covered)]
-                sentence.ranges.append(Range(covered or [word], cells, is_sum))
+                is_sum = extra.form == "".join(each.word for each in covered)
+                sentence.ranges.append(Range(covered or [word], extra, is_sum))
             else:
                 follows = at - (layer == layers.CONLLU_BEFORE)
                 nodes = sentence.first_nodes if follows < 0 else sentence.words[follows].nodes
-                nodes.append(Word(cells=cells))
+                nodes.append(Word(line=extra))
         word.marks = [mark for mark in word.marks if mark.layer not in _CONLLU]
 
 
@@ -162,8 +160,8 @@ def write_back(sentences: list[Sentence]) -> None:
     ]
     spelled = spell_edges(pl.DataFrame(edges, EDGES, orient="row"), np.arange(len(nodes)))
     for each, deps in zip(nodes, spelled, strict=True):
-        if each.cells:
-            each.cells[_DEPS : _DEPS + 1] = [deps or "_"] * (len(each.cells) > _DEPS)
+        if each.line:
+            each.line.deps = deps or "_"
         else:
             each.values["deps"] = deps
     for sentence in sentences:
@@ -173,7 +171,8 @@ def write_back(sentences: list[Sentence]) -> None:
 def _write_numbers(sentence: Sentence) -> None:
     for tid, nodes in [(0, sentence.first_nodes), *((w.tid, w.nodes) for w in sentence.words)]:
         for number, node in enumerate(nodes, 1):
-            node.cells[0] = f"{tid}.{number}"
+            assert node.line is not None
+            node.line.follow(tid, number)
     for word in sentence.words:
         if word.head is not None:
             word.values["head"] = word.head.id
@@ -185,17 +184,17 @@ def _write_lines(sentence: Sentence) -> None:
     starting = {each.words[0]: each for each in sentence.ranges}
     for each in sentence.ranges:
         if each.is_sum:
-            each.cells[1] = "".join(word.word for word in each.words)
-            each.words[0].values[layers.SURFACE] = each.cells[1]
+            each.line.form = "".join(word.word for word in each.words)
+            each.words[0].values[layers.SURFACE] = each.line.form
     text = record_of({TEXT: _text(sentence)})
     lines = [text if TEXT in fields_of(line) else line for line in sentence.comments]
-    lines += ["\t".join(node.cells) for node in sentence.first_nodes]
+    lines += [str(node.line) for node in sentence.first_nodes]
     for word in sentence.words:
         if contraction := starting.get(word):
-            numbers = f"{word.tid}-{contraction.words[-1].tid}"
-            lines.append("\t".join([numbers, *contraction.cells[1:]]))
+            contraction.line.cover(word.tid, contraction.words[-1].tid)
+            lines.append(str(contraction.line))
         word.marks += [Mark(layers.CONLLU_BEFORE, line) for line in lines]
-        lines = ["\t".join(node.cells) for node in word.nodes]
+        lines = [str(node.line) for node in word.nodes]
     sentence.words[-1].marks += [Mark(layers.CONLLU_AFTER, line) for line in lines]
 
 

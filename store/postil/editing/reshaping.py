@@ -95,7 +95,7 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         ]
         if set(contraction.words) <= set(words):
             sentence.ranges.remove(contraction)
-            if last in contraction.words and NO_SPACE_AFTER in contraction.cells[-1]:
+            if last in contraction.words and NO_SPACE_AFTER in contraction.line.misc:
                 _set_glue(sentence, merged, True)
         else:
             contraction.words = inside
@@ -193,7 +193,7 @@ def _keep_one_tree(sentence: Sentence) -> None:
         kept = [edge for edge in each.deps if edge[0] in inside]
         if each.deps and (not kept or (each in loose and len(kept) < len(each.deps))):
             kept.append(
-                (root, "dep") if each.cells else (each.head, each.values.get("deprel", "dep"))
+                (root, "dep") if each.line else (each.head, each.values.get("deprel", "dep"))
             )
         each.deps = kept
 

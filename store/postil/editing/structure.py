@@ -181,7 +181,7 @@ def _as_written(sentence: Sentence, words: list[Word]) -> str:
     texts = {word: word.word for word in words}
     for each in sentence.ranges:
         if set(each.words) <= texts.keys():
-            texts |= dict.fromkeys(each.words, "") | {each.words[0]: each.cells[1]}
+            texts |= dict.fromkeys(each.words, "") | {each.words[0]: each.line.form}
     return "".join(texts.values())
 
 

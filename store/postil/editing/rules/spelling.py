@@ -7,6 +7,7 @@ from postil.annotation.features import NO_SPACE_AFTER
 from postil.arrays import Bools
 from postil.editing.history.operations import SetMarks
 from postil.editing.rules.sentences import Sentences, mask
+from postil.formats.treebanks.conllu.extra_lines import with_forms
 from postil.storage.layers import ABSORBED, CONLLU_BEFORE, GLUED, SPACE, SPACED, SURFACE
 from postil.storage.regions import TEXT, record_of
 from postil.text.spacing import running_text
@@ -61,8 +62,7 @@ def _rewrite_lines(s: Sentences) -> None:
     respelled = s.count(s.changed("word") | s.changed(SPACE) | s.changed(SURFACE)) > 0
     is_text = old.str.starts_with(_TEXT_FIELD) & pl.Series(respelled[offsets])
     new = texts.gather(s.sentence[offsets]).zip_with(is_text, old)
-    cells = old.str.extract_groups(r"^([0-9]+-[0-9]+\t)[^\t]*(.*)$").struct.unnest()
-    ranges = cells[:, 0] + s.value(SURFACE).gather(offsets) + cells[:, 1]
+    ranges = with_forms(old, s.value(SURFACE).gather(offsets))
     new = ranges.zip_with(ranges.is_not_null() & pl.Series(s.changed(SURFACE)[offsets]), new)
     if (differs := mask(new != old)).any():
         sides = (side.filter(differs).to_list() for side in (old, new))
