@@ -16,13 +16,11 @@ def _floats(*values: ArrayLike) -> list[Floats]:
 def ratio(above: ArrayLike, below: ArrayLike) -> Floats:
     """0 where there is nothing to divide by."""
     above, below = np.broadcast_arrays(*_floats(above, below))
-    result: Floats = np.divide(above, below, out=np.zeros(above.shape), where=below > 0)
-    return result
+    return np.divide(above, below, out=np.zeros(above.shape), where=below > 0)
 
 
 def _log2(value: Floats) -> Floats:
-    result: Floats = np.log2(value, out=np.zeros(value.shape), where=value > 0)
-    return result
+    return np.log2(value, out=np.zeros(value.shape), where=value > 0)
 
 
 def per_million(count: ArrayLike, size: ArrayLike) -> Floats:

@@ -30,5 +30,4 @@ class SentenceEnds:
         for _ in range(2):
             ended[1:] |= ended[:-1] & trailing
         self._ended = bool(ended[-1])
-        starts: Bools = ended[:-1] & ~trailing
-        return starts
+        return ended[:-1] & ~trailing

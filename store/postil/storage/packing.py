@@ -135,8 +135,7 @@ class Texts:
 
     def starting_with(self, character: str) -> Bools:
         """The character must be ASCII."""
-        found: Bools = np.frombuffer(self.data, np.uint8)[self._bounds[:-1]] == ord(character)
-        return found
+        return np.frombuffer(self.data, np.uint8)[self._bounds[:-1]] == ord(character)
 
     def run_together(self, is_first: Bools) -> Texts:
         """Each text that is not a first one is joined to the one before it."""

@@ -73,8 +73,7 @@ class _Model:
         factors = [np.broadcast_to(prior, word.by_uses.shape), word.by_uses / prior]
         weaker = [word.by_family / prior, *self._contexts.factors(positions)]
         factors += [factor + _FLOOR for factor in weaker]
-        logs: Floats = np.log(np.maximum(np.stack(factors), 1e-30))
-        return logs
+        return np.log(np.maximum(np.stack(factors), 1e-30))
 
     def predict(self, positions: Ints) -> tuple[Ints, Floats]:
         """The best other tag, and the odds against the token's own: 0 if that fits best."""

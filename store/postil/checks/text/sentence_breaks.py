@@ -87,8 +87,7 @@ def _is_punctuated(e: Evidence, starts: Ints) -> Bools:
     unended = count_per_run(documents.sentence_bounds, np.flatnonzero(is_open[e.words[ends - 1]]))
     owners = documents.at(starts)
     others = np.diff(documents.sentence_bounds)[owners] - 1
-    punctuated: Bools = unended[owners] - is_open[e.words[starts - 1]] <= 0.2 * others
-    return punctuated
+    return unended[owners] - is_open[e.words[starts - 1]] <= 0.2 * others
 
 
 def _missed_breaks(e: Evidence, stop: Bools, leading: Bools) -> Iterator[pl.DataFrame]:
