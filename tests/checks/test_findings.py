@@ -195,3 +195,11 @@ def test_the_evidence_is_the_reason_without_the_present_tag(corpus_of):
     assert shape["evidence"].item() == "PUNCT in 8 of 8 other uses"
     assert shape["reason"].item() == "punctuation tagged NOUN; PUNCT in 8 of 8 other uses"
     assert glued["evidence"].item() == glued["reason"].item()
+
+
+def test_a_damaged_space_is_reported_without_blocking_other_repairs(corpus_of):
+    corpus = corpus_of(a="Â\xa0 cafÃ©")
+    found = found_in(corpus, "damaged characters")
+    assert found["suggestion", "action"].rows() == [("", ""), ("café", "set")]
+    corpus.accept(found)
+    assert corpus.tokens()["word"].to_list() == ["Â\xa0", "café"]

@@ -23,7 +23,9 @@ def check(e: Evidence) -> Iterator[pl.DataFrame]:
     for id, word in zip(suspects.tolist(), e.word_values.gather(suspects), strict=True):
         e.progress.check()
         if found := correction_of(word, known if len(rows) < _MAX_GUESSES else None):
-            rows.append((id, found.text, found.reason, found.is_certain))
+            # A word cannot be corrected to white space, such as a no-break space.
+            text = "" if found.text.isspace() else found.text
+            rows.append((id, text, found.reason, found.is_certain))
     schema = {"id": pl.Int64, "text": pl.String, "why": pl.String, "is_certain": pl.Boolean}
     yield e.findings(
         Kind("damaged characters", "word", SET, "{text}"),
