@@ -64,7 +64,7 @@ def _without_new_name(old, new):
 def _with_old_tag(old, new):
     """In CoNLL-U from other formats, a tag that is not UD's goes to XPOS."""
     was, now = old.split("\t"), new.split("\t")
-    if len(was) == len(now) == 10 and was[3:5] == [now[4], "_"]:
+    if len(was) == len(now) == 10 and was[3] == now[4] and was[4] in ("_", now[4]):
         now[3:5] = was[3:5]
     return "\t".join(now)
 

@@ -93,7 +93,7 @@ class Export:
 
     def values(self, attribute: str) -> pl.Series:
         """Each value that the tokens have, once. One of them may be empty."""
-        return self._lexicon(attribute).gather(self._used_ids(attribute))
+        return self._lexicon(attribute)[self._used_ids(attribute)]
 
     def shared(self, key: str, format: str) -> str:
         """A metadata value, if all the documents came from this format and agree on it."""
@@ -128,7 +128,7 @@ class Export:
             name = names[-1]
             openings = chained(0, batch.document_starts)
             columns = [
-                names.gather(owners_of(openings, len(batch))).alias("document"),
+                names[owners_of(openings, len(batch))].alias("document"),
                 pl.Series("sid", batch.sids[owners_of(batch.sentences, len(batch))]).cast(pl.Int64),
                 pl.Series("tid", batch.tids).cast(pl.Int64),
             ]
@@ -233,7 +233,7 @@ class Export:
             return pl.Series([format for _, format in sources]).gather(owners - owners[0])
         column = snapshot.columns.get(self.notes.get(name, name))
         ids = np.zeros_like(positions) if column is None else column.take(positions)
-        return self._lexicon(name).gather(ids)
+        return self._lexicon(name)[ids]
 
     def _pieces(self) -> Iterator[Spans]:
         snapshot = self.snapshot
@@ -257,7 +257,7 @@ class Export:
             starts = zip(passage.sentences[new].tolist(), owners[new].tolist(), strict=True)
             openings = [self._opening(offset, at) for offset, at in starts]
             ids = {name: passage.ids(self.notes.get(name, name)) for name in lexicons}
-            tokens = pl.DataFrame({name: lexicons[name].gather(ids[name]) for name in lexicons})
+            tokens = pl.DataFrame({name: lexicons[name][ids[name]] for name in lexicons})
             yield Batch(
                 tokens, openings, passage.sentences, passage.sids, passage.tids, passage.marks
             )

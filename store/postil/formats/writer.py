@@ -128,5 +128,5 @@ def write_lines(
     """Write token lines with other lines between them. Those in one gap keep the order given."""
     gaps = np.concatenate([*(gaps for gaps, _ in others), np.arange(len(tokens))])
     lines = pl.concat([*(texts.alias("") for _, texts in others), tokens.alias("")])
-    ordered = lines.gather(np.argsort(gaps, kind="stable"))
+    ordered = lines[np.argsort(gaps, kind="stable")]
     ordered.to_frame("line").write_csv(out, include_header=False, quote_style="never")
