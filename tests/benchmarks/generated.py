@@ -5,7 +5,7 @@ import statistics
 from functools import partial
 
 import postil
-from postil.query.syntax.grammar import quote
+from postil.query.syntax.form import quote
 from tests.benchmarks.harness import duration, heading, line, median, once
 from tests.benchmarks.peers import peer
 

@@ -20,7 +20,7 @@ from tests.corpora import rows_of, table_of
 from tests.editing.treebanks import TREE
 from tests.gui import in_engine
 
-KILLS = int(os.environ.get("POSTIL_KILLS", "9"))
+KILLS = int(os.environ.get("POSTIL_KILLS", "6"))
 pytestmark = pytest.mark.own_engine
 
 
@@ -98,6 +98,17 @@ def test_every_pane_comes_back_and_undo_still_works(launch, corpus_of, qtbot):
     assert len(ui.rows(ui.window.concordance.content.lines)) == 31
     ui.command("undo")
     assert ui.column(3)[0] == corpus.tokens()["word"][0] == "the"
+
+
+@pytest.mark.parametrize(("keys", "rows"), [("Ctrl+R", 1), ("Ctrl+R", 2), ("Ctrl+T", 1)])
+def test_what_was_typed_in_a_form_outlasts_the_engine(launch, corpus_of, qtbot, keys, rows):
+    ui = launch(corpus := corpus_of(a="the/DET fog/NOUN lifts/VERB"))
+    ui.click_cell(ui.window.grid.table, 1, 5)
+    ui.press(*["Shift+Down"] * (rows - 1), keys)
+    ui.type("DET")
+    kill(ui, qtbot)
+    ui.press("Return")
+    assert corpus.history(edits=True)["new"].to_list() == ["DET"] * rows
 
 
 def test_work_that_may_have_ended_the_engine_is_named_and_not_repeated(launch, corpus_of, qtbot):

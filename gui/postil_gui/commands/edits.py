@@ -44,7 +44,9 @@ class EditCommands:
                 done(result)
 
         self._context.notice.withdraw_passing()
-        self._session.write(partial(in_engine.make, seen, edit), finish, failed=failed)
+        self._session.write(
+            partial(in_engine.make, self._present(seen), edit), finish, failed=failed
+        )
 
     def step(self, back: bool) -> None:
         def tell(outcome: tuple[str, int]) -> None:
@@ -120,6 +122,11 @@ class EditCommands:
         question = "The name to record with your changes:"
         ask_text(self._context.window, "Your name", question, self._session.author, keep)
 
+    def _present(self, seen: Revision) -> Revision:
+        """A new engine may have opened the same revision while a form was being filled in."""
+        now = self._session.revision
+        return now if now is not None and now.number == seen.number else seen
+
     def _selected(self) -> Revision | None:
         start, end = self._session.selection
         if start == end:
@@ -154,12 +161,13 @@ class EditCommands:
 
         def apply(correction: Correction, ticks: Bools, values: dict[str, str]) -> None:
             def ask_again(error: PostilError) -> None:
-                if isinstance(error, Cancelled) or session.revision is not seen:
+                if isinstance(error, Cancelled) or self._present(seen) is not session.revision:
                     session.tasks.failed.emit(error)
                 else:
                     ask(correction, ticks, values, str(error))
 
-            self.change(seen, partial(correction.apply, ticks, values, confirm), failed=ask_again)
+            edit = partial(in_engine.set_values, correction.finder(ticks), values, confirm)
+            self.change(seen, edit, failed=ask_again)
 
         def ask(correction: Correction, ticks: Bools, typed: dict[str, str], refusal: str) -> None:
             """After a refusal the form comes back with what was typed in it."""

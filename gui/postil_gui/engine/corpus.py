@@ -27,7 +27,7 @@ class Revision(Held):
         self._corpus, self._view = corpus, corpus.view()
         snapshot = self._view.snapshot
         self.tokens, self.sentences = len(snapshot), snapshot.sentence_count
-        self.attributes = snapshot.attributes
+        self.number, self.attributes = snapshot.revision, snapshot.attributes
         self.excluded = self._view.count_left_out()
 
     def __len__(self) -> int:

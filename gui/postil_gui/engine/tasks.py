@@ -19,6 +19,7 @@ type Failed = Callable[[PostilError], object] | None
 
 # The label of the writes that are short, and that closing the window waits for.
 SAVING = "Saving"
+_NOT_DONE = "Nothing was done: the corpus was changed, or opened again, meanwhile. Try again."
 
 
 @dataclass(eq=False)
@@ -177,7 +178,7 @@ class Tasks(QObject):
                 self.suspended.add(channel)
             if isinstance(error, StaleError) and task.is_command:
                 self.stale.emit()
-                error = PostilError("The corpus changed meanwhile, so nothing was done. Try again.")
+                error = PostilError(_NOT_DONE)
             if error is None:
                 if task.done:
                     task.done(call.result())

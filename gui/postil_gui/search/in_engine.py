@@ -9,7 +9,7 @@ from postil.saved_searches import SavedSearch
 from postil_gui.engine.corpus import Revision
 lazy from postil.corpus import Corpus
 lazy from postil.query.engine.catalogue import Catalogue
-lazy from postil.query.syntax.grammar import quote
+lazy from postil.query.syntax.form import quote
 
 _LISTED_TAGS, _LISTED_VALUES, _SEARCHED_WORDS = 300, 500, 20
 

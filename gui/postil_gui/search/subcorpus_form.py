@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from postil.errors import PostilError
 from postil.query.scopes import Subcorpus
-from postil.query.syntax.grammar import quote, spell_name
+from postil.query.syntax.form import quote, spell_name
 from postil.wording import shortened
 from postil_gui.search.in_engine import check_subcorpus, save_subcorpus
 from postil_gui.state.session import Session

@@ -15,7 +15,7 @@ lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row, co
 lazy from postil.arrays import Bools, Ints, bounds_of, changes
 lazy from postil.index.ordering import order_by, sort_in_place
 lazy from postil.query.engine.executor import Matches
-lazy from postil.query.syntax import dialects, grammar, tree
+lazy from postil.query.syntax import dialects, form, grammar, tree
 lazy from postil.storage.regions import SENTENCE
 lazy from postil.view import View
 
@@ -184,7 +184,7 @@ def _by_pattern(request: Ngrams, counted: CountedTokens) -> Analysis:
 def _of_tags(pattern: str) -> tree.Query:
     written = re.sub(
         r"\{[^}]*\}|([^\s()|?*+{]+)",
-        lambda m: f"[pos={grammar.quote(m[1])}]" if m[1] else m[0],
+        lambda m: f"[pos={form.quote(m[1])}]" if m[1] else m[0],
         pattern,
     )
     try:

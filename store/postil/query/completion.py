@@ -10,7 +10,7 @@ lazy from postil.index.vocabulary import folded
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.counting import commonest_first, count_in
 lazy from postil.query.engine.fields import Field
-lazy from postil.query.syntax import dialects, grammar
+lazy from postil.query.syntax import dialects, form
 lazy from postil.view import View
 
 _OFFERED = 30
@@ -45,7 +45,7 @@ def complete(view: View, typed: str) -> list[Completion]:
             name = f"{tag[1]}.{name}" if tag else name
             begun = value[3].replace("\\", "")
             return [
-                Completion(text, count, grammar.quote(text)[1:], len(value[3]))
+                Completion(text, count, form.quote(text)[1:], len(value[3]))
                 for text, count in common_values(view, catalogue.field(name), begun)
             ]
         begun = re.split(r"[^\w.]", outside)[-1]
@@ -65,7 +65,7 @@ def complete(view: View, typed: str) -> list[Completion]:
 
 def _names(names: list[str], begun: str, ending: str) -> list[Completion]:
     return [
-        Completion(name, None, (grammar.spell_name(name) if ending else name) + ending, len(begun))
+        Completion(name, None, (form.spell_name(name) if ending else name) + ending, len(begun))
         for name in names
         if name.lower().startswith(begun.lower()) and name + ending != begun
     ]

@@ -1,6 +1,7 @@
 """The edits that are made at the selection, and what their forms show."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -28,6 +29,7 @@ type Positions = Callable[[Progress], Ints]
 type Edit[T] = Callable[[Reviewer], T]
 # An attribute with more values than this is no tag set, and its values are not offered.
 _CLOSED_SET = 500
+_MOST_SENT = 1_000_000
 
 
 def between(start: int, end: int, _: Progress) -> Ints:
@@ -88,6 +90,7 @@ class Correction(Held):
     ) -> None:
         self._positions = positions = find(progress)
         self.revision, self.total = revision, len(positions)
+        self.positions = positions if len(positions) <= _MOST_SENT else None
         snapshot, first = (view := revision.view()).snapshot, positions[:1]
         # The attribute to start at, which may be a single feature.
         self.first = wanted if can_set(snapshot, wanted) else "pos"
@@ -123,7 +126,19 @@ class Correction(Held):
         alike = words.positions_of(words.at(int(self._positions[0])), progress)
         return np.union1d(view.spans.restrict(alike), self._positions)
 
-    def apply(
-        self, ticks: Bools, values: dict[str, str], confirm: bool, reviewer: Reviewer
-    ) -> None:
-        reviewer.set(self._positions[ticks], values, confirm)
+    def ticked(self, ticks: Bools, _: Progress) -> Ints:
+        return self._positions[ticks]
+
+    def finder(self, ticks: Bools) -> Positions:
+        """For the window. Unless they are very many, it works in a new engine too."""
+        if self.positions is None:
+            return partial(self.ticked, ticks)
+        return partial(_given, self.positions[ticks])
+
+
+def _given(positions: Ints, _: Progress) -> Ints:
+    return positions
+
+
+def set_values(find: Positions, values: dict[str, str], confirm: bool, reviewer: Reviewer) -> None:
+    reviewer.set(find(reviewer.progress), values, confirm)

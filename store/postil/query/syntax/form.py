@@ -1,9 +1,10 @@
 """Writing CQL from the choices of a form."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from postil.query.syntax.grammar import quote, spell_name
+from postil.query.syntax import regex
 
 # The operator, and what stands before and after the value.
 MATCHES = {
@@ -47,3 +48,12 @@ def write_query(slots: Sequence[Slot], match_case: bool, one_sentence: bool) -> 
         tokens.append(f"[{' & '.join(tests)}]{REPEATS[slot.repeat]}")
     several = len(slots) > 1 or any(slot.repeat != "once" for slot in slots)
     return " ".join(tokens) + (" within s" if one_sentence and several else "")
+
+
+def quote(value: str) -> str:
+    """A string of the query language that matches just this value."""
+    return '"' + regex.escape(value).replace('"', '\\"') + '"'
+
+
+def spell_name(name: str) -> str:
+    return name if re.fullmatch(r"[^\W\d][\w.:-]*(\[\w+\])?", name) else f"`{name}`"

@@ -8,7 +8,7 @@ from typing import Any
 import lark
 
 from postil.errors import QueryError
-from postil.query.syntax import dialects, limits, regex, tree
+from postil.query.syntax import dialects, limits, tree
 from postil.query.syntax.tree import ANYTHING, Condition, Edge, Pattern, Region
 
 _GRAMMAR = r"""
@@ -69,15 +69,6 @@ def parse(text: str) -> tree.Query:
 def parse_condition(text: str) -> Condition:
     """A condition without its brackets, such as `genre="news" & year="19.."`."""
     return _without_anchors(_parsed(text, "any"), allowed=("_", "match"))
-
-
-def quote(value: str) -> str:
-    """A string of the query language that matches just this value."""
-    return '"' + regex.escape(value).replace('"', '\\"') + '"'
-
-
-def spell_name(name: str) -> str:
-    return name if re.fullmatch(r"[^\W\d][\w.:-]*(\[\w+\])?", name) else f"`{name}`"
 
 
 def _parsed(text: str, start: str) -> Any:
