@@ -58,6 +58,7 @@ class Corpus:
             Path(path), create, lambda db: format_1.migrate(db, progress or Progress())
         )
         self.path = self.file.database.path
+        self.was_upgraded = self.file.database.was_upgraded
         # Recorded with each change. Without one, the login name is.
         self.author: str | None = None
 

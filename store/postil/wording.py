@@ -41,3 +41,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 def natural(name: str) -> tuple[str, str]:
     """A sort key that ignores case and puts 2 before 10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+
+def upgrade_notice(name: str) -> str:
+    return f"{name} was upgraded to format 2; Postil 0.1.0 no longer opens it."

@@ -19,7 +19,7 @@ lazy import rich.progress
 from postil.corpus import Corpus, StrPath
 from postil.opening import open_for_import
 from postil.progress import Progress
-from postil.wording import natural
+from postil.wording import natural, upgrade_notice
 lazy from postil.exporting.exporter import export_table
 
 corpus_argument = click.argument("path", metavar="CORPUS", type=click.Path(path_type=Path))
@@ -108,4 +108,6 @@ def open_corpus(path: StrPath, for_import: bool = False) -> Iterator[Corpus]:
         opener = open_for_import if for_import else partial(Corpus, create=False)
         with opener(Path(path), progress=progress) as corpus:
             shown.close()
+            if corpus.was_upgraded:
+                click.echo(upgrade_notice(corpus.path.name), err=True)
             yield corpus

@@ -88,6 +88,8 @@ class Database:
         self._unchecked: set[str] = set()
         self._reader = self._connection(f"{uri_of(self.path)}?mode={'rwc' if create else 'rw'}")
         self._is_migrated_copy = False
+        # Whether opening has rewritten the file in the present format.
+        self.was_upgraded = False
         self._last_seen: tuple[int, int] | None = None
         try:
             with self._explained():
@@ -143,6 +145,7 @@ class Database:
             upgrade(db)
             db.store_checksums(of_all=True)
             db.pragma("user_version", schema.FORMAT_VERSION)
+            self.was_upgraded = version > 0 and not self._is_migrated_copy
         db.execute_sql("COMMIT")
         db.pragma("cache_size", usual_pages)
 
