@@ -282,7 +282,7 @@ def test_the_queue_follows_a_merge_and_a_split_that_cancel_out(ui, corpus):
     ui.change("merge_tokens", 0, 2), ui.change("split_token", 53, ". .")
     ui.press("Ctrl+4")
     listed = ui.subjects(ui.window.review.content.queue)
-    assert sorted(each.position for each in listed) == sorted(corpus.findings()["position"]) != []
+    assert sorted(each.span.start for each in listed) == sorted(corpus.findings()["position"]) != []
 
 
 def test_the_next_line_is_corrected_when_a_corrected_hit_has_gone(ui, corpus):
@@ -309,7 +309,7 @@ def test_keys_typed_before_the_form_appears_go_to_the_form(ui, corpus):
     show_kind(ui, "tag against shape")
     queue = ui.window.review.content.queue
     ui.click_cell(queue, 0)
-    position = ui.subjects(queue)[0].position
+    position = ui.subjects(queue)[0].span.start
     ui.type("edet")
     ui.press("Return")
     assert (corpus.tokens()["pos"][position], len(corpus.history())) == ("DET", 2)

@@ -7,13 +7,11 @@ import numpy as np
 
 from postil.arrays import Bools
 from postil.editing import states
-from postil.errors import Cancelled, PostilError
-from postil.spans import Spans
+from postil.errors import Cancelled
 from postil_gui import keys
 from postil_gui.commands.context import Context
 from postil_gui.commands.in_engine import edits as in_engine
-from postil_gui.commands.in_engine.edits import Correction, Edit, Positions
-from postil_gui.engine.corpus import Revision
+from postil_gui.commands.in_engine.edits import Correction, Edit, Editing, Target
 from postil_gui.engine.tasks import Done, Failed
 from postil_gui.state.search import SearchState
 from postil_gui.widgets.dialogs import ask_text, show
@@ -25,17 +23,15 @@ class EditCommands:
     """`chosen_rows` gives the tokens of the rows that are selected, if they are several."""
 
     def __init__(
-        self, context: Context, search: SearchState, chosen_rows: Callable[[], Positions | None]
+        self, context: Context, search: SearchState, chosen_rows: Callable[[], Target | None]
     ) -> None:
         self._context, self._session = context, context.session
         self._search, self._chosen_rows = search, chosen_rows
         self._forms = TypedAhead(context.window, self._session.tasks)
 
     def change[T](
-        self, seen: Revision, edit: Edit[T], done: Done[T] = None, failed: Failed = None
+        self, target: Target, edit: Edit[T], done: Done[T] = None, failed: Failed = None
     ) -> None:
-        """Make an edit whose positions are those of a revision."""
-
         def finish(outcome: tuple[T, str]) -> None:
             result, what = outcome
             undoing = f"{what}. {keys.spelled('undo')} undoes it."
@@ -44,9 +40,7 @@ class EditCommands:
                 done(result)
 
         self._context.notice.withdraw_passing()
-        self._session.write(
-            partial(in_engine.make, self._present(seen), edit), finish, failed=failed
-        )
+        self._session.write(partial(in_engine.make, target, edit), finish, failed=failed)
 
     def step(self, back: bool) -> None:
         def tell(outcome: tuple[str, int]) -> None:
@@ -64,19 +58,19 @@ class EditCommands:
 
     def correct(self, attribute: str = "pos") -> None:
         """One token gets a form with all its attributes; several get a preview."""
-        if chosen := self._chosen_rows():
-            self._correct(chosen, attribute)
-        elif self._selected():
-            self._correct(partial(in_engine.between, *self._session.selection), attribute)
+        if target := self._chosen_rows() or self._selected():
+            self._correct(target, attribute)
 
     def correct_hits(self) -> None:
         if result := self._search.current:
-            self._correct(partial(result.positions, None), preview="")
+            self._correct(
+                Target(result.revision.number, partial(result.positions, None)), preview=""
+            )
 
     def add_attribute(self) -> None:
         def add(name: str) -> None:
             if (revision := self._session.revision) is not None:
-                self.change(revision, partial(in_engine.add_attribute, name))
+                self.change(Target(revision.number), partial(in_engine.add_attribute, name))
 
         question = "The name of a column for your own annotation, such as sense:"
         ask_text(self._context.window, "Add an attribute", question, "", add)
@@ -87,15 +81,18 @@ class EditCommands:
 
     def merge_tokens(self) -> None:
         """One selected token is merged with the next."""
-        if seen := self._selected():
-            start, end = self._session.selection
-            find = self._chosen_rows() or partial(in_engine.between, start, max(end, start + 2))
-            edit = partial(in_engine.merge_tokens, find)
-            self.change(seen, edit, lambda first: self._session.select(first, first + 1))
+        session = self._session
+        if target := self._chosen_rows() or self._selected(at_least=2):
+            # The selection has followed its first token, which may have been any of the merged.
+            self.change(
+                target,
+                in_engine.merge_tokens,
+                lambda _: session.select(at := session.selection[0], at + 1),
+            )
 
     def reshape_sentence(self, action: str) -> None:
-        if seen := self._selected():
-            self.change(seen, partial(in_engine.reshape, action, self._session.selection[0], ""))
+        if target := self._selected():
+            self.change(target, partial(in_engine.reshape, action, ""))
 
     def note(self, sentence: bool) -> None:
         question = f"Note on this {'sentence' if sentence else 'token'} (empty for none):"
@@ -104,15 +101,13 @@ class EditCommands:
 
     def toggle(self, attribute: str) -> None:
         """Mark the selection as reviewed or left out; or unmark it, if all of it is marked."""
-        if seen := self._selected():
-            where = self._chosen_rows() or Spans.of([self._session.selection])
-            self.change(seen, partial(in_engine.toggle, seen, attribute, where))
+        if target := self._chosen_rows() or self._selected():
+            self.change(target, partial(in_engine.toggle, attribute, []))
 
     def toggle_documents(self, attribute: str) -> None:
-        if seen := self._session.revision:
-            indexes = map(seen.documents.index, self._session.chosen_documents())
-            where = Spans.of(map(seen.documents.span, indexes))
-            self.change(seen, partial(in_engine.toggle, seen, attribute, where))
+        if revision := self._session.revision:
+            edit = partial(in_engine.toggle, attribute, self._session.chosen_documents())
+            self.change(Target(revision.number), edit)
 
     def set_author(self) -> None:
         def keep(name: str) -> None:
@@ -122,34 +117,34 @@ class EditCommands:
         question = "The name to record with your changes:"
         ask_text(self._context.window, "Your name", question, self._session.author, keep)
 
-    def _present(self, seen: Revision) -> Revision:
-        """A new engine may have opened the same revision while a form was being filled in."""
-        now = self._session.revision
-        return now if now is not None and now.number == seen.number else seen
-
-    def _selected(self) -> Revision | None:
-        start, end = self._session.selection
-        if start == end:
+    def _selected(self, at_least: int = 1) -> Target | None:
+        revision, (start, end) = self._session.revision, self._session.selection
+        if revision is None or start == end:
             self._context.say("Select a word first.")
-        return self._session.revision if start < end else None
+            return None
+        return Target(
+            revision.number, partial(in_engine.between, start, max(end, start + at_least))
+        )
 
-    def _ask(self, attribute: str, title: str, question: str, edit: Callable[..., None]) -> None:
-        """`edit` takes the selected position, the answer and a reviewer."""
-        if (seen := self._selected()) is None:
+    def _ask(
+        self, attribute: str, title: str, question: str, edit: Callable[[str, Editing], None]
+    ) -> None:
+        target, seen = self._selected(), self._session.revision
+        if target is None or seen is None:
             return
-        position = self._session.selection[0]
+
+        def ask(text: str, refusal: str = "") -> None:
+            asked = f"{refusal}\n\n{question}" if refusal else question
+            ask_text(self._context.window, title, asked, text, answered, True)
 
         def answered(text: str) -> None:
-            self.change(seen, partial(edit, position, text))
+            self.change(target, partial(edit, text), failed=_unless_cancelled(partial(ask, text)))
 
-        self._forms.prepare(
-            partial(in_engine.value_at, seen, attribute, position),
-            lambda text: ask_text(self._context.window, title, question, text, answered, True),
-        )
+        self._forms.prepare(partial(in_engine.value_at, seen, target, attribute), ask)
 
     def _correct(
         self,
-        find: Positions,
+        target: Target,
         attribute: str = "pos",
         preview: str | None = None,
         confirm: bool = False,
@@ -160,22 +155,19 @@ class EditCommands:
             return
 
         def apply(correction: Correction, ticks: Bools, values: dict[str, str]) -> None:
-            def ask_again(error: PostilError) -> None:
-                if isinstance(error, Cancelled) or self._present(seen) is not session.revision:
-                    session.tasks.failed.emit(error)
-                else:
-                    ask(correction, ticks, values, str(error))
-
-            edit = partial(in_engine.set_values, correction.finder(ticks), values, confirm)
-            self.change(seen, edit, failed=ask_again)
+            edit = partial(in_engine.set_values, values, confirm)
+            ask_again = _unless_cancelled(partial(ask, correction, ticks, values))
+            self.change(correction.target(ticks), edit, failed=ask_again)
 
         def ask(correction: Correction, ticks: Bools, typed: dict[str, str], refusal: str) -> None:
-            """After a refusal the form comes back with what was typed in it."""
             name, applied = next(iter(typed or [correction.first])), partial(apply, correction)
             form: TokenDialog | BulkDialog
             if correction.total == 1 and preview is None:
                 form = TokenDialog(window, correction, name, applied)
-                uses = partial(correction.uses_of_word, session.place.scope)
+                uses = Target(
+                    correction.revision.number,
+                    partial(correction.uses_of_word, session.place.scope),
+                )
                 form.widened.connect(partial(self._correct, uses, confirm=True))
                 for attribute, value in typed.items():
                     form.boxes[attribute].setText(value)
@@ -190,6 +182,11 @@ class EditCommands:
             show(form)
 
         self._forms.prepare(
-            partial(Correction, seen, find, attribute),
+            partial(Correction, seen, target, attribute),
             lambda c: ask(c, np.ones(c.total, bool), {}, ""),
         )
+
+
+def _unless_cancelled(ask_again: Callable[[str], object]) -> Failed:
+    """A form whose edit is refused comes back, with the reason and with what was typed in it."""
+    return lambda error: None if isinstance(error, Cancelled) else ask_again(str(error))

@@ -13,6 +13,7 @@ from postil.spans import Spans
 from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
 from postil_gui.state.in_engine import Result
+from postil_gui.state.place import Span
 from postil_gui.widgets.in_engine import Frame, Number, Page, visible
 lazy from postil.concordance.lines import SortKey, limits_of
 lazy from postil.concordance.spelling import Line, read_lines
@@ -91,7 +92,7 @@ def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, las
     keys = map(SortKey.parse, sort.keys[:3] if sort else ())
     levels = {key.place: level for level, key in enumerate(keys) if key.place}
     after = {place - 1: level for place, level in levels.items() if place > 0}
-    starts, ends = matches.starts.tolist(), matches.ends.tolist()
+    starts = matches.starts.tolist()
     targets = [-1] * len(starts) if matches.targets is None else matches.targets.tolist()
     if with_tags:
         cut = np.minimum(matches.ends, matches.starts + _LONGEST_HIT)
@@ -105,16 +106,15 @@ def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, las
             own = tags[(tagged := slice(*bounds[at : at + 2]))]
             hit = [f"{visible(word)} " for word in words[tagged]]
         before = {len(left) + place: level for place, level in levels.items() if place < 0}
-        inside, chosen = dict.fromkeys(range(len(hit)), HIT), (starts[at], ends[at])
+        inside = dict.fromkeys(range(len(hit)), HIT)
         if (target := targets[at]) >= 0:
-            chosen = (target, target + 1)
             inside |= {target - starts[at]: TARGET} if target < starts[at] + _LONGEST_HIT else {}
         cells = [Words(left, before), Words(hit, inside, own), Words(right, after)]
         if sentences:
             before |= {len(left) + n: part for n, part in inside.items()}
             before |= {len(left) + len(hit) + n: part for n, part in after.items()}
             cells = [Words(left + hit + right, before)]
-        rows.append((address, *cells, chosen))
+        rows.append((address, *cells, result.span_at(first + at)))
     return rows
 
 
@@ -152,10 +152,10 @@ class Strips(Held):
             rows.append((documents.names[index], Number(len(own)), rate, strip))
         return rows
 
-    def nearest(self, row: int, share: float, _: Progress) -> tuple[int, int]:
+    def nearest(self, row: int, share: float, _: Progress) -> Span:
         """The hit that is nearest to a place along a row's document."""
         hits, index = self._hits, int(self._documents[row])
         start, end = hits.snapshot.documents.span(index)
         first, last = self._cuts[index : index + 2]
         at = first + np.abs(hits.starts[first:last] - (start + share * (end - start))).argmin()
-        return int(hits.starts[at]), int(hits.ends[at])
+        return Span(self.revision.number, int(hits.starts[at]), int(hits.ends[at]))

@@ -213,8 +213,6 @@ class ConcordancePane(QWidget):
             self._state.add(Sort(keys))
 
     def _choose(self, row: int, by_key: bool) -> None:
-        def select(span: tuple[int, int]) -> None:
-            if self.lines.result is self._state.current:
-                self._session.select(*span, self, step=self if by_key else None)
-
-        self.lines.with_subject(row, select, SELECTING)
+        if result := self.lines.result:
+            select = partial(self._session.select_span, origin=self, step=self if by_key else None)
+            self.lines.with_subject(row, select, SELECTING, result.span_at)

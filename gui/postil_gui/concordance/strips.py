@@ -74,5 +74,5 @@ class StripTable(VirtualTable):
             )
 
     def _choose(self, row: int, share: float) -> None:
-        if self._strips and self._strips.revision is self._session.revision:
+        if self._strips:
             self._session.select_found(partial(self._strips.nearest, row, share), self)

@@ -31,10 +31,10 @@ class LineTable(VirtualTable):
             self.rows.show_rows([], 0, None)
             return
         load = partial(load_lines, result, sentences, tags and not sentences)
-        top, current = (self.top_row, self.current_row) if keep_place else (0, None)
         total = result.total
 
         def show(first: Page) -> None:
+            top, current = (self.top_row, self.current_row) if keep_place else (0, None)
             self.result = result
             direction = Qt.LayoutDirection
             mirrored = line_cells.reads_right_to_left(first)

@@ -19,6 +19,8 @@ type Failed = Callable[[PostilError], object] | None
 
 # The label of the writes that are short, and that closing the window waits for.
 SAVING = "Saving"
+# Showing quicker work would only make the status bar flicker.
+_SLOW_SECONDS = 0.2
 _NOT_DONE = "Nothing was done: the corpus was changed, or opened again, meanwhile. Try again."
 
 
@@ -36,6 +38,10 @@ class Task:
     is_cancelled: bool = False
     is_dropped: bool = False
     waiting: list[Callable[[], object]] = field(default_factory=list)
+
+    @property
+    def is_slow(self) -> bool:
+        return time.monotonic() - self.started > _SLOW_SECONDS
 
     def cancel(self) -> None:
         self.is_cancelled = True
@@ -77,6 +83,7 @@ class Tasks(QObject):
         failed: Failed = None,
         label: str = "",
         kind: Kind = Kind.READ,
+        is_command: bool = False,
     ) -> None:
         """A new task cancels the one before it on its channel, so a stale result cannot arrive."""
         self.drop(channel)
@@ -84,7 +91,8 @@ class Tasks(QObject):
             self.suspended.remove(channel)
             (failed or self.report)(EngineStopped())
         elif not self.closed:
-            self._channels[channel] = task = Task(self.engine.call(kind, work), done, failed, label)
+            call = self.engine.call(kind, work)
+            self._channels[channel] = task = Task(call, done, failed, label, is_command)
             self._follow(task)
 
     def read_quickly[T](self, channel: object, work: Work[T], done: Done[T]) -> None:
@@ -99,9 +107,13 @@ class Tasks(QObject):
 
     def export(self, work: Work[object], path: Path) -> None:
         """Write a file of the user's, and say when it is there."""
-        self.read(path, work, lambda _: self.exported.emit(path), label=f"Writing {path.name}")
-        if task := self._channels.get(path):
-            task.is_command = True
+        self.read(
+            path,
+            work,
+            lambda _: self.exported.emit(path),
+            label=f"Writing {path.name}",
+            is_command=True,
+        )
 
     def beside[T](self, work: Callable[[], T], done: Done[T]) -> None:
         """On a thread of this process, for slow work that needs Qt."""
@@ -135,7 +147,10 @@ class Tasks(QObject):
         return [task for task in self.running if task.label and not task.is_dropped]
 
     def cancel_visible(self) -> None:
-        for task in self.visible():
+        """An edit is cancelled only if it is itself what takes long, not if it waits its turn."""
+        tasks = self.visible()
+        others = [task for task in tasks if task.label != SAVING]
+        for task in others or [task for task in tasks[:1] if task.is_slow]:
             task.cancel()
 
     def close(self) -> None:

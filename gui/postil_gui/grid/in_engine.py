@@ -9,7 +9,7 @@ from postil.progress import Progress
 from postil.query.rows import value_counts
 from postil_gui.engine.corpus import Revision
 from postil_gui.state.in_engine import Rows
-from postil_gui.state.place import Place
+from postil_gui.state.place import Place, Span
 from postil_gui.widgets.in_engine import Page
 
 LISTED_VALUES = 300
@@ -35,7 +35,7 @@ def _marked(text: str, name: str, state: TokenState) -> str | Marked:
 
 
 def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
-    """Each row stands for its token's position."""
+    """Each row stands for its token."""
     snapshot, positions = (
         rows.revision.view().snapshot,
         rows.tokens.positions(np.arange(first, last)),
@@ -52,7 +52,7 @@ def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
             [_marked(t, name, s) for t, s in zip(texts[name], states, strict=True)]
             for name in texts
         ),
-        positions.tolist(),
+        [Span(rows.revision.number, at, at + 1) for at in positions.tolist()],
     ]
     return list(zip(*columns, strict=True))
 

@@ -190,12 +190,10 @@ class GridPane(QWidget):
             mark_invalid(box, name == column)
 
     def _choose(self, row: int, by_key: bool) -> None:
-        def select(position: int) -> None:
-            if self._state.current:
-                self._session.select(position, position + 1, self, step=self if by_key else None)
-
         self._session.tasks.drop(self)
-        self.table.with_subject(row, select, SELECTING)
+        if rows := self._state.rows:
+            select = partial(self._session.select_span, origin=self, step=self if by_key else None)
+            self.table.with_subject(row, select, SELECTING, rows.span_at)
 
     def _follow(self, origin: object, column: int | None = None, was_at: int | None = None) -> None:
         """`was_at` is the current row before an edit, which may have taken it out of the filter."""

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from postil.text.spacing import is_right_to_left
 from postil_gui.reading.in_engine import MAX_TREE_TOKENS, Tree, read_tree
+from postil_gui.state.place import Span
 from postil_gui.state.session import Session
 from postil_gui.theme import LIGHT, Colours, colour, colours, scaled
 from postil_gui.widgets.pictures import save_picture
@@ -176,4 +177,5 @@ class _Sheet(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for at, cell in enumerate(self.diagram.cells if self.diagram else ()):
             if self.diagram and cell.contains(event.position()):
-                self._session.select(self.diagram.tree.start + at, self.diagram.tree.start + at + 1)
+                start = self.diagram.tree.start + at
+                self._session.select_span(Span(self.diagram.tree.revision, start, start + 1))

@@ -135,6 +135,7 @@ class Document(Held):
 
 @dataclass(frozen=True)
 class Tree:
+    revision: int
     start: int
     words: list[str]
     tags: list[str]
@@ -153,4 +154,4 @@ def read_tree(revision: Revision, position: int, _: Progress) -> Tree | None:
         [visible(text)[:30] for text in snapshot.texts(name, positions)]
         for name in ("word", "pos", "deprel")
     )
-    return Tree(start, words, tags, labels, tree.sources.tolist())
+    return Tree(revision.number, start, words, tags, labels, tree.sources.tolist())

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from postil_gui.reading.in_engine import Document
 from postil_gui.reading.selecting import SelectableText
+from postil_gui.state.place import Span
 from postil_gui.state.session import Session
 
 
@@ -47,11 +48,10 @@ class LinkedText(SelectableText):
         self._follow()
 
     def _select(self, start: int, end: int, continuing: bool) -> None:
-        document = self.document
-        if document and document.revision is self._session.revision:
+        if document := self.document:
             # A drag or a run of keys is one step for Back, together with the click that began it.
             self._step = self._step if continuing else object()
-            self._session.select(start, end, self, step=self._step)
+            self._session.select_span(Span(document.revision.number, start, end), self, self._step)
 
     def _notice(self, origin: object) -> None:
         self.is_behind |= origin not in (self, self._session)

@@ -13,6 +13,7 @@ from postil.query.scopes import Excerpt
 from postil_gui.concordance.in_engine import in_context
 from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
+from postil_gui.state.place import Span
 from postil_gui.widgets.in_engine import Frame, Page
 lazy from postil.checks.findings import find, still_open
 lazy from postil.corpus import Corpus
@@ -35,8 +36,7 @@ class _Reason:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    position: int
-    length: int
+    span: Span
     attribute: str
     action: str
     explanation: str
@@ -112,7 +112,8 @@ class Listing(Held):
         rows = []
         for at, row in enumerate(part.to_dicts()):
             name, why = row["attribute"], f"{row['kind'].capitalize()}: {row['reason']}."
-            finding = Finding(row["position"], row["length"], name, row["action"], why)
+            span = Span(self.revision.number, row["position"], row["position"] + row["length"])
+            finding = Finding(span, name, row["action"], why)
             now = present[name][at] if name in present else ""
             reason = _Reason(row["evidence"], row["reason"])
             rows.append((*lines[at], now, row["suggestion"], reason, finding))

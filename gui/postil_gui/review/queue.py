@@ -183,9 +183,7 @@ class Queue(VirtualTable):
         self._reached = (self.findings.subject, row)
 
         def select(finding: Finding) -> None:
-            if not self.findings.is_behind:
-                start, step = finding.position, self if by_key else None
-                self._session.select(start, start + finding.length, self, step=step)
+            self._session.select_span(finding.span, self, self if by_key else None)
 
         self.with_subject(row, select, SELECTING)
         self.viewport().update()

@@ -1,7 +1,5 @@
 """The status bar: the corpus's size, and the progress of long work."""
 
-import time
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QStatusBar
 
@@ -9,9 +7,6 @@ from postil.wording import counted, sizes
 from postil_gui.engine.corpus import Change
 from postil_gui.state.session import Session
 from postil_gui.widgets.basics import ElidedLabel, button, label, named, row
-
-# Quicker work would only make the bar flicker.
-_SHOW_AFTER = 0.2
 
 
 class StatusBar(QStatusBar):
@@ -64,7 +59,7 @@ class StatusBar(QStatusBar):
             self._tick.stop()
         elif not self._tick.isActive():
             self._tick.start()
-        slow = [task for task in tasks if time.monotonic() - task.started > _SHOW_AFTER]
+        slow = [task for task in tasks if task.is_slow]
         self.work.setVisible(bool(slow))
         for task in slow[:1]:
             self.activity.setText("Stopping…" if task.is_cancelled else f"{task.label}…")

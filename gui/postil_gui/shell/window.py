@@ -23,7 +23,7 @@ from postil_gui.commands.documents import DocumentCommands
 from postil_gui.commands.edits import EditCommands
 from postil_gui.commands.exports import ExportCommands
 from postil_gui.commands.files import FileCommands
-from postil_gui.commands.in_engine.edits import Positions
+from postil_gui.commands.in_engine.edits import Target
 from postil_gui.commands.library import Library
 from postil_gui.commands.tagging import TaggingCommands
 from postil_gui.engine.client import Engine
@@ -151,14 +151,16 @@ class Window(QMainWindow):
     def correct(self) -> None:
         self.edits.correct((self.grid.table.hasFocus() and self.grid.current_column()) or "pos")
 
-    def _chosen_rows(self) -> Positions | None:
+    def _chosen_rows(self) -> Target | None:
         """Where the grid or the concordance has the focus, and several rows selected."""
         table: VirtualTable = self.grid.table
-        source: Rows | Result | None = self.rows.current
+        source: Rows | Result | None = self.rows.rows
         if self.concordance.isVisible() and (lines := self.concordance.content.lines).hasFocus():
-            table, source = lines, lines.result if lines.result is self.search.current else None
+            table, source = lines, lines.result
         ranges = table.selected_ranges() if table.hasFocus() else []
-        return partial(source.positions, ranges) if source and sum(map(len, ranges)) > 1 else None
+        if source is None or sum(map(len, ranges)) < 2:
+            return None
+        return Target(source.revision.number, partial(source.positions, ranges))
 
     def _say(self, text: str) -> None:
         self.status.say(text)

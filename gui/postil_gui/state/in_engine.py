@@ -12,7 +12,7 @@ from postil.query.scopes import Excerpt
 from postil.spans import Spans
 from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
-from postil_gui.state.place import Place
+from postil_gui.state.place import Place, Span
 lazy from postil.hits import Hits
 lazy from postil.query.scopes import resolve
 lazy from postil.search import Search, Steps, narrow, sort_of
@@ -73,11 +73,11 @@ class Matches(Held):
         found = map(self._span, range(max(first - _LOOK_BACK, 0), last))
         return [(start, end) for start, end in found if end > span[0]]
 
-    def beside(self, selection: tuple[int, int], direction: int, _: Progress) -> tuple[int, int]:
+    def beside(self, selection: tuple[int, int], direction: int, _: Progress) -> Span:
         """The next or the previous one, going round at the ends."""
         start, end = selection
         at = self._before(start + (direction > 0 and end > start)) - (direction < 0)
-        return self._span(at % self.match_count)
+        return Span(self.revision.number, *self._span(at % self.match_count))
 
     def number_at(self, position: int, _: Progress) -> int | None:
         at = self._before(position)
@@ -121,6 +121,10 @@ class Rows(Matches):
     @property
     def tokens(self) -> TokenRows:
         return self._rows
+
+    def span_at(self, row: int, _: Progress) -> Span:
+        position = int(self._rows.positions(np.array([row]))[0])
+        return Span(self.revision.number, position, position + 1)
 
     def locate(self, position: int, _: Progress) -> Location:
         return Location(position, self._rows.row_of(position), self._before(position))
@@ -169,6 +173,13 @@ class Result(Matches):
     def ordered(self) -> Hits:
         """The same hits, always in corpus order."""
         return self._ordered
+
+    def span_at(self, row: int, _: Progress | None = None) -> Span:
+        """What choosing a line selects: its `@` token, or else its hit."""
+        starts, ends, targets = self._hits.matches
+        if targets is not None and (target := int(targets[row])) >= 0:
+            return Span(self.revision.number, target, target + 1)
+        return Span(self.revision.number, int(starts[row]), int(ends[row]))
 
     def positions(self, ranges: list[range] | None, _: Progress) -> Ints:
         """The tokens that a correction of some lines, or of all, is meant for."""

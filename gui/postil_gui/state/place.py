@@ -1,6 +1,7 @@
 """Where the user is. It names documents by id, so it stays good when the corpus changes."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,14 @@ from postil.documents import DocumentList
 from postil.editing.moves import Move
 from postil.query.scopes import Excerpt
 from postil.query.syntax.filters import ColumnFilter
+
+
+class Span(NamedTuple):
+    """Positions, with the number of the revision that they belong to."""
+
+    revision: int
+    start: int
+    end: int
 
 
 def whole_document(documents: DocumentList, index: int) -> Excerpt:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from postil.errors import Cancelled, PostilError
 from postil.query.rows import Sorting
 from postil_gui.engine.messages import EngineStopped
-from postil_gui.state.in_engine import Rows
+from postil_gui.state.in_engine import Location, Rows
 from postil_gui.state.session import Session
 
 
@@ -54,7 +54,16 @@ class RowState(QObject):
             self.sorting = None
         work = partial(Rows, session.revision, session.place, self.sorting, session.selection[0])
         label = "Sorting" if self.sorting else "Filtering" if session.place.filters else ""
-        session.tasks.read(self, work, self._show, self._fail, label)
+        session.tasks.read(self, work, self._locate, self._fail, label)
+
+    def _locate(self, rows: Rows, found: Location | None = None) -> None:
+        """The grid must have its cursor as soon as it has its rows, and the user may move on."""
+        rows.selected, position = found or rows.selected, self._session.selection[0]
+        if rows.selected.position == position:
+            self._show(rows)
+        else:
+            work = partial(rows.locate, position)
+            self._session.tasks.read_quickly(self, work, partial(self._locate, rows))
 
     def _show(self, rows: Rows | None) -> None:
         self.rows, self._applied = rows, self.sorting

@@ -1,11 +1,12 @@
 """The open corpora, and the one place in them that every pane shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from postil.editing.moves import Moves
 from postil.errors import BusyError, PostilError
 from postil.query.scopes import Excerpt
 from postil.query.syntax.filters import ColumnFilter
@@ -13,7 +14,7 @@ from postil_gui.engine.client import Work
 from postil_gui.engine.corpus import Change, HeldCorpus, Revision, Update, Write
 from postil_gui.engine.tasks import SAVING, Done, Failed, Tasks
 from postil_gui.state.in_engine import sentence_outside
-from postil_gui.state.place import Place, Selection, one_sentence, whole_document
+from postil_gui.state.place import Place, Selection, Span, one_sentence, whole_document
 
 _HISTORY = 200
 _WATCH_MS = 1500
@@ -30,6 +31,7 @@ class OpenCorpus:
     fault: str = ""
     # False from the death of the engine until a new one has opened the file.
     is_held: bool = True
+    moves: Moves = field(default_factory=Moves)
 
     @property
     def name(self) -> str:
@@ -146,17 +148,22 @@ class Session(QObject):
         if place.scope.sentences:
             self._follow_with_sentence(self.revision, place.scope, start)
 
-    def select_found(
-        self, find: Work[tuple[int, int]], origin: object = None, step: object = None
-    ) -> None:
-        """Select what the engine finds in the present revision."""
-        revision = self.revision
+    def select_span(self, span: Span, origin: object = None, step: object = None) -> None:
+        """A pane may still show the revision before an edit, so the tokens are followed."""
+        opened = self.current
+        moves = opened.moves.between(span.revision, opened.revision.number) if opened else None
+        if opened is None or moves is None:
+            # The pane's cursor has moved and the selection has not, so the cursor is put back.
+            self.selection_changed.emit(None)
+            return
+        start, last = span.start, max(span.end - 1, span.start)
+        for move in moves:
+            start, last = move.follow(start), move.follow(last)
+        if start < len(opened.revision):
+            self.select(start, last + (span.end > span.start), origin, step)
 
-        def select(span: tuple[int, int]) -> None:
-            if self.revision is revision:
-                self.select(*span, origin, step)
-
-        self.tasks.read_quickly(SELECTING, find, select)
+    def select_found(self, find: Work[Span], origin: object = None, step: object = None) -> None:
+        self.tasks.read_quickly(SELECTING, find, lambda span: self.select_span(span, origin, step))
 
     def set_include_excluded(self, include: bool) -> None:
         if include != self.include_excluded:
@@ -213,6 +220,8 @@ class Session(QObject):
             return
         old, before = opened.revision.documents, opened.place
         gone = set(opened.revision.attributes) - set(update.revision.attributes)
+        if update.moves is not None:
+            opened.moves.record(opened.revision.number, update.revision.number, update.moves)
         opened.revision = update.revision
         new = update.revision.documents = old if update.documents is None else update.documents
         if update.moves and before.selection:

@@ -55,6 +55,10 @@ def load_page(load: Loader, total: int, number: int, _: Progress) -> Page:
     return load(number * PAGE_ROWS, min((number + 1) * PAGE_ROWS, total))
 
 
+def load_subject(load: Loader, row: int, _: Progress) -> Any:
+    return load(row, row + 1)[0][-1]
+
+
 def load_pages(load: Loader, total: int, numbers: range, progress: Progress) -> dict[int, Page]:
     return {number: load_page(load, total, number, progress) for number in numbers}
 

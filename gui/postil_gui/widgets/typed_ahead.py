@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from postil_gui.engine.client import Work
+from postil_gui.engine.messages import Kind
 from postil_gui.engine.tasks import Tasks
 
 
@@ -31,7 +32,10 @@ class TypedAhead(QObject):
                     QCoreApplication.sendEvent(form.focusWidget() or form, key)
 
         self._keys = []
-        self._tasks.read(self, work, deliver, label="Preparing")
+        # The form shows what the edits before it have done, unless they are held up.
+        is_held_up = any(task.is_command and task.is_slow for task in self._tasks.running)
+        kind = Kind.READ if is_held_up else Kind.WRITE
+        self._tasks.read(self, work, deliver, label="Preparing", kind=kind, is_command=True)
         if (typed_into := self._window.focusWidget()) is not None:
             typed_into.installEventFilter(self)
 

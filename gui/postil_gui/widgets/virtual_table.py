@@ -8,10 +8,18 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Sign
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
 
+from postil.progress import Progress
 from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.basics import named, own_viewport
-from postil_gui.widgets.in_engine import PAGE_ROWS, Loader, Page, copy_rows, load_page, load_pages
+from postil_gui.widgets.in_engine import (
+    PAGE_ROWS,
+    Loader,
+    Page,
+    copy_rows,
+    load_pages,
+    load_subject,
+)
 from postil_gui.widgets.paged_model import PagedModel
 from postil_gui.widgets.table_parts import Cells, Header
 
@@ -108,19 +116,23 @@ class VirtualTable(QTableView):
         self.rows.load = load
         self._tasks.read_quickly(self.rows, partial(load_pages, load, total, shown), show)
 
-    def with_subject(self, row: int, use: Callable[[Any], object], channel: object) -> None:
-        """Gives `use` what a row stands for: at once if it is in view, else when it has come."""
-        rows, load = self.rows, self.rows.load
-        is_old = self._tasks.is_running(rows)
-        if not is_old and (cells := rows.cells(row - rows.offset)):
-            self._tasks.drop(channel)
-            use(cells[-1])
+    def with_subject(
+        self,
+        row: int,
+        use: Callable[[Any], object],
+        channel: object,
+        find: Callable[[int, Progress], Any] | None = None,
+    ) -> None:
+        """Gives `use` what a row stands for, in the order of asking.
+
+        For a row that has not come yet, `find` tells; by default, by reading the row.
+        """
+        tasks, load = self._tasks, self.rows.load
+        if cells := self.rows.cells(row - self.rows.offset):
+            tasks.after(channel, partial(use, cells[-1]))
         elif load:
-            self._tasks.read_quickly(
-                channel,
-                partial(load_page, load, rows.total, row // PAGE_ROWS),
-                lambda page: use(page[row % PAGE_ROWS][-1]) if rows.load is load else None,
-            )
+            work = partial(find or partial(load_subject, load), row)
+            tasks.after(channel, lambda: tasks.read_quickly(channel, work, use))
 
     def show_row(self, row: int | None, column: int | None = None) -> None:
         """Select a row and bring it into view, without announcing it."""

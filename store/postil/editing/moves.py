@@ -45,7 +45,7 @@ class Moves:
         self._steps.put(new, (old, moves))
 
     def between(self, old: int, new: int) -> list[Move] | None:
-        """In the order in which to follow them. None after an import, or another program's edit."""
+        """In the order in which to follow them. None after another program's edit."""
         moves: list[Move] = []
         while new != old:
             if (step := self._steps.get(new)) is None:

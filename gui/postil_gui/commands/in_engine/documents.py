@@ -5,13 +5,14 @@ from typing import NamedTuple
 from postil.progress import Progress
 from postil.text import models
 from postil_gui.engine.corpus import Revision
+from postil_gui.state.place import Span
 lazy from postil.corpus import Corpus
 lazy from postil.query import addresses
 lazy from postil.text import download, taggers
 
 
-def find_address(revision: Revision, text: str, current: int, _: Progress) -> tuple[int, int]:
-    return addresses.find_address(revision.view().snapshot, text, current)
+def find_address(revision: Revision, text: str, current: int, _: Progress) -> Span:
+    return Span(revision.number, *addresses.find_address(revision.view().snapshot, text, current))
 
 
 def rename(name: str, new_name: str, corpus: Corpus, _: Progress) -> None:

@@ -1,16 +1,20 @@
 """The edits that are made at the selection, and what their forms show."""
 
+# Without this, a named tuple reads its annotations at once, which would load the lazy imports.
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from postil.arrays import Bools, Ints
 from postil.editing import states
-from postil.errors import PostilError
+from postil.errors import PostilError, StaleError
 from postil.progress import Progress
 from postil.query.completion import common_values
-from postil.query.scopes import Excerpt
+from postil.query.scopes import Excerpt, resolve
 from postil.spans import Spans
 from postil.text.tagsets import UNIVERSAL
 from postil_gui.concordance.in_engine import in_context
@@ -22,11 +26,11 @@ lazy from postil.corpus import Corpus
 lazy from postil.editing.reviewer import Reviewer
 lazy from postil.editing.rules.names import can_set
 lazy from postil.query.engine.catalogue import Catalogue
-lazy from postil.view import flagged
+lazy from postil.view import View, flagged
 
 # Finds the positions that an edit is meant for, in order.
 type Positions = Callable[[Progress], Ints]
-type Edit[T] = Callable[[Reviewer], T]
+type Edit[T] = Callable[[Editing], T]
 # An attribute with more values than this is no tag set, and its values are not offered.
 _CLOSED_SET = 500
 _MOST_SENT = 1_000_000
@@ -36,9 +40,36 @@ def between(start: int, end: int, _: Progress) -> Ints:
     return np.arange(start, end)
 
 
-def make[T](seen: Revision, edit: Edit[T], corpus: Corpus, progress: Progress) -> tuple[T, str]:
+class Target(NamedTuple):
+    """Tokens of a revision. The user's earlier edits may be stored before they are used."""
+
+    revision: int
+    find: Positions = partial(between, 0, 0)
+
+    def positions(self, corpus: Corpus, view: View, progress: Progress) -> Ints:
+        """Where they are in a later revision, unless they have been split, merged or removed."""
+        positions = self.find(progress)
+        moves = corpus.file.moves.between(self.revision, view.snapshot.revision)
+        if moves is None and len(positions):
+            raise StaleError
+        for start, old_end, new_end in moves or ():
+            if ((positions >= start) & (positions < old_end)).any():
+                raise StaleError
+            positions = positions + (positions >= old_end) * (new_end - old_end)
+        return positions
+
+
+class Editing(NamedTuple):
+    view: View
+    positions: Ints
+    reviewer: Reviewer
+
+
+def make[T](target: Target, edit: Edit[T], corpus: Corpus, progress: Progress) -> tuple[T, str]:
     """With the change's description, which is empty if nothing changed."""
-    return edit(reviewer := corpus.reviewer(seen.view(), progress)), reviewer.description
+    reviewer = corpus.reviewer(view := corpus.view(), progress)
+    result = edit(Editing(view, target.positions(corpus, view, progress), reviewer))
+    return result, reviewer.description
 
 
 def step(back: bool, corpus: Corpus, progress: Progress) -> tuple[str, int]:
@@ -48,47 +79,51 @@ def step(back: bool, corpus: Corpus, progress: Progress) -> tuple[str, int]:
     return description, len(corpus.view().snapshot.documents) - before
 
 
-def add_attribute(name: str, reviewer: Reviewer) -> None:
-    reviewer.add_attribute(name)
+def add_attribute(name: str, editing: Editing) -> None:
+    editing.reviewer.add_attribute(name)
 
 
-def reshape(action: str, position: int, text: str, reviewer: Reviewer) -> None:
-    reviewer.reshape(action, position, text=text)
+def reshape(action: str, text: str, editing: Editing) -> None:
+    editing.reviewer.reshape(action, int(editing.positions[0]), text=text)
 
 
-def merge_tokens(find: Positions, reviewer: Reviewer) -> int:
-    positions = find(reviewer.progress)
+def merge_tokens(editing: Editing) -> None:
+    positions = editing.positions
     if positions[-1] - positions[0] >= len(positions):
         raise PostilError("Only tokens that stand side by side can be merged.")
-    reviewer.reshape("merge tokens", int(positions[0]), len(positions))
-    return int(positions[0])
+    editing.reviewer.reshape("merge tokens", int(positions[0]), len(positions))
 
 
-def note(sentence: bool, position: int, text: str, reviewer: Reviewer) -> None:
-    reviewer.note(position, text, sentence)
+def note(sentence: bool, text: str, editing: Editing) -> None:
+    editing.reviewer.note(int(editing.positions[0]), text, sentence)
 
 
-def toggle(seen: Revision, attribute: str, where: Spans | Positions, reviewer: Reviewer) -> None:
-    if not isinstance(where, Spans):
-        where = Spans(positions := where(reviewer.progress), positions + 1).joined()
-    on = len(where & flagged(seen.view().snapshot, attribute)) < len(where)
-    (reviewer.exclude if attribute == states.EXCLUDED else reviewer.mark_reviewed)(where, on)
+def set_values(values: dict[str, str], confirm: bool, editing: Editing) -> None:
+    editing.reviewer.set(editing.positions, values, confirm)
 
 
-def value_at(revision: Revision, attribute: str, position: int, _: Progress) -> str:
-    snapshot = revision.view().snapshot
+def toggle(attribute: str, documents: list[str], editing: Editing) -> None:
+    """On some documents, or else on the positions."""
+    view, positions, reviewer = editing
+    spans = resolve(view.snapshot, documents) or Spans(positions, positions + 1).joined()
+    on = len(spans & flagged(view.snapshot, attribute)) < len(spans)
+    (reviewer.exclude if attribute == states.EXCLUDED else reviewer.mark_reviewed)(spans, on)
+
+
+def value_at(seen: Revision, target: Target, attribute: str, progress: Progress) -> str:
+    snapshot = (view := seen.corpus.view()).snapshot
+    at = target.positions(seen.corpus, view, progress)[:1]
     if attribute == states.SENTENCE_NOTE:
-        position = snapshot.sentence_span(snapshot.sentence_of(position))[0]
-    return snapshot.texts(attribute, np.array([position]))[0]
+        at, _ = snapshot.sentence_spans(snapshot.sentences_at(at))
+    return snapshot.texts(attribute, at)[0]
 
 
 class Correction(Held):
     """`values` are the first token's. `offers` are the values to complete to, for tag sets."""
 
-    def __init__(
-        self, revision: Revision, find: Positions, wanted: str, progress: Progress
-    ) -> None:
-        self._positions = positions = find(progress)
+    def __init__(self, seen: Revision, target: Target, wanted: str, progress: Progress) -> None:
+        revision = Revision(seen.corpus)
+        self._positions = positions = target.positions(seen.corpus, revision.view(), progress)
         self.revision, self.total = revision, len(positions)
         self.positions = positions if len(positions) <= _MOST_SENT else None
         snapshot, first = (view := revision.view()).snapshot, positions[:1]
@@ -129,16 +164,12 @@ class Correction(Held):
     def ticked(self, ticks: Bools, _: Progress) -> Ints:
         return self._positions[ticks]
 
-    def finder(self, ticks: Bools) -> Positions:
-        """For the window. Unless they are very many, it works in a new engine too."""
+    def target(self, ticks: Bools) -> Target:
+        """For the window. Unless the tokens are very many, it works in a new engine too."""
         if self.positions is None:
-            return partial(self.ticked, ticks)
-        return partial(_given, self.positions[ticks])
+            return Target(self.revision.number, partial(self.ticked, ticks))
+        return Target(self.revision.number, partial(_given, self.positions[ticks]))
 
 
 def _given(positions: Ints, _: Progress) -> Ints:
     return positions
-
-
-def set_values(find: Positions, values: dict[str, str], confirm: bool, reviewer: Reviewer) -> None:
-    reviewer.set(find(reviewer.progress), values, confirm)
