@@ -2,7 +2,7 @@
 
 People type text as it is written, and corpora split it in their own ways: "don't" may be
 `do n't`, and "real-time" one token or three. So a phrase matches every way of cutting it into
-words that the corpus has.
+words that the corpus has, and a contraction such as "du" matches the words that it stands for.
 """
 
 import re
@@ -14,12 +14,18 @@ from itertools import islice
 
 import numpy as np
 
+from postil.annotation.region_layers import is_contraction
+from postil.annotation.regions import FORM
 from postil.errors import QueryError
 from postil.progress import Progress
 from postil.query.engine.catalogue import Catalogue
+from postil.query.engine.conditions import prepare
 from postil.query.engine.context import Context
 from postil.query.engine.executor import Matches, execute
+from postil.query.engine.fields import StoredField
 from postil.query.syntax import dialects, grammar, limits, regex, tree
+from postil.storage.layers import SURFACE
+from postil.storage.regions import CONTRACTION
 from postil.storage.snapshot import Snapshot
 from postil.view import View
 
@@ -149,11 +155,11 @@ def _phrase(words: _Words, text: str) -> tree.Pattern:
     return parts[0] if len(parts) == 1 else tree.Sequence(tuple(parts))
 
 
-def _stretches(following: list[list[tuple[tree.Token, int]]]) -> Iterator[tree.Pattern]:
+def _stretches(following: list[list[tuple[tree.Pattern, int]]]) -> Iterator[tree.Pattern]:
     """The phrase, cut where no word reaches across. Each stretch is a choice of its cuttings."""
 
     def cuttings(start: int, end: int) -> Iterator[tree.Pattern]:
-        paths: list[tuple[tuple[tree.Token, ...], int]] = [((), start)]
+        paths: list[tuple[tuple[tree.Pattern, ...], int]] = [((), start)]
         while paths:
             tokens, at = paths.pop()
             if at == end:
@@ -179,20 +185,37 @@ class _Words:
         self._all_forms = all_forms
         self._view = view
 
-    def token(self, text: str, required: bool) -> tree.Token | None:
-        """The test for one word. Unless `required`, None if the corpus has no such word."""
+    def token(self, text: str, required: bool) -> tree.Pattern | None:
+        """One written word. Unless `required`, None if the corpus has no such word."""
         if text == "*":
             return tree.Token()
         wild = text != "?" and bool(re.search(r"(?<!\\)[*?]", text))
         if wild and not required:
             return None
-        test = _test("word", text, wild)
+        test, contraction = _test("word", text, wild), self._contraction(text, wild)
         if not required and not self._context.filter(test).count:
+            return contraction
+        if self._all_forms:
+            lemmas = tree.OneOf("lemma", () if wild else self._lemmas(test))
+            test = tree.Or((test, _test("lemma", text, wild), lemmas))
+        return tree.Choice((tree.Token(test), contraction)) if contraction else tree.Token(test)
+
+    def _contraction(self, text: str, wild: bool) -> tree.Pattern | None:
+        """The lexicon is asked first, so that other words need not read the contractions."""
+        snapshot = self._view.snapshot
+        if SURFACE not in snapshot.lexicons or not is_contraction(snapshot, CONTRACTION):
             return None
-        if not self._all_forms:
-            return tree.Token(test)
-        lemmas = tree.OneOf("lemma", () if wild else self._lemmas(test))
-        return tree.Token(tree.Or((test, _test("lemma", text, wild), lemmas)))
+        written = self._catalogue.cache.get(
+            SURFACE, lambda: StoredField(snapshot.columns[SURFACE], snapshot.lexicons[SURFACE])
+        )
+        test = _test(FORM, text, wild)
+        if not prepare(test, lambda *_: written, len(snapshot), Progress()).count:
+            return None
+        if CONTRACTION not in self._catalogue.region_names():
+            return None
+        if not len(self._catalogue.regions(CONTRACTION).starts):
+            return None
+        return tree.Enclosed(tree.Region(CONTRACTION, test), tree.Repeat(tree.Token(), 1, None))
 
     def _lemmas(self, word: tree.Condition) -> tuple[str, ...]:
         lemma = self._catalogue.field("lemma")
