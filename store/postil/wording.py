@@ -30,7 +30,7 @@ def first_line_of(error: BaseException) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that there is no such thing, and what was probably meant."""
-    names = list(known)
+    names = [each for each in known if each != name]
     if close := get_close_matches(name, names, n=1):
         return f"no {kind} {name}; did you mean {close[0]}?"
     if 0 < len(names) <= 12:

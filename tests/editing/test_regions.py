@@ -210,3 +210,35 @@ with postil.open({str(treebank.path)!r}) as corpus:
 assert counts == [1] * 4 and "polars" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def sentences_with_ids(*ids):
+    return "".join(f"# sent_id = {id}\n1\tFog" + "\t_" * 8 + "\n\n" for id in ids)
+
+
+def test_a_sentences_id_is_the_only_one_in_its_file(new_corpus, write):
+    files = {"a.conllu": ("s1", "s2"), "b.conllu": ("s1", "s3")}
+    corpus = new_corpus(*(write(name, sentences_with_ids(*ids)) for name, ids in files.items()))
+    for rows, id in ((corpus.regions("s")[0], "s2"), (corpus.regions("s")[:2], "new")):
+        with pytest.raises(postil.PostilError, match=f"cannot have the sent_id “{id}”"):
+            corpus.edit_regions(rows, sent_id=id)
+    corpus.edit_regions(corpus.regions("s")[0], sent_id="s3")
+    assert corpus.regions("s")["sent_id"].to_list() == ["s3", "s2", "s1", "s3"]
+
+
+def test_a_regions_field_needs_no_prefix_where_it_is_clear(new_corpus, write):
+    corpus = new_corpus(write("a.conllu", sentences_with_ids("s1", "s2")))
+    assert corpus.search('[sent_id="s2"]').starts.tolist() == [1]
+    with pytest.raises(postil.PostilError, match="did you mean sent_id"):
+        corpus.search('[sentid="s2"]')
+    corpus.add_region("quote", 0, 1, who="Ann"), corpus.add_region("turn", 1, 2, who="Ann")
+    with pytest.raises(postil.PostilError, match=r"write quote\.who or turn\.who"):
+        corpus.search('[who="Ann"]')
+    corpus.add_attribute("who")
+    assert len(corpus.search('[who=""]')) == 2
+
+
+def test_the_loss_of_sentences_fields_is_named(new_corpus, write, tmp_path):
+    corpus = new_corpus(write("a.conllu", sentences_with_ids("s1")))
+    assert "fields such as “sent_id”" in corpus.export_losses(tmp_path / "out.vrt")
+    assert corpus.export_losses(tmp_path / "out.conllu") == ""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from postil.annotation import entities, region_layers, regions
 from postil.annotation.labels import LabelColumn
@@ -29,6 +30,7 @@ from postil.wording import quoted
 _RESERVED = ("doc", "document", "text", "sentence", "g")
 # Imported regions are counted from 1, and never come this far.
 _FIRST_OWN_ID = 1 << 31
+_SENTENCE_ID = "sent_id"
 
 
 class RegionChange(NamedTuple):
@@ -212,6 +214,7 @@ def _describe_sentences(editor: Editor, changes: list[RegionChange]) -> None:
     """Only the fields that change are recorded, since a sentence's text follows other edits."""
     snapshot, logged, steps = editor.snapshot, [], []
     pairs = _with_same_tokens(changes, "Sentences can only be split and merged.")
+    _check_sentence_ids(snapshot, pairs)
     starts = np.array([old.start for old, _ in pairs])
     are_conllu = snapshot.documents.are_conllu(snapshot.documents.at(starts)).tolist()
     for layer, is_conllu in ((layers.CONLLU_BEFORE, True), (OPENS + SENTENCE, False)):
@@ -233,6 +236,26 @@ def _describe_sentences(editor: Editor, changes: list[RegionChange]) -> None:
         steps.append(ReplaceMarks(layer, before, after))
     _log(editor, SENTENCE, logged)
     editor.transaction.apply(*steps)
+
+
+def _check_sentence_ids(snapshot: Snapshot, pairs: list[tuple[Region, Region]]) -> None:
+    """A new id must be the only one in its source file. Other files may number theirs alike."""
+    given = {
+        new.start: id
+        for old, new in pairs
+        if (id := new.fields.get(_SENTENCE_ID, "")) != old.fields.get(_SENTENCE_ID, "")
+    }
+    if not any(given.values()):
+        return
+    found, documents = regions.sentences(snapshot, 0, len(snapshot)), snapshot.documents
+    rows = found.starts.searchsorted(list(given))
+    ids = found.values(_SENTENCE_ID).scatter(rows, list(given.values()))
+    files = pl.Series([path for path, _ in documents.sources]).gather(documents.at(found.starts))
+    table = pl.DataFrame({"id": ids, "file": files}).with_row_index()
+    table = table.filter(pl.col("id").is_in(list(filter(None, given.values()))))
+    twice = table.filter(pl.struct("id", "file").is_duplicated(), pl.col("index").is_in(rows))
+    if len(twice):
+        raise PostilError(f"Two sentences cannot have the {_SENTENCE_ID} {quoted(twice['id'][0])}.")
 
 
 def _respell_contractions(editor: Editor, changes: list[RegionChange]) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from postil.annotation.regions import marked_names
+from postil.annotation.regions import keys_in, marked_names
 from postil.editing import states
 from postil.formats.contractions import IS_RESPELLED
 from postil.formats.export import Export
 from postil.formats.writer import Loss, Part, Plan, some
 from postil.storage import layers
 from postil.storage.entries import STOP_WORDS, SUBCORPORA, read_entries
-from postil.storage.regions import OPENS, SENTENCE
+from postil.storage.regions import KEY, OPENS, SENTENCE
 
 
 def losses_of(export: Export, plan: Plan) -> list[Loss]:
@@ -53,6 +53,7 @@ def _left_out(export: Export, plan: Plan) -> Iterator[Loss]:
             "CoNLL-U comments, multiword tokens and empty nodes",
             lambda: any(map(export.is_marked, [layers.CONLLU_BEFORE, layers.CONLLU_AFTER])),
         ),
+        (Part.COMMENTS, "sentences' fields such as {}", lambda: _sentence_fields(export)),
         (Part.SPACING, "the original spacing", lambda: export.uses(layers.SPACE)),
         (
             Part.LINE_BREAKS,
@@ -91,6 +92,13 @@ def _left_out(export: Export, plan: Plan) -> Iterator[Loss]:
         if part not in plan.holds and (found := test()):
             names = tuple(found) if isinstance(found, list) else ()
             yield Loss(phrase.format(some(names)), part, names, is_left_out=True)
+
+
+def _sentence_fields(export: Export) -> list[str]:
+    """The first comments serve for examples, so that not all need be read."""
+    texts = (marks["text"] for marks in export.marks(layers.CONLLU_BEFORE))
+    keys = (keys_in(each.filter(each.str.starts_with(KEY))) for each in texts)
+    return next(filter(None, keys), [])
 
 
 def _empty(export: Export, plan: Plan) -> list[str]:

@@ -78,6 +78,12 @@ class Catalogue:
         if found := self.find_field(name):
             return found
         names = self.field_names()
+        # A region's key alone does not take the name: an attribute can still be given it.
+        of_regions = (_find(f"{region}.{name}", names) for region in self.region_names())
+        if len(meant := list(filter(None, of_regions))) == 1:
+            return meant[0]
+        if meant:
+            raise QueryError(f"several regions have {name}; write {' or '.join(meant)}", column)
         names += [full.partition(".")[2] for full in names if "." in full]
         known = names if get_close_matches(name, names) else self.snapshot.attributes
         raise QueryError(unknown("attribute", name, known), column)
