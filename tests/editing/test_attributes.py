@@ -1,12 +1,13 @@
 """Single features, and the attributes that users add, work as any other attribute does."""
 
+import json
 import random
 
 import polars as pl
 import pytest
 
 import postil
-from tests.editing.treebanks import TREE, document, validation_errors
+from tests.editing.treebanks import TREE, document, tree, validation_errors
 
 KEEPER, LIVES, SLEEP, SHIPS = 1, 3, 7, 16
 TABLE = "word\tlemma\tpos\nThe\tthe\tDET\nbank\tbank\tNOUN\nbroke\tbreak\tVERB\n"
@@ -239,3 +240,54 @@ def test_relations_are_tables(treebank):
     assert corpus.relations().filter(target=KEEPER)["source", "label"].rows() == [(6, "obj")]
     with pytest.raises(postil.PostilError, match="did you mean deps"):
         corpus.relations("dep")
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_merge_keeps_a_value_that_one_token_had(treebank, send, position):
+    corpus, colleague = (treebank(tree("the 2 det", "bank 0 root", "side 2 dep")) for _ in "ab")
+    corpus.add_attribute("sense")
+    corpus.edit(position, sense="shore", Gloss="rive", Typo="Yes")
+    corpus.edit(0, SpaceAfter="No")
+    corpus.merge_tokens(0, 3)
+    feats = "Typo=Yes" if position == 1 else ""
+    assert corpus.tokens()["sense", "misc", "feats"].rows() == [("shore", "Gloss=rive", feats)]
+    assert send(corpus, colleague).conflicts == []
+    assert colleague.tokens().equals(corpus.tokens())
+
+
+@pytest.mark.parametrize(("is_old", "kept"), [(False, "shore"), (True, "_")])
+def test_a_merge_keeps_a_sources_value_unless_its_patch_is_old(
+    new_corpus, write, tmp_path, is_old, kept
+):
+    source = write("t.tsv", "word\tpos\tsense\nriver\tNOUN\tshore\nbank\tNOUN\t_\n")
+    sender, receiver = new_corpus(source), new_corpus(source)
+    sender.merge_tokens(0, 2), sender.export_patch(path := tmp_path / "p.jsonl")
+    if is_old:
+        heading, edit = map(json.loads, path.read_text().splitlines())
+        edit |= heading["documents"][0] | {"fingerprint": None, "sketch": None, "key": None}
+        path.write_text(f'{{"postil patch": 1}}\n{json.dumps(edit)}\n')
+    assert receiver.apply_patch(path).applied == 1
+    assert value(receiver, 0, "sense") == kept
+
+
+def test_the_keys_that_ud_has_in_misc_go_there(treebank, new_corpus, write):
+    corpus = treebank(tree("From 0 root", "here 1 obl"))
+    corpus.edit(0, Translit="From", Lang="en", Gloss="from", CorrectCase="Nom", SpaceAfter="No")
+    misc = "CorrectCase=Nom|Gloss=from|Lang=en|SpaceAfter=No|Translit=From"
+    assert value(corpus, 0, "misc") == misc and "feats" not in corpus.attributes
+    for key in ("Domain", "domain", "Translt"):
+        with pytest.raises(postil.PostilError, match=rf"write misc\.{key}"):
+            corpus.edit(0, **{key: "shore"})
+    table = new_corpus(write("t.tsv", "word\tfeats\nbank\tNumber=Sing\n"))
+    with pytest.raises(postil.PostilError, match="Add the attribute misc"):
+        table.edit(0, Lang="En")
+    table.add_attribute("misc"), table.edit(0, Lang="En")
+    assert value(table, 0, "misc") == "Lang=En"
+
+
+def test_a_patch_adds_attributes_in_their_order(treebank, send):
+    sender, receiver = treebank(), treebank()
+    for name in ("sense", "animate", "register"):
+        sender.add_attribute(name)
+    send(sender, receiver)
+    assert receiver.attributes == sender.attributes

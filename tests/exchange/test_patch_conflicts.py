@@ -290,3 +290,20 @@ def test_a_large_change_is_written_and_read_in_parts(corpus_of, send, monkeypatc
 def test_a_damaged_patch_is_refused(corpus_of, write, text, message):
     with pytest.raises(postil.InputError, match=message):
         corpus_of(a="w").apply_patch(write("p.jsonl", text))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["I-PER B-PER O O O I-LOC I-LOC", "B-PER I-PER O O O B-LOC I-LOC", "PER PER O O O LOC LOC"],
+)
+def test_a_sentence_break_does_not_cut_an_entity_made_here(new_corpus, write, tmp_path, labels):
+    rows = "".join(f"w{at}\tX\t{label}\n" for at, label in enumerate(labels.split()))
+    source = write("t.tsv", "word\tpos\tner\n" + rows)
+    mine, theirs = new_corpus(source), new_corpus(source)
+    mine.add_region("ent", 2, 4, type="ORG")
+    for position in (2, 3, 6):
+        theirs.split_sentence(position)
+    theirs.export_patch(path := tmp_path / "p.jsonl")
+    report = mine.apply_patch(path)
+    assert (report.applied, len(report.conflicts)) == (2, 1)
+    assert mine.search('<ent type="ORG"/>').ends.tolist() == [4]

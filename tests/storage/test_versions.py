@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import postil
 from postil.cli.main import main
@@ -177,3 +178,10 @@ def test_a_command_shows_a_bar_only_while_it_upgrades(old_file, command, monkeyp
     for is_old in (True, False):
         main([command[0], str(old_file), *command[1:]], standalone_mode=False)
         assert ("Upgrading" in capsys.readouterr().err) == is_old
+
+
+def test_a_command_says_once_that_it_has_upgraded_a_file(old_file, corpus):
+    first, second = (CliRunner().invoke(main, ["info", str(old_file), "--json"]) for _ in "ab")
+    assert first.stderr.startswith("1-corrected.postil was upgraded to format 2;")
+    assert (first.stdout, second.stderr) == (second.stdout, "")
+    assert not corpus.was_upgraded

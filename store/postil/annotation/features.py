@@ -29,6 +29,14 @@ USUAL_KEYS = """Abbr AdpType AdvType Animacy Aspect Case Clitic Clusivity ConjTy
     Deixis DeixisRef Evident ExtPos Foreign Gender Hyph Mood NameType NounClass NounType NumForm
     NumType Number PartType Person Polarity Polite Poss PrepCase PronType PunctSide PunctType
     Reflex Style Tense Typo Variant VerbForm VerbType Voice""".split()
+SPACING_KEYS = ("SpaceAfter", "SpacesAfter", "SpacesBefore", "CorrectSpaceAfter")
+# Keys that Universal Dependencies has in MISC. `CorrectCase` and its like mend a feature.
+MISC_KEYS = [
+    *SPACING_KEYS,
+    *"""Analysis Bridge CorrectForm Cxn CxnElt Entity Gloss LDeriv LGloss LId LNumValue LTranslit
+    Lang MGloss MSeg Morf NewPar OrigLang Ref Root SplitAnte Stem Translit Vform XML""".split(),
+    *(f"Correct{key}" for key in USUAL_KEYS),
+]
 
 
 class Feature(NamedTuple):

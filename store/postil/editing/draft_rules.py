@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise, product
 
 import numpy as np
 import polars as pl
@@ -38,6 +39,18 @@ def apply_rules(snapshot: Snapshot, sentences: list[Sentence], breaks: set[Word]
 def _lines(words: list[Word], layer: str) -> pl.DataFrame:
     found = [(at, m.text) for at, word in enumerate(words) for m in word.marks if m.layer == layer]
     return pl.DataFrame(found, {"offset": pl.Int64, "line": pl.String}, orient="row")
+
+
+def cut_spans(sentences: list[Sentence], breaks: set[Word]) -> Iterator[tuple[Word, str]]:
+    """The words on both sides of each new break inside a span, with the span's attribute.
+
+    In IOB1, or in a column of bare types, such a break changes no label.
+    """
+    for first, second in pairwise(sentences):
+        last, opener = first.words[-1], second.words[0]
+        for labels in first.labelled if opener in breaks else ():
+            if labels.are_linked(last.values, opener.values):
+                yield from product((last, opener), labels.column.names)
 
 
 def side_effects(before: dict[Word, Word], sentences: list[Sentence]) -> Iterator[tuple[Word, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from postil.annotation.features import NO_SPACE_AFTER, with_last
+from postil.annotation.features import FEATS, MISC, NO_SPACE_AFTER, SPACING_KEYS, with_last
 from postil.editing import states
 from postil.editing.draft import Mark, Sentence, Word
 from postil.errors import PostilError
@@ -17,6 +17,9 @@ _OPENS_SENTENCE = regions.OPENS + regions.SENTENCE
 SENTENCE_IDS = ("id", "xml:id", "sent_id")
 # Marks that belong at the end of what their token stood for.
 _TRAILING = (regions.CLOSES, layers.TAGS_AFTER)
+# These must agree with each other, so a merged token has them all from one token.
+_GRAMMAR = (*layers.CORE_ATTRIBUTES, "xpos", FEATS, "head", "deprel", "deps")
+_EMPTY = ("", "_")
 
 
 def split_token(
@@ -57,8 +60,11 @@ def split_token(
         contraction.words[inside:inside] = added
 
 
-def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
-    """The merged token has the tag and the head of the one that governed the rest."""
+def merge_tokens(sentence: Sentence, words: list[Word], text: str, fills_gaps: bool) -> None:
+    """The merged token has the values of the one that governed the rest.
+
+    With `fills_gaps`, it takes from the others any value that this one lacks.
+    """
     touched = [each for each in sentence.ranges if set(each.words) & set(words)]
     if any(set(each.words) - set(words) and set(words) - set(each.words) for each in touched):
         raise PostilError("These tokens lie partly in a contraction. Merge all of it, or none.")
@@ -74,6 +80,9 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
         states.SENTENCE_NOTE: _all_of(words, states.SENTENCE_NOTE),
         layers.SURFACE: "",
     }
+    if fills_gaps:
+        for each in words:
+            _fill_gaps(values, each.values)
     for name in (states.REVIEWED, states.EXCLUDED):
         values[name] = states.YES * all(each.values.get(name) for each in words)
     at = sentence.words.index(first)
@@ -105,6 +114,20 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str) -> None:
     for each in sentence.everything():
         each.head = merged if each.head in words else each.head
         each.deps = [(merged if head in words else head, relation) for head, relation in each.deps]
+
+
+def _fill_gaps(values: dict[str, str], others: dict[str, str]) -> None:
+    for name, value in others.items():
+        if layers.is_hidden(name) or name in _GRAMMAR or value in _EMPTY:
+            continue
+        own = values.get(name, "")
+        if name == MISC:
+            pairs = [] if own in _EMPTY else own.split("|")
+            taken = {*(pair.partition("=")[0] for pair in pairs), *SPACING_KEYS}
+            if added := [pair for pair in value.split("|") if pair.partition("=")[0] not in taken]:
+                values[name] = "|".join(pairs + added)
+        elif own in _EMPTY:
+            values[name] = value
 
 
 def _merged_marks(sentence: Sentence, words: list[Word]) -> list[Mark]:

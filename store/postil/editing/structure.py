@@ -11,7 +11,7 @@ from postil.annotation.regions import sentences as sentences_in
 from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
 from postil.editing import reshaping
 from postil.editing.draft import Sentence, Word, take_apart, write_back
-from postil.editing.draft_rules import apply_rules, side_effects
+from postil.editing.draft_rules import apply_rules, cut_spans, side_effects
 from postil.editing.editor import Editor
 from postil.editing.rules.applying import checked
 from postil.editing.rules.values import as_cells, check_values
@@ -41,6 +41,8 @@ class Reshape:
     position: int
     length: int = 1
     text: str = ""
+    # A merge in a patch of format 1 must give what it gave its sender, who went on from there.
+    predates_rules: bool = False
 
 
 def reshape(
@@ -77,10 +79,12 @@ def reshape(
         _carry_out(request, drafts[run], touched, usual, ids.get(run, set()))
     sentences = [sentence for draft in drafts for sentence in draft]
     write_back(sentences)
+    cut = list(cut_spans(sentences, breaks)) if inspect else []
     apply_rules(snapshot, sentences, breaks)
     if inspect:
         places = dict(zip(before, runs.positions().tolist(), strict=True))
-        inspect([(places[word], name) for word, name in side_effects(before, sentences)])
+        changed = [*cut, *side_effects(before, sentences)]
+        inspect([(places[word], name) for word, name in changed if word in places])
     news = _put_together(editor, drafts)
     _log(editor, requests, runs, news)
     renumber_sentences(editor, editor.replace(runs.starts.tolist(), olds, news)[has_new_sentence])
@@ -169,7 +173,7 @@ def _carry_out(
     elif request.action == MERGE_TOKENS:
         merged = text or _as_written(sentence, words)
         check_values("word", pl.Series([merged]))
-        reshaping.merge_tokens(sentence, words, merged)
+        reshaping.merge_tokens(sentence, words, merged, fills_gaps=not request.predates_rules)
     elif request.action == SPLIT_SENTENCE:
         sentences.insert(at + 1, reshaping.split_sentence(sentence, word, labels))
     elif at:

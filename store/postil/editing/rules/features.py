@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from postil.annotation import features
-from postil.annotation.features import FEATS, Feature
+from postil.annotation.features import FEATS, MISC, Feature
 from postil.arrays import Bools
 from postil.editing.rules.sentences import Sentences, mask
 from postil.storage.snapshot import Snapshot
@@ -26,13 +26,15 @@ def keep_features_in_step(s: Sentences, snapshot: Snapshot, is_exempt: bool = Fa
                 & mask(s.value(feature.name).str.contains(f"[{feature.separators}]")),
                 f"A feature's value cannot hold {'a space or ' * (whole == FEATS)}a |.",
             )
-            _sort(s, feature.name, f"{feature.key}=", universal)
+            _sort(s, feature.name, feature.key, universal)
         if parts and not s.refusals:
             _write_whole(s, whole, parts, universal)
 
 
-def _sort(s: Sentences, name: str, prefix: str, universal: Bools) -> None:
-    """`prefix` makes a whole of a single feature's value."""
+def _sort(s: Sentences, name: str, key: str, universal: Bools) -> None:
+    """`key` is that of a single feature, or empty for the whole."""
+    prefix = key and f"{key}="
+    could_be_misc = key and key not in features.USUAL_KEYS and s.is_conllu.any()
     if (tokens := s.changed(name) & universal & mask(s.value(name) != "")).any():
         typed = s.value(name).filter(tokens)
         forms = {text: features.universal_form(prefix + text) or "" for text in typed.unique()}
@@ -40,7 +42,8 @@ def _sort(s: Sentences, name: str, prefix: str, universal: Bools) -> None:
         s.refuse(
             tokens & mask(s.value(name) == ""),
             "Write features as in Case=Nom|Number=Plur: each name once, and each name and value "
-            "with a capital.",
+            "with a capital."
+            + (f" For a key of MISC, write {Feature(MISC, key).name}." if could_be_misc else ""),
         )
 
 

@@ -4,7 +4,7 @@ import re
 lazy from difflib import get_close_matches
 
 from postil.annotation import features
-from postil.annotation.features import FEATS, Feature
+from postil.annotation.features import FEATS, MISC, Feature
 from postil.editing.states import CONTRACTION
 from postil.errors import PostilError
 from postil.query.engine.catalogue import Catalogue
@@ -39,19 +39,30 @@ def attribute_named(snapshot: Snapshot, name: str) -> str:
         if main and can_set(snapshot, main):
             return main
     known = [*snapshot.attributes, *features.keys_of(snapshot, FEATS)]
+    in_misc, advice = features.keys_of(snapshot, MISC), ""
+    if can_set(snapshot, MISC):
+        if name in features.MISC_KEYS:
+            return Feature(MISC, name).name
+        if re.fullmatch(features.UNIVERSAL_KEY, name, re.IGNORECASE):
+            advice = f" For a new key of MISC, write {Feature(MISC, name).name}"
     if can_set(snapshot, FEATS) and re.fullmatch(features.UNIVERSAL_KEY, name):
-        return _new_feature(name, known + features.USUAL_KEYS)
-    raise PostilError(unknown("attribute", name, known + features.keys_of(snapshot, features.MISC)))
+        if name in features.MISC_KEYS:
+            raise PostilError(
+                f"{name} is a key of MISC, which this corpus lacks. "
+                f"Add the attribute misc, or write {Feature(FEATS, name).name}"
+            )
+        return _new_feature(name, known + features.USUAL_KEYS, in_misc, advice)
+    refusal = unknown("attribute", name, known + in_misc)
+    raise PostilError(refusal + "." * bool(advice and not refusal.endswith("?")) + advice)
 
 
-def _new_feature(key: str, known: list[str]) -> str:
+def _new_feature(key: str, known: list[str], in_misc: list[str], advice: str) -> str:
     """A key that is close to a known name is more likely a slip than a new feature."""
     name, layerless = Feature(FEATS, key).name, key.partition("[")[0]
-    by_case = {each.lower(): each for each in known}
+    by_case = {each.lower(): each for each in [*in_misc, *features.MISC_KEYS, *known]}
     if layerless not in known and (close := get_close_matches(layerless.lower(), by_case, 1, 0.75)):
-        raise PostilError(
-            f"no attribute {key}; did you mean {by_case[close[0]]}? For a new feature, write {name}"
-        )
+        refusal = f"no attribute {key}; did you mean {by_case[close[0]]}?"
+        raise PostilError(f"{refusal} For a new feature, write {name}{advice and '.'}{advice}")
     return name
 
 

@@ -110,6 +110,13 @@ class SpanLabels:
         has_long = any(label and label.letter in "BI" for label in map(column.parse, labels))
         return has_long and self._letters != IOB1
 
+    def are_linked(self, before: Token, token: Token) -> bool:
+        """Whether two neighbours are in one span."""
+        first, second = self._label(before), self._label(token)
+        if first is None or second is None or first.type != second.type:
+            return False
+        return first.letter not in ENDING and second.letter not in BEGINNING
+
     def split(self, parts: Sequence[Token]) -> None:
         """The first part still has the label of the whole."""
         whole = dict(parts[0])

@@ -57,7 +57,8 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     """Returns the number of edits. What follows from a rule is left to the receiver's rules."""
     origins, turns = Origins(), known_turns(snapshot)
     names = pl.Series(snapshot.documents.names, dtype=pl.String)
-    attributes = read_entries(snapshot.reading, OWN_ATTRIBUTES)
+    own = read_entries(snapshot.reading, OWN_ATTRIBUTES)
+    attributes = {name: own[name] for name in snapshot.attributes if name in own}
     count, edited = 0, np.zeros(len(names), bool)
     with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
         for edits in trace(snapshot, origins, progress=progress):

@@ -8,6 +8,7 @@ import polars as pl
 from postil.arrays import Ints
 from postil.editing import states, structure
 from postil.editing.editor import Editor
+from postil.editing.history import edits as log
 from postil.editing.history import parts
 from postil.editing.history.operations import Operation, Replace, SetNumbers
 from postil.editing.origins import NOWHERE
@@ -58,7 +59,7 @@ def reshape(receiver: Receiver, edits: pl.DataFrame) -> None:
                 raise PostilError("It would change what has been corrected here in this sentence.")
 
     def change(some: pl.DataFrame) -> None:
-        rows = some["action", "position", "length", "new"].rows()
+        rows = some.select("action", "position", "length", "new", log.PREDATES_RULES).rows()
         structure.reshape(editor, [structure.Reshape(*row) for row in rows], spare_corrections)
         receiver.origins.follow(some)
 
