@@ -1,4 +1,5 @@
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -90,6 +91,14 @@ def test_the_place_layout_and_recent_corpora_are_remembered(launch, corpus_of):
 def test_damaged_settings_do_not_stop_the_app(launch, write, content):
     write("home/settings.json", content)
     assert launch().window.grid.table.rows.total > 1000
+
+
+def test_an_upgrade_is_told_of_once(launch, write):
+    old = Path(__file__).parents[1] / "storage/versions/1.postil"
+    ui = launch(write("old.postil", old.read_bytes()))
+    assert "upgraded" in ui.window.notice.headline.text() and ui.window.grid.table.rows.total
+    ui.window.close()
+    assert launch().window.notice.isHidden()
 
 
 def test_a_file_that_is_no_corpus_is_explained(launch, write):

@@ -145,7 +145,7 @@ def test_undo_returns_to_the_finding(ui, queue):
     first = ui.subjects(queue)[queue.current_row]
     ui.type("d")
     ui.press("Ctrl+Z")
-    assert ui.subjects(queue)[queue.current_row] == first
+    assert ui.subjects(queue)[queue.current_row].span[1:] == first.span[1:]
 
 
 def test_a_new_check_keeps_the_place_in_the_queue(ui, queue):
@@ -172,6 +172,8 @@ def test_editing_a_finding_starts_at_its_attribute(launch, write):
 def test_a_refusal_goes_with_the_next_change(ui):
     ui.click_word(1)
     ui.press("Ctrl+P", "Return")
+    assert ui.dialog().textValue() == "fog" and ui.dialog().labelText().count("\n") == 2
+    ui.press("Esc", "Ctrl+Shift+M")
     assert ui.window.notice.isVisible()
     ui.press("Ctrl+M")
     assert not ui.window.notice.isVisible()

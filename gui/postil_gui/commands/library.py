@@ -8,18 +8,21 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 
+from postil.wording import upgrade_notice
 from postil_gui.commands.in_engine.files import make_sample
 from postil_gui.engine.corpus import HeldCorpus, Update, open_corpus
 from postil_gui.settings import Settings
 from postil_gui.state.place import Place, Selection
 from postil_gui.state.session import OpenCorpus, Session
+from postil_gui.widgets.notice import Notice
 
 _RECENT = 10
 _SAVE_AFTER_MS = 700
 
 
 class Library:
-    def __init__(self, session: Session, settings: Settings) -> None:
+    def __init__(self, session: Session, settings: Settings, notice: Notice) -> None:
+        self._notice = notice
         self._session, self._settings = session, settings
         self.sample_path = settings.folder / "Sample.postil"
         # Not only on closing: after a crash, a corpus that did not reopen would seem to be lost.
@@ -52,6 +55,8 @@ class Library:
             opened = same or session.add(*found, self._remembered_place(file.path))
             others = [str(other) for other in self.recent() if other != file.path]
             self._settings.put("recent", [str(file.path), *others][:_RECENT])
+            if file.was_upgraded:
+                self._notice.say(upgrade_notice(file.path.name))
             if then:
                 then(opened)
 

@@ -83,6 +83,7 @@ class HeldCorpus(Held):
         self._corpus = corpus
         self._reported: View | None = None
         self.path, self.read_only = corpus.path, corpus.file.database.read_only
+        self.was_upgraded = corpus.was_upgraded
         status = corpus.path.stat()
         self.identity = (status.st_dev, status.st_ino)
 

@@ -75,8 +75,8 @@ class Window(QMainWindow):
         self.session = session = Session(self.tasks, self)
         session.author = settings.get("author", "")
         self.rows, self.search = RowState(session), SearchState(session)
-        self.library = Library(session, settings)
         self.notice = Notice()
+        self.library = Library(session, settings, self.notice)
         context = Context(self, session, settings, self.notice, self._say)
         self.files = FileCommands(context, self.library)
         # The file is read while the panes are built.
