@@ -287,3 +287,10 @@ def test_labels_and_entities_spare_each_other(corpus, other):
     before = entities(corpus), entities(other)
     assert len(send(other, corpus).conflicts) == len(send(corpus, other).conflicts) == 1
     assert (entities(corpus), entities(other)) == before
+
+
+def test_joining_sentences_keeps_two_iob1_entities_apart(new_corpus, write):
+    text = "word\tner\nAnn\tI-PER\nsaw\tO\nRome\tI-LOC\n\nNew\tI-LOC\nYork\tI-LOC\nslept\tO\n"
+    corpus = new_corpus(write("t.tsv", text))
+    corpus.merge_sentences(3)
+    assert corpus.search('<ent type="LOC"/>').starts.tolist() == [2, 3]

@@ -41,7 +41,7 @@ class Reshape:
     position: int
     length: int = 1
     text: str = ""
-    # A merge in a patch of format 1 must give what it gave its sender, who went on from there.
+    # An edit in a patch of format 1 must give what it gave its sender, who went on from there.
     predates_rules: bool = False
 
 
@@ -177,6 +177,8 @@ def _carry_out(
     elif request.action == SPLIT_SENTENCE:
         sentences.insert(at + 1, reshaping.split_sentence(sentence, word, labels))
     elif at:
+        for column in () if request.predates_rules else sentence.labelled:
+            column.keep_apart(sentences[at - 1].words[-1].values, sentence.words[0].values)
         reshaping.merge_sentences(sentences[at - 1], sentences.pop(at))
 
 

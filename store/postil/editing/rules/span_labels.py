@@ -117,6 +117,13 @@ class SpanLabels:
             return False
         return first.letter not in ENDING and second.letter not in BEGINNING
 
+    def keep_apart(self, before: Token, token: Token) -> None:
+        """In IOB1, a sentence break may have been all that lay between two spans."""
+        if self.column.template == TYPE_ONLY or not self.are_linked(before, token):
+            return
+        if self._letters == IOB1 and (label := self._label(token)):
+            self._put(token, label._replace(letter="B"), token)
+
     def split(self, parts: Sequence[Token]) -> None:
         """The first part still has the label of the whole."""
         whole = dict(parts[0])
