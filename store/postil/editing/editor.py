@@ -23,6 +23,7 @@ from postil.progress import Progress
 from postil.spans import Spans
 from postil.storage import layers
 from postil.storage.entries import OWN_ATTRIBUTES, SUBCORPORA, read_entries
+from postil.storage.packing import repeated
 from postil.storage.passage import Passage
 from postil.storage.snapshot import Snapshot
 from postil.view import flagged
@@ -249,9 +250,10 @@ class Editor:
             return 0
         if PROVENANCE[0] in cells:
             changes = _with_provenance(snapshot, changes, cells)
-        names = changes["attribute"]
-        is_note = names.str.starts_with("#") & (names != layers.SURFACE)
-        action = pl.Series("action", [edits.SET, edits.ANNOTATE])[is_note.cast(pl.UInt32)]
+        action = repeated(edits.SET, len(changes), "action")
+        for name, _ in applying.by_attribute(changes):
+            if layers.is_hidden(name) and name != layers.SURFACE:
+                action = action.set(changes["attribute"] == name, edits.ANNOTATE)
         places = edits.places(snapshot, changes["position"].to_numpy())
         self._add(places.hstack([*changes, action]))
         return len(changes) - int(changes["follows"].sum())
@@ -266,8 +268,9 @@ def _with_marks(snapshot: Snapshot, changes: pl.DataFrame) -> Iterator[tuple[str
         yield name, positions, rows["new"]
         if not layers.is_hidden(name) or (name == layers.SURFACE and not rows["follows"].all()):
             marked = snapshot.series(states.WAS + name, positions)
-            first = marked.zip_with(marked != "", "=" + rows["old"])
-            yield states.WAS + name, positions, first.set(first == "=" + rows["new"], "")
+            sign, blank = repeated("=", len(rows)), repeated("", len(rows))
+            first = marked.zip_with(marked != blank, sign + rows["old"])
+            yield states.WAS + name, positions, first.zip_with(first != sign + rows["new"], blank)
 
 
 def _with_provenance(

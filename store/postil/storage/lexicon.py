@@ -63,7 +63,7 @@ class Lexicon:
         """The values of a few ids. Only their pages are read, and Polars is not needed."""
         is_loaded = self.derived.peek("values") is not None
         if len(ids) > 4 * PAGE or (is_loaded and len(self) > 8 * PAGE):
-            return self.values().gather(ids).to_list()
+            return self.values()[ids].to_list()
         wanted = distinct(ids.astype(np.int64) // PAGE).tolist()
         pages = {page: texts for page in wanted if (texts := self._pages.get(page)) is not None}
         if missing := [page for page in wanted if page not in pages]:

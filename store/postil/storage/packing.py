@@ -36,6 +36,11 @@ def decompress(blob: bytes) -> bytes:
     return data
 
 
+def repeated(text: str, count: int, name: str = "") -> pl.Series:
+    """`pl.repeat` and `pl.lit` plan a query, which takes longer than most steps of a correction."""
+    return pl.Series(name, [text]).new_from_index(0, count)
+
+
 def damaged() -> CorpusError:
     return CorpusError("The corpus file is damaged. Restore it from a copy, or import again.")
 
@@ -96,12 +101,12 @@ class Texts:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Texts:
-        return cls("".join(string + "\0" for string in strings).encode())
+        return cls("\0".join([*strings, ""]).encode())
 
     @classmethod
     def of_series(cls, strings: pl.Series) -> Texts:
         if len(strings) < _FEW:
-            return cls.of(string or "" for string in strings.to_list())
+            return cls.of([string or "" for string in strings.to_list()])
         return cls(strings.fill_null("").str.join("\0").cast(pl.Binary).item() + b"\0")
 
     @classmethod

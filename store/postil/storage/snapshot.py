@@ -18,7 +18,7 @@ from postil.storage.database import REVISION, Database
 from postil.storage.documents import Documents
 from postil.storage.lexicon import PAGE, Lexicon
 from postil.storage.models import Attribute, Statement
-from postil.storage.packing import damaged
+from postil.storage.packing import damaged, repeated
 from postil.storage.passage import Passage
 
 _SIZES = Statement(
@@ -106,7 +106,7 @@ class Snapshot:
     def series(self, attribute: str, positions: Ints) -> pl.Series:
         """An attribute's values at any number of positions."""
         if attribute not in self.lexicons:
-            return pl.repeat("", len(positions), eager=True).alias(attribute)
+            return repeated("", len(positions), attribute)
         if len(positions) <= PAGE:
             return pl.Series(attribute, self.texts(attribute, positions), pl.String)
         ids = self.columns[attribute].take(positions)

@@ -88,13 +88,20 @@ class EditWriter:
         self.must_be_kept |= action == TAKE_BACK
         if kind != self._kind:
             self._pack(0)
-        rows = pl.Series(np.arange(len(edits)) + self._rows)
-        edits = edits.with_columns(row=rows, step=self._steps)
+        rows = pl.Series("row", np.arange(len(edits)) + self._rows)
+        columns = {each.name: each for each in edits.get_columns()}
+        columns |= {"row": rows, "step": pl.Series("step", np.full(len(edits), self._steps))}
         self._kind, self._rows, self._steps = kind, self._rows + len(edits), self._steps + 1
-        for some in edits[[name for name in SCHEMA if name in edits]].iter_slices():
-            # `write_ndjson` is slow to start. No JSON string can hold the bare quote in this seam.
-            some.write_json(text := io.BytesIO())
-            self._lines += text.getvalue()[1:-1].replace(b'},{"row":', b'}\n{"row":') + b"\n"
+        for some in pl.DataFrame(
+            [columns[name] for name in SCHEMA if name in columns]
+        ).iter_slices():
+            if len(some) > 1000:
+                some.write_ndjson(text := io.BytesIO())
+                self._lines += text.getvalue()
+            else:
+                # `write_ndjson` is slow to start. No JSON string holds the bare quote in this seam.
+                some.write_json(text := io.BytesIO())
+                self._lines += text.getvalue()[1:-1].replace(b'},{"row":', b'}\n{"row":') + b"\n"
             self._pack(parts.PART_BYTES)
 
     def finish(self) -> list[history.Part]:
@@ -139,6 +146,8 @@ def contexts(snapshot: Snapshot, positions: Ints, lengths: Ints | None) -> pl.Se
     outside = (there < bounds[owners]) | (there >= bounds[owners + 1])
     words = snapshot.series("word", np.where(outside, positions, there).ravel())
     words = words.set(pl.Series(outside.ravel()), "")
+    if len(positions) == 1:
+        return pl.Series(["\t".join(words)])
     columns = (words.slice(at * len(positions), len(positions)) for at in range(len(there)))
     return pl.select(pl.concat_str(map(pl.lit, columns), separator="\t")).to_series()
 

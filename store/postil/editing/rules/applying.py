@@ -15,6 +15,7 @@ from postil.editing.rules.sentences import Sentences, mask
 from postil.editing.states import CONTRACTION, WAS, WITHHELD
 from postil.errors import PostilError
 from postil.storage import layers
+from postil.storage.packing import repeated
 from postil.storage.snapshot import Snapshot
 from postil.wording import quoted
 
@@ -34,19 +35,20 @@ def cells_of(snapshot: Snapshot, positions: Ints, name: str, new: str | pl.Serie
     positions = checked(snapshot, positions)
     if name == layers.SURFACE:
         positions = _contraction_starts(snapshot, positions)
-    value = pl.lit(new, pl.String) if isinstance(new, str) else new.cast(pl.String)
-    return pl.DataFrame({"position": positions}).with_columns(attribute=pl.lit(name), new=value)
+    values = repeated(new, len(positions)) if isinstance(new, str) else new.cast(pl.String)
+    names = repeated(name, len(positions))
+    return pl.DataFrame({"position": positions, "attribute": names, "new": values})
 
 
 def by_attribute(cells: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
     """Mostly there is one, and grouping would take longer than correcting a token."""
-    if len(names := cells["attribute"]) and (names == names[0]).all():
+    if len(names := cells["attribute"]) and (names == names.head(1)).all():
         return [(names[0], cells)]
-    return [(name, rows) for (name,), rows in cells.group_by("attribute", maintain_order=True)]
+    return [(rows["attribute"][0], rows) for rows in cells.partition_by("attribute")]
 
 
 def present_values(snapshot: Snapshot, cells: pl.DataFrame) -> pl.Series:
-    values = pl.repeat("", len(cells), eager=True)
+    values = repeated("", len(cells))
     for name, rows in by_attribute(cells["attribute", "position"].with_row_index()):
         values.scatter(rows["index"], _values(snapshot, name, rows["position"].to_numpy()))
     return values
@@ -105,7 +107,7 @@ def corrected(snapshot: Snapshot, cells: pl.DataFrame, is_exempt: bool = False) 
     Values that are exempt need not be well formed, and only the spelling and the whole of a
     feature follow from them.
     """
-    names = [name for name, _ in by_attribute(cells[["attribute"]])]
+    names = [name for name, _ in by_attribute(cells)]
     labels = [] if is_exempt else span_labels.of(snapshot, names)
     is_local = not labels and all(name.partition(".")[0] not in _OF_SENTENCES for name in names)
     s = _as_asked(snapshot, cells, is_local)
@@ -146,9 +148,11 @@ def changes_in(s: Sentences) -> pl.DataFrame:
     for name in s.new:
         follows = ~s.is_asked(name)
         is_listed = ~(follows if layers.is_hidden(name) else s.is_restated(name))
-        columns = {"old": s.old(name), "new": s.new[name], "follows": follows}
-        table = pl.DataFrame({"position": s.positions, **columns, "is_listed": is_listed})
-        tables.append(table.filter(s.changed(name)).with_columns(attribute=pl.lit(name)))
+        at = s.changed(name)
+        values = {"old": s.old(name).filter(at), "new": s.new[name].filter(at)}
+        flags = {"follows": follows[at], "is_listed": is_listed[at]}
+        table = pl.DataFrame({"position": s.positions[at], **values, **flags})
+        tables.append(table.hstack([repeated(name, len(table), "attribute")]))
     return pl.concat(tables)
 
 

@@ -1,5 +1,6 @@
 """What one value may be."""
 
+import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -10,6 +11,8 @@ from postil.errors import PostilError
 from postil.storage import layers
 
 MAX_VALUE_CHARACTERS = 10_000
+# Most corrections are a few such values, which nothing below would refuse or tidy.
+_PLAIN, _FEW = re.compile(r"(?!_$)[!-~]{1,200}"), 64
 _MAY_HOLD_SPACES = ("word", "lemma", "misc")
 _WITHOUT_SPACES = ("pos", "xpos", "feats", "head", "deprel", "deps", layers.SURFACE)
 
@@ -21,7 +24,10 @@ def check_values(attribute: str, values: pl.Series) -> None:
 
 
 def keep_values_valid(sentences: Sentences) -> None:
-    for name in sentences.asked:
+    for name, asked in sentences.asked.items():
+        values = sentences.value(name).filter(asked)
+        if len(values) <= _FEW and all(_PLAIN.fullmatch(value or "") for value in values):
+            continue
         for wrong, reason in _faults(name, sentences.value(name)):
             sentences.refuse(wrong & sentences.changed(name), reason)
         tokens = sentences.changed(name) & sentences.is_conllu

@@ -34,7 +34,8 @@ class LexiconWriter:
         texts = texts.fill_null("") if texts.has_nulls() else texts
         if self._index is None:
             may_be_few = len(texts) <= _FEW or len(self._values) > 4 * PAGE
-            if may_be_few and len(wanted := texts.unique(maintain_order=True)) <= _FEW:
+            wanted = texts.unique(maintain_order=True) if may_be_few and len(texts) > 1 else texts
+            if len(wanted) <= _FEW:
                 return self._few(texts, wanted)
             self._index = HashIndex(self._values)
         hashes = self._index.hashes(texts)
@@ -50,14 +51,17 @@ class LexiconWriter:
 
     def _few(self, texts: pl.Series, wanted: pl.Series) -> Ints:
         """For a correction, one pass over the lexicon is quicker than hashing all of it."""
-        values, ids = self._values, np.empty(len(texts), np.uint32)
+        values = self._values
         is_wanted = values == wanted[0] if len(wanted) == 1 else values.is_in(wanted.implode())
         at = np.flatnonzero(is_wanted.to_numpy())
-        known = dict(zip(values[at], at.tolist(), strict=True))
+        known = dict(zip(values.filter(is_wanted), at.tolist(), strict=True))
         new = [text for text in wanted if text not in known]
         known |= {text: len(values) + number for number, text in enumerate(new)}
         values.append(pl.Series(new, dtype=pl.String))
         self._counts = chained(self._counts, np.zeros(len(new), np.int64))
+        if len(texts) <= 4 * _FEW:
+            return np.array([known[text] for text in texts.to_list()], np.uint32)
+        ids = np.empty(len(texts), np.uint32)
         for text, id in known.items():
             ids[(texts == text).to_numpy()] = id
         return ids
