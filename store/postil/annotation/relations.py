@@ -14,6 +14,7 @@ import polars as pl
 
 from postil.arrays import POSITION, Bools, Ints, bounds_of, chained, distinct, expand
 from postil.storage import layers
+from postil.storage.packing import repeated
 from postil.storage.snapshot import Snapshot
 
 TREE, GRAPH = NAMES = ("head", "deps")
@@ -147,8 +148,8 @@ class Nodes:
 
 def head_numbers(values: pl.Series) -> Ints:
     """Values of `head`, decoded for `Nodes.heads`."""
-    numbers = values.cast(pl.Int64, strict=False).clip(-1, 2**32 - 1)
-    return numbers.fill_null(_NOT_A_NUMBER).to_numpy()
+    numbers = values.cast(pl.Int64, strict=False).to_numpy().clip(-1, 2**32 - 1)
+    return np.where(np.isnan(numbers), _NOT_A_NUMBER, numbers).astype(np.int64, copy=False)
 
 
 def head_distances(values: pl.Series, tids: pl.Series) -> tuple[Ints, Bools]:
@@ -165,17 +166,17 @@ def parse_edges(deps: pl.Series, wanted: Bools | None = None) -> pl.DataFrame:
 
     `offset` is the value's. The other two are null where an edge is ill formed.
     """
-    edge = pl.col("edge")
-    values = pl.DataFrame({"offset": np.arange(len(deps)), "edge": deps})
-    values = values if wanted is None else values.filter(wanted)
-    values = values.filter(~edge.is_in(["", "_"])).with_columns(edge.str.split("|"))
-    return values.explode("edge").with_columns(edge.str.extract_groups(_EDGE)).unnest("edge")
+    kept = ((deps != "") & (deps != "_")).to_numpy() & (True if wanted is None else wanted)
+    edges = deps.filter(kept).str.split("|")
+    values = pl.DataFrame({"offset": np.flatnonzero(kept), "edge": edges}).explode("edge")
+    return values[["offset"]].hstack(values["edge"].str.extract_groups(_EDGE).struct.unnest())
 
 
 def spell_edges(edges: pl.DataFrame, offsets: Ints) -> pl.Series:
-    """The inverse of `parse_edges`: a value for each offset, with its edges in order."""
+    """The inverse of `parse_edges`: a value for each sorted offset, with its edges in order."""
+    spelled = repeated("", len(offsets))
     if edges.is_empty():
-        return pl.repeat("", len(offsets), eager=True)
+        return spelled
     numbers = pl.col("head").str.split(".").cast(pl.List(pl.Int64), strict=False).list
     values = (
         edges.filter(pl.col("head") != "")
@@ -184,8 +185,7 @@ def spell_edges(edges: pl.DataFrame, offsets: Ints) -> pl.Series:
         .group_by("offset", maintain_order=True)
         .agg(deps=(pl.col("head") + ":" + pl.col("label")).str.join("|"))
     )
-    wanted = pl.DataFrame({"offset": offsets})
-    return wanted.join(values, on="offset", how="left", maintain_order="left")["deps"].fill_null("")
+    return spelled.scatter(offsets.searchsorted(values["offset"].to_numpy()), values["deps"])
 
 
 def empty_nodes(read_lines: Callable[[str], pl.DataFrame]) -> pl.DataFrame:

@@ -60,6 +60,9 @@ def _has_edges(s: Sentences) -> Bools:
 
 
 def _nodes(s: Sentences) -> Nodes:
+    """Empty nodes are slow to read, and matter only if a token names one, such as 5.1."""
+    if not (s.old("deps") + s.value("deps") + s.value("head")).str.contains(r"\.").any():
+        return s.nodes
     return replace(s.nodes, empty=relations.empty_nodes(s.read_lines))
 
 
@@ -85,17 +88,17 @@ def _check_typed(s: Sentences, nodes: Nodes, typed: Bools) -> None:
 def _follow_tree(s: Sentences, moved: Bools) -> None:
     """The edge that mirrored the tree moves with it, and keeps its case if its relation stays."""
     edges = parse_edges(s.value("deps"), moved)
-    at = edges["offset"]
-    old_relation, new_relation = s.old("deprel").gather(at), s.value("deprel").gather(at)
-    is_basic = (edges["head"] == s.old("head").gather(at)) & (
+    at = edges["offset"].to_numpy()
+    old_relation, new_relation = s.old("deprel")[at], s.value("deprel")[at]
+    is_basic = (edges["head"] == s.old("head")[at]) & (
         edges["label"].str.split(":").list.first() == old_relation.str.split(":").list.first()
     )
     edges = edges.with_columns(
-        head=s.value("head").gather(at).zip_with(is_basic, edges["head"]),
+        head=s.value("head")[at].zip_with(is_basic, edges["head"]),
         label=new_relation.zip_with(is_basic & (old_relation != new_relation), edges["label"]),
     )
     new_roots = moved & s.changed("head") & mask(s.value("head") == "0")
-    _store(s, moved, pl.concat([edges, _basic_edges(s, new_roots)]))
+    _store(s, moved, pl.concat([edges, _basic_edges(s, new_roots)]) if new_roots.any() else edges)
 
 
 def _basic_edges(s: Sentences, tokens: Bools) -> pl.DataFrame:

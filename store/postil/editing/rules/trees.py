@@ -37,12 +37,12 @@ def keep_one_tree(sentences: Sentences) -> None:
     old_roots, had_root = s.first(old.is_root), s.count(old.is_root) > 0
     root_cells = _root_cells(s, old_roots, had_root)
     # Some schemes give the root a relation of its own, and some allow several roots.
-    labels = s.old("deprel").gather(old_roots).set(pl.Series(~had_root), ROOT)
+    labels = s.old("deprel")[old_roots].set(pl.Series(~had_root), ROOT)
     has_label = says_root(labels) & (had_root | s.is_conllu)
     _check_heads(s, old, root_cells)
 
-    said_root = s.changed("deprel") & says_root(s.value("deprel")) & has_label & had_root
-    promoted = said_root & ~s.is_asked("head")
+    said_root = says_root(s.value("deprel"))
+    promoted = s.changed("deprel") & said_root & has_label & had_root & ~s.is_asked("head")
     s.put("head", promoted, root_cells.filter(promoted))
     _put_old_roots_under(s, s.is_conllu | (s.count(old.is_root) == 1))
 
@@ -51,7 +51,7 @@ def keep_one_tree(sentences: Sentences) -> None:
     free = moved & has_label & ~s.is_asked("deprel")
     s.put("deprel", free & new.is_root, labels.filter(free & new.is_root))
     is_below = new.is_attached & ~new.is_root
-    s.put("deprel", free & is_below & says_root(s.value("deprel")), UNSPECIFIED)
+    s.put("deprel", free & is_below & said_root, UNSPECIFIED)
     edited = (moved | s.changed("deprel")) & has_label & new.is_attached
     s.refuse(
         edited & (new.is_root != says_root(s.value("deprel"))),
@@ -66,8 +66,8 @@ def says_root(labels: pl.Series) -> Bools:
 
 def _root_cells(s: Sentences, old_roots: Ints, had_root: Bools) -> pl.Series:
     """The head that would make each token a root: 0, -1 or its own number, as its source has it."""
-    cells = s.old("head").gather(old_roots)
-    cells = s.nodes.ids.zip_with(cells == s.nodes.ids.gather(old_roots), cells)
+    cells = s.old("head")[old_roots]
+    cells = s.nodes.ids.zip_with(cells == s.nodes.ids[old_roots], cells)
     return cells.set(pl.Series(s.is_conllu | ~had_root), "0")
 
 
@@ -96,4 +96,4 @@ def _put_old_roots_under(s: Sentences, has_one_root: Bools) -> None:
     wanted = new_roots | (is_root & s.is_asked("head"))
     s.refuse(new_roots & (s.count(wanted) > 1), "A sentence has only one root.")
     former = is_root & ~wanted & (s.count(new_roots) > 0)
-    s.put("head", former, s.nodes.ids.gather(s.first(new_roots)[former]))
+    s.put("head", former, s.nodes.ids[s.first(new_roots)[former]])
