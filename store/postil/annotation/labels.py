@@ -22,6 +22,7 @@ OUTSIDE = ("O", "", "_", "o", "0", "-", "--", "*", "NA")
 USUAL, LETTER_ONLY, TYPE_ONLY = "{letter}-{type}", "{letter}", "{type}"
 _TEMPLATES = (USUAL, "{letter}_{type}", "{type}_{letter}", "{type}-{letter}", LETTER_ONLY)
 _PARTS = {"letter": "(?P<letter>[BIMELSU])", "type": r"(?P<type>\w.*)"}
+_PATTERNS = {each: re.compile(each.format(**_PARTS)) for each in (*_TEMPLATES, TYPE_ONLY)}
 # What does not fit its column's template is still an entity, as scoring scripts have it.
 _STRAY = re.compile(r"(?:(?P<letter>[BI])-)?(?P<type>.+)", re.DOTALL)
 # The letters of a token that is inside a span, begins one, ends one, and is one alone.
@@ -56,12 +57,12 @@ class LabelColumn:
         return [self.name, self.types] if self.types else [self.name]
 
     def fits(self, value: str) -> bool:
-        return bool(re.fullmatch(self.template.format(**_PARTS), value))
+        return bool(_PATTERNS[self.template].fullmatch(value))
 
     def parse(self, value: str) -> Label | None:
         if value in OUTSIDE:
             return None
-        found = re.fullmatch(self.template.format(**_PARTS), value) or _STRAY.fullmatch(value)
+        found = _PATTERNS[self.template].fullmatch(value) or _STRAY.fullmatch(value)
         parts = found.groupdict() if found else {}
         return Label(parts.get("letter") or "I", parts.get("type", ""))
 
@@ -102,15 +103,17 @@ class LabelColumn:
     def scheme(self, snapshot: Snapshot, near: tuple[int, int] = (0, 0)) -> Scheme:
         """That of a range of tokens; or, if it has no label, that of the corpus's first labels."""
         starts = range(0, len(snapshot), _TOKENS_LOOKED_AT)
-        letters, outside = "", None
+        letters, used, outside = "", set[str](), None
         for start, end in chain([near], ((start, len(snapshot)) for start in starts)):
             ids, values = coded(snapshot, self.name, start, min(end, start + _TOKENS_LOOKED_AT))
             found = np.array([(self.parse(value) or Label("O", "")).letter for value in values])
-            if outside is None and len(gaps := ids[found[ids] == "O"]):
-                outside = values[np.bincount(gaps).argmax()]
-            if (letters := "".join(found[ids].tolist())).strip("O"):
+            counts = np.bincount(ids, minlength=len(values))
+            if outside is None and (gaps := counts * (found == "O")).any():
+                outside = values[gaps.argmax()]
+            if used := set(found[counts > 0].tolist()) - {"O"}:
+                letters = found.astype("S1").take(ids).tobytes().decode()
                 break
-        had, used = values_of(snapshot, self.name), set(letters) - {"O"}
+        had = values_of(snapshot, self.name)
         outside = "O" * ("O" in had) if outside is None else outside
         if not used or (start, end) != near:
             used = {label.letter for label in map(self.parse, had) if label}
@@ -123,7 +126,7 @@ class LabelColumn:
 
 def template_of(labels: Collection[str]) -> tuple[str, float]:
     """The template that fits most of some distinct labels, and the share that it fits."""
-    fits = Counter({each: sum(map(LabelColumn("", each).fits, labels)) for each in _TEMPLATES})
+    fits = Counter({t: sum(map(bool, map(_PATTERNS[t].fullmatch, labels))) for t in _TEMPLATES})
     ((template, count),) = fits.most_common(1)
     return template, count / len(labels) if labels else 1
 
