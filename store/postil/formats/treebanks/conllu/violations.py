@@ -53,7 +53,10 @@ def _note_lines(layout: Layout, comments: pl.Series) -> None:
     starts = layout.token_rows[layout.sentences]
     note(starts[~named[layout.blocks[starts]]], "a sentence has no sent_id.")
     note(starts[~changes(layout.blocks[starts])], "the empty line before a sentence is missing.")
-    if not unicodedata.is_normalized("NFC", lines.data.decode()):
+    # An ASCII character matters only if another kind follows, which may combine with it.
+    is_wide = lines.array > 127
+    wide = lines.array[is_wide | np.roll(is_wide, -1)].tobytes().decode()
+    if not unicodedata.is_normalized("NFC", wide):
         text = lines.series()
         note((text != text.str.normalize("NFC")).arg_true().to_numpy(), "letters are decomposed.")
 
@@ -90,7 +93,7 @@ def _note_ranges(layout: Layout, sizes: Ints) -> None:
     wrong[1:] |= same_sentence[1:] & (firsts[1:] <= lasts[:-1])
     layout.lines.note(rows[wrong], "a multiword range does not fit the tokens after it.")
     for name in ("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS"):
-        if name in ranges:
+        if name in ranges and len(ranges):
             filled = ~ranges[name].fill_null("_").is_in(["_", "Typo=Yes"]).to_numpy()
             layout.lines.note(rows[filled], "a multiword range has annotation of its own.")
 
