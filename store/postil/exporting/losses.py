@@ -58,7 +58,7 @@ def _left_out(export: Export, plan: Plan) -> Iterator[Loss]:
         (
             Part.LINE_BREAKS,
             "line breaks within paragraphs",
-            lambda: layers.BROKEN in export.values(layers.SPACE),
+            lambda: export.has_value(layers.SPACE, layers.BROKEN),
         ),
         (
             Part.SPELLING,

@@ -95,6 +95,9 @@ class Export:
         """Each value that the tokens have, once. One of them may be empty."""
         return self._lexicon(attribute)[self._used_ids(attribute)]
 
+    def has_value(self, attribute: str, value: str) -> bool:
+        return (self.values(attribute) == value).any()
+
     def shared(self, key: str, format: str) -> str:
         """A metadata value, if all the documents came from this format and agree on it."""
         values = set(self.documents.metadata.get(key, []))

@@ -54,13 +54,12 @@ def row_losses(export: Export, columns: Columns) -> list[Loss]:
 
 
 def _numbers_show_sentences(export: Export) -> bool:
-    names = [DOCUMENT_INDEX, SENTENCE_INDEX, SIDS, TIDS]
-    new_document, new_sentence, new_sid = (pl.col(n) != pl.col(n).shift() for n in names[:3])
-    tid = pl.col(TIDS)
-    shown = new_document | new_sid | ((tid < tid.shift()) & (tid <= 1))
     last: list[pl.DataFrame] = []
-    for frame in export.frames(names):
-        if pl.concat([*last, frame]).select((shown != new_sentence).any()).item():
+    for frame in export.frames([DOCUMENT_INDEX, SENTENCE_INDEX, SIDS, TIDS]):
+        *numbers, tids = (column.to_numpy() for column in pl.concat([*last, frame]))
+        new_document, new_sentence, new_sid = (each[1:] != each[:-1] for each in numbers)
+        shown = new_document | new_sid | ((tids[1:] < tids[:-1]) & (tids[1:] <= 1))
+        if (shown != new_sentence).any():
             return False
         last = [frame.tail(1)]
     return True

@@ -32,6 +32,7 @@ from postil.formats.tables.text_table.unescaping import may_be_escaped
 from postil.formats.tables.text_table.writer import cells_of, write, write_rows
 from postil.formats.writer import Loss, Part, Plan, Writer, some
 from postil.storage import layers, regions
+from postil.storage.packing import repeated
 
 _DISTANT_READER = Style(("id", "sid", "tid", "token"), (*STRUCTURE, "word"))
 # Without the byte-order mark, Excel reads UTF-8 as a Windows code page.
@@ -176,9 +177,8 @@ def _texts(export: Export, style: Style) -> pl.DataFrame:
     found = {name: export.values(name) for name in style.names if name in export.attributes}
     if DOCUMENT in style.names:
         found[DOCUMENT] = pl.Series(export.documents.names, dtype=pl.String)
-    return pl.concat(
-        texts.to_frame("text").with_columns(name=pl.lit(name)) for name, texts in found.items()
-    )
+    names = pl.concat(repeated(name, len(texts)) for name, texts in found.items())
+    return pl.DataFrame({"text": pl.concat(found.values()), "name": names})
 
 
 def _with_escapes(export: Export, style: Style) -> tuple[Style, list[Loss]]:

@@ -113,11 +113,11 @@ class Cells:
         """A word `_` is read as itself, and so is its lemma. Any other `_` is read as empty."""
         export = self._export
         if name == "word":
-            return "" in export.values(name)
+            return export.has_value(name, "")
         if name != "lemma":
-            return "_" in export.values(name)
+            return export.has_value(name, "_")
         lemma, is_literal = pl.col("lemma"), pl.col("word").is_in(["_", ""])
-        may_be = "_" in export.values(name) or export.values("word").is_in(["_", ""]).any()
+        may_be = export.has_value(name, "_") or export.values("word").is_in(["_", ""]).any()
         return bool(may_be) and export.has_token(
             pl.when(is_literal).then(lemma == "").otherwise(lemma == "_")
         )
