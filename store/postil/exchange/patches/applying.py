@@ -114,8 +114,10 @@ def _make(receiver: Receiver, edits: pl.DataFrame) -> None:
     values = edits.filter(_ACTION.is_in([log.SET, log.ANNOTATE]), ~is_dismissal)
     # Every sentence's first step is made at once, then every second one, and so on.
     places = values["owner", "sid", "step"]
-    places = places.with_columns(opens=pl.struct(pl.all()).is_first_distinct())
-    rounds = places.select(pl.col("opens").cum_sum().over("owner", "sid")).to_series()
+    is_later = ~pl.struct("owner", "sid").is_first_distinct()
+    places = places.with_columns(opens=pl.struct(pl.all()).is_first_distinct() & is_later)
+    counted = pl.col("opens").cum_sum()
+    rounds = places.select(counted.over("owner", "sid") if places["opens"].any() else counted)[:, 0]
     for number in rounds.unique().sort():
         report.count(set_values(receiver, values.filter(rounds == number)))
     dismiss(receiver, edits.filter(is_dismissal))
