@@ -21,10 +21,11 @@ from postil.annotation.labels import (
     USUAL,
     Label,
     LabelColumn,
+    numbered,
     values_of,
 )
 from postil.arrays import Bools
-from postil.editing.rules.sentences import Sentences, mask
+from postil.editing.rules.sentences import Sentences
 from postil.storage.layers import CORE_ATTRIBUTES, is_hidden
 from postil.storage.snapshot import Snapshot
 
@@ -73,20 +74,23 @@ class SpanLabels:
         if not touched.any() or not self._is_well_formed(had.difference(OUTSIDE)):
             return
         values = s.value(name)
-        labels = {
-            v: label for v in values.unique() if column.fits(v) and (label := column.parse(v))
-        }
-        inside = mask(values.is_in(list(labels)))
+        texts = values.unique().to_list()
+        codes = values.cast(pl.Enum(texts)).to_physical().to_numpy()
+        labels = [(column.fits(text) and column.parse(text)) or Label("O", "") for text in texts]
+        inside, goes_on, is_open = (
+            np.array([label.letter not in f"O{letters}" for label in labels])[codes]
+            for letters in ("", BEGINNING, ENDING)
+        )
+        is_known = np.array([text in had or text in _USUAL_OUTSIDE for text in texts])[codes]
         examples = " or ".join(column.spell(Label(letter, "LOC")) for letter in "BI")
         s.refuse(
-            s.changed(name) & ~inside & ~mask(values.is_in([*_USUAL_OUTSIDE, *had])),
+            s.changed(name) & ~inside & ~is_known,
             f"A value of {name} is O, or a label such as {examples}.",
         )
-        plain = values.replace_strict({v: "".join(each) for v, each in labels.items()}, default="O")
-        kinds = plain.str.slice(1)
-        goes_on, is_open = (mask(~plain.str.contains(f"^[O{x}]")) for x in (BEGINNING, ENDING))
+        kinds, types = numbered(label.type for label in labels)
+        kinds = kinds[codes]
         # Whether each token is in one span with the token before it.
-        linked = inside & np.roll(inside, 1) & mask(kinds == kinds.shift(1)) & goes_on
+        linked = inside & np.roll(inside, 1) & (kinds == np.roll(kinds, 1)) & goes_on
         linked &= np.roll(is_open, 1) | s.is_asked(name) | (self._letters == IOB2)
         linked[s.starts] = False
         is_first = np.zeros(len(s), bool)
@@ -96,11 +100,8 @@ class SpanLabels:
         begins = np.where(before, ~linked, ~goes_on)
         ends = np.where(after, ~np.roll(linked, -1), ~is_open)
         tokens = inside & (before | after)
-        new = pl.Series(list(self._letters)).gather((begins + 2 * ends)[tokens])
-        new += kinds.filter(tokens)
-        s.put(
-            name, tokens, new.replace({v: column.spell(Label(v[0], v[1:])) for v in new.unique()})
-        )
+        new = [column.spell(Label(letter, kind)) for kind in types for letter in self._letters]
+        s.put(name, tokens, pl.Series(new)[(4 * kinds + begins + 2 * ends)[tokens]])
 
     def _is_well_formed(self, labels: set[str]) -> bool:
         """Else there is nothing to keep. In IOB1, a span may begin with I."""
