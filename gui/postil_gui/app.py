@@ -5,6 +5,7 @@ import gc
 import importlib
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 lazy import argparse
 
@@ -12,13 +13,17 @@ lazy from PySide6.QtWidgets import QApplication
 
 from postil_gui import system_libraries
 from postil_gui.engine.client import Engine
+from postil_gui.engine.messages import Kind
 lazy from postil_gui.settings import Settings
 lazy from postil_gui.shell.file_open import FileOpenEvents
+lazy from postil_gui.shell.in_engine import FOR_THE_FIRST_PAGE, load_modules
 lazy from postil_gui.shell.window import Window
 lazy from postil_gui.theme import icon
 
 
 def open_window(paths: list[Path], engine: Engine) -> tuple[QApplication, Window]:
+    # The engine would be idle while the window is built.
+    engine.call(Kind.READ, partial(load_modules, FOR_THE_FIRST_PAGE))
     app = QApplication([*sys.argv[:1], "-style", "Fusion"])
     app.setApplicationName("Postil")
     app.setDesktopFileName("postil")

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from postil.errors import NO_MEMORY, PostilError
 from postil_gui.engine.messages import EngineError
-from postil_gui.shell.in_engine import load_modules
+from postil_gui.shell.in_engine import FOR_LATER, load_modules
 from tests.corpora import rows_of, table_of
 from tests.editing.treebanks import TREE
 from tests.gui import in_engine
@@ -65,7 +65,7 @@ def test_no_confirmed_change_is_lost_when_the_engine_is_killed(launch, corpus_of
     for number in range(KILLS):
         act = (search, edit, add)[number % 3]
         # Once to the end, which also says how long it takes; then again, to be cut short.
-        ui.ask(load_modules)
+        ui.ask(partial(load_modules, FOR_LATER))
         started = time.monotonic()
         act(number + KILLS)
         ui.settle()

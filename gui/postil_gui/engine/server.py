@@ -1,5 +1,6 @@
 """The engine process. It runs the calls that it is sent, and ends when the window has gone."""
 
+import gc
 import os
 import signal
 import sys
@@ -98,8 +99,11 @@ def serve() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A quick read lets go of Python's lock at each NumPy call, and waits this long to get it back.
     sys.setswitchinterval(0.0002)
-    # While the window loads Qt.
+    # While the window loads Qt. Loading makes many objects that stay, and no garbage.
+    gc.disable()
     import_module("postil.corpus")
+    gc.freeze()
+    gc.enable()
     server = Server(outbox)
     for message in receive(inbox):
         server.take(*message)

@@ -37,8 +37,9 @@ class Preloading(QObject):
     def __init__(self, session: Session, panes: list[Deferred[Any]]) -> None:
         super().__init__(session)
         self._session = session
+        load = partial(in_engine.load_modules, in_engine.FOR_LATER)
         self._steps: list[Callable[[], object]] = [
-            partial(session.tasks.read, "modules", in_engine.load_modules),
+            partial(session.tasks.read, "modules", load),
             *(partial(import_module, f"postil_gui.{name}") for name in _MODULES),
             *(step for pane in panes for step in pane.steps()),
             # All this is there for good, and a search of it for garbage would be a stall.
