@@ -39,7 +39,7 @@ class FilterBox(QLineEdit):
         self._mode.setToolTip("How the filter matches")
         self._mode.triggered.connect(self._offer_modes)
         if not heading.numeric:
-            listing = self.addAction(icon("list"), QLineEdit.ActionPosition.TrailingPosition)
+            listing = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
             listing.setToolTip("Choose from the values, with their counts")
             listing.triggered.connect(self.list_wanted)
         self.textEdited.connect(lambda text: self.change(text=text, values=()))
