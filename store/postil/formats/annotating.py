@@ -82,7 +82,7 @@ class Annotator:
             metadata[RELATIONS] = scheme
         tagged = self._tagged(nlp, found, pages, report)
         for batch in islice(batches := with_ends(with_ends(tagged, PARAGRAPH), PAGE), 1):
-            openings = [replace(opening, metadata=metadata)]
+            openings = [replace(opening, metadata={**opening.metadata, **metadata})]
             yield replace(batch, openings=openings, marks=batch.marks | marks)
         yield from batches
 

@@ -9,6 +9,7 @@ from postil.errors import PostilError
 from postil.storage.layers import SPACE
 
 DOCUMENT, SID, TID = "document", "sid", "tid"
+TEXT = "text"
 STRUCTURE = (DOCUMENT, SID, TID)
 # A column that is read but not kept unless it has content, such as R's row names.
 UNNAMED = "#unnamed"
@@ -35,12 +36,17 @@ _RESERVED = (*STRUCTURE, "position")
 
 @dataclass(frozen=True)
 class Guess:
-    """What a file's undeclared columns were taken to be, with some rows to judge it by."""
+    """What a file's columns were taken to be, with some rows to judge it by.
+
+    Where each row holds a text, its column is `TEXT`, and the others are metadata.
+    """
 
     file: str
     columns: tuple[str, ...]
     rows: list[list[str]]
     has_header: bool = False
+    header: tuple[str, ...] = ()
+    is_doubtful: bool = True
 
 
 def key(header: str) -> str:

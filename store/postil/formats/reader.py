@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from postil.formats.annotating import Annotator
-from postil.formats.batch import Batch
+from postil.formats.batch import Batch, Opening
 from postil.formats.headers import Guess
+from postil.formats.raw_text import RawText
 from postil.formats.source import Source
 
 NO_FORMAT = "this is in no format that Postil knows"
@@ -27,6 +28,8 @@ class Options:
     corrections: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     annotator: Annotator = field(default_factory=Annotator)
     guesses: dict[object, Guess] = field(default_factory=dict)
+    # In a table or records with a text in each row: the column that holds it.
+    text_column: str | None = None
 
 
 class Reader(ABC):
@@ -46,3 +49,40 @@ class Reader(ABC):
     @abstractmethod
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         """The files' tokens. A fault raises InputError; a lesser one is noted on its source."""
+
+    def guess(self, source: Source) -> Guess | None:
+        """For the import plan: what a file's columns are taken to be, if it has any."""
+        return None
+
+
+@dataclass(frozen=True)
+class RawTextReader(Reader):
+    """A subclass extracts a file's texts, which are then split and tagged."""
+
+    reads_together = False
+
+    annotator: Annotator
+
+    @staticmethod
+    def accepts(source: Source, options: Options) -> bool:
+        """A reader with settings of its own overrides `recognise` instead."""
+        return False
+
+    @abstractmethod
+    def texts(self, source: Source) -> Iterator[RawText]: ...
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        return cls(options.annotator) if cls.accepts(source, options) else None
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        (source,) = sources
+
+        def report(share: float) -> None:
+            source.bytes_read = int(share * source.size)
+
+        for each in self.texts(source):
+            opening = Opening(0, each.name, source, each.metadata)
+            yield from self.annotator.batches(
+                each.text, opening, source.note, report, each.is_typeset
+            )

@@ -51,6 +51,8 @@ class Source:
         self.bytes_read = 0
         # For a compressed file: how far it may grow before it is refused as a zip bomb.
         self.limit: int | None = None
+        # The language that the user has named, which overrules any that is declared or detected.
+        self.language: str | None = None
         # Files that say more about this one, such as a carrel's entities.
         self.companions: dict[str, Source] = {}
         self._notes: dict[str, set[int]] = {}

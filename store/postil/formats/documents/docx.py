@@ -1,10 +1,11 @@
 """The text of Word files."""
 
+from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from postil.formats.documents.reader import DocumentReader
 from postil.formats.office_files import is_package, open_package
-from postil.formats.reader import Options
+from postil.formats.raw_text import RawText
+from postil.formats.reader import Options, RawTextReader
 from postil.formats.source import Source
 from postil.text.paragraphs import PAGE_BREAK
 
@@ -14,16 +15,15 @@ _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallba
 _CHARACTERS = {"tab": " ", "cr": "\n", "noBreakHyphen": "-"}
 
 
-class DocxReader(DocumentReader):
+class DocxReader(RawTextReader):
     name = "docx"
     is_binary = True
-    is_typeset = False
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
         return is_package(source, _BODY)
 
-    def text(self, source: Source) -> str:
+    def texts(self, source: Source) -> Iterator[RawText]:
         """With an empty line after each paragraph. Notes follow the body."""
         with open_package(source) as package:
             names = (_BODY, "word/footnotes.xml", "word/endnotes.xml")
@@ -31,10 +31,11 @@ class DocxReader(DocumentReader):
         try:
             roots = [ElementTree.fromstring(part) for part in parts]
             rendered = roots[0].find(f".//{_W}lastRenderedPageBreak") is not None
-            return "".join(piece for root in roots for piece in _pieces(root, rendered))
+            text = "".join(piece for root in roots for piece in _pieces(root, rendered))
         # The last two are raised if the XML declares an encoding that cannot be read.
         except (ElementTree.ParseError, RecursionError, LookupError, ValueError) as error:
             raise source.error(None, "this Word file is broken, or was cut short") from error
+        yield RawText(source.stem, text, source)
 
 
 def _pieces(element: ElementTree.Element, rendered: bool) -> list[str]:

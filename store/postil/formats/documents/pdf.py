@@ -1,18 +1,19 @@
 """The text of PDF files."""
 
 import re
+from collections.abc import Iterator
 
 lazy import pypdfium2 as pdfium
 
-from postil.formats.documents.reader import DocumentReader
-from postil.formats.reader import Options
+from postil.formats.raw_text import RawText
+from postil.formats.reader import Options, RawTextReader
 from postil.formats.source import Source
 from postil.text.paragraphs import PAGE_BREAK, SOFT_HYPHEN
 
 _CONTROLS = re.compile("[\0-\x08\x0b\x0e-\x1f\ud800-\udfff]")
 
 
-class PdfReader(DocumentReader):
+class PdfReader(RawTextReader):
     name = "pdf"
     is_binary = True
 
@@ -20,7 +21,7 @@ class PdfReader(DocumentReader):
     def accepts(source: Source, options: Options) -> bool:
         return source.raw_head[:1024].lstrip().startswith(b"%PDF-")
 
-    def text(self, source: Source) -> str:
+    def texts(self, source: Source) -> Iterator[RawText]:
         pages = []
         try:
             with pdfium.PdfDocument(source.whole()) as document:
@@ -41,4 +42,5 @@ class PdfReader(DocumentReader):
             raise source.error(None, cause)
         if empty:
             source.note(f"{empty} of its {len(pages)} pages have no text; they may be scanned.")
-        return _CONTROLS.sub("\ufffd", f"\n{PAGE_BREAK}".join(pages))
+        joined = _CONTROLS.sub("\ufffd", f"\n{PAGE_BREAK}".join(pages))
+        yield RawText(source.stem, joined, source, is_typeset=True)
