@@ -1,12 +1,14 @@
 """Which of the files that were found hold tokens, and which only describe the others."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from postil.formats.source import Source
 from postil.formats.tables import metadata_table
 
 _CARREL_PARTS = ("bib", "ent", "wrd", "txt", "etc")
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 # Such a file is skipped in a folder. Named alone, it is imported like any other.
 _ABOUT_FOLDER = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
 
@@ -24,7 +26,7 @@ def classify(sources: list[Source]) -> Files:
     carrels = _carrels(sources)
     companions: dict[tuple[str, str, str], Source] = {}
     tables: dict[tuple[str, str], Source] = {}
-    for source in sources:
+    for source in _without_brat_files(sources, files):
         folder, _, file = source.name.rpartition("/")
         carrel = next((root for root in carrels if source.name.startswith(root + "/")), None)
         part = source.name[len(carrel) + 1 :].partition("/")[0] if carrel is not None else None
@@ -51,6 +53,18 @@ def classify(sources: list[Source]) -> Files:
         what = "its tokens, metadata, entities and stop words. Its other files were left out"
         files.notes.append((carrel, f"Read as a Distant Reader carrel: {what}."))
     return files
+
+
+def _without_brat_files(sources: list[Source], files: Files) -> Iterator[Source]:
+    """Each `.ann` becomes a companion of its text, and brat's settings are left out."""
+    by_path = {source.path: source for source in sources}
+    for source in sources:
+        if source.path.endswith(".ann") and (text := by_path.get(source.path[:-3] + "txt")):
+            text.companions["ann"] = source
+        elif "/" in source.name and source.name.rpartition("/")[2] in _BRAT_SETTINGS:
+            files.notes.append((source.name, "Left out: it holds brat's settings."))
+        else:
+            yield source
 
 
 def _is_metadata_table(source: Source) -> bool:

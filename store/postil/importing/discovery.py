@@ -18,6 +18,7 @@ from postil.wording import natural
 
 MAX_ARCHIVED_FILES = 1_000_000
 MAX_FOLDER_DEPTH = 100
+_PACKAGE_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/container.xml"})
 _GZIP_MAGIC = b"\x1f\x8b"
 # What systems and editors leave in folders, and corpora themselves.
 _IGNORED = ("thumbs.db", "desktop.ini", ".postil", ".postil-journal", "~", "__macosx")
@@ -82,10 +83,10 @@ class Discovery:
         self._folders.pop()
 
     def _add_archive(self, path: str, name: str, size: int) -> bool:
-        """False for an Office file, which is a zip but is read as one file."""
+        """False for an Office file or an EPUB, which is a zip but is read as one file."""
         with ExitStack() as opened:
             archive = opened.enter_context(zipfile.ZipFile(path))
-            if "[Content_Types].xml" in archive.namelist():
+            if not _PACKAGE_PARTS.isdisjoint(archive.namelist()):
                 return False
             if "" in archive.namelist():
                 raise zipfile.BadZipFile
@@ -130,10 +131,21 @@ def _printable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="replace").decode()
 
 
+def _with_brat_partners(paths: list[Path]) -> Iterator[Path]:
+    """A brat text and its annotations are one document, whichever of the two is named."""
+    named = set(paths)
+    for path in paths:
+        yield path
+        if suffix := {".ann": ".txt", ".txt": ".ann"}.get(path.suffix):
+            partner = path.with_suffix(suffix)
+            if partner not in named and path.is_file() and partner.is_file():
+                yield partner
+
+
 @contextmanager
 def discovered(paths: Paths, encoding: str | None) -> Iterator[Discovery]:
     with ExitStack() as archives:
         found = Discovery(encoding, archives)
-        for path in paths:
-            found.add(Path(path))
+        for path in _with_brat_partners([Path(path) for path in paths]):
+            found.add(path)
         yield found

@@ -71,7 +71,7 @@ def _read_together(
 
 def _batches(reader: Reader, sources: list[Source]) -> Iterator[Batch]:
     batches: Iterable[Batch] = reader.read(sources)
-    if any(source.companions for source in sources):
+    if any({"ent", "txt"} & source.companions.keys() for source in sources):
         batches = [carrel.enriched(read)] if (read := list(filter(len, batches))) else []
     for batch in batches:
         if len(batch):

@@ -81,7 +81,7 @@ def _import(editor: Editor, found: Discovery, options: Options, progress: Progre
     if kept or duplicates:
         keep_stop_words(editor, files.stop_words)
     refused = {failure.file for failure in report.failures}
-    for source in files.tokens + files.metadata:
+    for source in found.sources:
         if source.name not in refused:
             report.notes += [(source.name, note) for note in source.notes()]
     if kept or duplicates or report.described:
