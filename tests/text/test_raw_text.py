@@ -69,8 +69,8 @@ def test_a_wrapped_text_keeps_every_character(new_corpus, write, tmp_path):
 
 
 def test_one_long_line_is_tagged_in_pieces(new_corpus, write, small_pieces, monkeypatch):
-    monkeypatch.setattr("postil.text.tagging.LONGEST_PIECE", 70)
-    monkeypatch.setattr("postil.text.tagging._CHARACTERS_AT_ONCE", 200)
+    monkeypatch.setattr("postil.formats.annotating.pieces.LONGEST_PIECE", 70)
+    monkeypatch.setattr("postil.formats.annotating.pieces._CHARACTERS_AT_ONCE", 200)
     text = " ".join(f"Word{n} goes here." for n in range(200))
     corpus = new_corpus(write("long.txt", text))
     assert str(read_prose(corpus.file.snapshot(), 0, len(corpus))) == text
@@ -83,7 +83,7 @@ def test_wrapped_lines_are_joined_and_verse_is_not():
         "ide where it must, but a word such as well-known is well-",
         "known for keeping its hyphen.",
     ]
-    assert paragraphs(join_broken_words("\n".join(lines))) == [
+    assert paragraphs(join_broken_words("\n".join(lines)).text) == [
         "A line that has been wrapped by a typesetter will divide where it must, but a word "
         "such as well-known is well-known for keeping its hyphen."
     ]

@@ -27,7 +27,7 @@ def test_features_are_in_the_order_of_conllu(new_corpus, write, rules):
 
 
 def test_entities_keep_their_edges_across_batches(new_corpus, write, rules, monkeypatch):
-    monkeypatch.setattr("postil.text.tagging._CHARACTERS_AT_ONCE", 30)
+    monkeypatch.setattr("postil.formats.annotating.pieces._CHARACTERS_AT_ONCE", 210)
     text = "Ann left New York\n\nParis New York Ann\n\nNo name is in this paragraph at all.\n\n" * 3
     corpus = new_corpus(write("a.txt", text), tagger=rules)
     assert texts(corpus.search("<ent/>")) == ["Ann", "New York", "Paris", "New York", "Ann"] * 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from postil.formats.annotating import Annotator
-from postil.formats.batch import Batch, Opening
+from postil.formats.batch import Batch
 from postil.formats.headers import Guess
 from postil.formats.raw_text import RawText
 from postil.formats.source import Source
@@ -76,13 +76,8 @@ class RawTextReader(Reader):
         return cls(options.annotator) if cls.accepts(source, options) else None
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        (source,) = sources
-
         def report(share: float) -> None:
-            source.bytes_read = int(share * source.size)
+            for source in sources:
+                source.bytes_read = int(share * source.size)
 
-        for each in self.texts(source):
-            opening = Opening(0, each.name, source, each.metadata)
-            yield from self.annotator.batches(
-                each.text, opening, source.note, report, each.is_typeset
-            )
+        return self.annotator.batches([list(self.texts(source)) for source in sources], report)

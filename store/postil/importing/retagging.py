@@ -14,16 +14,15 @@ from postil.editing.reviewer import Reviewer
 from postil.errors import PostilError
 from postil.exchange.patches.fingerprints import Fingerprints
 from postil.formats.annotating import RECONSTRUCTED, RELATIONS, TAGGER, Annotator
-from postil.formats.batch import Opening
 from postil.formats.numbering import Counter
+from postil.formats.raw_text import RawText
 from postil.storage import layers
 from postil.storage.passage import Marks, Passage
-from postil.storage.regions import ENTITY
+from postil.storage.regions import ENTITY, TYPE, marks_of, record_of
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing.region_ids import RegionIds
 from postil.text import taggers
 from postil.text.prose import read_prose
-from postil.text.tagging import tag_tokens
 from postil.wording import quoted
 
 
@@ -52,20 +51,18 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     snapshot = editor.snapshot
     start, end = snapshot.documents.span(index)
     prose, positions = read_prose(snapshot, start, end), np.arange(start, end)
-    nlp = annotator.pipeline(str(prose), lambda _: None)
-    if not taggers.name_of(annotator.model()):
+    pipeline = annotator.pipeline(str(prose), lambda _: None)
+    if not annotator.model().name:
         raise PostilError(f"No tagging model was found. {taggers.HOW_TO_GET_ONE}")
-    if not taggers.name_of(nlp):
+    if not pipeline.name:
         raise PostilError(f"This document does not seem to be English. {taggers.HOW_TO_GET_ONE}")
     frames: list[pl.DataFrame] = []
-    entities: dict[str, list[tuple[int, Marks]]] = {}
-    for tagged in tag_tokens(
-        nlp, snapshot.texts("word", positions), (prose.gaps > 0).tolist(), prose.sentences
-    ):
-        for layer, marks in tagged.marks.items():
-            entities.setdefault(layer, []).append((start + sum(map(len, frames)), marks))
+    entities: list[tuple[int, int, str]] = []
+    words = snapshot.texts("word", positions)
+    for first, tagged in pipeline.tag_tokens(words, (prose.gaps > 0).tolist(), prose.sentences):
+        entities += [(start + first + a, start + first + b, kind) for a, b, kind in tagged.entities]
         frames.append(tagged.tokens)
-        annotator.progress.report(sum(map(len, frames)), end - start)
+        annotator.progress.report(first + len(tagged.tokens), end - start)
     tokens = pl.concat(frames, how="diagonal").drop("word").fill_null("")
     firsts = np.repeat(prose.sentences, np.diff(prose.sentences, append=end - start))
     if any(snapshot.texts("head", positions)):
@@ -86,18 +83,21 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     if any(snapshot.texts("feats", positions)) and "feats" in empty:
         del empty["feats"]
     if len(region_layers.read(snapshot, ENTITY, start, end)):
-        entities = {}
+        entities = []
     if not (entities or any(wanted.any() for wanted in empty.values())):
         raise PostilError(f"{quoted(snapshot.documents.names[index])} is already fully tagged.")
-    scheme = {RELATIONS: taggers.relation_scheme(nlp)} if "deprel" in tokens else {}
-    editor.describe({index: {TAGGER: taggers.name_of(nlp), **scheme}}, follows=True)
+    scheme = {RELATIONS: pipeline.relations} if "deprel" in tokens else {}
+    editor.describe({index: {TAGGER: pipeline.name, **scheme}}, follows=True)
     for name, wanted in empty.items():
         if wanted.any():
             editor.put(name, positions[wanted], tokens[name].filter(wanted))
-    found = RegionIds().given({layer: Marks.join(parts) for layer, parts in entities.items()})
-    editor.transaction.apply(
-        *(ReplaceMarks(name, Marks.of([]), new) for name, new in found.items())
-    )
+    if entities:
+        opens, ends, kinds = zip(*entities, strict=True)
+        records = (record_of({TYPE: kind}) for kind in kinds)
+        found = RegionIds().given(marks_of(ENTITY, np.array(opens), np.array(ends) - 1, records))
+        editor.transaction.apply(
+            *(ReplaceMarks(name, Marks.of([]), new) for name, new in found.items())
+        )
 
 
 def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
@@ -109,9 +109,7 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
     metadata, sids = {RECONSTRUCTED: "", RELATIONS: ""}, Counter()
     fingerprints = Fingerprints()
     for batch in annotator.batches(
-        original,
-        Opening(0, name),
-        lambda _: None,
+        [[RawText(name, original, is_typeset=True)]],
         lambda share: annotator.progress.report(share, 1),
     ):
         metadata |= next((dict(opening.metadata) for opening in batch.openings), {})
@@ -123,9 +121,7 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
         tids = Counter().count(len(batch), batch.sentences)
         parts.append(Passage(tids, columns, batch.sentences, numbers, batch.marks))
     new = Passage.join(parts)
-    new = replace(
-        new, marks=RegionIds().given(new.marks) | {layers.ORIGINAL: Marks.of([(0, original)])}
-    )
+    new = replace(new, marks=new.marks | {layers.ORIGINAL: Marks.of([(0, original)])})
     old = snapshot.passage(start, end)
     editor.describe({index: metadata}, follows=True)
     editor.log(READ_AGAIN, np.array([start]), np.array([end - start]))

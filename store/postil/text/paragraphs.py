@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +19,20 @@ _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’»)\]]*$""")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
-def join_broken_words(text: str) -> str:
+class Joined(NamedTuple):
+    text: str
+    # Where the hyphens that were taken out stood in the text as it came.
+    dropped: list[int]
+
+
+def join_broken_words(text: str) -> Joined:
     """Join words that a hyphen carries over a line end.
 
     The hyphen is dropped only if the typesetter added it. The text's other uses of the word decide.
     """
     broken = [found for found in _BROKEN_WORD.finditer(text) if _is_in_prose(text, found)]
     if not broken:
-        return text.replace(SOFT_HYPHEN, "-")
+        return Joined(text.replace(SOFT_HYPHEN, "-"), [])
     words = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
 
     def keeps_hyphen(found: re.Match[str]) -> bool | None:
@@ -42,15 +49,18 @@ def join_broken_words(text: str) -> str:
     # Undecided words follow the majority, since some texts never break a word at a line end.
     totals = Counter(decisions.values())
     usually_kept = totals[True] > max(totals[False], 2)
+    dropped: list[int] = []
 
     def joined(found: re.Match[str]) -> str:
         if found.start() not in decisions:
             return found[0]
         kept = usually_kept if decisions[found.start()] is None else decisions[found.start()]
         hyphen = "-" if kept and "\xad" not in found[0] else ""
+        if not hyphen:
+            dropped.append(found.end(1))
         return found[1] + hyphen + found[3] + (found[2] or "")
 
-    return _BROKEN_WORD.sub(joined, text).replace(SOFT_HYPHEN, "-")
+    return Joined(_BROKEN_WORD.sub(joined, text).replace(SOFT_HYPHEN, "-"), dropped)
 
 
 def _is_in_prose(text: str, found: re.Match[str]) -> bool:
@@ -90,3 +100,11 @@ def paragraphs(text: str) -> list[str]:
         else:
             found[-1].append("\n")
     return ["".join(parts) for parts in found if parts]
+
+
+def written_paragraphs(text: str) -> list[str]:
+    """As `paragraphs`, for a text whose every line end is the author's."""
+    if "\n" not in text:
+        return [line] if (line := " ".join(text.split())) else []
+    lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    return [found for part in lines.split("\n\n") if (found := part.strip("\n"))]

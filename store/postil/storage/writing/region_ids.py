@@ -17,8 +17,9 @@ class RegionIds:
         self._unclosed: dict[str, Ints] = {}
 
     def given(self, marks: dict[str, Marks]) -> dict[str, Marks]:
+        """Marks that have ids keep them. That is how a reader gives regions that cross."""
         marks = dict(marks)
-        for name in region_names(marks):
+        for name in region_names({layer: m for layer, m in marks.items() if m.ids is None}):
             count, starting = self._counts.get(name, 0), len(marks.get(OPENS + name, ()))
             self._counts[name] = count + starting
             ids = count + 1 + np.arange(starting)
