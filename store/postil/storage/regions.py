@@ -45,6 +45,17 @@ def marks_of(name: str, firsts: Ints, lasts: Ints, records: Iterable[str]) -> di
     return {OPENS + name: Marks(firsts, Texts.of(records)), CLOSES + name: Marks.blank(lasts)}
 
 
+def paired_marks(name: str, firsts: Ints, lasts: Ints, records: Texts) -> dict[str, Marks]:
+    """For regions in any order, which may overlap in any way. Each must lie within one batch."""
+    order = np.lexsort((-lasts, firsts))
+    lasts, ids = lasts[order], np.arange(1, len(order) + 1)
+    closing = np.argsort(lasts, kind="stable")
+    return {
+        OPENS + name: Marks(firsts[order], records.pick(order), ids),
+        CLOSES + name: Marks(lasts[closing], Texts.blank(len(ids)), ids[closing]),
+    }
+
+
 def closing_order(starts: Ints, ends: Ints) -> Ints:
     """For each of some sorted ends, which of the sorted starts it has if the regions nest."""
     # A region's end is the next one that returns to the depth at which it started.

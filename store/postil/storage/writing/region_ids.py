@@ -1,4 +1,4 @@
-"""Giving ids to the marks of regions that nest, as readers yield them."""
+"""Giving ids to the marks of regions, as readers yield them."""
 
 from dataclasses import replace
 
@@ -22,6 +22,12 @@ class RegionIds:
         for name in region_names({layer: m for layer, m in marks.items() if m.ids is None}):
             count, starting = self._counts.get(name, 0), len(marks.get(OPENS + name, ()))
             self._counts[name] = count + starting
+            if starting and marks[OPENS + name].ids is not None:
+                # The reader has paired them, with ids that count from 1 in each batch.
+                for layer in (OPENS + name, CLOSES + name):
+                    if (own := marks[layer].ids) is not None:
+                        marks[layer] = replace(marks[layer], ids=own + count)
+                continue
             ids = count + 1 + np.arange(starting)
             self._unclosed[name] = give_ids(marks, name, ids, self._unclosed.get(name, ids[:0]))
         return marks
