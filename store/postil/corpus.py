@@ -34,6 +34,7 @@ lazy from postil.exporting.exporter import export_patch
 lazy from postil.exporting.request import Export
 lazy from postil.hits import Hits
 lazy from postil.importing import retagging
+lazy from postil.importing.choices import Choice
 lazy from postil.importing.report import ImportReport
 lazy from postil.importing.request import Import
 lazy from postil.migration import format_1
@@ -383,6 +384,8 @@ class Corpus:
         format: str | None = None,
         columns: Sequence[str] | None = None,
         encoding: str | None = None,
+        language: str | None = None,
+        text_column: str | None = None,
         tagger: str | None = None,
         repair: bool = True,
         strict: bool = True,
@@ -391,7 +394,8 @@ class Corpus:
         """A refused file raises InputError, or with `strict=False` is only listed in the report."""
         listed = (paths,) if isinstance(paths, str | os.PathLike) else tuple(paths)
         names = tuple(columns.split(",") if isinstance(columns, str) else columns or ())
-        request = Import(listed, format, names or None, encoding, tagger and str(tagger), repair)
+        choice = Choice(format, encoding, language, names or None, text_column)
+        request = Import(listed, choice, tagger and str(tagger), repair)
         report = request.run(self.reviewer(progress=progress))
         if strict:
             report.raise_failures()

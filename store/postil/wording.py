@@ -45,3 +45,9 @@ def natural(name: str) -> tuple[str, str]:
 
 def upgrade_notice(name: str) -> str:
     return f"{name} was upgraded to format 2; Postil 0.1.0 no longer opens it."
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    if len(names) <= most:
+        return ", ".join(names)
+    return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"

@@ -69,7 +69,7 @@ def test_a_command_loads_only_the_libraries_that_it_needs(name, loaded, corpus_o
     code = (
         "import sys; from postil.cli.main import main\n"
         "main(sys.argv[1:], standalone_mode=False)\n"
-        "print([name for name in ('polars', 'PySide6', 'spacy', 'bs4') if name in sys.modules])"
+        "print([name for name in ('polars', 'PySide6', 'spacy', 'chardet') if name in sys.modules])"
     )
     command = [sys.executable, "-c", code, name, corpus_of(a="w").path]
     command += [write("b.tsv", "word\tpos\nFog\tNOUN\n")] * (name == "import")

@@ -39,7 +39,6 @@ SAVED = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
-    "windows": CLEAN.encode("cp1252"),
     "commas": quoted(","),
     "semicolons": quoted(";"),
     "quoted tabs": quoted("\t"),
@@ -62,6 +61,18 @@ def test_a_table_gives_the_same_rows_however_it_was_saved(new_corpus, write, how
     corpus = new_corpus(write("table.dat", SAVED[how]))
     assert corpus.tokens().rows() == ROWS
     assert corpus.tokens().columns == ["document", "sid", "tid", "word", "lemma", "pos"]
+
+
+def test_a_table_from_windows_is_read_or_says_what_was_guessed(corpus, new_corpus, write):
+    words = "Über die Straße läuft ein müder Bär".split()
+    rows = [("a", 1, at, word, word.lower(), "X") for at, word in enumerate(words, 1)]
+    assert new_corpus(write("de.tsv", table_of(rows).encode("cp1252"))).tokens().rows() == rows
+    # Two accents are too few to tell one code page from another.
+    path = write("few.tsv", CLEAN.encode("cp1252"))
+    assert "import it again with its real encoding" in str(corpus.import_files(path))
+    corpus.undo()
+    corpus.import_files(path, encoding="cp1252")
+    assert corpus.tokens().rows() == ROWS
     assert corpus.info()["sentences"] == 3
 
 

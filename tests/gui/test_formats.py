@@ -9,8 +9,8 @@ PROSE = "The keeper lit the lamp at dusk and watched the ships come into the har
 
 def test_guessed_columns_are_shown_before_importing(launch, write):
     ui = launch(write("t.txt", "Dogs\tNNS\tdog\nbark\tVBP\tbark\n"))
-    assert [box.currentText() for box in ui.dialog().names] == ["word", "pos", "lemma"]
-    ui.dialog().names[2].setCurrentText("stem")
+    assert [box.currentText() for box in ui.dialog().preview.boxes] == ["word", "pos", "lemma"]
+    ui.dialog().preview.boxes[2].setCurrentText("stem")
     ui.push("Import")
     assert ui.rows()[0][3:] == ["Dogs", "", "NNS", "dog"]
 

@@ -1,21 +1,20 @@
 """The user's requests to open corpora and to import files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
 from postil.errors import Cancelled, PostilError
-from postil.formats.headers import Guess
+from postil.importing.plan import Plan
 from postil.importing.request import Import
 from postil_gui.commands.context import Context
 from postil_gui.commands.in_engine.files import Imported, import_as_new, import_into
 from postil_gui.commands.library import Library
 from postil_gui.state.session import OpenCorpus
-from postil_gui.widgets.dialogs import CORPUS_KINDS, ask_paths, ask_save_path, ask_text, show
-lazy from postil_gui.commands.columns_dialog import ColumnsDialog
+from postil_gui.widgets.dialogs import CORPUS_KINDS, ask_paths, ask_save_path, show
+lazy from postil_gui.commands.import_dialog import ImportDialog
 
 
 class FileCommands:
@@ -36,17 +35,25 @@ class FileCommands:
             self.import_paths(sources, self._session.current)
 
     def import_paths(
-        self, paths: Sequence[Path], into: OpenCorpus | None, encoding: str | None = None
+        self, paths: Sequence[Path], into: OpenCorpus | None, always_ask: bool = False
     ) -> None:
-        self._import(Import(tuple(paths), encoding=encoding, tagger=self._context.tagger), into)
+        """A clear case is imported at once. In doubt, the plan is shown first."""
+        request, tasks = Import(tuple(paths), tagger=self._context.tagger), self._session.tasks
+        run = partial(self._import, into=into)
+
+        def decide(plan: Plan) -> None:
+            if plan.is_doubtful or (always_ask and plan.files):
+                show(ImportDialog(self._window, tasks, request, plan, run))
+            else:
+                run(request)
+
+        # As a write, so that imports keep the order in which they were asked for.
+        tasks.write(request.plan, decide, self._failed, "Importing")
 
     def _import(self, request: Import, into: OpenCorpus | None) -> None:
         """With no corpus to take them, or only the sample, the files make a new one."""
 
-        def finish(outcome: Imported | Guess) -> None:
-            if isinstance(outcome, Guess):
-                show(ColumnsDialog(self._window, outcome, partial(name_columns, outcome)))
-                return
+        def finish(outcome: Imported) -> None:
             headline = outcome.headline
             if outcome.start is not None and into is None:
                 headline += f" The new corpus is {outcome.path}"
@@ -56,10 +63,6 @@ class FileCommands:
                 if into is self._session.current:
                     self._session.select(outcome.start, outcome.start)
             self._notice.report(headline, outcome.details, outcome.has_failures)
-
-        def name_columns(guess: Guess, names: tuple[str, ...]) -> None:
-            corrections = {**request.corrections, guess.columns: names}
-            self._import(replace(request, corrections=corrections), into)
 
         if into is None or self._library.is_sample(into):
             into, folder = None, self._context.settings.corpora_folder
@@ -72,13 +75,7 @@ class FileCommands:
 
     def ask_import_as(self) -> None:
         def chosen(paths: list[Path]) -> None:
-            ask_text(
-                self._window,
-                "Import with an encoding",
-                "The files' encoding, such as cp1250, cp1251, mac_roman, shift_jis or gb18030:",
-                "",
-                lambda encoding: self.import_paths(paths, self._session.current, encoding=encoding),
-            )
+            self.import_paths(paths, self._session.current, always_ask=True)
 
         ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, chosen)
 

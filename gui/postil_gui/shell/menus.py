@@ -49,7 +49,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         "&File": [
             Command("import", "&Import files…", files.ask_import, free),
             Command("import folder", "Import a &folder…", files.ask_import_folder, free),
-            Command("import as", "Import with an enco&ding…", files.ask_import_as, needs=free),
+            Command("import as", "Import with o&ptions…", files.ask_import_as, needs=free),
             None,
             Command("new", "&New corpus…", files.ask_new, free),
             Command("open", "&Open corpus…", files.ask_open, free),

@@ -7,6 +7,8 @@ import click
 from postil.cli import console
 from postil.cli.console import corpus_command, json_option, open_corpus, print_json, progress_bar
 from postil.corpus import Corpus
+lazy from postil.importing.choices import Choice
+lazy from postil.importing.request import Import
 
 
 @click.command("import")
@@ -17,29 +19,34 @@ from postil.corpus import Corpus
 @click.option("--format", help="Read the files in this format, instead of recognising it.")
 @click.option("--columns", help="What the columns are, in order, such as word,pos,lemma.")
 @click.option("--encoding", help="The files' encoding, such as cp1251.")
+@click.option("--language", help="The language of raw text, such as de, instead of detecting it.")
+@click.option("--text-column", help="In a table with a text in each row, the column that holds it.")
 @click.option("--tagger", help="For raw text: an installed spaCy pipeline, its folder, or none.")
 @click.option("--no-repair", is_flag=True, help="Leave shattered text as it is.")
+@click.option("--dry-run", is_flag=True, help="Print how each file would be read. Import nothing.")
 def import_(
     path: Path,
     paths: tuple[str, ...],
     format: str | None,
     columns: str | None,
     encoding: str | None,
+    language: str | None,
+    text_column: str | None,
     tagger: str | None,
     no_repair: bool,
+    dry_run: bool,
 ) -> None:
     """Add files and folders to a corpus, creating it if needed."""
+    roles = tuple(columns.split(",")) if columns else None
+    choice = Choice(format, encoding, language, roles, text_column)
+    request = Import(paths, choice, tagger, not no_repair)
+    if dry_run:
+        with progress_bar("Planning") as progress:
+            plan = request.plan(progress)
+        click.echo(plan)
+        raise SystemExit(any(each.refusal for each in plan.files))
     with open_corpus(path, for_import=True) as corpus, progress_bar("Importing") as progress:
-        report = corpus.import_files(
-            paths,
-            format=format,
-            columns=columns,
-            encoding=encoding,
-            tagger=tagger,
-            repair=not no_repair,
-            strict=False,
-            progress=progress,
-        )
+        report = request.run(corpus.reviewer(progress=progress))
     for line in [*map(str, report.failures), *report.grouped_notes()]:
         click.echo(line, err=True)
     click.echo(report.headline(), err=not report.documents)

@@ -10,6 +10,8 @@ from postil.storage.layers import SPACE
 
 DOCUMENT, SID, TID = "document", "sid", "tid"
 TEXT = "text"
+# How many rows the import plan shows.
+SHOWN_ROWS = 12
 STRUCTURE = (DOCUMENT, SID, TID)
 # A column that is read but not kept unless it has content, such as R's row names.
 UNNAMED = "#unnamed"

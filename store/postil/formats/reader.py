@@ -1,7 +1,7 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
@@ -12,22 +12,16 @@ from postil.formats.raw_text import RawText
 from postil.formats.source import Source
 
 NO_FORMAT = "this is in no format that Postil knows"
-ADVICE = "Name its columns, or import it as text"
+ADVICE = "Choose its format and columns with File → Import with options, or --format and --columns"
 
 
 @dataclass(frozen=True)
 class Options:
-    """What the user said about the files of one import, and what has been guessed of them.
-
-    `columns` names the columns of every file. `corrections` maps a guess to the right names.
-    """
+    """What the user said about a file. `columns` gives each of its columns a role."""
 
     format: str | None = None
     columns: tuple[str, ...] | None = None
-    encoding: str | None = None
-    corrections: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     annotator: Annotator = field(default_factory=Annotator)
-    guesses: dict[object, Guess] = field(default_factory=dict)
     # In a table or records with a text in each row: the column that holds it.
     text_column: str | None = None
 
@@ -36,6 +30,8 @@ class Reader(ABC):
     """A format, and the dialect of it that a file uses. To add one, list it in `readers.py`."""
 
     name: ClassVar[str]
+    # What the window calls it.
+    title: ClassVar[str] = ""
     # Whether small files whose readers are equal are given to `read` together.
     reads_together: ClassVar[bool] = True
     # Whether it is recognised from `raw_head`, before any attempt to decode the file as text.
@@ -52,7 +48,7 @@ class Reader(ABC):
 
     def guess(self, source: Source) -> Guess | None:
         """For the import plan: what a file's columns are taken to be, if it has any."""
-        return None
+        return source.guess
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from postil.formats.documents.docx import DocxReader
 from postil.formats.documents.pdf import PdfReader
 from postil.formats.documents.reader import TextReader
+from postil.formats.documents.unclaimed import binary_refusal
 from postil.formats.markup.tei.reader import TeiReader
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
@@ -41,6 +42,8 @@ def recognise(source: Source, options: Options) -> Reader | None:
             return reader
     if source.raw_head.startswith(ZIP_MAGIC):
         raise source.error(None, "this archive is not read here. Unpack it, or save it as text")
+    if cause := binary_refusal(source.raw_head):
+        raise source.error(None, cause)
     if not source.head[:100].strip() and source.is_small and not source.head.strip():
         return None
     if b"\0" in source.head[:1000].partition(b"\n")[0]:

@@ -11,12 +11,16 @@ from functools import cached_property
 from typing import IO
 
 import numpy as np
-lazy from bs4.dammit import UnicodeDammit
+lazy import chardet
 
 from postil.errors import InputError
+from postil.formats.headers import Guess
+from postil.text.encodings import ENCODINGS
 
 HEAD_BYTES = 1 << 20
 READ_BYTES = 4 << 20
+# chardet is this sure only of an encoding that a file marks or declares.
+_DECLARED = 0.95
 
 # Real corpora shrink 5 to 30 times.
 MAX_EXPANSION = 200
@@ -43,7 +47,6 @@ class Source:
         path: str,
         size: int,
         opener: Callable[[], AbstractContextManager[IO[bytes]]],
-        encoding: str | None = None,
     ) -> None:
         self.name = name
         self.path = path
@@ -51,13 +54,16 @@ class Source:
         self.bytes_read = 0
         # For a compressed file: how far it may grow before it is refused as a zip bomb.
         self.limit: int | None = None
-        # The language that the user has named, which overrules any that is declared or detected.
+        # What the user has named, which overrules whatever is declared or detected.
         self.language: str | None = None
+        self.given_encoding: str | None = None
+        # For the import plan: what was assumed in recognising it.
+        self.guess: Guess | None = None
+        self.has_guessed_encoding = False
         # Files that say more about this one, such as a carrel's entities.
         self.companions: dict[str, Source] = {}
         self._notes: dict[str, set[int]] = {}
         self._opener = opener
-        self._given_encoding = encoding
 
     @property
     def stem(self) -> str:
@@ -109,14 +115,17 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self._given_encoding:
-            return self._given_encoding
+        if self.given_encoding:
+            return self.given_encoding
         sample = self.raw_head if self.is_small else _whole_characters(self.raw_head)
         with suppress(UnicodeDecodeError):
             sample.decode()
             return "utf-8"
-        found = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
-        if found and not found.startswith("utf"):
+        detected = chardet.detect(
+            sample, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS, compat_names=False
+        )
+        if (found := detected["encoding"]) and detected["confidence"] < _DECLARED:
+            self.has_guessed_encoding = True
             self.note(
                 f"Not Unicode, so it was read as {found}. If its letters look wrong, "
                 "import it again with its real encoding."
@@ -126,7 +135,7 @@ class Source:
     @cached_property
     def head(self) -> bytes:
         """The start of the text, for recognising the format."""
-        return _plain_line_ends(self._first_piece(self._recoder()), self._old_mac)
+        return self._tidied(self._first_piece(self._recoder()))
 
     def pieces(self) -> Iterator[bytes]:
         """The whole text with LF line ends, cut anywhere."""
@@ -143,9 +152,9 @@ class Source:
                 following = recode(raw, False)
                 if piece.endswith(b"\r"):
                     piece, following = piece[:-1], b"\r" + following
-                yield _plain_line_ends(piece, self._old_mac)
+                yield self._tidied(piece, self.head)
                 piece = following
-        yield _plain_line_ends(piece + recode(b"", True), self._old_mac)
+        yield self._tidied(piece + recode(b"", True), self.head)
 
     def release(self) -> None:
         """Forget the bytes, so that a folder of files is not held in memory."""
@@ -160,9 +169,16 @@ class Source:
         lines = self.head[:size].decode(errors="replace").split("\n")
         return lines if self.is_small and len(self.head) <= size else lines[:-1] or lines
 
-    @property
-    def _old_mac(self) -> bool:
-        return b"\n" not in self.raw_head
+    def _tidied(self, text: bytes, head: bytes = b"") -> bytes:
+        """With LF line ends, and without the byte-order marks of files that were joined."""
+        if b"\r" in text:
+            text = text.replace(b"\r\n", b"\n")
+            text = text if b"\n" in self.raw_head else text.replace(b"\r", b"\n")
+        if b"\xef" in text and b"\n" + codecs.BOM_UTF8 in text:
+            # Before anything but the start of a file, the mark may belong to a token.
+            first = re.escape((head or text)[:200].partition(b"\n")[0] or b"\n")
+            text = re.sub(rb"\n\xef\xbb\xbf(?=[#<{\n]|1\t|-DOCSTART-|" + first + b")", b"\n", text)
+        return text
 
     def _first_piece(self, recode: Callable[[bytes, bool], bytes]) -> bytes:
         return recode(self.raw_head, self.is_small).removeprefix(codecs.BOM_UTF8)
@@ -210,10 +226,3 @@ def _whole_characters(head: bytes) -> bytes:
     """Cut at a multiple of 4 that follows an ASCII byte. That splits no character in any UTF."""
     ends = np.flatnonzero(np.frombuffer(head, np.uint8)[3::4] < 0x80)
     return head[: 4 * int(ends[-1]) + 4] if len(ends) else head
-
-
-def _plain_line_ends(text: bytes, old_mac: bool) -> bytes:
-    if b"\r" not in text:
-        return text
-    text = text.replace(b"\r\n", b"\n")
-    return text.replace(b"\r", b"\n") if old_mac else text

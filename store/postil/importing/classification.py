@@ -9,6 +9,9 @@ from postil.formats.tables import metadata_table
 
 _CARREL_PARTS = ("bib", "ent", "wrd", "txt", "etc")
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_PAGE_PARTS = re.compile(
+    r"[_.-](files|Dateien|fichiers|archivos|file|arquivos|bestanden|pliki|soubory|filer)$"
+)
 # Such a file is skipped in a folder. Named alone, it is imported like any other.
 _ABOUT_FOLDER = re.compile(r"(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.IGNORECASE)
 
@@ -26,7 +29,7 @@ def classify(sources: list[Source]) -> Files:
     carrels = _carrels(sources)
     companions: dict[tuple[str, str, str], Source] = {}
     tables: dict[tuple[str, str], Source] = {}
-    for source in _without_brat_files(sources, files):
+    for source in _without_page_parts(list(_without_brat_files(sources, files)), files):
         folder, _, file = source.name.rpartition("/")
         carrel = next((root for root in carrels if source.name.startswith(root + "/")), None)
         part = source.name[len(carrel) + 1 :].partition("/")[0] if carrel is not None else None
@@ -65,6 +68,19 @@ def _without_brat_files(sources: list[Source], files: Files) -> Iterator[Source]
             files.notes.append((source.name, "Left out: it holds brat's settings."))
         else:
             yield source
+
+
+def _without_page_parts(sources: list[Source], files: Files) -> list[Source]:
+    """A browser saves a page's scripts and pictures in a folder named after it."""
+    names = [source.name for source in sources]
+    pages = {name.rpartition(".")[0] for name in names if name.endswith((".html", ".htm"))}
+    folders = dict.fromkeys(name.rpartition("/")[0] for name in names if pages)
+    parts = [
+        each for each in folders if (at := _PAGE_PARTS.search(each)) and each[: at.start()] in pages
+    ]
+    files.notes += [(each, "Left out: it holds the parts of a saved web page.") for each in parts]
+    inside = tuple(f"{each}/" for each in parts)
+    return [source for source in sources if not source.name.startswith(inside)]
 
 
 def _is_metadata_table(source: Source) -> bool:

@@ -30,10 +30,9 @@ type Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 class Discovery:
     """`archives` keeps the zip files open for as long as their sources are needed."""
 
-    def __init__(self, encoding: str | None, archives: ExitStack) -> None:
+    def __init__(self, archives: ExitStack) -> None:
         self.sources: list[Source] = []
         self.failures: list[InputError] = []
-        self._encoding = encoding
         self._archives = archives
         self._folders: list[str] = []
 
@@ -61,10 +60,10 @@ class Discovery:
     def _add_file(self, name: str, path: str, size: int, opener: Opener, magic: bytes) -> None:
         if magic.startswith(_GZIP_MAGIC):
             # Its true size is not known, and this one is only for showing progress.
-            source = Source(name, path, 6 * size, partial(_gunzipped, opener), self._encoding)
+            source = Source(name, path, 6 * size, partial(_gunzipped, opener))
             source.limit = expansion_limit(size)
         else:
-            source = Source(name, path, size, opener, self._encoding)
+            source = Source(name, path, size, opener)
         self.sources.append(source)
 
     def _add_folder(self, path: str, name: str) -> None:
@@ -143,9 +142,9 @@ def _with_brat_partners(paths: list[Path]) -> Iterator[Path]:
 
 
 @contextmanager
-def discovered(paths: Paths, encoding: str | None) -> Iterator[Discovery]:
+def discovered(paths: Paths) -> Iterator[Discovery]:
     with ExitStack() as archives:
-        found = Discovery(encoding, archives)
+        found = Discovery(archives)
         for path in _with_brat_partners([Path(path) for path in paths]):
             found.add(path)
         yield found

@@ -14,7 +14,6 @@ from postil.editing.history.transaction import Transaction
 from postil.editing.origins import document_edits
 from postil.formats.source import Source
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT
-from postil.importing.report import listed
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.database import Connection, now, savepoint
@@ -23,7 +22,7 @@ from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
 from postil.storage.writing.document_rows import DocumentRow, SourceRow
 from postil.storage.writing.tokens import TokenWriter
-from postil.wording import quoted
+from postil.wording import listed, quoted
 
 
 @dataclass(eq=False)

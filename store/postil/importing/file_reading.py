@@ -1,6 +1,6 @@
 """Reading the files of an import, in groups that are stored or refused as a whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from postil import parallel
@@ -25,13 +25,13 @@ class FileGroup:
 
 
 def read_groups(
-    sources: list[Source], options: Options, progress: Progress
+    sources: Mapping[Source, Options], progress: Progress
 ) -> Iterator[FileGroup | InputError]:
     # Small files that wait to be read together, their reader, and their size.
     waiting: list[Source] = []
     shared: Reader | None = None
     size = 0
-    for source in progress.checked(sources):
+    for source, options in progress.checked(sources.items()):
         try:
             reader = recognise(source, options)
         except InputError as error:

@@ -1,24 +1,20 @@
 """Import files into a corpus, as one transaction in which each file succeeds or fails whole."""
 
-import codecs
 import re
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from postil import parallel
 from postil.editing.editor import Editor
-from postil.errors import InputError, PostilError
+from postil.errors import InputError
 from postil.exchange.patches.fingerprints import Fingerprints
 from postil.formats.batch import Batch
-from postil.formats.headers import Guess, given_names
 from postil.formats.numbering import Counter
 from postil.formats.reader import Options
-from postil.formats.readers import READERS, recognise
 from postil.formats.source import Source
 from postil.importing.classification import classify
-from postil.importing.discovery import Discovery, Paths, discovered
+from postil.importing.discovery import Discovery
 from postil.importing.duplicates import NewDocument, store_documents
 from postil.importing.file_reading import FileGroup, read_groups
 from postil.importing.metadata import describe, keep_stop_words, read_tables
@@ -30,32 +26,17 @@ from postil.storage.writing import document_rows
 from postil.storage.writing.region_ids import RegionIds
 from postil.storage.writing.tokens import TokenWriter
 
-_PREVIEWED_FILES = 300
-
 
 def import_files(
-    editor: Editor, paths: Paths, options: Options, progress: Progress
+    editor: Editor, found: Discovery, options: Callable[[Source], Options], progress: Progress
 ) -> ImportReport:
-    with discovered(paths, _checked(options).encoding) as found:
-        return _import(editor, found, options, progress)
-
-
-def preview(paths: Paths, options: Options) -> list[Guess]:
-    """The guesses about columns that importing the first of these files would make."""
-    with discovered(paths, _checked(options).encoding) as found:
-        for source in classify(found.sources).tokens[:_PREVIEWED_FILES]:
-            with suppress(InputError):
-                recognise(source, options)
-            source.release()
-    return list({g.columns: g for g in reversed(options.guesses.values())}.values())[::-1]
-
-
-def _import(editor: Editor, found: Discovery, options: Options, progress: Progress) -> ImportReport:
+    """`options` also gives a source the encoding and language that were chosen for it."""
+    chosen = {source: options(source) for source in found.sources}
     files, transaction = classify(found.sources), editor.transaction
     roll_back = savepoint(transaction.db, "import")
     tokens = TokenWriter(transaction.db, transaction.before)
     tokens.load_lexicons()
-    read, failures = _store_all(files.tokens, options, tokens, progress)
+    read, failures = _store_all({each: chosen[each] for each in files.tokens}, tokens, progress)
     tokens.save()
     kept, duplicates = store_documents(transaction.db, tokens, read, progress)
     report = ImportReport(
@@ -98,28 +79,13 @@ def _record_files(db: Connection, paths: list[str]) -> bool:
     return bool(new)
 
 
-def _checked(options: Options) -> Options:
-    names = [reader.name for reader in READERS]
-    if options.format is not None and options.format not in names:
-        raise PostilError(f"There is no format {options.format}. Known: {', '.join(names)}.")
-    for columns in filter(None, [options.columns, *options.corrections.values()]):
-        given_names(columns)
-    if options.encoding is None:
-        return options
-    try:
-        b"test".decode(options.encoding, "ignore")
-    except LookupError:
-        raise PostilError(f"There is no text encoding named {options.encoding}.") from None
-    return replace(options, encoding=codecs.lookup(options.encoding).name)
-
-
 def _store_all(
-    sources: list[Source], options: Options, tokens: TokenWriter, progress: Progress
+    sources: Mapping[Source, Options], tokens: TokenWriter, progress: Progress
 ) -> tuple[list[NewDocument], list[InputError]]:
     read: list[NewDocument] = []
     failures: list[InputError] = []
     done, total = 0, sum(source.size for source in sources)
-    for group in parallel.ahead(read_groups(sources, options, progress)):
+    for group in parallel.ahead(read_groups(sources, progress)):
         if isinstance(group, InputError):
             failures.append(group)
             continue

@@ -15,12 +15,11 @@ from postil.errors import InputError
 from postil.formats.batch import is_namesake
 from postil.formats.source import Source
 from postil.formats.tables.metadata_table import FILE_NAMES, read_metadata
-from postil.importing.report import listed
 from postil.storage import history, layers
 from postil.storage.entries import OWN_LIST, STOP_WORDS, read_entries
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
-from postil.wording import counted, quoted
+from postil.wording import counted, listed, quoted
 
 # A file, the index of a document, and what the file says of it.
 type Description = tuple[Source, int, Mapping[str, str]]

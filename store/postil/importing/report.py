@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from postil.errors import InputError
-from postil.wording import counted, quoted, sizes
-
-NAMED_FILES = 3
+from postil.wording import counted, listed, quoted, sizes
 
 
 @dataclass
@@ -56,9 +54,3 @@ class ImportReport:
     def __str__(self) -> str:
         failures = [str(failure) for failure in self.failures]
         return "\n".join([*failures, *self.grouped_notes(), self.headline()])
-
-
-def listed(names: list[str]) -> str:
-    if len(names) <= NAMED_FILES:
-        return ", ".join(names)
-    return f"{', '.join(names[: NAMED_FILES - 1])} and {len(names) - NAMED_FILES + 1:,} more"

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from postil.errors import PostilError
 from postil.exporting.request import Export
-from postil.formats.headers import Guess
 from postil.importing.request import Import
 from postil.progress import Progress
 from postil.query.scopes import Scope
@@ -28,19 +27,14 @@ class Imported:
     start: int | None
 
 
-def import_into(request: Import, corpus: Corpus, progress: Progress) -> Imported | Guess:
-    """Nothing is imported while a file's columns are only guessed."""
-    if guesses := request.guesses():
-        return guesses[0]
+def import_into(request: Import, corpus: Corpus, progress: Progress) -> Imported:
     start, report = len(corpus), request.run(corpus.reviewer(progress=progress))
     details = [*map(str, report.failures), *report.grouped_notes()]
     first = start if report.documents else None
     return Imported(report.headline(), details, bool(report.failures), corpus.path, first)
 
 
-def import_as_new(
-    request: Import, folder: Path, author: str, progress: Progress
-) -> Imported | Guess:
+def import_as_new(request: Import, folder: Path, author: str, progress: Progress) -> Imported:
     """Into a corpus with a free name, after what is being imported."""
     first = Path(request.paths[0]).resolve()
     named = first if len(request.paths) == 1 else first.parent

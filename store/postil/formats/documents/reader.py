@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from postil.formats.documents.broken_tables import fault_of_table
+from postil.formats.documents.unclaimed import text_refusal
 from postil.formats.lines import Lines, Part
 from postil.formats.raw_text import RawText
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, RawTextReader
 from postil.formats.source import Source
-
-_MARKUP = re.compile(rb"\s*(<[?!]?[A-Za-z][^>]*>|\{\s*\"|\[\s*[{\"\[]|\{\\rtf|#!/)")
 
 
 class TextReader(RawTextReader):
@@ -20,10 +19,11 @@ class TextReader(RawTextReader):
         """Anything that is not clearly data or markup, which would make nonsense as prose."""
         if options.format:
             return True
+        if cause := text_refusal(source.head):
+            raise source.error(1, cause)
         if fault := fault_of_table([line for line in source.first_lines(5000) if line.strip()]):
             raise source.error(1, f"{NO_FORMAT}: it looks like a table, but {fault}. {ADVICE}")
-        is_binary = len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) > 20
-        return not (is_binary or _MARKUP.match(source.head))
+        return len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) <= 20
 
     def texts(self, source: Source) -> Iterator[RawText]:
         lines = Lines(b"".join(source.pieces()), [Part(0, source, 1, True)])

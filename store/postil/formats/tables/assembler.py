@@ -22,6 +22,11 @@ from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, SENTENCE, record_of
 
 
+def is_label(sid: str | None, header: Sequence[str]) -> bool:
+    """For sentence ids such as `s12`. Under the header `sid`, only numbers are allowed."""
+    return not re.fullmatch(r"[\d\s.,']*", sid or "") and SID not in map(key, header)
+
+
 class Assembler:
     """It is given a table's rows piece by piece, and carries its state from one to the next."""
 
@@ -82,7 +87,7 @@ class Assembler:
         for at in np.flatnonzero(~marked[1:]).tolist():
             files[at][1].note(SentenceEnds.NOTE)
         unmarked: Bools = np.repeat(~marked, np.diff(firsts, prepend=0, append=len(breaks)))
-        return unmarked & self._ends.starts(rows.frame) if unmarked.any() else unmarked
+        return unmarked & self._ends.starts(rows.frame, firsts) if unmarked.any() else unmarked
 
     def _without_ranges(self, rows: Rows) -> tuple[Rows, dict[str, Marks]]:
         frame = rows.frame
@@ -116,10 +121,8 @@ class Assembler:
         return rows.keep(~dropped), gaps[:-1], opens[:-1]
 
     def _has_labels(self, cells: pl.Series) -> bool:
-        """Sentence ids such as `s12`. Under the header `sid`, only numbers are allowed."""
         if "labels" not in self._last and len(cells):
-            is_number = re.fullmatch(r"[\d\s.,']*", cells[0] or "")
-            self._last["labels"] = not is_number and SID not in map(key, self._header or ())
+            self._last["labels"] = is_label(cells[0], self._header or ())
         return bool(self._last.get("labels"))
 
     def _empty_or_header(self, frame: pl.DataFrame) -> Bools:

@@ -50,21 +50,18 @@ class ColumnsReader(Reader):
             rows = (split_line(x, separator) if quoted else x.split(separator) for x in lines)
             return [row for row in rows if len(row) == width]
 
-        guess = guessing.guess_columns(source, options, shape, sample)
+        guess = guessing.guess_columns(source, sample)
         names = guessing.named_by(options, source, width)
         is_verse = separator == " " and _is_verse(guess)
         is_annotated = guessing.has_annotation(guess) and not is_verse
         if names is None and not (is_annotated or options.format):
-            options.guesses.pop(next(k for k, g in options.guesses.items() if g is guess))
             return None
         note_titles(source, len(_filled(top[:skip])), "table")
-        if guess.has_header and sample(12)[:1] == guess.rows[:1]:
+        if guess.has_header:
             rest = source.first_lines()[skip:]
             skip += 1 + next(at for at, line in enumerate(rest) if _filled([line]))
             source.note("Its first row was taken for a header.")
-        return cls(
-            Dialect(separator, quoted), names or guessing.reported(source, options, guess), skip
-        )
+        return cls(Dialect(separator, quoted), names or guessing.reported(source, guess), skip)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         assembler = Assembler(None)

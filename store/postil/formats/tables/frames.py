@@ -21,7 +21,10 @@ def header_names(
     source: Source, options: Options, header: tuple[str, ...], body: pl.DataFrame
 ) -> tuple[str, ...]:
     given = guessing.named_by(options, source, len(header))
-    return given or headers.meanings_above(header, body.row(0) if len(body) else ())
+    rows = [[cell or "" for cell in row] for row in body.head(headers.SHOWN_ROWS).rows()]
+    names = given or headers.meanings_above(header, rows[0] if rows else ())
+    source.guess = source.guess or guessing.declared(source, header, names, rows)
+    return names
 
 
 def guessed_names(
@@ -34,10 +37,10 @@ def guessed_names(
 
     if not sample(12):
         return (), 0
-    guess = guessing.guess_columns(source, options, "sheet", sample)
+    guess = guessing.guess_columns(source, sample)
     if options.columns or not guessing.has_annotation(guess):
         return (), int(guess.has_header)
-    return guessing.reported(source, options, guess), int(guess.has_header)
+    return guessing.reported(source, guess), int(guess.has_header)
 
 
 def batches(

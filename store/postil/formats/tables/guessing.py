@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from postil.formats import headers
-from postil.formats.headers import Guess
+from postil.formats.headers import SKIPPED, UNNAMED, Guess
 from postil.formats.reader import Options
 from postil.formats.source import Source
 from postil.text.tagsets import PENN, UNIVERSAL, word_class
 from postil.wording import counted
 
-SAMPLE_ROWS = 1500
+SAMPLE_ROWS, _FEW_ROWS = 1500, 200
 _RELATIONS = {"root", "ROOT", "nsubj", "punct", "det", "case", "obj", "amod", "advmod", "nmod"}
+
+_TAG = re.compile(r"[A-Z]{2,}(?:[0-9$]|[:.+-]\w+)?|\$[.,(]")
 
 Column = Sequence[str]
 
@@ -28,41 +31,32 @@ def named_by(options: Options, source: Source, width: int) -> tuple[str, ...] | 
     return headers.given_names(options.columns)
 
 
-def guess_columns(
-    source: Source, options: Options, kind: object, sample: Callable[[int], list[list[str]]]
-) -> Guess:
-    """Guess a file's columns, or reuse the guess for a similar file in its folder.
-
-    A folder's files nearly always share their columns, and a small file has too few rows to judge.
-    """
-    few = sample(12)
-    folder, _, name = source.name.rpartition("/")
-    key = (kind, folder, name.partition(".")[2].rpartition(".")[2], min(map(len, few), default=0))
-    guess = options.guesses.get(key)
-    if guess is None or not _fits(guess, few):
-        guess = _guess(source.name, sample(SAMPLE_ROWS))
-        options.guesses[key if key not in options.guesses else (key, source.name)] = guess
+def guess_columns(source: Source, sample: Callable[[int], list[list[str]]]) -> Guess:
+    """A few rows mostly settle it. A large tag set shows only in more."""
+    guess = _guess(source.name, sample(_FEW_ROWS))
+    is_open = any(name.startswith("column") for name in guess.columns)
+    if is_open and len(guess.rows) > _FEW_ROWS // 2:
+        return _guess(source.name, sample(SAMPLE_ROWS))
     return guess
 
 
-def reported(source: Source, options: Options, guess: Guess) -> tuple[str, ...]:
-    """The names to use: the user's correction of the guess, or else the guess, with a note."""
-    if guess.columns in options.corrections:
-        return headers.given_names(options.corrections[guess.columns])
+def reported(source: Source, guess: Guess) -> tuple[str, ...]:
+    """The guessed names, which the import plan shows and the report gives."""
+    source.guess = replace(guess, rows=guess.rows[: headers.SHOWN_ROWS])
     source.note(f"Its columns were taken to be {','.join(guess.columns)}. That is a guess.")
     return guess.columns
 
 
+def declared(
+    source: Source, header: tuple[str, ...], names: tuple[str, ...], rows: list[list[str]]
+) -> Guess:
+    """For the import plan: columns that a header names."""
+    roles = tuple("-" if name.startswith((UNNAMED, SKIPPED)) else name for name in names)
+    return Guess(source.name, roles, rows, header=header, is_doubtful=False)
+
+
 def has_annotation(guess: Guess) -> bool:
     return bool({"pos", "lemma", "lempos", "ner", "chunk"} & set(guess.columns))
-
-
-def _fits(guess: Guess, rows: list[list[str]]) -> bool:
-    if "pos" not in guess.columns:
-        return True
-    at = guess.columns.index("pos")
-    known = {row[at] for row in guess.rows if at < len(row)}
-    return 2 * sum(at < len(row) and row[at] in known for row in rows) >= len(rows)
 
 
 def _share(column: Column, test: Callable[[str], object]) -> float:
@@ -154,6 +148,8 @@ def _tag_likeness(column: Column) -> float:
     kinds = len(set(column))
     short = _share(column, lambda tag: 0 < len(tag) <= 14 and " " not in tag and not tag.isdigit())
     known = _share(column, lambda tag: tag in PENN or (tag.isupper() and word_class(tag)))
-    if short < 0.95 or (known < 0.5 and not 2 < kinds <= len(column) / 4):
+    # Too few rows for tags to recur, but they are written as tags are.
+    is_brief = len(column) < _FEW_ROWS and _share(column, _TAG.fullmatch) > 0.7
+    if short < 0.95 or (known < 0.5 and not is_brief and not 2 < kinds <= len(column) / 4):
         return 0
     return 0.5 + max(known / 2, 0.2 * _share(column, lambda tag: not tag.islower()) + 0.02)

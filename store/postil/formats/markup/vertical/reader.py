@@ -82,9 +82,7 @@ class VerticalReader(Reader):
             # As in Corpus Workbench, the first column is the word unless another says so.
             names = names if "word" in names else ("word", *names[1:])
         elif few and max(map(len, few)) > 1:
-            names = guessing.reported(
-                source, options, guessing.guess_columns(source, options, cls, rows)
-            )
+            names = guessing.reported(source, guessing.guess_columns(source, rows))
         else:
             names = ("word",)
         # In a vertical the tags are the structure, so such columns are attributes like the rest.
@@ -170,7 +168,7 @@ class _Reading:
         starts[sentence_tags["gap"].to_numpy()] = starts[[o.offset for o in openings]] = True
         self._has_sentences |= len(sentence_tags) > 0
         if not self._has_sentences and length:
-            starts |= self._ends.starts(tokens)
+            starts |= self._ends.starts(tokens, gaps[[row for row, _ in lines.file_starts()]])
             for _, source in lines.file_starts():
                 source.note(SentenceEnds.NOTE)
         described = sentence_tags.filter(pl.col("attributes") != "").unique(

@@ -11,18 +11,20 @@ import polars as pl
 
 from postil.formats import headers
 from postil.formats.batch import Batch
+from postil.formats.headers import Guess
 from postil.formats.lines import read_lines
 from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
-from postil.formats.tables.assembler import Assembler
+from postil.formats.tables.assembler import Assembler, is_label
 from postil.formats.tables.delimited import Dialect, split_line, uses_quotes
-from postil.formats.tables.guessing import named_by
+from postil.formats.tables.guessing import declared, named_by
 from postil.formats.tables.text_table.style import StyleRecorder, header_style
 from postil.formats.tables.text_table.unescaping import may_be_escaped, without_escapes
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, note_titles
 
 SEPARATORS = "\t,;| "
 MAX_HEADER_BYTES = 10_000
+_EMPTY_ROW = b"\n\t,; "
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class TableReader(Reader):
     header: tuple[str, ...]
     names: tuple[str, ...]
     skip: int
+    # Files that label their sentences are not read together with those that number them.
+    has_labels: bool
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
@@ -41,7 +45,8 @@ class TableReader(Reader):
         for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
             if found := len(line) < MAX_HEADER_BYTES and _header(line):
                 separator, header = found
-                first = split_line(lines.readline().decode(errors="replace"), separator)
+                below = next((each for each in lines if each.strip(_EMPTY_ROW)), b"")
+                first = split_line(below.decode(errors="replace"), separator)
                 if separator == " " and len(first) != len(header):
                     return None
                 note_titles(source, titles)
@@ -49,9 +54,18 @@ class TableReader(Reader):
                 names = named_by(options, source, len(header))
                 names = names or headers.meanings_above(header, first)
                 from_r = line.count(b'"') == 2 * len(header)
-                return cls(Dialect(separator, quoted, from_r), header, names, number)
-            titles += bool(line.strip(b"\n\t,; "))
+                dialect = Dialect(separator, quoted, from_r)
+                return cls(dialect, header, names, number, _has_labels(header, names, first))
+            titles += bool(line.strip(_EMPTY_ROW))
         return None
+
+    def guess(self, source: Source) -> Guess:
+        mark, lines = self.dialect.separator, source.first_lines(20_000)[self.skip :]
+        rows = [
+            split_line(line, mark) if self.dialect.quoted else line.split(mark)
+            for line in islice(filter(None, lines), headers.SHOWN_ROWS)
+        ]
+        return declared(source, self.header, self.names, rows)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         assembler, separator = Assembler(self.header), self.dialect.separator
@@ -68,6 +82,10 @@ class TableReader(Reader):
             if may_be_escaped(separator, self.header):
                 rows, escaped = without_escapes(rows, lines.data)
             yield recorder.with_styles(assembler.batch(rows), rows, escaped)
+
+
+def _has_labels(header: tuple[str, ...], names: tuple[str, ...], first: list[str]) -> bool:
+    return is_label(dict(zip(names, first, strict=False)).get(headers.SID), header)
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,44 @@
+"""What a user can say about how files are read."""
+
+import codecs
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+from postil.errors import PostilError
+from postil.formats.headers import given_names
+lazy from postil.formats.annotating import Annotator
+lazy from postil.formats.reader import Options
+lazy from postil.formats.readers import READERS
+lazy from postil.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Whatever is None is worked out from the file. `columns` gives each column a role."""
+
+    format: str | None = None
+    encoding: str | None = None
+    language: str | None = None
+    columns: tuple[str, ...] | None = None
+    text_column: str | None = None
+
+    def over(self, other: Choice) -> Choice:
+        given = {f.name: value for f in fields(self) if (value := getattr(self, f.name))}
+        return replace(other, **given)
+
+    def checked(self) -> Self:
+        """With the usual names for its encoding and language."""
+        names = dict.fromkeys(reader.name for reader in READERS)
+        if self.format and self.format not in names:
+            raise PostilError(f"There is no format {self.format}. Known: {', '.join(names)}.")
+        if self.columns:
+            given_names(self.columns)
+        try:
+            b"test".decode(self.encoding or "utf-8", "ignore")
+        except LookupError:
+            raise PostilError(f"There is no text encoding named {self.encoding}.") from None
+        return replace(self, encoding=self.encoding and codecs.lookup(self.encoding).name)
+
+    def apply(self, source: Source, annotator: Annotator) -> Options:
+        source.given_encoding, source.language = self.encoding, self.language
+        return Options(self.format, self.columns, annotator, self.text_column)

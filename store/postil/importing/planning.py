@@ -1,0 +1,72 @@
+"""Making the import plan, by recognising each file as the import will."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+
+from postil.errors import InputError
+from postil.formats.headers import SHOWN_ROWS
+from postil.formats.reader import Options, RawTextReader, Reader
+from postil.formats.readers import READERS, recognise
+from postil.formats.source import Source
+from postil.importing.classification import classify
+from postil.importing.discovery import Discovery
+from postil.importing.plan import FilePlan, Plan, Preview
+from postil.progress import Progress
+from postil.storage.layers import is_hidden
+
+_SHOWN_CHARACTERS = 1500
+
+
+def make_plan(
+    found: Discovery, options: Callable[[Source], Options], only: str | None, progress: Progress
+) -> Plan:
+    chosen = {source: options(source) for source in found.sources}
+    files = classify(found.sources)
+    notes = files.notes + [(source.name, "Read as metadata.") for source in files.metadata]
+    plans: dict[object, FilePlan] = {}
+    for done, source in enumerate(each for each in files.tokens if only in (None, each.path)):
+        progress.report(done, len(files.tokens))
+        try:
+            if reader := recognise(source, chosen[source]):
+                _add(plans, source, reader)
+            else:
+                notes.append((source.name, "It holds no tokens."))
+        except InputError as error:
+            plans[source] = plan = FilePlan([source.name], [source.path], refusal=str(error))
+            with suppress(InputError):
+                if b"\0" not in source.head:
+                    plan.preview = Preview("\n".join(source.first_lines(_SHOWN_CHARACTERS)))
+        source.release()
+    refused = [FilePlan([error.file], [], refusal=str(error)) for error in found.failures]
+    formats = {kind.name: kind.title or kind.name for kind in READERS}
+    return Plan([*plans.values(), *refused], notes, formats)
+
+
+def _add(plans: dict[object, FilePlan], source: Source, reader: Reader) -> None:
+    """Only the first of the files that are alike is read, for its preview."""
+    plan = FilePlan([], [], reader.name, columns=reader.guess(source))
+    plan.encoding = "" if reader.is_binary else source.encoding
+    doubts = {
+        "encoding": source.has_guessed_encoding and not reader.is_binary,
+        "columns": plan.columns and plan.columns.is_doubtful,
+    }
+    plan.doubts = tuple(name for name, is_so in doubts.items() if is_so)
+    columns = plan.columns and (plan.columns.columns, plan.columns.header)
+    key = (plan.format, plan.encoding, plan.language, plan.doubts, columns)
+    if key not in plans:
+        plan.preview = _preview(source, reader)
+    plan = plans.setdefault(key, plan)
+    plan.names.append(source.name)
+    plan.paths.append(source.path)
+
+
+def _preview(source: Source, reader: Reader) -> Preview:
+    if isinstance(reader, RawTextReader):
+        texts = (each.text[:_SHOWN_CHARACTERS] for each in islice(reader.texts(source), SHOWN_ROWS))
+        return Preview("\n\n".join(texts)[:_SHOWN_CHARACTERS].strip())
+    for batch in filter(len, reader.read([source])):
+        shown = batch.tokens.head(SHOWN_ROWS).fill_null("")
+        names = tuple(name for name in shown.columns if not is_hidden(name))
+        return Preview("", names, tuple(zip(*(shown[name] for name in names), strict=True)))
+    return Preview()
