@@ -171,7 +171,6 @@ def test_xml_entities_are_not_expanded_from_outside(corpus, write):
         ("<TEI>\n<w>a</w>\n<w>b</TEI>", 3, "XML is broken"),
         ("<text>\n" + "<a>\n" * 200 + "w\tX\n", 102, "nest more than 100"),
         ("# sent_id = 1\n1\ta\n", 2, "2 cells; there should be 10"),
-        ("id,text\n1,The dog barked all night.\n2,It was a dark one.\n", 2, "running text"),
         ("Title\nword,pos,a\0b\nw,X,1\n", None, "header holds a NUL"),
         (b"PAR1" + bytes(40), None, "Parquet file is damaged"),
         (gzip.compress(table_of(rows_of({"d": "a b"})).encode())[:-9], None, "cannot be read"),

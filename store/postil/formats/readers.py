@@ -8,6 +8,8 @@ from postil.formats.markup.tei.reader import TeiReader
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
+from postil.formats.records.delimited import DelimitedTextsReader
+from postil.formats.records.sheets import SheetTextsReader
 from postil.formats.source import Source
 from postil.formats.tables.columns import ColumnsReader
 from postil.formats.tables.flattened import FlattenedReader
@@ -19,6 +21,7 @@ from postil.formats.treebanks.conllu.reader import ConlluReader
 
 # They are tried in this order, so formats with a clearer signature come first.
 READERS: tuple[type[Reader], ...] = (
+    SheetTextsReader,
     ParquetReader,
     WorkbookReader,
     DocxReader,
@@ -26,6 +29,7 @@ READERS: tuple[type[Reader], ...] = (
     ConlluReader,
     TeiReader,
     VerticalReader,
+    DelimitedTextsReader,
     FlattenedReader,
     TableReader,
     InlineReader,

@@ -1,0 +1,76 @@
+"""Making a document of each row."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from postil.formats.headers import DOCUMENT, TEXT
+from postil.formats.raw_text import RawText, Stretch
+from postil.formats.records.roles import LEFT_OUT, Layout, note_layout
+from postil.formats.source import Source
+from postil.formats.tables.titles_and_totals import note_titles
+from postil.wording import counted
+
+# The region for each cell, where a row has several of text.
+CELL = "cell"
+_WHOLE = re.compile(r"-?\d+\.0")
+
+
+class Row(NamedTuple):
+    """`stretches` lie in its first cell of text."""
+
+    line: int | None
+    cells: Sequence[str]
+    stretches: Sequence[Stretch] = ()
+
+
+def documents_of(
+    rows: Iterable[Row], layout: Layout, source: Source, stem: str
+) -> Iterator[RawText]:
+    """From all of a table's filled rows. One with no id is named by `stem` and its number."""
+    sample = layout.sample
+    note_titles(source, sample.titles, "header" if sample.has_header else "table")
+    note_layout(layout, source)
+    # pandas writes 1990 as 1990.0 in a column that has an empty cell.
+    columns = ((at, sample.column(at)) for at in range(len(sample.header)))
+    whole = {at for at, column in columns if column and all(map(_WHOLE.fullmatch, column))}
+    empty: list[int | None] = []
+    header = [*sample.header] if sample.has_header else None
+    body = (
+        row._replace(cells=cells)
+        for row in islice(rows, sample.start, None)
+        if (cells := [*row.cells]) != header
+    )
+    for number, (line, cells, stretches) in enumerate(body, 1):
+        name, texts, metadata = "", {}, {}
+        for at, (role, cell) in enumerate(zip(layout.roles, cells, strict=False)):
+            if not (value := cell.strip()) or role == LEFT_OUT:
+                continue
+            if at in whole and _WHOLE.fullmatch(value):
+                value = value.removesuffix(".0")
+            if role == TEXT:
+                texts[at] = cell
+            elif role == DOCUMENT:
+                name = f"{name}-{value}" if name else value
+            else:
+                metadata[role] = value
+        if any("\0" in cell for cell in cells):
+            raise source.error(line, "it holds a NUL character, so the text is damaged")
+        if not texts:
+            empty.append(line)
+            continue
+        if layout.roles.count(TEXT) > 1:
+            stretches = [*stretches, *_cell_stretches(texts, layout)]
+        yield RawText(
+            name or f"{stem}-{number}", "\n\n".join(texts.values()), source, metadata, stretches
+        )
+    if empty:
+        source.note(f"Left out {counted(len(empty), 'row')} with no text.", filter(None, empty))
+
+
+def _cell_stretches(texts: dict[int, str], layout: Layout) -> Iterator[Stretch]:
+    start = 0
+    for at, text in texts.items():
+        yield Stretch(CELL, start, start + len(text), {"column": layout.sample.heading(at)})
+        start += len(text) + 2

@@ -1,0 +1,73 @@
+"""Workbooks and Parquet files with a text in each row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Self
+
+import polars as pl
+
+from postil.errors import InputError
+from postil.formats.headers import Guess
+from postil.formats.office_files import is_package
+from postil.formats.raw_text import RawText
+from postil.formats.reader import Options, RawTextReader
+from postil.formats.records.documents import Row, documents_of
+from postil.formats.records.roles import SAMPLE_ROWS, Layout, Sample, layout_of
+from postil.formats.source import Source
+from postil.formats.tables.xlsx.sheets import WORKBOOK, as_shown, load_sheets
+from postil.wording import quoted
+
+# The metadata that tells apart the rows of a workbook's sheets.
+SHEET = "sheet"
+
+
+@dataclass(frozen=True, eq=False)
+class SheetTextsReader(RawTextReader):
+    name = "rows"
+    title = "A text in each row"
+    is_binary = True
+
+    sheets: dict[str, tuple[pl.DataFrame, Layout]]
+
+    @classmethod
+    def recognise(cls, source: Source, options: Options) -> Self | None:
+        if not is_package(source, WORKBOOK):
+            return None
+        sheets, others, refusals = {}, [], []
+        for name, frame in load_sheets(source).items():
+            rows = [row.cells for row in islice(_rows(frame), SAMPLE_ROWS)]
+            try:
+                layout = layout_of(Sample.of(rows), source, options) if rows else None
+            except InputError as error:
+                # The columns that the user has named may be those of another sheet.
+                layout = None
+                refusals.append(error)
+            if layout and layout.sample.rows:
+                sheets[name] = frame, layout
+            elif rows:
+                others.append(name)
+        if not sheets:
+            for error in refusals:
+                raise error
+            return None
+        for name in others:
+            source.note(f"The sheet {quoted(name)} has no such texts, and was left out.")
+        return cls(options.annotator, sheets)
+
+    def guess(self, source: Source) -> Guess:
+        _, layout = max(self.sheets.values(), key=lambda sheet: len(sheet[0]))
+        return layout.guess(source)
+
+    def texts(self, source: Source) -> Iterator[RawText]:
+        for name, (frame, layout) in self.sheets.items():
+            if len(self.sheets) == 1:
+                yield from documents_of(_rows(frame), layout, source, source.stem)
+                continue
+            for each in documents_of(_rows(frame), layout, source, f"{source.stem}-{name}"):
+                yield replace(each, metadata={SHEET: name, **each.metadata})
+
+
+def _rows(frame: pl.DataFrame) -> Iterator[Row]:
+    rows = (row for piece in frame.iter_slices(10_000) for row in as_shown(piece).rows())
+    return (Row(line, row) for line, row in enumerate(rows, 1) if any(map(str.strip, row)))
