@@ -135,6 +135,8 @@ def _splittings(source: Source, is_forced: bool) -> list[tuple[Dialect, list[lis
                 # Between tabs, quote marks that pair up across lines are more often text.
                 score = has_heading, share, separator == "\t" and count
                 found.append((score, dialect, _narrowed(rows, width)))
+                if separator != "\t":
+                    break
     found.sort(key=lambda each: each[0], reverse=True)
     best = {dialect.separator: dialect for _, dialect, _ in reversed(found)}.values()
     splittings = [(dialect, rows) for _, dialect, rows in found if dialect in best]
