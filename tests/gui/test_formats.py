@@ -15,6 +15,55 @@ def test_guessed_columns_are_shown_before_importing(launch, write):
     assert ui.rows()[0][3:] == ["Dogs", "", "NNS", "dog"]
 
 
+def choose(ui, setting, value):
+    box = ui.dialog().settings[setting]
+    box.setCurrentIndex(box.findData(value))
+    box.activated.emit(box.currentIndex())
+    ui.settle()
+
+
+def test_a_guessed_encoding_is_shown_and_can_be_changed(launch, write):
+    text = "Он ушёл домой и лёг спать."
+    ui = launch(write("old.txt", text.encode("cp1251")))
+    assert ui.dialog().preview.text.toPlainText() == text
+    choose(ui, "encoding", "koi8-r")
+    assert ui.dialog().preview.text.toPlainText() == text.encode("cp1251").decode("koi8-r")
+    choose(ui, "encoding", "utf-8")
+    assert "this is not UTF-8 text" in ui.dialog().problem.text()
+    choose(ui, "encoding", "cp1251")
+    ui.push("Import")
+    assert ui.column(3) == [*text[:-1].split(), "."]
+
+
+def test_a_refused_file_can_be_given_a_format_and_nothing_is_made_on_cancel(launch, write):
+    ui, path = launch(), write("refs.bib", "@book{owls,\ntitle = Owls}\n")
+    for button, corpora in (("Cancel", 1), ("Import", 2)):
+        ui.command("import as")
+        ui.answer_file(path)
+        assert "BibTeX" in ui.dialog().problem.text()
+        choose(ui, "format", "text")
+        assert ui.dialog().problem.isHidden()
+        ui.push(button)
+        assert len(ui.window.session.corpora) == corpora
+    assert "Owls" in ui.column(3)
+
+
+def test_roles_hold_for_their_own_files_and_must_include_the_word(launch, write):
+    tagged = write("a.txt", "Dogs\tNNS\tdog\nbark\tVBP\tbark\n")
+    ui = launch(tagged, write("b.tsv", "word\tpos\tlemma\nCats\tNNS\tcat\n"))
+    dialog = ui.dialog()
+    dialog.preview.boxes[0].setCurrentText("(leave out)")
+    dialog.files.setCurrentRow(1)
+    ui.push("Import")
+    assert (dialog.files.currentRow(), dialog.problem.text()) == (
+        0,
+        "One of the columns must be named word.",
+    )
+    dialog.preview.boxes[2].setCurrentText("word")
+    ui.push("Import")
+    assert ui.column(3) == ["dog", "bark", "Cats"]
+
+
 def test_arcs_are_drawn_and_saved_and_features_filter(launch, tmp_path, write):
     ui = launch(write("tree.conllu", TREE + "\n"))
     ui.press("Ctrl+Shift+A")

@@ -4,7 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from postil.errors import PostilError
 from postil.formats.headers import TEXT, given_names
@@ -42,12 +50,15 @@ class ImportDialog(QDialog):
         self.setWindowTitle("How should this be read?")
         self._tasks, self._request, self._answered = tasks, request, answered
         by_need = sorted(plan.files, key=lambda each: (not each.doubts, not each.refusal))
-        self._plans, self._titles = by_need[:_MOST_LISTED], plan.formats
+        self._plans = by_need[:_MOST_LISTED]
         self._choices = [Choice()] * len(self._plans)
 
-        self.files = named(QListWidget(), "Files")
+        self.files = named(QListWidget(spacing=4), "Files")
         self.files.setFixedWidth(230)
-        self.files.addItems([self._caption(each) for each in self._plans])
+        self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for plan_of_some in self._plans:
+            self.files.addItem(item := QListWidgetItem())
+            self._label(item, plan_of_some)
         self.files.setHidden(len(self._plans) == 1)
         encodings = {name: f"{script} ({name})" for name, script in ENCODINGS.items()}
         self.settings = {
@@ -61,7 +72,7 @@ class ImportDialog(QDialog):
         buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         pairs = ((label(name.capitalize()), box) for name, box in self.settings.items())
         settings = row(*(each for pair in pairs for each in pair), None, margins=(0, 0, 0, 0))
-        parts = self.name, self.advice, settings, self.preview, self.problem
+        parts = self.name, self.advice, self.problem, settings, self.preview
         stack(details := QWidget(), *parts, spacing=8)
         body = row(self.files, details, margins=(0, 0, 0, 0))
         stack(self, body, buttons, margin=14, spacing=8)
@@ -80,7 +91,7 @@ class ImportDialog(QDialog):
                 given_names(choice.columns or ["word"])
             except PostilError as error:
                 self.files.setCurrentRow(at)
-                self.problem.setText(str(error))
+                self._complain(error)
                 return
         request = self._corrected()
         super().accept()
@@ -91,10 +102,10 @@ class ImportDialog(QDialog):
         choices = {path: choice for plan, choice in pairs for path in plan.paths}
         return replace(self._request, choices=choices)
 
-    def _caption(self, plan: FilePlan) -> str:
-        state = "refused" if plan.refusal else self._titles[plan.format]
+    def _label(self, item: QListWidgetItem, plan: FilePlan) -> None:
         names = listed([name.rpartition("/")[2] for name in plan.names], 2)
-        return f"{names}\n{state}{', please check' * bool(plan.doubts)}"
+        item.setText(f"Refused: {names}" if plan.refusal else names)
+        item.setFont(scaled(self.font(), 1, bold=bool(plan.doubts)))
 
     def _setting(self, name: str, titles: Mapping[str, str]) -> QComboBox:
         box = named(QComboBox(placeholderText="Not known", maxVisibleItems=20), name.capitalize())
@@ -113,13 +124,17 @@ class ImportDialog(QDialog):
         advice = [_TEXT_ROWS] * has_texts + [_DOUBTS[doubt] for doubt in plan.doubts]
         self.advice.setText(" ".join(advice))
         self.advice.setVisible(bool(advice))
-        self.problem.setText(plan.refusal)
+        self._complain(plan.refusal)
         for name, box in self.settings.items():
             value = getattr(choice, name) or getattr(plan, name)
             box.setCurrentIndex(box.findData(value))
             box.setEnabled(bool(plan.paths and (value or plan.refusal)))
             box.setPlaceholderText(value or ("Not known" if box.isEnabled() else "Not needed"))
         self.preview.show_plan(plan, choice.columns)
+
+    def _complain(self, problem: object) -> None:
+        self.problem.setText(str(problem))
+        self.problem.setVisible(bool(problem))
 
     def _take_roles(self) -> None:
         at = self.files.currentRow()
@@ -137,10 +152,10 @@ class ImportDialog(QDialog):
         def show(new: Plan) -> None:
             for plan in new.files[:1]:
                 self._plans[at] = replace(plan, names=old.names, paths=old.paths)
-                self.files.item(at).setText(self._caption(self._plans[at]))
+                self._label(self.files.item(at), self._plans[at])
                 self._show()
 
         # Without the roles, so that the plan has the file's own columns to show.
         choices = {old.paths[0]: replace(self._choices[at], columns=None)}
         work = partial(replace(self._request, choices=choices).plan, only=old.paths[0])
-        self._tasks.read(self, work, show, lambda error: self.problem.setText(str(error)))
+        self._tasks.read(self, work, show, self._complain)

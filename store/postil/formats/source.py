@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 lazy import chardet
@@ -64,6 +64,7 @@ class Source:
         self.companions: dict[str, Source] = {}
         self._notes: dict[str, set[int]] = {}
         self._opener = opener
+        self._kept: dict[object, Any] = {}
 
     @property
     def stem(self) -> str:
@@ -156,9 +157,16 @@ class Source:
                 piece = following
         yield self._tidied(piece + recode(b"", True), self.head)
 
+    def kept[T](self, load: Callable[[Source], T]) -> T:
+        """For what several readers need in order to recognise it: loaded only once."""
+        if load not in self._kept:
+            self._kept[load] = load(self)
+        return self._kept[load]  # type: ignore[no-any-return]
+
     def release(self) -> None:
         """Forget the bytes, so that a folder of files is not held in memory."""
         self.bytes_read = self.size
+        self._kept.clear()
         for cached in ("raw_head", "head"):
             self.__dict__.pop(cached, None)
         for companion in self.companions.values():

@@ -51,10 +51,14 @@ def _is_delimited(lines: list[str], mark: str) -> bool:
     spaced = sum(f"{mark} " in line for line in divided)
     if len(divided) - spaced <= _MOST * len(lines):
         return False
+    # Chinese and Japanese have no spaces anywhere, but they have their own full stop.
+    if 2 * sum(line.rstrip().endswith(("。", "！", "？", "」", "”")) for line in lines) > len(
+        lines
+    ):
+        return False
     if max(Counter(line.count(mark) for line in divided).values()) > _MOST * len(lines):
         return True
     cells = mark.join(divided).split(mark)
-    # Chinese and Japanese have no spaces anywhere, but they have their own full stop.
     is_unspaced = any("。" in line for line in lines)
     return not is_unspaced and sum(len(cell.split()) < 3 for cell in cells) > _MOST * len(cells)
 

@@ -27,6 +27,7 @@ _COMMENT = re.compile(r"# [^\t]*$")
 @dataclass(frozen=True)
 class ColumnsReader(Reader):
     name = "columns"
+    title = "Tokens in columns, no header"
 
     dialect: Dialect
     names: tuple[str, ...]

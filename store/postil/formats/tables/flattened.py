@@ -24,6 +24,7 @@ _MAX_COLUMNS = 64
 @dataclass(frozen=True)
 class FlattenedReader(Reader):
     name = "flattened"
+    title = "Token table on one line"
 
     header: tuple[str, ...]
 

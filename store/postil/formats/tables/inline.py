@@ -18,6 +18,7 @@ from postil.text.tagsets import word_class
 @dataclass(frozen=True)
 class InlineReader(Reader):
     name = "inline"
+    title = "Tagged text, word_TAG"
 
     separator: str
 

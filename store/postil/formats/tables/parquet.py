@@ -19,6 +19,7 @@ from postil.wording import first_line_of, quoted
 @dataclass(frozen=True, eq=False)
 class ParquetReader(Reader):
     name = "parquet"
+    title = "Token table, Parquet"
     reads_together = False
     is_binary = True
 

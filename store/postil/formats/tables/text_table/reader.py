@@ -30,6 +30,7 @@ _EMPTY_ROW = b"\n\t,; "
 @dataclass(frozen=True)
 class TableReader(Reader):
     name = "table"
+    title = "Token table"
 
     dialect: Dialect
     header: tuple[str, ...]

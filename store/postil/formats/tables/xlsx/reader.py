@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import polars as pl
-lazy import fastexcel
 
 from postil.formats import headers
-from postil.formats.batch import MAX_COLUMNS, Batch
+from postil.formats.batch import Batch
 from postil.formats.office_files import is_package
 from postil.formats.reader import Options, Reader
 from postil.formats.source import Source
 from postil.formats.tables import frames, guessing
 from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, count_titles, note_titles
-from postil.formats.tables.xlsx.extent import check_extents
-from postil.wording import first_line_of, quoted
+from postil.formats.tables.xlsx.sheets import WORKBOOK, load_sheets
+from postil.wording import quoted
 
 
 class Sheet(NamedTuple):
@@ -30,6 +29,7 @@ class Sheet(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class WorkbookReader(Reader):
     name = "xlsx"
+    title = "Token table, Excel"
     reads_together = False
     is_binary = True
 
@@ -37,21 +37,14 @@ class WorkbookReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        if not is_package(source, "xl/workbook.xml"):
+        if not is_package(source, WORKBOOK):
             return None
-        check_extents(source)
         sheets = []
-        try:
-            book = fastexcel.read_excel(source.whole())
-            for name in book.sheet_names:
-                loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-                frame = loaded.to_polars()
-                if sheet := _sheet(source, options, frame):
-                    sheets.append(sheet)
-                elif len(frame):
-                    source.note(f"The sheet {quoted(name)} is not a token table, and was left out.")
-        except fastexcel.FastExcelError as error:
-            raise source.error(None, f"the workbook is damaged ({first_line_of(error)})") from error
+        for name, frame in source.kept(load_sheets).items():
+            if sheet := _sheet(source, options, frame):
+                sheets.append(sheet)
+            elif len(frame):
+                source.note(f"The sheet {quoted(name)} is not a token table, and was left out.")
         if not sheets:
             raise source.error(None, "no sheet of this workbook is a token table")
         return cls(sheets)
@@ -65,9 +58,6 @@ class WorkbookReader(Reader):
 def _sheet(source: Source, options: Options, frame: pl.DataFrame) -> Sheet | None:
     if frame.is_empty():
         return None
-    if frame.width > MAX_COLUMNS:
-        # One stray cell far to the right brings thousands of empty columns with it.
-        frame = pl.DataFrame([column for column in frame if column.count()])
     frame = frame.select(pl.all().cast(pl.String).replace("", None))
     top = [tuple(cell or "" for cell in row) for row in frame.head(MAX_TITLE_LINES).rows()]
     for number, header in enumerate(top, 1):

@@ -34,6 +34,7 @@ _SURE_COMMENT = re.compile(rb"^# (sent_id|newdoc id) = ", re.MULTILINE)
 @dataclass(frozen=True)
 class ConlluReader(Reader):
     name = "conllu"
+    title = "CoNLL-U"
 
     columns: tuple[str, ...]
 
