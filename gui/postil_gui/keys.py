@@ -106,5 +106,5 @@ def spelled(command: str) -> str:
     return native(table()[command].partition("; ")[0])
 
 
-def native(keys: str) -> str:
+def native(keys: str | QKeySequence) -> str:
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)

@@ -112,24 +112,19 @@ def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
 def apply(app: QApplication, theme: Colours) -> None:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.window), QColor(theme.window))
+    texts = (role.Text, role.WindowText, role.ButtonText)
     for value, roles in {
         theme.base: [role.Base, role.Button, role.ToolTipBase],
         theme.stripe: [role.AlternateBase],
         theme.line: [role.Mid],
-        theme.text: [
-            role.Text,
-            role.WindowText,
-            role.ButtonText,
-            role.HighlightedText,
-            role.ToolTipText,
-        ],
+        theme.text: [*texts, role.HighlightedText, role.ToolTipText],
         theme.muted: [role.PlaceholderText],
         theme.accent: [role.Link, role.LinkVisited, role.Accent],
         theme.selection: [role.Highlight],
     }.items():
         for each in roles:
             palette.setColor(each, QColor(value))
-    for each in (role.Text, role.WindowText, role.ButtonText):
+    for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#8b929e"))
     sheet = _style_sheet(theme)
     if app.styleSheet() != sheet:

@@ -178,7 +178,7 @@ def test_the_palette_runs_commands_and_no_two_share_keys(launch):
     ui.type("interlin")
     ui.press("Return")
     assert ui.window.reading.switches["interlinear"].isChecked()
-    keys = [k.toString() for _, action in ui.window.commands.listed() for k in action.shortcuts()]
+    keys = [k.toString() for _, action in ui.window.commands.listed for k in action.shortcuts()]
     assert len(keys) == len(set(keys))
 
 

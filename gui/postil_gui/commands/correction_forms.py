@@ -7,22 +7,16 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import (
-    QComboBox,
-    QCompleter,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCompleter, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from postil.arrays import Bools
 from postil.wording import counted, quoted
 from postil_gui.commands.in_engine.edits import Correction
 from postil_gui.concordance.context_cells import ContextCells
 from postil_gui.engine.tasks import Tasks
-from postil_gui.widgets.basics import label, named, row, stack
+from postil_gui.widgets.basics import label, line
+from postil_gui.widgets.choices import Choice
+from postil_gui.widgets.dialogs import Form
 from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.virtual_table import VirtualTable
 
@@ -63,11 +57,8 @@ class ValueBox(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self._offers:
             at = self._offers.index(self.value()) if self.value() in self._offers else -1
-            self.setText(
-                self._offers[
-                    (at + (1 if event.key() == Qt.Key.Key_Down else -1)) % len(self._offers)
-                ]
-            )
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self.setText(self._offers[(at + step) % len(self._offers)])
             self.selectAll()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # The box would spend this key on taking the completion, and the dialog would stay.
@@ -76,29 +67,23 @@ class ValueBox(QLineEdit):
             super().keyPressEvent(event)
 
 
-class _Form(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+class _Form(Form):
+    def __init__(self, parent: QWidget, title: str, correction: Correction, apply: Apply) -> None:
+        super().__init__(parent, title, "Correct")
+        self._correction, self._apply = correction, apply
         self.warning = label(style="error", wrap=True)
         self.warning.setVisible(False)
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self._correct = self._buttons.addButton("Correct", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._correct.setDefault(True)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
 
     def warn(self, text: str) -> None:
         self.warning.setText(text)
         self.warning.setVisible(bool(text))
 
-    def _is_meant(self, correction: Correction, values: dict[str, str]) -> bool:
+    def _is_meant(self, values: dict[str, str]) -> bool:
         """A tag from outside the tag set is more often a slip, so it must be entered twice."""
         for name in sorted(values.keys() & _TAG_SETS):
-            if values[name] not in ["", *(correction.offers.get(name) or [values[name]])]:
-                text = (
-                    f"No token has the {name} {quoted(values[name])}. Press Enter again to use it."
-                )
+            if values[name] not in ["", *(self._correction.offers.get(name) or [values[name]])]:
+                tag = quoted(values[name])
+                text = f"No token has the {name} {tag}. Press Enter again to use it."
                 if self.warning.text() != text:
                     self.warn(text)
                     return False
@@ -111,8 +96,8 @@ class TokenDialog(_Form):
     widened = Signal(str, str)
 
     def __init__(self, parent: QWidget, correction: Correction, first: str, apply: Apply) -> None:
-        super().__init__(parent, "Correct")
-        self._correction, self._apply, self._first = correction, apply, first
+        super().__init__(parent, "Correct", correction, apply)
+        self._first = first
         form = QFormLayout(fields := QWidget())
         form.setContentsMargins(0, 0, 0, 0)
         self.boxes = {}
@@ -122,25 +107,17 @@ class TokenDialog(_Form):
             box.setText(correction.values[name])
             box.offer(correction.offers.get(name, []))
             form.addRow(label(name), box)
-        buttons = self._buttons
-        every = buttons.addButton("&Every use of this word…", QDialogButtonBox.ButtonRole.ResetRole)
+        role = QDialogButtonBox.ButtonRole.ResetRole
+        every = self.buttons.addButton("&Every use of this word…", role)
         every.setAutoDefault(False)
         every.clicked.connect(self._widen)
-        stack(
-            self,
-            label(correction.context, "muted", True),
-            fields,
-            self.warning,
-            buttons,
-            margin=14,
-            spacing=10,
-        )
+        self.lay_out(label(correction.context, "muted", True), fields, self.warning, self.buttons)
         self.setMinimumWidth(460)
         self.boxes[first].setFocus()
         self.boxes[first].selectAll()
 
     def accept(self) -> None:
-        if self._is_meant(self._correction, changed := self._changes()):
+        if self._is_meant(changed := self._changes()):
             super().accept()
             if changed:
                 self._apply(np.ones(1, bool), changed)
@@ -189,26 +166,16 @@ class BulkDialog(_Form):
         apply: Apply,
         ticks: Bools,
     ) -> None:
-        super().__init__(parent, "Correct many tokens")
-        self._correction, self._apply = correction, apply
+        super().__init__(parent, "Correct many tokens", correction, apply)
         self._ticks = ticks
-        self.attribute = named(QComboBox(), "Attribute")
-        self.attribute.addItems(list(correction.values))
+        self.attribute = Choice("Attribute", list(correction.values))
         self.attribute.setCurrentText(first)
         self.box = ValueBox("New value")
         self.table = _TickTable(tasks, self._flip)
         self.table.set_cells(_TickCells(self.table, ticks))
-        top = row(label("Set"), self.attribute, label("to"), self.box, margins=(0, 0, 0, 0))
+        top = line("Set", self.attribute, "to", self.box)
         hint = label("Click a box, or press Space, to leave a line as it is.", "muted")
-        stack(
-            self,
-            top,
-            self.warning,
-            self.table,
-            row(hint, None, self._buttons, margins=(0, 0, 0, 0)),
-            margin=14,
-            spacing=10,
-        )
+        self.lay_out(top, self.warning, self.table, line(hint, None, self.buttons))
         self.resize(860, 520)
         self.attribute.currentTextChanged.connect(self._show)
         self.box.textChanged.connect(lambda: self._flip([]))
@@ -217,7 +184,7 @@ class BulkDialog(_Form):
 
     def accept(self) -> None:
         values = {self.attribute.currentText(): self.box.value()}
-        if self._correct.isEnabled() and self._is_meant(self._correction, values):
+        if self.go_on.isEnabled() and self._is_meant(values):
             super().accept()
             self._apply(self._ticks, values)
 
@@ -225,8 +192,7 @@ class BulkDialog(_Form):
         load = partial(self._correction.rows, attribute)
         self.box.offer(self._correction.offers.get(attribute, []))
         self.table.rows.show_rows(_HEADINGS, self._correction.total, load)
-        for column, width in enumerate((40, 150, 110)):
-            self.table.setColumnWidth(column, width)
+        self.table.set_widths(40, 150, 110)
         self._flip([])
 
     def _flip(self, ranges: list[range]) -> None:
@@ -234,7 +200,7 @@ class BulkDialog(_Form):
         for part in ranges:
             self._ticks[part.start : part.stop] = wanted
         count = int(np.count_nonzero(self._ticks))
-        self._correct.setText(f"Correct {counted(count, 'token')}")
+        self.go_on.setText(f"Correct {counted(count, 'token')}")
         # Enter on an empty box must not blank a whole column.
-        self._correct.setEnabled(bool(count and self.box.text()))
+        self.go_on.setEnabled(bool(count and self.box.text()))
         self.table.viewport().update()

@@ -63,9 +63,8 @@ class EditCommands:
 
     def correct_hits(self) -> None:
         if result := self._search.current:
-            self._correct(
-                Target(result.revision.number, partial(result.positions, None)), preview=""
-            )
+            everything = Target(result.revision.number, partial(result.positions, None))
+            self._correct(everything, preview="")
 
     def add_attribute(self) -> None:
         def add(name: str) -> None:
@@ -81,32 +80,35 @@ class EditCommands:
 
     def merge_tokens(self) -> None:
         """One selected token is merged with the next."""
-        session = self._session
-        if target := self._chosen_rows() or self._selected(at_least=2):
-            # The selection has followed its first token, which may have been any of the merged.
-            self.change(
-                target,
-                in_engine.merge_tokens,
-                lambda _: session.select(at := session.selection[0], at + 1),
-            )
 
-    def reshape_sentence(self, action: str) -> None:
+        def select_merged(_: None) -> None:
+            # The selection has followed its first token, which may have been any of the merged.
+            self._session.select(at := self._session.selection[0], at + 1)
+
+        if target := self._chosen_rows() or self._selected(at_least=2):
+            self.change(target, in_engine.merge_tokens, select_merged)
+
+    def split_sentence(self) -> None:
         if target := self._selected():
-            self.change(target, partial(in_engine.reshape, action, ""))
+            self.change(target, partial(in_engine.reshape, "split sentence", ""))
+
+    def merge_sentences(self) -> None:
+        if target := self._selected():
+            self.change(target, partial(in_engine.reshape, "merge sentences", ""))
 
     def note(self, sentence: bool) -> None:
         question = f"Note on this {'sentence' if sentence else 'token'} (empty for none):"
         attribute = states.SENTENCE_NOTE if sentence else states.NOTE
         self._ask(attribute, "Note", question, partial(in_engine.note, sentence))
 
-    def toggle(self, attribute: str) -> None:
+    def toggle(self, attribute: str = states.REVIEWED) -> None:
         """Mark the selection as reviewed or left out; or unmark it, if all of it is marked."""
         if target := self._chosen_rows() or self._selected():
             self.change(target, partial(in_engine.toggle, attribute, []))
 
-    def toggle_documents(self, attribute: str) -> None:
+    def toggle_documents(self) -> None:
         if revision := self._session.revision:
-            edit = partial(in_engine.toggle, attribute, self._session.chosen_documents())
+            edit = partial(in_engine.toggle, states.REVIEWED, self._session.chosen_documents())
             self.change(Target(revision.number), edit)
 
     def set_author(self) -> None:
@@ -122,9 +124,8 @@ class EditCommands:
         if revision is None or start == end:
             self._context.say("Select a word first.")
             return None
-        return Target(
-            revision.number, partial(in_engine.between, start, max(end, start + at_least))
-        )
+        end = max(end, start + at_least)
+        return Target(revision.number, partial(in_engine.between, start, end))
 
     def _ask(
         self, attribute: str, title: str, question: str, edit: Callable[[str, Editing], None]
@@ -164,10 +165,8 @@ class EditCommands:
             form: TokenDialog | BulkDialog
             if correction.total == 1 and preview is None:
                 form = TokenDialog(window, correction, name, applied)
-                uses = Target(
-                    correction.revision.number,
-                    partial(correction.uses_of_word, session.place.scope),
-                )
+                find = partial(correction.uses_of_word, session.place.scope)
+                uses = Target(correction.revision.number, find)
                 form.widened.connect(partial(self._correct, uses, confirm=True))
                 for attribute, value in typed.items():
                     form.boxes[attribute].setText(value)

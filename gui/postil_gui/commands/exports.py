@@ -35,10 +35,8 @@ class ExportCommands:
                 write(request)
                 return
             with_notes = ("Export with the notes", partial(write, replace(request, notes=True)))
-            detail, other = (
-                "The corpus itself is not changed.",
-                with_notes if can_hold_notes else None,
-            )
+            other = with_notes if can_hold_notes else None
+            detail = "The corpus itself is not changed."
             confirm(self._window, lost, detail, "Export", partial(write, request), other)
 
         def check(path: Path) -> None:
@@ -47,11 +45,8 @@ class ExportCommands:
             tasks.read(self, work, partial(ask, request), label="Preparing the export")
 
         name = opened.name if whole or not names else selected.label or names[0]
-        tasks.read(
-            self,
-            in_engine.export_kinds,
-            lambda kinds: ask_save_path(self._window, "Export", name, kinds, check),
-        )
+        ask_path = partial(ask_save_path, self._window, "Export", name, chosen=check)
+        tasks.read(self, in_engine.export_kinds, ask_path)
 
     def save_copy(self) -> None:
         self._ask("Save a copy to pass on", " copy", CORPUS_KINDS, in_engine.save_copy)
@@ -80,10 +75,8 @@ class ExportCommands:
         save: Callable[[Revision, Path, Progress], None],
     ) -> None:
         if opened := self._session.current:
-            ask_save_path(
-                self._window,
-                title,
-                opened.name + ending,
-                kinds,
-                lambda path: self._session.tasks.export(partial(save, opened.revision, path), path),
-            )
+
+            def write(path: Path) -> None:
+                self._session.tasks.export(partial(save, opened.revision, path), path)
+
+            ask_save_path(self._window, title, opened.name + ending, kinds, write)

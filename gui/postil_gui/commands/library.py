@@ -46,9 +46,7 @@ class Library:
     ) -> None:
         def show(found: tuple[HeldCorpus, Update]) -> None:
             session, file = self._session, found[0]
-            same = next(
-                (each for each in session.corpora if each.file.identity == file.identity), None
-            )
+            same = {each.file.identity: each for each in session.corpora}.get(file.identity)
             if same:
                 session.tasks.write(file.close)
                 session.go(same.place, corpus=same)

@@ -57,7 +57,10 @@ class Revision(Held):
 
 @dataclass(frozen=True)
 class Change:
-    """What has changed. The default is everything, as when another corpus comes into view."""
+    """What has changed."""
+
+    # Another corpus has come into view, or none. All the rest has then changed too.
+    corpus: bool = False
 
     # The tokens or their annotation, or which of them count.
     tokens: bool = True
@@ -97,12 +100,9 @@ class HeldCorpus(Held):
         now = self._reported.snapshot
         if earlier is None:
             return Update(revision, now.documents.listed())
-        documents = (
-            None if now.documents.names is earlier.documents.names else now.documents.listed()
-        )
-        return Update(
-            revision, documents, self._corpus.file.moves.between(earlier.revision, now.revision)
-        )
+        moves = self._corpus.file.moves.between(earlier.revision, now.revision)
+        is_same = now.documents.names is earlier.documents.names
+        return Update(revision, None if is_same else now.documents.listed(), moves)
 
     def write[T](self, work: Write[T], author: str, progress: Progress) -> tuple[T, Update | None]:
         self._corpus.author = author or None

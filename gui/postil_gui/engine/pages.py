@@ -18,19 +18,18 @@ from postil_gui.engine.tasks import Tasks
 # Most pages take less than this, so waiting for one spares the user a blank frame.
 _PATIENCE = 0.004
 _FRAME = 0.016
-_MAX_PENDING = 8
+_MAX_PENDING, _KEPT = 8, 48
 
 
 class Pages[T](QObject):
     arrived = Signal()
     _loaded = Signal(object)
 
-    def __init__(self, tasks: Tasks, parent: QObject, capacity: int = 48) -> None:
+    def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self._tasks = tasks
-        self._capacity = capacity
         self._load: Callable[[Any, Progress], T] | None = None
-        self._cache: LruCache[T] = LruCache(capacity)
+        self._cache: LruCache[T] = LruCache(_KEPT)
         self._pending: dict[Any, Call[T]] = {}
         self._failed: set[Any] = set()
         self._waited = 0.0
@@ -46,7 +45,7 @@ class Pages[T](QObject):
         for call in self._pending.values():
             call.stop()
         self._load, self._pending, self._failed = load, {}, set()
-        self._cache = LruCache(self._capacity)
+        self._cache = LruCache(_KEPT)
         for key, page in (ready or {}).items():
             self._cache.put(key, page)
 
@@ -73,9 +72,8 @@ class Pages[T](QObject):
         # Whoever drags a scroll bar no longer wants the pages that they have passed.
         for old in list(self._pending)[:-_MAX_PENDING]:
             self._pending.pop(old).stop()
-        call = self._pending[key] = self._tasks.engine.call(
-            Kind.QUICK_READ, partial(self._load, key)
-        )
+        work = partial(self._load, key)
+        call = self._pending[key] = self._tasks.engine.call(Kind.QUICK_READ, work)
         call.add_done_callback(self._announce)
         return call
 

@@ -107,13 +107,8 @@ class Tasks(QObject):
 
     def export(self, work: Work[object], path: Path) -> None:
         """Write a file of the user's, and say when it is there."""
-        self.read(
-            path,
-            work,
-            lambda _: self.exported.emit(path),
-            label=f"Writing {path.name}",
-            is_command=True,
-        )
+        label = f"Writing {path.name}"
+        self.read(path, work, lambda _: self.exported.emit(path), label=label, is_command=True)
 
     def beside[T](self, work: Callable[[], T], done: Done[T]) -> None:
         """On a thread of this process, for slow work that needs Qt."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from postil.query.syntax.filters import ColumnFilter, Mode
 from postil_gui.keys import native
 from postil_gui.theme import icon
+from postil_gui.widgets.choices import add_tick
 from postil_gui.widgets.in_engine import Heading
 
 _MODES = {
@@ -72,16 +73,12 @@ class FilterBox(QLineEdit):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        def offer(text: str, checked: bool, **change: object) -> None:
-            action = menu.addAction(text, partial(self.change, **change))
-            action.setCheckable(True)
-            action.setChecked(checked)
-
         for mode, (_, text) in _MODES.items():
-            offer(text, mode == self.filter.mode, mode=mode)
+            add_tick(menu, text, mode == self.filter.mode, partial(self.change, mode=mode))
         menu.addSeparator()
-        offer("&Match case", self.filter.match_case, match_case=not self.filter.match_case)
-        offer("&Not: leave these out", self.filter.negated, negated=not self.filter.negated)
+        for name, text in (("match_case", "&Match case"), ("negated", "&Not: leave these out")):
+            is_on = getattr(self.filter, name)
+            add_tick(menu, text, is_on, partial(self.change, **{name: not is_on}))
         menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def _show(self) -> None:

@@ -36,25 +36,19 @@ def _marked(text: str, name: str, state: TokenState) -> str | Marked:
 
 def load_rows(rows: Rows, derived: list[str], first: int, last: int) -> Page:
     """Each row stands for its token."""
-    snapshot, positions = (
-        rows.revision.view().snapshot,
-        rows.tokens.positions(np.arange(first, last)),
-    )
+    snapshot = rows.revision.view().snapshot
+    positions = rows.tokens.positions(np.arange(first, last))
     documents, states = snapshot.documents, token_states(snapshot, positions)
-    texts = {
-        name: rows.revision.texts(name, positions) for name in (*snapshot.attributes, *derived)
-    }
     columns: list[list[Any]] = [
         [documents.names[index] for index in documents.at(positions).tolist()],
         snapshot.sids.take(snapshot.sentences_at(positions)).tolist(),
         snapshot.tids.take(positions).tolist(),
-        *(
-            [_marked(t, name, s) for t, s in zip(texts[name], states, strict=True)]
-            for name in texts
-        ),
-        [Span(rows.revision.number, at, at + 1) for at in positions.tolist()],
     ]
-    return list(zip(*columns, strict=True))
+    for name in dict.fromkeys([*snapshot.attributes, *derived]):
+        cells = zip(rows.revision.texts(name, positions), states, strict=True)
+        columns.append([_marked(text, name, state) for text, state in cells])
+    spans = (Span(rows.revision.number, at, at + 1) for at in positions.tolist())
+    return list(zip(*columns, spans, strict=True))
 
 
 def count_values(

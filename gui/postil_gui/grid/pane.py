@@ -21,6 +21,7 @@ from postil_gui.state.rows import RowState
 from postil_gui.state.session import SELECTING, Session
 from postil_gui.widgets.basics import ElidedLabel, label, mark_invalid, menu_text, row, stack
 from postil_gui.widgets.chips import Chips
+from postil_gui.widgets.choices import add_tick
 from postil_gui.widgets.virtual_table import VirtualTable
 
 _WIDTHS = {"document": 10.0, "sid": 6.4, "tid": 5.2, "word": 10.5, "lemma": 10.5, "feats": 16.0}
@@ -33,7 +34,6 @@ class GridPane(QWidget):
         self._hidden = set(settings.texts("hidden columns"))
         self._shown_for: object = None
         self._derived: list[str] = []
-        self._corpus: object = None
         # Those that the chips were named after.
         self._documents: object = None
         self._followed: tuple[int, int] | None = None
@@ -58,6 +58,7 @@ class GridPane(QWidget):
         self.table.row_chosen.connect(self._choose)
         state.changed.connect(self._show_rows)
         state.refused.connect(self._explain)
+        session.changed.connect(lambda change: self._derived.clear() if change.corpus else None)
         session.selection_changed.connect(self._follow)
         session.scope_changed.connect(self._show_place)
         session.filters_changed.connect(self._show_place)
@@ -114,8 +115,6 @@ class GridPane(QWidget):
             model.show_rows(model.headings, 0, None)
             self.count.clear()
             return
-        if self._corpus is not self._session.current:
-            self._corpus, self._derived = self._session.current, []
         headings = cells.headings([*rows.revision.attributes, *self._derived])
         same_columns = headings == model.headings
         widths = [self.header.sectionSize(column) for column in range(len(model.headings))]
@@ -124,11 +123,7 @@ class GridPane(QWidget):
         shown_for = (self._session.current, place.scope, place.filters, self._state.sorting)
         load = partial(in_engine.load_rows, rows, list(self._derived))
         is_plain = not (rows.is_filtered or rows.is_sorted)
-        if is_plain and (shown_for, headings, rows.total) == (
-            self._shown_for,
-            model.headings,
-            model.total,
-        ):
+        if is_plain and same_columns and (shown_for, rows.total) == (self._shown_for, model.total):
             self.table.renew(load)
             if rows.revision.documents is not self._documents:
                 self._show_place()
@@ -165,21 +160,16 @@ class GridPane(QWidget):
         filters = {each.column: each for each in place.filters}
         for name, box in self.header.boxes.items():
             box.show_filter(filters.get(name))
-        chips = [(f"in {place.scope.label}", partial(session.set_scope, Excerpt()))][
-            : bool(place.scope)
-        ]
+        everywhere = partial(session.set_scope, Excerpt())
+        chips = [(f"in {place.scope.label}", everywhere)] if place.scope else []
         titles = {heading.name: heading.title for heading in cells.ADDRESS}
         for each in place.filters:
             others = tuple(other for other in place.filters if other is not each)
             text = str(replace(each, column=titles.get(each.column, each.column)))
             chips.append((text, partial(session.set_filters, others)))
         if sorting:
-            chips.append(
-                (
-                    f"sorted by {titles.get(sorting.column, sorting.column)}",
-                    partial(self._state.sort, None),
-                )
-            )
+            title = titles.get(sorting.column, sorting.column)
+            chips.append((f"sorted by {title}", partial(self._state.sort, None)))
         self.chips.show_chips(chips)
         self.header.show_sorted((sorting.column, sorting.descending) if sorting else None)
 
@@ -224,11 +214,10 @@ class GridPane(QWidget):
     def _list_columns(self) -> None:
         self.columns_menu.clear()
         for heading in self.table.rows.headings:
-            action = self.columns_menu.addAction(menu_text(heading.title))
-            action.setCheckable(True)
-            action.setChecked(heading.name not in self._hidden)
-            action.setEnabled(heading.name != "word")
-            action.triggered.connect(partial(self._toggle_column, heading.name))
+            name, title = heading.name, menu_text(heading.title)
+            toggle = partial(self._toggle_column, name)
+            tick = add_tick(self.columns_menu, title, name not in self._hidden, toggle)
+            tick.setEnabled(name != "word")
 
         revision = self._session.revision
         if revision and {"head", "feats", "misc"} & set(revision.attributes):
@@ -237,17 +226,14 @@ class GridPane(QWidget):
 
     def _list_derived(self, menu: QMenu, names: list[str]) -> None:
         for name in names:
-            action = menu.addAction(menu_text(name), partial(self.toggle_derived, name))
-            action.setCheckable(True)
-            action.setChecked(name in self._derived)
+            toggle = partial(self.toggle_derived, name)
+            add_tick(menu, menu_text(name), name in self._derived, toggle)
 
     def toggle_derived(self, name: str) -> None:
-        self._derived = [n for n in self._derived if n != name] + [name] * (
-            name not in self._derived
-        )
+        (self._derived.remove if name in self._derived else self._derived.append)(name)
         self._show_rows()
 
-    def _toggle_column(self, name: str, _checked: bool = False) -> None:
+    def _toggle_column(self, name: str) -> None:
         self._hidden ^= {name}
         self._settings.put("hidden columns", sorted(self._hidden))
         self._hide_columns()

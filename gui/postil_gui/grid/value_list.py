@@ -1,11 +1,13 @@
 """A column's values with their counts, to tick."""
 
+from itertools import compress
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidgetItem
 
 from postil.text.tagsets import meaning
 from postil_gui.grid.filter_box import FilterBox
-from postil_gui.widgets.basics import label, stack
+from postil_gui.widgets.basics import label, plain_list, stack
 from postil_gui.widgets.in_engine import visible
 from postil_gui.widgets.popup import Popup
 
@@ -15,15 +17,12 @@ class ValueList(Popup):
         super().__init__(box)
         self._box = box
         self._values = [value for value, _ in counts]
-        self.list = QTreeWidget(columnCount=3)
-        self.list.setHeaderHidden(True)
-        self.list.setRootIsDecorated(False)
-        self.list.setAccessibleName("Values and their counts")
-        self.list.setUniformRowHeights(True)
+        self.list = plain_list("Values and their counts")
+        self._items: list[QTreeWidgetItem] = []
         is_tag = box.filter.column in ("pos", "xpos")
         for value, count in counts:
             texts = [visible(value) or "(empty)", meaning(value) if is_tag else "", f"{count:,}"]
-            item = QTreeWidgetItem(self.list, texts)
+            self._items.append(item := QTreeWidgetItem(self.list, texts))
             ticked = value in box.filter.values
             item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             item.setForeground(1, self.palette().placeholderText())
@@ -43,10 +42,6 @@ class ValueList(Popup):
             layout.addWidget(label(f"The {len(counts)} commonest of {total:,} values.", "muted"))
 
     def _apply(self) -> None:
-        items = map(self.list.topLevelItem, range(len(self._values)))
-        ticked = [
-            item is not None and item.checkState(0) == Qt.CheckState.Checked for item in items
-        ]
+        ticked = (item.checkState(0) == Qt.CheckState.Checked for item in self._items)
         unlisted = [value for value in self._box.filter.values if value not in self._values]
-        chosen = [value for value, tick in zip(self._values, ticked, strict=True) if tick]
-        self._box.change(text="", values=(*unlisted, *chosen))
+        self._box.change(text="", values=(*unlisted, *compress(self._values, ticked)))

@@ -47,16 +47,8 @@ def read_facts(revision: Revision, start: int, end: int, _: Progress) -> Facts:
         around.insert(0, ("note", note))
     values = {name: snapshot.texts(name, position)[0] for name in snapshot.attributes}
     address = f"sentence {sid}, token {snapshot.tids.at(start)}"
-    return Facts(
-        revision,
-        documents.names[index],
-        about,
-        address,
-        values,
-        end - start,
-        token_states(snapshot, position)[0],
-        around,
-    )
+    (state,), name = token_states(snapshot, position), documents.names[index]
+    return Facts(revision, name, about, address, values, end - start, state, around)
 
 
 def read_usage(revision: Revision, position: int, progress: Progress) -> Usage:

@@ -28,10 +28,8 @@ class Report:
         else:
             self._paragraph("Select a word to see its tags and how the corpus uses it.")
         self._heading("Document")
-        self._table(
-            [("name", _text(facts.document, 200))]
-            + [(k, _text(v, 400)) for k, v in facts.document_facts.items()]
-        )
+        about = [(key, _text(value, 400)) for key, value in facts.document_facts.items()]
+        self._table([("name", _text(facts.document, 200)), *about])
         self.html = "".join(self._parts)
 
     def _token(self, facts: Facts) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication
 
+from postil_gui.engine.corpus import Change
 from postil_gui.reading.in_engine import Document
 from postil_gui.reading.selecting import SelectableText
 from postil_gui.state.place import Span
@@ -29,7 +30,7 @@ class LinkedText(SelectableText):
         self.is_behind = True
         self.selected.connect(self._select)
         session.selection_changed.connect(self._notice)
-        session.changed.connect(self._follow)
+        session.changed.connect(self._take_change)
         session.tasks.changed.connect(self._explain_emptiness)
 
     def set_by_sentence(self, by_sentence: bool) -> None:
@@ -52,6 +53,10 @@ class LinkedText(SelectableText):
             # A drag or a run of keys is one step for Back, together with the click that began it.
             self._step = self._step if continuing else object()
             self._session.select_span(Span(document.revision.number, start, end), self, self._step)
+
+    def _take_change(self, change: Change) -> None:
+        self.is_behind |= change.corpus
+        self._follow()
 
     def _notice(self, origin: object) -> None:
         self.is_behind |= origin not in (self, self._session)

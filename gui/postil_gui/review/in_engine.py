@@ -14,13 +14,22 @@ from postil_gui.concordance.in_engine import in_context
 from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
 from postil_gui.state.place import Span
-from postil_gui.widgets.in_engine import Frame, Page
+from postil_gui.widgets.in_engine import Frame, Heading, Page
 lazy from postil.checks.findings import find, still_open
 lazy from postil.corpus import Corpus
 lazy from postil.editing.history import changes, edits
 lazy from postil.editing.notes import note_table
 lazy from postil.editing.structure import SPLIT_TOKEN
 lazy from postil.view import View
+
+# Those of `Listing.rows`.
+HEADINGS = [
+    Heading("place", "document"),
+    Heading("context", "token"),
+    Heading("present", "now"),
+    Heading("suggestion", "suggestion"),
+    Heading("reason", "why"),
+]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,14 +4,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from postil.wording import counted
 from postil_gui.keys import spelled
 from postil_gui.review import in_engine
 from postil_gui.review.queue_panel import QueuePanel
 from postil_gui.state.session import Session
-from postil_gui.widgets.basics import button, named, row, stack, switch
+from postil_gui.widgets.basics import button, row, stack
+from postil_gui.widgets.choices import FITTED, Choice, switches
 from postil_gui.widgets.result_table import ResultTable
 
 _QUEUE, _NOTES, _HISTORY = range(3)
@@ -29,21 +30,12 @@ class ReviewPane(QWidget):
         self.views = QStackedWidget()
         self.views.addWidget(self.panel)
         self.views.addWidget(self.table)
-        self.view_buttons = QButtonGroup(self)
-        for number, name in enumerate(("Queue", "Notes", "History")):
-            self.view_buttons.addButton(switch(name, lambda: None), number)
-        self.view_buttons.button(0).setChecked(True)
-        self.kinds = named(QComboBox(), "Kind of finding")
-        self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.view_buttons = switches(self, ("Queue", "Notes", "History"))
+        self.kinds = Choice("Kind of finding")
+        self.kinds.setSizeAdjustPolicy(FITTED)
         self._again = button("Check again", queue.findings.check)
-        top = row(
-            *self.view_buttons.buttons(),
-            None,
-            self.kinds,
-            self._again,
-            button("Export as CSV or xlsx", self.export, "export"),
-            margins=(6, 4, 8, 4),
-        )
+        tools = self.kinds, self._again, button("Export as CSV or xlsx", self.export, "export")
+        top = row(*self.view_buttons.buttons(), None, *tools, margins=(6, 4, 8, 4))
         stack(self, top, self.views)
         self.setFocusProxy(queue)
 
@@ -105,8 +97,7 @@ class ReviewPane(QWidget):
     def _list_kinds(self) -> None:
         findings = self.queue.findings
         counts = findings.listing.counts if findings.listing else {}
-        self.kinds.clear()
-        self.kinds.addItem(f"All: {counted(sum(counts.values()), 'finding')}", "")
-        for kind in dict.fromkeys(filter(None, [*counts, findings.kind])):
-            self.kinds.addItem(f"{kind.capitalize()}: {counts.get(kind, 0):,}", kind)
-        self.kinds.setCurrentIndex(self.kinds.findData(findings.kind))
+        kinds = {k: f"{k.capitalize()}: {counts.get(k, 0):,}" for k in [*counts, findings.kind]}
+        kinds.pop("", None)
+        everything = f"All: {counted(sum(counts.values()), 'finding')}"
+        self.kinds.offer({"": everything} | kinds, findings.kind)

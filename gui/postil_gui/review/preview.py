@@ -2,45 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from postil.arrays import Ints
 from postil.wording import counted
 from postil_gui.concordance.context_cells import ContextCells
 from postil_gui.engine.tasks import Tasks
-from postil_gui.review.in_engine import Listing
-from postil_gui.widgets.basics import label, row, stack
-from postil_gui.widgets.in_engine import Heading
+from postil_gui.review.in_engine import HEADINGS, Listing
+from postil_gui.widgets.basics import label, line
+from postil_gui.widgets.dialogs import Form
 from postil_gui.widgets.virtual_table import VirtualTable
 
-_HEADINGS = [
-    Heading("place", "document"),
-    Heading("context", "token"),
-    Heading("present", "now"),
-    Heading("suggestion", "suggestion"),
-]
 
-
-class AcceptPreview(QDialog):
+class AcceptPreview(Form):
     def __init__(self, parent: QWidget, tasks: Tasks, listing: Listing, rows: Ints) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Accept many suggestions")
-
+        verb = f"Accept {counted(len(rows), 'suggestion')}"
+        super().__init__(parent, "Accept many suggestions", verb)
         self.table = VirtualTable(tasks, "The suggestions to accept")
         self.table.set_cells(ContextCells(self.table.rows, self.table))
-        self.table.rows.show_rows(_HEADINGS, len(rows), partial(listing.rows, rows))
-        for column, width in enumerate((140, 430, 80)):
-            self.table.setColumnWidth(column, width)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        accept = buttons.addButton(
-            f"Accept {counted(len(rows), 'suggestion')}", QDialogButtonBox.ButtonRole.AcceptRole
-        )
-        accept.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.table.rows.show_rows(HEADINGS[:-1], len(rows), partial(listing.rows, rows))
+        self.table.set_widths(140, 430, 80)
         hint = label("To leave a line as it is, cancel and dismiss it first.", "muted")
-        stack(
-            self, self.table, row(hint, None, buttons, margins=(0, 0, 0, 0)), margin=14, spacing=10
-        )
+        self.lay_out(self.table, line(hint, None, self.buttons))
         self.resize(900, 480)
-        accept.setFocus()
+        self.go_on.setFocus()

@@ -11,23 +11,15 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResize
 from postil.arrays import Ints
 from postil.errors import PostilError
 from postil_gui.concordance.context_cells import ContextCells
-from postil_gui.review.in_engine import Finding, Listing
+from postil_gui.review.in_engine import HEADINGS, Finding, Listing
 from postil_gui.review.open_findings import OpenFindings
 from postil_gui.review.preview import AcceptPreview
 from postil_gui.state.session import SELECTING, Session
 from postil_gui.theme import colour, colours
 from postil_gui.widgets.dialogs import show
-from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.typed_ahead import copy_of
 from postil_gui.widgets.virtual_table import VirtualTable
 
-_HEADINGS = [
-    Heading("place", "document"),
-    Heading("context", "token"),
-    Heading("present", "now"),
-    Heading("suggestion", "suggestion"),
-    Heading("reason", "why"),
-]
 _SHARES = (0.13, 0.4, 0.085, 0.145)
 
 
@@ -130,8 +122,7 @@ class Queue(VirtualTable):
                 painter.fillRect(1, top + 2, 3, bottom - top - 4, colour(colours(self).accent))
 
     def _share_width(self) -> None:
-        for column, share in enumerate(_SHARES):
-            self.setColumnWidth(column, round(self.viewport().width() * share))
+        self.set_widths(*(round(self.viewport().width() * share) for share in _SHARES))
 
     def _fail(self, error: PostilError) -> None:
         self._typed_ahead.clear()
@@ -144,7 +135,7 @@ class Queue(VirtualTable):
         if listing is None:
             self._typed_ahead.clear()
             self.listing, self.empty_text = None, "Checking…"
-            self.rows.show_rows(_HEADINGS, 0, None)
+            self.rows.show_rows(HEADINGS, 0, None)
         else:
             row = self._row_to_take(before, listing)
             self.listing = listing
@@ -153,7 +144,7 @@ class Queue(VirtualTable):
                 if listing.counts
                 else "Nothing is left to review here. After corrections, Check again may find more."
             )
-            self.rows.show_rows(_HEADINGS, len(listing.ids), partial(listing.rows, None))
+            self.rows.show_rows(HEADINGS, len(listing.ids), partial(listing.rows, None))
             self.updateGeometries()
             self.scroll_to(top)
             if self.rows.total and (row is not None or self.hasFocus()):

@@ -91,16 +91,14 @@ class QueuePanel(QSplitter):
 
     def _explain(self) -> None:
         listing, row, alike = self.queue.listing, self.queue.current_row, len(self.queue.group)
+        has_row = listing is not None and row is not None
+        suggests = bool(listing and row is not None and listing.suggests[row])
         for name, each in self.decisions.items():
             accepts = name in ("accept", "group")
-            each.setEnabled(
-                bool(listing and row is not None and (listing.suggests[row] or not accepts))
-            )
+            each.setEnabled(suggests if accepts else has_row)
         self.decisions["group"].setText(f"Accept group{f' of {alike:,}' * (alike > 1)} (G)")
         self._session.tasks.drop(self)
         if row is None:
-            text = (
-                f"Nothing changes until you accept it, and {spelled('undo')} takes anything back."
-            )
-            self.explanation.setText(text)
+            undo = f"{spelled('undo')} takes anything back"
+            self.explanation.setText(f"Nothing changes until you accept it, and {undo}.")
         self.queue.with_finding(lambda each: self.explanation.setText(each.explanation), self)

@@ -113,16 +113,13 @@ class SearchBar(QWidget):
         if not text.strip():
             return
         steps = typed[1].steps if typed and typed[0].label == text else ()
-        saved = SavedSearch(
-            self._typed(), self.scope.choice(), self._session.include_excluded, steps
-        )
-        ask_text(
-            self,
-            "Save search",
-            "Name for this search:",
-            shortened(text),
-            lambda name: self._session.write(partial(in_engine.save_search, name, saved)),
-        )
+        scope, include_excluded = self.scope.choice(), self._session.include_excluded
+        saved = SavedSearch(self._typed(), scope, include_excluded, steps)
+
+        def save(name: str) -> None:
+            self._session.write(partial(in_engine.save_search, name, saved))
+
+        ask_text(self, "Save search", "Name for this search:", shortened(text), save)
 
     def _open_saved(self, name: str) -> None:
         def restore(saved: SavedSearch) -> None:

@@ -55,9 +55,8 @@ class SearchBox(QLineEdit):
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab takes a completion, while there are any."""
-        return (forward and self.completions.take(or_first=True)) or super().focusNextPrevChild(
-            forward
-        )
+        is_taken = forward and self.completions.take(or_first=True)
+        return is_taken or super().focusNextPrevChild(forward)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -68,11 +67,8 @@ class SearchBox(QLineEdit):
         self.completions.list.hide()
 
     def _typed(self) -> str:
-        return (
-            self.text()
-            .encode("utf-16-le")[: 2 * self.cursorPosition()]
-            .decode("utf-16-le", "ignore")
-        )
+        units = self.text().encode("utf-16-le")
+        return units[: 2 * self.cursorPosition()].decode("utf-16-le", "ignore")
 
     def _complete(self) -> None:
         revision, typed = self._session.revision, self._typed()

@@ -1,10 +1,11 @@
 """A form that writes a query, for people who know no CQL."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPushButton, QWidget
 
 from postil.query.syntax.form import MATCHES, REPEATS, Slot, write_query
-from postil_gui.widgets.basics import button, label, named, row, stack
+from postil_gui.widgets.basics import button, label, line, named, stack
+from postil_gui.widgets.choices import Choice, tag_offers
 from postil_gui.widgets.popup import Popup
 
 MAX_SLOTS = 8
@@ -14,28 +15,17 @@ class SlotRow:
     """The widgets for one token of the query."""
 
     def __init__(self, attributes: list[str], tags: list[str], number: int) -> None:
-        self.attribute = named(QComboBox(), f"Token {number}: attribute")
-        self.attribute.addItems(attributes)
-        self.match = named(QComboBox(), f"Token {number}: how it matches")
-        self.match.addItems(list(MATCHES))
+        self.attribute = Choice(f"Token {number}: attribute", attributes)
+        self.match = Choice(f"Token {number}: how it matches", list(MATCHES))
         self.value = named(QLineEdit(placeholderText="anything"), f"Token {number}: value")
         self.value.setMinimumWidth(130)
-        self.tag = named(QComboBox(maxVisibleItems=20), f"Token {number}: tag")
-        self.tag.addItem("any tag", "")
-        for tag in tags:
-            self.tag.addItem(tag, tag)
-        self.repeat = named(QComboBox(), f"Token {number}: how often")
-        self.repeat.addItems(list(REPEATS))
+        self.tag = Choice(f"Token {number}: tag", tag_offers(tags), rows=20)
+        self.repeat = Choice(f"Token {number}: how often", list(REPEATS))
         self.choices = [self.attribute, self.match, self.tag, self.repeat]
 
     def slot(self) -> Slot:
-        return Slot(
-            self.attribute.currentText(),
-            self.match.currentText(),
-            self.value.text(),
-            self.tag.currentData(),
-            self.repeat.currentText(),
-        )
+        attribute, match, tag, repeat = (each.currentData() for each in self.choices)
+        return Slot(attribute, match, self.value.text(), tag, repeat)
 
 
 class QueryBuilder(Popup):
@@ -58,11 +48,8 @@ class QueryBuilder(Popup):
         self.preview.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.search = QPushButton("Search", default=True)
         self.search.clicked.connect(self.accept)
-        flat = (0, 0, 0, 0)
-        options = row(
-            self._more, self._fewer, None, self.match_case, self.one_sentence, margins=flat
-        )
-        result = row(label("Query:", "muted"), self.preview, self.search, margins=flat)
+        options = line(self._more, self._fewer, None, self.match_case, self.one_sentence)
+        result = line(label("Query:", "muted"), self.preview, self.search)
         result.layout().setStretchFactor(self.preview, 1)  # type: ignore[union-attr]
         stack(self, form, options, result, margin=12, spacing=10)
         for box in (self.one_sentence, self.match_case):

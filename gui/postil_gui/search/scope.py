@@ -13,6 +13,7 @@ from postil_gui.search.in_engine import metadata_values, subcorpus_names
 from postil_gui.state.in_engine import Where
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
+from postil_gui.widgets.choices import NARROW
 lazy from postil_gui.search.subcorpus_form import SubcorpusForm
 
 _WHOLE_CORPUS, _SELECTION, _HITS, _ASK = "\0corpus", "\0selection", "\0hits", "\0ask"
@@ -34,14 +35,9 @@ class ScopeChoice(QComboBox):
     ) -> None:
         super().__init__(minimumContentsLength=18 if state else 14)
         self.setAccessibleName("What to compare with" if other_corpora else "Where to look")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._session, self._state, self._first, self._other_corpora = (
-            session,
-            state,
-            first,
-            other_corpora,
-        )
-        self._corpus = session.current
+        self.setSizeAdjustPolicy(NARROW)
+        self._session, self._state = session, state
+        self._first, self._other_corpora = first, other_corpora
         self._chosen = self._default = _SELECTION if follows_tree else _WHOLE_CORPUS
         self._conditions: list[str] = []
         self._saved: list[str] = []
@@ -98,9 +94,8 @@ class ScopeChoice(QComboBox):
         label = session.place.scope.label or "everything"
         choices = {_WHOLE_CORPUS: self._first, _SELECTION: f"Tree: {label}"}
         choices |= {_HITS: "The current hits"} if self._state else {}
-        choices |= {name: name for name in self._saved} | {
-            c: f"Where {c}" for c in self._conditions
-        }
+        choices |= {name: name for name in self._saved}
+        choices |= {condition: f"Where {condition}" for condition in self._conditions}
         for other in session.corpora if self._other_corpora else ():
             if other is not session.current:
                 choices[f"{_OTHER}{other.file.path}"] = f"The corpus {other.name}"
@@ -118,13 +113,12 @@ class ScopeChoice(QComboBox):
             self._list()
 
         if opened := self._session.current:
-            self._session.tasks.read(
-                (self, "saved"), partial(subcorpus_names, opened.revision), keep
-            )
+            work = partial(subcorpus_names, opened.revision)
+            self._session.tasks.read((self, "saved"), work, keep)
 
     def _follow_corpus(self, change: Change) -> None:
-        if self._session.current is not self._corpus:
-            self._corpus, self._conditions, self._saved = self._session.current, [], []
+        if change.corpus:
+            self._conditions, self._saved = [], []
         if change.lists:
             self._list()
             self._read_saved()

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
-from postil.errors import PostilError
 from postil.query.scopes import Subcorpus
 from postil.query.syntax.form import quote, spell_name
 from postil.wording import shortened
 from postil_gui.search.in_engine import check_subcorpus, save_subcorpus
 from postil_gui.state.session import Session
-from postil_gui.widgets.basics import label, named, row, stack
+from postil_gui.widgets.basics import label, line, named, stack
+from postil_gui.widgets.choices import NARROW, Choice
 from postil_gui.widgets.popup import Popup
 
 
@@ -29,19 +29,12 @@ class SubcorpusForm(Popup):
         super().__init__(choice)
         self._choice, self._session, self._values = choice, session, values
         self._chosen = chosen
-        self.key = named(QComboBox(), "Metadata")
-        self.match = named(QComboBox(), "How it matches")
-        self.match.addItems(["is", "contains"])
-        self.value = named(
-            QComboBox(editable=True, minimumContentsLength=22, maxVisibleItems=20), "Value"
-        )
-        self.value.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.key, self.match = Choice("Metadata"), Choice("How it matches", ["is", "contains"])
+        self.value = QComboBox(editable=True, minimumContentsLength=22, maxVisibleItems=20)
+        named(self.value, "Value").setSizeAdjustPolicy(NARROW)
         self.value.setCompleter(None)  # type: ignore[arg-type]
         self.condition = named(QLineEdit(placeholderText="any document"), "Condition")
-        self.unit = named(QComboBox(), "What to keep around a hit")
-        self.unit.addItems(["documents", "sentences"])
+        self.unit = Choice("What to keep around a hit", {"doc": "documents", "s": "sentences"})
         self.query = named(QLineEdit(placeholderText="a search, or nothing"), "Search")
         self.name = named(QLineEdit(placeholderText="a name, to keep it in the corpus"), "Name")
         self._problem = label(
@@ -49,28 +42,21 @@ class SubcorpusForm(Popup):
         )
         use = QPushButton("Use", default=True)
         use.clicked.connect(self.accept)
-        flat = (0, 0, 0, 0)
-        lines = (
-            row(label("Documents whose"), self.key, self.match, self.value, margins=flat),
-            self.condition,
-            self._problem,
-            row(label("Only"), self.unit, label("that hold"), self.query, margins=flat),
-            row(label("Save as"), self.name, use, margins=flat),
-        )
-        stack(self, *lines, margin=12, spacing=8)
+        first = line("Documents whose", self.key, self.match, self.value)
+        others = line("Only", self.unit, "that hold", self.query), line("Save as", self.name, use)
+        stack(self, first, self.condition, self._problem, *others, margin=12, spacing=8)
         self.key.currentTextChanged.connect(self._list_values)
         self.value.currentTextChanged.connect(self._write)
         self.match.currentTextChanged.connect(self._write)
         self.key.addItems(list(values))
 
     def accept(self) -> None:
-        session, unit = self._session, ("doc", "s")[self.unit.currentIndex()]
-        part = Subcorpus(self.condition.text(), self.query.text(), unit)
+        session, chosen = self._session, self._chosen
+        part = Subcorpus(self.condition.text(), self.query.text(), self.unit.currentData())
         name = self.name.text().strip() or (f"With {shortened(part.query)}" if part.query else "")
         if session.revision is None or not (part.where or part.query):
             self.close()
             return
-        chosen = self._chosen
 
         def use(_: None) -> None:
             self.close()
@@ -79,12 +65,8 @@ class SubcorpusForm(Popup):
             else:
                 chosen(part.where, False)
 
-        def explain(error: PostilError) -> None:
-            self._problem.setText(str(error))
-
-        session.tasks.read(
-            self._choice, partial(check_subcorpus, session.revision, part), use, explain
-        )
+        work = partial(check_subcorpus, session.revision, part)
+        session.tasks.read(self._choice, work, use, lambda error: self._problem.setText(str(error)))
 
     def hideEvent(self, event: object) -> None:
         self._session.tasks.drop(self._choice)

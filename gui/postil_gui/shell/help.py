@@ -1,24 +1,21 @@
 """The command palette, the sheet of shortcuts, and the About box."""
 
+from collections.abc import Callable
 lazy from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QHeaderView,
-    QLineEdit,
-    QMessageBox,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMessageBox, QTreeWidgetItem, QWidget
 
 from postil_gui.keys import native, spelled
 from postil_gui.shell.manual import Manual
 from postil_gui.theme import icon
-from postil_gui.widgets.basics import named, stack
+from postil_gui.widgets.basics import named, plain_list, stack
 from postil_gui.widgets.dialogs import show
+lazy from postil_gui.shell.window import Window
+
+# A command's menu, its name and its keys; and what runs it.
+type Row = tuple[tuple[str, str, str], QAction | None]
 
 
 def _pane_keys() -> tuple[tuple[str, str, str], ...]:
@@ -46,18 +43,13 @@ def _plain(text: str) -> str:
 class CommandList(QDialog):
     """Commands with their keys, narrowed by typing. Enter runs the selected one."""
 
-    def __init__(
-        self, parent: QWidget, title: str, rows: list[tuple[tuple[str, str, str], QAction | None]]
-    ) -> None:
+    def __init__(self, parent: QWidget, title: str, rows: list[Row]) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.box = named(QLineEdit(placeholderText="Type to narrow the list"), title)
-        self.list = QTreeWidget(columnCount=3)
-        self.list.setHeaderHidden(True)
-        self.list.setRootIsDecorated(False)
-        self.list.setAccessibleName("Commands")
-        self._rows = [(QTreeWidgetItem(self.list, list(texts)), action) for texts, action in rows]
-        for item, _ in self._rows:
+        self.list = plain_list("Commands")
+        self._rows = {QTreeWidgetItem(self.list, list(texts)): action for texts, action in rows}
+        for item in self._rows:
             item.setForeground(0, self.palette().placeholderText())
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         stack(self, self.box, self.list, margin=10, spacing=8)
@@ -75,37 +67,34 @@ class CommandList(QDialog):
             super().keyPressEvent(event)
 
     def _narrow(self, text: str) -> None:
-        for item, _ in self._rows:
+        for item in self._rows:
             line = " ".join(item.text(column) for column in range(3)).casefold()
             item.setHidden(not all(word in line for word in text.casefold().split()))
-        for item, _ in [row for row in self._rows if not row[0].isHidden()][:1]:
+        for item in [each for each in self._rows if not each.isHidden()][:1]:
             self.list.setCurrentItem(item)
 
     def _run(self) -> None:
-        for item, action in self._rows:
-            if (
-                item is self.list.currentItem()
-                and not item.isHidden()
-                and action
-                and self.isVisible()
-            ):
-                self.accept()
-                action.trigger()
+        item = self.list.currentItem()
+        if item and (action := self._rows[item]) and not item.isHidden() and self.isVisible():
+            self.accept()
+            action.trigger()
 
 
-def _row(menu: str, action: QAction) -> tuple[tuple[str, str, str], QAction | None]:
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    return (_plain(menu), _plain(action.text()), keys), action
+def _rows(window: Window, is_wanted: Callable[[QAction], object]) -> list[Row]:
+    return [
+        ((_plain(menu), _plain(action.text()), native(action.shortcut())), action)
+        for menu, action in window.commands.listed
+        if is_wanted(action)
+    ]
 
 
-def show_palette(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
-    rows = [_row(menu, action) for menu, action in actions if action.isEnabled()]
-    show(CommandList(parent, "Find a command", rows))
+def show_palette(window: Window) -> None:
+    show(CommandList(window, "Find a command", _rows(window, QAction.isEnabled)))
 
 
-def show_shortcuts(parent: QWidget, actions: list[tuple[str, QAction]]) -> None:
-    rows = [_row(menu, action) for menu, action in actions if action.shortcuts()]
-    show(CommandList(parent, "Keyboard shortcuts", rows + [(keys, None) for keys in _pane_keys()]))
+def show_shortcuts(window: Window) -> None:
+    rows = _rows(window, QAction.shortcuts) + [(keys, None) for keys in _pane_keys()]
+    show(CommandList(window, "Keyboard shortcuts", rows))
 
 
 def show_manual(parent: QWidget) -> None:

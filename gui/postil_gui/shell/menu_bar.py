@@ -16,7 +16,8 @@ class Commands:
     def __init__(self, window: Window) -> None:
         self._window = window
         self._actions: dict[str, tuple[QAction, Needs]] = {}
-        self._listed: list[tuple[str, QAction]] = []
+        # Each action with the title of its menu.
+        self.listed: list[tuple[str, QAction]] = []
         for title, entries in menus(window).items():
             menu = window.menuBar().addMenu(title)
             for entry in entries:
@@ -24,27 +25,19 @@ class Commands:
                     menu.addSeparator()
                 elif isinstance(entry, QMenu):
                     menu.addMenu(entry)
-                    self._listed += [(entry.title(), action) for action in entry.actions()]
+                    self.listed += [(entry.title(), action) for action in entry.actions()]
                 else:
                     menu.addAction(action := self._make(entry))
-                    self._listed.append((title, action))
+                    self.listed.append((title, action))
         session = window.session
-        changes = (
-            session.changed,
-            session.selection_changed,
-            session.scope_changed,
-            session.filters_changed,
-        )
-        for signal in (*changes, window.search.changed, window.reading.switches["arcs"].toggled):
+        places = session.selection_changed, session.scope_changed, session.filters_changed
+        arcs = window.reading.switches["arcs"].toggled
+        for signal in (session.changed, *places, window.search.changed, arcs):
             signal.connect(self.update)
         self.update()
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name][0]
-
-    def listed(self) -> list[tuple[str, QAction]]:
-        """Each action with the title of its menu."""
-        return self._listed
 
     def update(self, *_: object) -> None:
         session = self._window.session

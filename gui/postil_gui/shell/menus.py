@@ -9,9 +9,11 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from postil.editing.states import EXCLUDED, REVIEWED
+from postil.editing.states import EXCLUDED
 from postil_gui.shell.panes import TABS
 from postil_gui.widgets.basics import menu_text
+from postil_gui.widgets.choices import add_tick
+lazy from postil_gui.concordance.pane import ConcordancePane
 lazy from postil_gui.shell import help
 lazy from postil_gui.shell.window import Window
 
@@ -36,25 +38,34 @@ class Command(NamedTuple):
 
 Entry = Command | QMenu | None
 
+_THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+_STRATEGIES = {"longest": "&Longest match", "standard": "&Shortest match, as in CQP"}
+
 
 def menus(w: Window) -> dict[str, list[Entry]]:
     files, documents, session, reading = w.files, w.documents, w.session, w.reading
-    edits, exports = w.edits, w.exports
+    edits, exports, bar = w.edits, w.exports, w.search_bar
     free, writing, hits = Needs.NOTHING, Needs.WRITING, Needs.HITS
 
     def flip(name: str, text: str) -> Command:
         return Command(name, text, reading.switches[name].toggle, switch=reading.switches[name])
 
+    def statistic(name: str, text: str, page: str, needs: Needs = Needs.CORPUS) -> Command:
+        return Command(name, text, partial(w.show_statistics, page), needs)
+
+    def on_hits(name: str, text: str, run: Callable[[ConcordancePane], object]) -> Command:
+        return Command(name, text, lambda: run(w.concordance.content), hits)
+
     return {
         "&File": [
             Command("import", "&Import files…", files.ask_import, free),
             Command("import folder", "Import a &folder…", files.ask_import_folder, free),
-            Command("import as", "Import with o&ptions…", files.ask_import_as, needs=free),
+            Command("import as", "Import with o&ptions…", files.ask_import_as, free),
             None,
             Command("new", "&New corpus…", files.ask_new, free),
             Command("open", "&Open corpus…", files.ask_open, free),
             _recent_menu(w),
-            Command("sample", "Open the &sample", w.library.open_sample, needs=free),
+            Command("sample", "Open the &sample", w.library.open_sample, free),
             Command("close", "&Close corpus", w.close_corpus),
             None,
             Command("export", "&Export corpus…", partial(exports.export, True)),
@@ -76,23 +87,15 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command("correct hits", "Correct every &hit…", edits.correct_hits, hits),
             Command("split token", "&Split the token…", edits.split_token, writing),
             Command("merge tokens", "&Merge the tokens", edits.merge_tokens, writing),
+            Command("split sentence", "Start a se&ntence here", edits.split_sentence, writing),
             Command(
-                "split sentence",
-                "Start a se&ntence here",
-                partial(edits.reshape_sentence, "split sentence"),
-                writing,
-            ),
-            Command(
-                "merge sentences",
-                "&Join to the sentence before",
-                partial(edits.reshape_sentence, "merge sentences"),
-                writing,
+                "merge sentences", "&Join to the sentence before", edits.merge_sentences, writing
             ),
             None,
             Command("add attribute", "Add an attr&ibute…", edits.add_attribute, writing),
-            Command("describe", "Set m&etadata…", documents.describe, needs=writing),
-            Command("rename", "&Rename document…", documents.rename, needs=writing),
-            Command("remove", "Remo&ve documents…", documents.remove, needs=writing),
+            Command("describe", "Set m&etadata…", documents.describe, writing),
+            Command("rename", "&Rename document…", documents.rename, writing),
+            Command("remove", "Remo&ve documents…", documents.remove, writing),
         ],
         "&View": [
             *(
@@ -117,13 +120,7 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             Command("grid", "Token &grid", w.grid_switch.toggle, switch=w.grid_switch),
             w.grid.columns_menu,
             Command("sort column", "S&ort by the current column", partial(_on_focus, "sort_by")),
-            _choice_menu(
-                w,
-                "T&heme",
-                {"system": "As the &system", "light": "&Light", "dark": "&Dark"},
-                w.theme_name,
-                w.set_theme,
-            ),
+            _choice_menu(w, "T&heme", _THEMES, w.theme_name, w.set_theme),
         ],
         "&Go": [
             Command("back", "&Back", session.back, icon="back"),
@@ -140,80 +137,35 @@ def menus(w: Window) -> dict[str, list[Entry]]:
         ],
         "&Search": [
             Command("search", "&Search", w.focus_search),
-            Command("build", "&Build a query…", w.search_bar.open_builder),
-            Command("history", "&Recent and saved searches", w.search_bar.offer_history),
-            Command("save search", "Sa&ve this search…", w.search_bar.save_search, needs=writing),
-            Command("find word", "Find the selected &word", w.search_bar.search_selection),
+            Command("build", "&Build a query…", bar.open_builder),
+            Command("history", "&Recent and saved searches", bar.offer_history),
+            Command("save search", "Sa&ve this search…", bar.save_search, writing),
+            Command("find word", "Find the selected &word", bar.search_selection),
             _choice_menu(
-                w,
-                "&Matching",
-                {"longest": "&Longest match", "standard": "&Shortest match, as in CQP"},
-                "longest",
-                w.search_bar.set_strategy,
-                w.search_bar.strategy_changed,
+                w, "&Matching", _STRATEGIES, "longest", bar.set_strategy, bar.strategy_changed
             ),
             None,
-            Command(
-                "sort hits", "S&ort the hits…", lambda: w.concordance.content.ask_sort(), needs=hits
-            ),
-            Command(
-                "narrow hits",
-                "&Narrow the hits…",
-                lambda: w.concordance.content.ask_narrow(),
-                needs=hits,
-            ),
-            Command(
-                "sample hits",
-                "Sam&ple the hits…",
-                lambda: w.concordance.content.ask_sample(),
-                needs=hits,
-            ),
-            Command(
-                "export hits",
-                "&Export the hits…",
-                lambda: w.concordance.content.export(),
-                needs=hits,
-            ),
+            on_hits("sort hits", "S&ort the hits…", lambda pane: pane.ask_sort()),
+            on_hits("narrow hits", "&Narrow the hits…", lambda pane: pane.ask_narrow()),
+            on_hits("sample hits", "Sam&ple the hits…", lambda pane: pane.ask_sample()),
+            on_hits("export hits", "&Export the hits…", lambda pane: pane.export()),
             None,
             Command("filter", "&Filter the grid", w.focus_filter),
             Command("clear filters", "&Clear the filters", partial(session.set_filters, ())),
             Command("filter documents", "Filter the &documents", w.tree.name_filter.setFocus),
         ],
         "S&tatistics": [
-            Command(
-                "about document",
-                "What is this document &about?",
-                partial(w.show_statistics, "Keywords"),
-            ),
-            Command(
-                "profile",
-                "&Profile of the selected word",
-                partial(w.show_statistics, "Word profile"),
-            ),
-            Command(
-                "collocates",
-                "&Collocates of the hits",
-                partial(w.show_statistics, "Collocates"),
-                needs=hits,
-            ),
-            Command(
-                "distribution",
-                "D&istribution of the hits",
-                partial(w.show_statistics, "Distribution"),
-                needs=hits,
-            ),
+            statistic("about document", "What is this document &about?", "Keywords"),
+            statistic("profile", "&Profile of the selected word", "Word profile"),
+            statistic("collocates", "&Collocates of the hits", "Collocates", hits),
+            statistic("distribution", "D&istribution of the hits", "Distribution", hits),
         ],
         "&Review": [
             Command("note", "Note on the to&ken…", partial(edits.note, False), writing),
             Command("sentence note", "Note on the &sentence…", partial(edits.note, True), writing),
+            Command("reviewed", "Sentence &reviewed, or not", edits.toggle, writing),
             Command(
-                "reviewed", "Sentence &reviewed, or not", partial(edits.toggle, REVIEWED), writing
-            ),
-            Command(
-                "document reviewed",
-                "&Document reviewed, or not",
-                partial(edits.toggle_documents, REVIEWED),
-                writing,
+                "document reviewed", "&Document reviewed, or not", edits.toggle_documents, writing
             ),
             Command(
                 "leave out", "&Leave out, or bring back", partial(edits.toggle, EXCLUDED), writing
@@ -221,34 +173,21 @@ def menus(w: Window) -> dict[str, list[Entry]]:
             None,
             Command("export patch", "&Export the corrections…", exports.export_patch),
             Command(
-                "apply patch",
-                "&Apply a colleague's corrections…",
-                exports.apply_patch,
-                needs=writing,
+                "apply patch", "&Apply a colleague's corrections…", exports.apply_patch, writing
             ),
-            Command("author", "&Your name…", edits.set_author, needs=free),
+            Command("author", "&Your name…", edits.set_author, free),
             None,
-            Command("tag", "&Tag this document", w.tagging.tag_document, needs=writing),
-            Command("model", "Tagging &model…", w.tagging.choose_model, needs=free),
-            Command("reread", "&Import again without repair…", w.tagging.reread, needs=writing),
+            Command("tag", "&Tag this document", w.tagging.tag_document, writing),
+            Command("model", "Tagging &model…", w.tagging.choose_model, free),
+            Command("reread", "&Import again without repair…", w.tagging.reread, writing),
         ],
         "&Help": [
-            Command("palette", "Find a &command…", partial(_help, w, "palette"), free),
-            Command("keys", "&Keyboard shortcuts", partial(_help, w, "keys"), free),
-            Command("manual", "&Manual", partial(_help, w, "manual"), free),
-            Command("about", "&About Postil", partial(_help, w, "about"), needs=free),
+            Command("palette", "Find a &command…", lambda: help.show_palette(w), free),
+            Command("keys", "&Keyboard shortcuts", lambda: help.show_shortcuts(w), free),
+            Command("manual", "&Manual", lambda: help.show_manual(w), free),
+            Command("about", "&About Postil", lambda: help.show_about(w), free),
         ],
     }
-
-
-def _help(window: Window, name: str) -> None:
-    if name == "about":
-        help.show_about(window)
-    elif name == "manual":
-        help.show_manual(window)
-    else:
-        show = help.show_palette if name == "palette" else help.show_shortcuts
-        show(window, window.commands.listed())
 
 
 def _on_focus(method: str) -> None:
@@ -266,9 +205,8 @@ def _recent_menu(window: Window) -> QMenu:
     def fill() -> None:
         menu.clear()
         for path in window.library.recent():
-            menu.addAction(
-                menu_text(f"{path.stem}  —  {path.parent}"), partial(window.library.open, path)
-            )
+            text = menu_text(f"{path.stem}  —  {path.parent}")
+            menu.addAction(text, partial(window.library.open, path))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 
@@ -288,9 +226,8 @@ def _choice_menu(
     group = QActionGroup(menu)
     actions = {}
     for name, text in choices.items():
-        action = actions[name] = group.addAction(menu.addAction(text, partial(chosen, name)))
-        action.setCheckable(True)
-        action.setChecked(name == present)
+        tick = add_tick(menu, text, name == present, partial(chosen, name))
+        actions[name] = group.addAction(tick)
     if changed is not None:
         changed.connect(lambda name: actions[name].setChecked(True))
     return menu

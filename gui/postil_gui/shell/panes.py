@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
+from postil_gui.theme import icon, scaled
+from postil_gui.widgets.basics import label, row, stack
 lazy from postil_gui.concordance.pane import ConcordancePane
 lazy from postil_gui.review.pane import ReviewPane
-lazy from postil_gui.shell.welcome import Welcome
 lazy from postil_gui.shell.window import Window
 lazy from postil_gui.statistics.pane import StatisticsPane
 
@@ -17,21 +19,30 @@ def _concordance(window: Window) -> ConcordancePane:
     pane.lines.row_activated.connect(lambda: window.show_tab(0))
     names = ("copy", "correct", "correct hits", "note", "leave out", "sort hits", "narrow hits")
     pane.lines.addAction("Show in the text", lambda: window.show_tab(0))
-    pane.lines.addActions(
-        [window.commands[name] for name in (*names, "sample hits", "export hits")]
-    )
+    more = ("sample hits", "export hits")
+    pane.lines.addActions([window.commands[name] for name in (*names, *more)])
     return pane
 
 
-def welcome(window: Window) -> Welcome:
-    return Welcome(
-        {
-            "Import files…": window.files.ask_import,
-            "Import a folder…": window.files.ask_import_folder,
-            "Open a corpus…": window.files.ask_open,
-            "Open the sample": window.library.open_sample,
-        }
-    )
+def welcome(window: Window) -> QWidget:
+    """What the window shows when no corpus is open."""
+    pane, logo = QWidget(), QLabel(pixmap=icon("postil").pixmap(72, 72))
+    title = label("Drop files or a folder here")
+    title.setFont(scaled(pane.font(), 1.7, bold=True))
+    hint = label("They become a corpus that you can read, search and review.", "muted")
+    commands = {
+        "Import files…": "import",
+        "Import a folder…": "import folder",
+        "Open a corpus…": "open",
+        "Open the sample": "sample",
+    }
+    buttons = [QPushButton(text) for text in commands]
+    for each, name in zip(buttons, commands.values(), strict=True):
+        each.clicked.connect(window.commands[name].trigger)
+    for centred in (logo, title, hint):
+        centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    stack(pane, None, logo, title, hint, row(None, *buttons, None), None, None, spacing=14)
+    return pane
 
 
 def _review(window: Window) -> ReviewPane:

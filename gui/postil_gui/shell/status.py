@@ -33,9 +33,6 @@ class StatusBar(QStatusBar):
         session.tasks.changed.connect(self._show_work)
         session.changed.connect(self._show_sizes)
 
-    def say(self, text: str) -> None:
-        self.showMessage(text, 6000)
-
     def _show_sizes(self, change: Change) -> None:
         opened = self._session.current
         self.excluded.setVisible(opened is not None and opened.revision.excluded > 0)
@@ -47,9 +44,8 @@ class StatusBar(QStatusBar):
             self.summary.clear()
             return
         revision = opened.revision
-        self.excluded.setText(
-            f"Search and count the {counted(revision.excluded, 'token')} left out"
-        )
+        left_out = counted(revision.excluded, "token")
+        self.excluded.setText(f"Search and count the {left_out} left out")
         text = sizes(len(revision.documents), revision.sentences, len(revision), "  ·  ")
         self.summary.setText(text + ("  ·  read-only" if opened.file.read_only else ""))
 

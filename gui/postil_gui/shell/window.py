@@ -163,7 +163,7 @@ class Window(QMainWindow):
         return Target(source.revision.number, partial(source.positions, ranges))
 
     def _say(self, text: str) -> None:
-        self.status.say(text)
+        self.status.showMessage(text, 6000)
         # The message may offer Undo, whose key a text box would take for its own text.
         if isinstance(self.focusWidget(), QLineEdit):
             self.tabs.currentWidget().setFocus()
@@ -294,9 +294,8 @@ class Window(QMainWindow):
         self._show_welcome()
         if self.notice.headline.text() == _HINT and not (opened and self.library.is_sample(opened)):
             self.notice.hide()
-        self.setWindowTitle(
-            f"{opened.name.replace('[*]', '[*][*]')} — Postil" if opened else "Postil"
-        )
+        name = opened.name.replace("[*]", "[*][*]") if opened else ""
+        self.setWindowTitle(f"{name} — Postil" if opened else "Postil")
 
     def _apply_theme(self) -> None:
         app = QApplication.instance()

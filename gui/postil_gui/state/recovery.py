@@ -41,11 +41,8 @@ class Recovery(QObject):
                 f"{_STOPPED}, again and again, so the corpus was closed. {_NOTHING_LOST}"
             )
             return
-        during = (
-            f" It was in the middle of {' and '.join(self._unfinished)}."
-            if self._unfinished
-            else ""
-        )
+        during = " and ".join(self._unfinished)
+        during = during and f" It was in the middle of {during}."
         self.told.emit(f"{_STOPPED}, and was started again. {_NOTHING_LOST}{during}")
         self._soon.start()
         for opened in session.corpora:

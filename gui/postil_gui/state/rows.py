@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from postil.errors import Cancelled, PostilError
 from postil.query.rows import Sorting
+from postil_gui.engine.corpus import Change
 from postil_gui.engine.messages import EngineStopped
 from postil_gui.state.in_engine import Location, Rows
 from postil_gui.state.session import Session
@@ -24,11 +25,10 @@ class RowState(QObject):
         self.sorting: Sorting | None = None
         self.rows: Rows | None = None
         self._applied: Sorting | None = None
-        self._corpus: object = None
         # One change of place can come as three signals, and needs one look.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._select)
-        session.changed.connect(lambda change: self._soon.start() if change.tokens else None)
+        session.changed.connect(self._follow_corpus)
         session.scope_changed.connect(self._soon.start)
         session.filters_changed.connect(self._soon.start)
 
@@ -40,14 +40,16 @@ class RowState(QObject):
         self.sorting = sorting
         self._soon.start()
 
+    def _follow_corpus(self, change: Change) -> None:
+        if change.tokens:
+            self.sort(None if change.corpus else self.sorting)
+
     def _select(self) -> None:
         session = self._session
         if session.revision is None:
             session.tasks.drop(self)
             self._show(None)
             return
-        if self._corpus is not session.current:
-            self._corpus, self.sorting = session.current, None
         # Undo may have taken the sorted column away.
         before = self.rows.revision.attributes if self.rows else []
         if self.sorting and self.sorting.column in set(before) - set(session.revision.attributes):

@@ -11,7 +11,7 @@ from postil.search import Sort, Step, Steps, narrowing, redrawn
 from postil.wording import quoted
 from postil_gui.engine.corpus import Change
 from postil_gui.state.in_engine import Finder, Result, find_again
-from postil_gui.state.session import OpenCorpus, Session
+from postil_gui.state.session import Session
 
 
 class Request(NamedTuple):
@@ -31,7 +31,6 @@ class SearchState(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._corpus: OpenCorpus | None = None
         self.request: Request | None = None
         self.steps: Steps = ()
         self.result: Result | None = None
@@ -93,8 +92,7 @@ class SearchState(QObject):
             self.clear()
 
     def _follow_corpus(self, change: Change) -> None:
-        if self._session.current is not self._corpus:
-            self._corpus = self._session.current
+        if change.corpus:
             self.clear()
         elif self.request and change.tokens:
             self._run(self.request, self.steps, None)

@@ -259,10 +259,11 @@ class Session(QObject):
             opened.place = place
         scope, filters = place.scope != before.scope, place.filters != before.filters
         if switched:
-            self.changed.emit(Change())
+            self.changed.emit(Change(corpus=True))
         if switched or scope:
             self.scope_changed.emit()
         if switched or filters:
             self.filters_changed.emit()
-        if switched or place.selection != before.selection or not (scope or filters):
+        # After a switch, every pane is reading its selection already.
+        if not switched and (place.selection != before.selection or not (scope or filters)):
             self.selection_changed.emit(origin)

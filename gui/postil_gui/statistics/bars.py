@@ -95,12 +95,8 @@ class Bars(_Plot):
 
     def paint(self, painter: QPainter, area: QRectF, theme: Colours) -> None:
         metrics = QFontMetricsF(painter.font())
-        names = [
-            metrics.elidedText(
-                visible(name) or "(none)", Qt.TextElideMode.ElideRight, area.width() * 0.45
-            )
-            for name in self.names
-        ]
+        cut, longest = Qt.TextElideMode.ElideRight, area.width() * 0.45
+        names = [metrics.elidedText(visible(n) or "(none)", cut, longest) for n in self.names]
         room = max(map(metrics.horizontalAdvance, names), default=0) + 1
         plot = self._frame(painter, area, theme, room)
         low, high = min([0, *self.values]), max([0, *self.values])
@@ -109,19 +105,13 @@ class Bars(_Plot):
         self._mark_across(painter, plot, theme, (low, high), whole)
         count = len(names)
         height, scale = plot.height() / max(count, _LEAST_ROWS), plot.width() / (high - low)
-        self._targets = []
+        zero, self._targets = plot.left() - low * scale, []
         painter.setPen(colour(theme.text))
         for row in range(count):
             top = plot.top() + row * height
-            painter.drawText(
-                QRectF(plot.left() - _GAP - room, top, room, height), RIGHT, names[row]
-            )
-            bar = QRectF(
-                plot.left() - low * scale,
-                top + 0.15 * height,
-                self.values[row] * scale,
-                0.7 * height,
-            )
+            label = QRectF(plot.left() - _GAP - room, top, room, height)
+            painter.drawText(label, RIGHT, names[row])
+            bar = QRectF(zero, top + 0.15 * height, self.values[row] * scale, 0.7 * height)
             painter.fillRect(bar.normalized(), colour(theme.accent))
             self._targets.append(QRectF(area.left(), top, area.width(), height))
 

@@ -1,6 +1,7 @@
 """Which figure suits a table, and what must be said about the rows that it leaves out."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from postil.wording import quoted
@@ -24,11 +25,7 @@ def plan_figure(
         titles = "tokens in the sentence", "sentences"
         return ["count", name], frame.total, lambda ys, xs: Histogram(ys, *titles, xs)
     if centre is not None:
-        return (
-            [name, "log_dice"],
-            FIRST_NEIGHBOURS,
-            lambda xs, ys: Network(centre, list(zip(xs, ys, strict=True))),
-        )
+        return [name, "log_dice"], FIRST_NEIGHBOURS, partial(Network, centre)
     if is_series and frame.total > bars:
         return [measure, name], frame.total, lambda ys, xs: Series(ys, up, across, xs)
     return [measure, name], bars, lambda ys, xs: Bars(ys, across, up, xs)

@@ -57,10 +57,8 @@ class Outcome(Held):
     def __init__(
         self, revision: Revision, include_excluded: bool, count: Count, progress: Progress
     ) -> None:
-        self._count = count
-        self._view, self._analysis, self.about = count.run(
-            revision.view(None, include_excluded), progress
-        )
+        self._count, whole = count, revision.view(None, include_excluded)
+        self._view, self._analysis, self.about = count.run(whole, progress)
         table = self._analysis.table
         self.frame = Frame(revision, table)
         self.sections = table.to_dicts() if table.columns[0] == "section" else []
@@ -118,9 +116,8 @@ def collocates(
     request: Collocates, label: str, view: View, hits: Hits | None, progress: Progress
 ) -> tuple[Analysis, str]:
     hits, about = _searched(hits, label)
-    return request.count(
-        view, hits.matches, progress
-    ), f"Near {about}{_at_least(request.min_count)}"
+    about = f"Near {about}{_at_least(request.min_count)}"
+    return request.count(view, hits.matches, progress), about
 
 
 def distribution(
@@ -148,10 +145,8 @@ def keywords(
             raise PostilError("Keywords compare two texts. Add a document, or open another corpus.")
         # With nothing chosen, the useful question is about the document being read.
         index = documents.of(position)
-        focus, about = (
-            focus.narrowed(Spans.of([documents.span(index)])),
-            f"{documents.names[index]}: ",
-        )
+        focus = focus.narrowed(Spans.of([documents.span(index)]))
+        about = f"{documents.names[index]}: "
     if isinstance(against, Revision):
         reference = against.view(None, focus.include_excluded)
     else:

@@ -14,11 +14,11 @@ FIRST_NEIGHBOURS, _FURTHER_NEIGHBOURS = 8, 5
 
 
 class Network:
-    def __init__(self, word: str, neighbours: Sequence[tuple[str, float]]) -> None:
+    def __init__(self, word: str, neighbours: Sequence[str], strengths: Sequence[float]) -> None:
         self.places = {word: (0.0, 0.0)}
         self._links: dict[tuple[str, str], float] = {}
         self._boxes: dict[str, QRectF] = {}
-        self.add(word, neighbours)
+        self.add(word, list(zip(neighbours, strengths, strict=True)))
 
     def add(self, word: str, neighbours: Sequence[tuple[str, float]]) -> None:
         """Each neighbour comes with its logDice."""

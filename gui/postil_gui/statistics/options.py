@@ -4,14 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent, QTextCursor
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QHBoxLayout,
-    QInputDialog,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QInputDialog, QPlainTextEdit, QWidget
 
 from postil.analysis.token_filter import TokenFilter
 from postil_gui.search.in_engine import list_tags
@@ -19,7 +12,8 @@ from postil_gui.search.scope import ScopeChoice
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 from postil_gui.statistics.in_engine import set_stop_words, stop_words
-from postil_gui.widgets.basics import button, named
+from postil_gui.widgets.basics import button
+from postil_gui.widgets.choices import Choice, Offers, tag_offers
 from postil_gui.widgets.dialogs import show
 
 
@@ -30,14 +24,10 @@ class OptionsBar(QWidget):
         super().__init__()
         self._session = session
         self.scope = ScopeChoice(session, state, follows_tree=True)
-        self.attribute = named(QComboBox(), "What to count")
-        self.attribute.addItem("word", "word")
-        self.tag = named(QComboBox(maxVisibleItems=20), "Only this tag")
-        self.tag.addItem("any tag", "")
-        self.ignore_case, self.no_punctuation = (
-            QCheckBox("Ignore case"),
-            QCheckBox("No punctuation"),
-        )
+        self.attribute = Choice("What to count", ["word"])
+        self.tag = Choice("Only this tag", tag_offers([]), rows=20)
+        self.ignore_case = QCheckBox("Ignore case")
+        self.no_punctuation = QCheckBox("No punctuation")
         self.no_stop_words = QCheckBox("No stop words")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 0)
@@ -85,20 +75,18 @@ class OptionsBar(QWidget):
         if (revision := self._session.revision) is None or not self.isVisible():
             return
 
-        def fill(box: QComboBox, first: dict[str, str], values: list[str]) -> None:
+        def fill(box: Choice, offers: Offers) -> None:
             chosen = box.currentData()
-            box.clear()
-            for text, value in (first | {value: value for value in values}).items():
-                box.addItem(text, value)
-            box.setCurrentIndex(max(box.findData(chosen), 0))
+            box.offer(offers)
             if box.currentData() != chosen:
                 self.changed.emit()
 
-        tasks, attributes = self._session.tasks, {name: name for name in revision.attributes}
-        tasks.read(
-            self.attribute, revision.derived_names, partial(fill, self.attribute, attributes)
-        )
-        tasks.read(self.tag, partial(list_tags, revision), partial(fill, self.tag, {"any tag": ""}))
+        def list_attributes(derived: list[str]) -> None:
+            fill(self.attribute, revision.attributes + derived)
+
+        read = self._session.tasks.read
+        read(self.attribute, revision.derived_names, list_attributes)
+        read(self.tag, partial(list_tags, revision), lambda tags: fill(self.tag, tag_offers(tags)))
 
     def _edit_stop_words(self) -> None:
         if (revision := self._session.revision) is None:

@@ -3,13 +3,14 @@
 from functools import cached_property
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from postil.analysis.token_filter import TokenFilter
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 from postil_gui.statistics.in_engine import Statistic
-from postil_gui.widgets.basics import named, row
+from postil_gui.widgets.basics import line, named
+from postil_gui.widgets.choices import Choice
 
 
 class Page(QObject):
@@ -30,9 +31,9 @@ class Page(QObject):
     @cached_property
     def controls(self) -> QWidget:
         """Made when the page is first turned to, which must be before `statistic` is called."""
-        return row(*self.make_controls(), None, margins=(0, 0, 0, 0))
+        return line(*self.make_controls(), None)
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         return []
 
     def left_out(self, tokens: TokenFilter) -> list[str]:
@@ -47,9 +48,8 @@ class Page(QObject):
     def statistic(self, tokens: TokenFilter) -> Statistic:
         raise NotImplementedError
 
-    def choice(self, name: str, items: list[str]) -> QComboBox:
-        box = named(QComboBox(), name)
-        box.addItems(items)
+    def choice(self, name: str, items: list[str]) -> Choice:
+        box = Choice(name, items)
         box.activated.connect(self.changed)
         return box
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from postil.analysis.collocations import MAX_WINDOW, Collocates
 from postil.analysis.distribution import Distribution
@@ -16,7 +16,7 @@ from postil_gui.search.scope import ScopeChoice
 from postil_gui.statistics import in_engine
 from postil_gui.statistics.in_engine import Statistic
 from postil_gui.statistics.page import Page
-from postil_gui.widgets.basics import label
+from postil_gui.widgets.choices import FITTED
 
 _TABLES: dict[str, Table] = {
     "Documents": "by_document",
@@ -28,7 +28,7 @@ _TABLES: dict[str, Table] = {
 class OverviewPage(Page):
     title = "Overview"
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.of = self.choice("What to list", list(_TABLES))
         return [self.of]
 
@@ -47,24 +47,15 @@ class NgramsPage(Page):
     title = "N-grams"
     stopped = "sequences of stop words alone"
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.length = self.number("Length", 2, MAX_LENGTH, 3)
-        self.slot = self.choice(
-            "Open slot", ["no open slot", *(f"slot {n} open" for n in range(1, 9))]
-        )
+        slots = [f"slot {number} open" for number in range(1, MAX_LENGTH + 1)]
+        self.slot = self.choice("Open slot", ["no open slot", *slots])
         self.around = self.text("Around a word", "around a word")
         self.pattern = self.text("Tag pattern", "or tags: ADJ+ NOUN+")
         self.pattern.setMinimumWidth(160)
         self.least = self.number("Least count", 1, 10**6, 2)
-        return [
-            label("Length"),
-            self.length,
-            self.slot,
-            self.around,
-            self.pattern,
-            label("at least"),
-            self.least,
-        ]
+        return ["Length", self.length, self.slot, self.around, self.pattern, "at least", self.least]
 
     def left_out(self, tokens: TokenFilter) -> list[str]:
         return [] if self.pattern.text().strip() else super().left_out(tokens)
@@ -82,19 +73,12 @@ class CollocatesPage(Page):
     measure = "log_dice"
     is_about_hits = True
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.left = self.number("Tokens before", 0, MAX_WINDOW, 5)
         self.right = self.number("Tokens after", 0, MAX_WINDOW, 5)
         self.least = self.number("Least count", 1, 10**6, 3)
         self.look = self.choice("Chart", ["Network", "Bars"])
-        return [
-            self.left,
-            label("before,"),
-            self.right,
-            label("after, at least"),
-            self.least,
-            self.look,
-        ]
+        return [self.left, "before,", self.right, "after, at least", self.least, self.look]
 
     def request(self, tokens: TokenFilter) -> Collocates:
         return Collocates(tokens, self.left.value(), self.right.value(), self.least.value())
@@ -107,12 +91,12 @@ class KeywordsPage(Page):
     title = "Keywords"
     measure = "log_likelihood"
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.against = ScopeChoice(
             self.session, self.state, first="The rest of the corpus", other_corpora=True
         )
         self.against.changed.connect(self.changed)
-        return [label("Compared with"), self.against]
+        return ["Compared with", self.against]
 
     def statistic(self, tokens: TokenFilter) -> Statistic:
         other = self.against.other_corpus()
@@ -124,7 +108,7 @@ class KeywordsPage(Page):
 class ProfilePage(Page):
     title = "Word profile"
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.lemma = self.text("Lemma", "a lemma; else the selected word")
         self.lemma.setMinimumWidth(240)
         return [self.lemma]
@@ -144,17 +128,14 @@ class DistributionPage(Page):
     chooses_tokens = False
     is_about_hits = True
 
-    def make_controls(self) -> list[QWidget]:
+    def make_controls(self) -> list[QWidget | str]:
         self.key = self.choice("Metadata field", ["document"])
-        self.key.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        return [label("Over"), self.key]
+        self.key.setSizeAdjustPolicy(FITTED)
+        return ["Over", self.key]
 
     def statistic(self, tokens: TokenFilter) -> Statistic:
         if result := self.state.current:
-            chosen = self.key.currentText()
-            self.key.clear()
-            self.key.addItems(result.metadata)
-            self.key.setCurrentText(chosen)
+            self.key.offer(result.metadata)
         request = Distribution(self.key.currentText())
         return partial(in_engine.distribution, request, self.state.typed_label())
 

@@ -5,16 +5,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QFrame,
-    QLineEdit,
-    QScrollArea,
-    QSpinBox,
-    QSplitter,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QSpinBox, QSplitter, QStackedWidget, QWidget
 
 from postil.analysis.token_filter import TokenFilter
 from postil.errors import PostilError
@@ -30,7 +21,8 @@ from postil_gui.statistics.options import OptionsBar
 from postil_gui.statistics.page import Page
 from postil_gui.statistics.pages import PAGES, CollocatesPage, DistributionPage, ProfilePage
 from postil_gui.statistics.profile_view import ProfileView
-from postil_gui.widgets.basics import ElidedLabel, button, named, own_viewport, row, stack, switch
+from postil_gui.widgets.basics import ElidedLabel, button, named, own_viewport, row, stack
+from postil_gui.widgets.choices import switches
 from postil_gui.widgets.deferred import Deferred
 from postil_gui.widgets.pictures import save_picture
 from postil_gui.widgets.result_table import ResultTable
@@ -57,25 +49,18 @@ class StatisticsPane(QWidget):
         self._shown: _Shown | None = None
         self._outdated, self._split_by_user = True, False
         self.pages = [kind(session, state) for kind in PAGES]
-        self.page_buttons, self._controls = QButtonGroup(self), QStackedWidget()
-        for number, page in enumerate(self.pages):
-            self.page_buttons.addButton(switch(page.title, lambda: None), number)
-        self.page_buttons.button(0).setChecked(True)
+        self.page_buttons = switches(self, (page.title for page in self.pages))
+        self._controls = QStackedWidget()
         self.options = OptionsBar(session, state)
-        self.table, self.chart, self.profile = (
-            ResultTable(session.tasks, "Statistics", "Show the examples", self.export),
-            Chart(),
-            Deferred(self._make_profile),
-        )
-        self.row_filter = named(
-            QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True), "Filter rows"
-        )
-        self.row_filter.setFixedWidth(130)
+        self.table = ResultTable(session.tasks, "Statistics", "Show the examples", self.export)
+        self.chart, self.profile = Chart(), Deferred(partial(ProfileView, self._open))
+        self.row_filter = QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True)
+        named(self.row_filter, "Filter rows").setFixedWidth(130)
         self.summary = ElidedLabel("muted")
         self._split = QSplitter(handleWidth=1)
         self._split.addWidget(self.table)
         self._chart_area = QScrollArea(widgetResizable=True)
-        self._chart_area.setFrameShape(QFrame.Shape.NoFrame)
+        self._chart_area.setFrameShape(QScrollArea.Shape.NoFrame)
         own_viewport(self._chart_area)
         self._chart_area.setWidget(self.chart)
         self._chart_area.setMinimumWidth(self.chart.minimumWidth() + 16)
@@ -87,33 +72,24 @@ class StatisticsPane(QWidget):
         self._split.setSizes([6000, 4000])
         self.chart_button = button("Save chart…", self.save_chart)
         self._export = button("Export as CSV or xlsx", self.export, "export")
-        stack(
+        tools = self.bars, self.chart_button, self._export
+        layout = stack(
             self,
             row(*self.page_buttons.buttons(), None, margins=(6, 4, 8, 0)),
             self.options,
             row(self._controls, self.row_filter, margins=(8, 6, 8, 6)),
             self._split,
             self.profile,
-            row(
-                self.summary,
-                None,
-                self.bars,
-                self.chart_button,
-                self._export,
-                margins=(10, 2, 8, 2),
-            ),
-        ).setStretch(3, 1)
-        self.layout().setStretchFactor(self.profile, 1)  # type: ignore[union-attr]
+            row(self.summary, None, *tools, margins=(10, 2, 8, 2)),
+        )
+        for view in (self._split, self.profile):
+            layout.setStretchFactor(view, 1)
         self.profile.hide()
         self.setFocusProxy(self.table)
 
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._run)
-        changes = (
-            self.options.changed,
-            session.changed,
-            self.page_buttons.idClicked,
-        )
+        changes = self.options.changed, session.changed, self.page_buttons.idClicked
         for signal in (*changes, *(page.changed for page in self.pages)):
             signal.connect(self.refresh)
         state.changed.connect(lambda: self.refresh() if self.is_about_hits else None)
@@ -155,11 +131,6 @@ class StatisticsPane(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
 
-    def _make_profile(self) -> ProfileView:
-        view = ProfileView()
-        view.opened.connect(self._open)
-        return view
-
     def _run(self) -> None:
         session, page, state = self._session, self.page, self._state
         if session.revision is None or not (self._outdated and self.isVisible()):
@@ -171,9 +142,8 @@ class StatisticsPane(QWidget):
         self.options.set_choosing(self.page.chooses_tokens)
         tokens, choices = self.options.tokens(), self.options.description()
         hits = state.typed_hits() if page.is_about_hits else None
-        count = Count(
-            page.statistic(tokens), self.options.scope.where(), page.left_out(tokens), hits
-        )
+        where = self.options.scope.where()
+        count = Count(page.statistic(tokens), where, page.left_out(tokens), hits)
         search = state.typed[0].label if state.typed else ""
 
         def show(outcome: Outcome) -> None:

@@ -1,10 +1,11 @@
 """A word's profile as one page of short lists, in which each count is a link."""
 
 import html
+from collections.abc import Callable
 from itertools import groupby, islice
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser
 
 from postil.wording import shortened
@@ -16,14 +17,12 @@ _LINES = 8
 
 
 class ProfileView(QTextBrowser):
-    opened = Signal(object)
-
-    def __init__(self) -> None:
+    def __init__(self, opened: Callable[[dict[str, Any]], object]) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Word profile")
         self.setFrameShape(QTextBrowser.Shape.NoFrame)
         self._rows: list[dict[str, Any]] = []
-        self.anchorClicked.connect(self._open)
+        self.anchorClicked.connect(lambda url: opened(self._rows[int(url.fragment())]))
         # Qt rounds its columns up to a pixel more than there is room for.
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -49,6 +48,3 @@ class ProfileView(QTextBrowser):
             if lists
             else "It does not occur here."
         )
-
-    def _open(self, url: QUrl) -> None:
-        self.opened.emit(self._rows[int(url.fragment())])

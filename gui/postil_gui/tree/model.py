@@ -29,16 +29,8 @@ class OutlineModel(QAbstractItemModel):
         self.pages.reset(previews)
         earlier = self.roots
         self.roots = [
-            Node(
-                Kind.CORPUS,
-                each,
-                each.listing.documents,
-                each.opened.name,
-                None,
-                row,
-                each.listing.groups,
-            )
-            for row, each in enumerate(outlines)
+            Node(Kind.CORPUS, o, o.listing.documents, o.opened.name, None, row, o.listing.groups)
+            for row, o in enumerate(outlines)
         ]
         self.endResetModel()
         for root in earlier:
@@ -52,15 +44,16 @@ class OutlineModel(QAbstractItemModel):
         return self.createIndex(node.row, 0, node)
 
     def preview(self, node: Node) -> Preview | None:
+        """Only a sentence has one."""
+        if node.kind is not Kind.SENTENCE:
+            return None
         page, at = divmod(node.members[0], PAGE)
         found = self.pages.get((node.outline.revision, page))
         return None if found is None else found[at]
 
     def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
         nodes = parent.internalPointer().children if parent.isValid() else self.roots
-        return (
-            self.createIndex(row, 0, nodes[row]) if 0 <= row < len(nodes) and not column else ROOT
-        )
+        return self.index_of(nodes[row]) if 0 <= row < len(nodes) and not column else ROOT
 
     def parent(self, index: Index = ROOT) -> QModelIndex:  # type: ignore[override]
         parent = self.node(index).parent if index.isValid() else None
@@ -83,13 +76,13 @@ class OutlineModel(QAbstractItemModel):
             return None
         node = self.node(index)
         if role == Qt.ItemDataRole.DisplayRole:
-            preview = self.preview(node) if node.kind is Kind.SENTENCE else None
+            preview = self.preview(node)
             return f"{preview[0]}  {preview[1]}" if preview else node.label
         return tooltip(self._description(node)) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def _description(self, node: Node) -> str:
         if node.holds_sentences:
-            preview = self.preview(node) if node.kind is Kind.SENTENCE else None
+            preview = self.preview(node)
             return f"{preview[1]}\n{counted(preview[2], 'token')}" if preview else ""
         documents = node.outline.revision.documents
         sentences = int(np.diff(documents.sentence_bounds)[np.asarray(node.members, int)].sum())
@@ -138,7 +131,7 @@ class OutlineRows(QStyledItemDelegate):
         if node.kind in self._icons:
             self._icons[node.kind].paint(painter, rect.left(), rect.center().y() - 7, 16, 16)
             rect.adjust(21, 0, 0, 0)
-        elif node.kind is Kind.SENTENCE and (preview := self._model.preview(node)):
+        elif preview := self._model.preview(node):
             sid, text, count, done = preview
             painter.drawText(rect, LEFT, str(sid))
             rect.adjust(painter.fontMetrics().horizontalAdvance(str(sid).zfill(2)) + 7, 0, 0, 0)

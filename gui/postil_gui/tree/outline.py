@@ -108,15 +108,10 @@ class Node:
                 Node(Kind.DOCUMENT, outline, range(at, at + 1), outline.titles[at])
                 for at in indexes.tolist()
             ]
-        parts = [indexes[part] for part in _parts(len(indexes))]
+        titles = outline.titles
         return [
-            Node(
-                Kind.DOCUMENTS,
-                outline,
-                part,
-                _from_to(outline.titles[part[0]], outline.titles[part[-1]]),
-            )
-            for part in parts
+            Node(Kind.DOCUMENTS, outline, part, _from_to(titles[part[0]], titles[part[-1]]))
+            for part in (indexes[each] for each in _parts(len(indexes)))
         ]
 
     def _group_nodes(self, groups: list[tuple[str, Ints]]) -> list[Node]:
@@ -143,16 +138,10 @@ class Node:
         assert isinstance(sentences, range)
         if len(sentences) <= MAX_CHILDREN:
             return [Node(Kind.SENTENCE, self.outline, range(at, at + 1)) for at in sentences]
-        first = everything.start
-        return [
-            Node(
-                Kind.SENTENCES,
-                self.outline,
-                r,
-                f"Sentences {r.start - first + 1:,}–{r.stop - first:,}",
-            )
-            for r in (sentences[part] for part in _parts(len(sentences)))
-        ]
+        parts = (sentences[part] for part in _parts(len(sentences)))
+        before = everything.start
+        named = {r: f"Sentences {r.start - before + 1:,}–{r.stop - before:,}" for r in parts}
+        return [Node(Kind.SENTENCES, self.outline, *each) for each in named.items()]
 
 
 def _parts(count: int) -> list[slice]:

@@ -5,18 +5,20 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeView, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeView, QWidget
 
 from postil.query.scopes import Excerpt
 from postil.spans import Spans
 from postil.wording import counted
 from postil_gui.engine.corpus import Change, Revision
 from postil_gui.state.place import Selection, one_sentence, whole_document
-from postil_gui.state.session import SELECTING, Session
+from postil_gui.state.session import SELECTING, OpenCorpus, Session
 from postil_gui.tree import in_engine
+from postil_gui.tree.in_engine import Listing
 from postil_gui.tree.model import OutlineModel, OutlineRows
 from postil_gui.tree.outline import Kind, Node, Outline
-from postil_gui.widgets.basics import named, own_viewport, row, stack
+from postil_gui.widgets.basics import own_viewport, row, stack
+from postil_gui.widgets.choices import NARROW, Choice
 
 
 class TreePane(QWidget):
@@ -27,10 +29,8 @@ class TreePane(QWidget):
         self._chosen: object = None
         self.name_filter = QLineEdit(placeholderText="Filter documents", clearButtonEnabled=True)
         self.name_filter.setAccessibleName("Filter documents by name")
-        self.grouping = named(QComboBox(), "Group documents by")
-        self.grouping.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.grouping = Choice("Group documents by")
+        self.grouping.setSizeAdjustPolicy(NARROW)
         self.model = OutlineModel(session.tasks, self)
         self.view = QTreeView(headerHidden=True, uniformRowHeights=True, indentation=14)
         own_viewport(self.view)
@@ -68,6 +68,7 @@ class TreePane(QWidget):
             self._rebuild()
         elif change.tokens:
             self._keep_rows(root.outline, revision)
+            self._follow(None if change.corpus else self)
 
     def _keep_rows(self, outline: Outline, revision: Revision) -> None:
         def show(reviewed: Spans) -> None:
@@ -80,21 +81,18 @@ class TreePane(QWidget):
         self.model.pages.reset(in_engine.previews)
         self._session.tasks.read(outline, partial(in_engine.reviewed, revision), show)
         self._show_scope()
-        self._follow(self)
 
     def _rebuild(self) -> None:
         corpora = list(self._session.corpora)
         revisions = [opened.revision for opened in corpora]
         wanted, group_by = self.name_filter.text(), self.grouping.currentData() or ""
-        self._session.tasks.read(
-            self,
-            partial(in_engine.list_documents, revisions, wanted, group_by),
-            lambda listings: self._show_outlines(
-                list(map(Outline, corpora, revisions, listings, strict=True))
-            ),
-        )
+        work = partial(in_engine.list_documents, revisions, wanted, group_by)
+        self._session.tasks.read(self, work, partial(self._show_outlines, corpora, revisions))
 
-    def _show_outlines(self, outlines: list[Outline]) -> None:
+    def _show_outlines(
+        self, corpora: list[OpenCorpus], revisions: list[Revision], listings: list[Listing]
+    ) -> None:
+        outlines = list(map(Outline, corpora, revisions, listings, strict=True))
         known = {root.outline.opened for root in self.model.roots}
         opened = [_path(node) for node in self._expanded(self.model.roots)]
         scrolled = self.view.verticalScrollBar().value()
@@ -129,12 +127,8 @@ class TreePane(QWidget):
         return self.view.isExpanded(self.model.index_of(node))
 
     def _list_groupings(self, keys: list[str]) -> None:
-        chosen = self.grouping.currentData()
-        self.grouping.clear()
-        self.grouping.addItem("Not grouped", "")
-        for key in [*keys, in_engine.BY_FILE]:
-            self.grouping.addItem(f"Grouped by {key.strip('()')}", key)
-        self.grouping.setCurrentIndex(max(self.grouping.findData(chosen), 0))
+        groupings = {key: f"Grouped by {key.strip('()')}" for key in [*keys, in_engine.BY_FILE]}
+        self.grouping.offer({"": "Not grouped"} | groupings)
 
     def _choose_filtered(self, index: QModelIndex) -> None:
         """The corpus's row is often selected already, so a click on it changes no selection."""
@@ -146,14 +140,10 @@ class TreePane(QWidget):
         if self._quiet or not nodes:
             return
         current = self.view.currentIndex()
-        focus = (
-            self.model.node(current) if self.view.selectionModel().isSelected(current) else nodes[0]
-        )
+        is_selected = self.view.selectionModel().isSelected(current)
+        focus = self.model.node(current) if is_selected else nodes[0]
         opened, revision = focus.outline.opened, focus.outline.revision
-        nodes, documents = (
-            [node for node in nodes if node.outline is focus.outline],
-            revision.documents,
-        )
+        nodes, documents = [n for n in nodes if n.outline is focus.outline], revision.documents
 
         def go(scope: Excerpt, selection: Selection | None) -> None:
             if opened in self._session.corpora:
@@ -185,10 +175,8 @@ class TreePane(QWidget):
         nodes = [] if scope else [root]
         for id, number in [*places, *scope.sentences[:50]]:
             if (document := documents.with_id(id)) is not None:
-                first = documents.sentences(document).start
-                nodes += self._trail(
-                    root, document, None if number is None else first + number, True
-                )[-1:]
+                sentence = None if number is None else documents.sentences(document).start + number
+                nodes += self._trail(root, document, sentence, True)[-1:]
         for node in nodes:
             selection.select(self.model.index_of(node), self.model.index_of(node))
         self._quiet = True
@@ -230,9 +218,8 @@ class TreePane(QWidget):
         return trail
 
     def _root(self) -> Node | None:
-        return next(
-            (r for r in self.model.roots if r.outline.opened is self._session.current), None
-        )
+        current = self._session.current
+        return next((root for root in self.model.roots if root.outline.opened is current), None)
 
 
 def _path(node: Node) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """Labels, buttons and rows, made the same way everywhere. Users' text is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
@@ -11,11 +11,15 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from postil_gui.theme import icon
+
+# What is laid out. A text becomes a label, and None a gap that stretches.
+type Item = QWidget | str | None
 
 
 def named[W: QWidget](widget: W, name: str) -> W:
@@ -54,6 +58,15 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
+def plain_list(name: str) -> QTreeWidget:
+    """Three columns with no headings."""
+    made = named(QTreeWidget(columnCount=3), name)
+    made.setHeaderHidden(True)
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
+    return made
+
+
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is HTML, so it is always given HTML, escaped."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text[:1000])}</p>" if text else ""
@@ -85,31 +98,32 @@ def switch(text: str, toggled: Callable[[], object], tip: str = "") -> QToolButt
     return made
 
 
-def row(*items: QWidget | None, margins: tuple[int, int, int, int] = (10, 4, 8, 4)) -> QWidget:
-    """Side by side. None is a gap that stretches."""
+def row(*items: Item, margins: tuple[int, int, int, int] = (10, 4, 8, 4)) -> QWidget:
+    """Side by side."""
     widget = QWidget()
     _fill(QHBoxLayout(widget), items, margins, 6)
     return widget
 
 
-def stack(
-    parent: QWidget, *items: QWidget | None, margin: int = 0, spacing: int = 0
-) -> QVBoxLayout:
+def line(*items: Item) -> QWidget:
+    """A row with no margins, as in a form."""
+    return row(*items, margins=(0, 0, 0, 0))
+
+
+def stack(parent: QWidget, *items: Item, margin: int = 0, spacing: int = 0) -> QVBoxLayout:
     layout = QVBoxLayout(parent)
     _fill(layout, items, (margin,) * 4, spacing)
     return layout
 
 
-def _fill(
-    layout: QBoxLayout, items: tuple[QWidget | None, ...], margins: tuple[int, ...], spacing: int
-) -> None:
+def _fill(layout: QBoxLayout, items: Iterable[Item], margins: Iterable[int], spacing: int) -> None:
     layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     for item in items:
         if item is None:
             layout.addStretch(1)
         else:
-            layout.addWidget(item)
+            layout.addWidget(label(item) if isinstance(item, str) else item)
 
 
 def mark_invalid(widget: QWidget, invalid: bool) -> None:

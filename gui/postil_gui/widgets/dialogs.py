@@ -5,12 +5,37 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QDir, QStandardPaths, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QInputDialog,
+    QLabel,
+    QMessageBox,
+    QWidget,
+)
 
 from postil_gui.settings import Settings
+from postil_gui.widgets.basics import stack
 
 CORPUS_KINDS = (("Postil corpus", ".postil"),)
 TABLE_KINDS = (("Spreadsheet", ".xlsx"), ("CSV", ".csv"))
+
+
+class Form(QDialog):
+    """Its `buttons` are Cancel and `go_on`, which has the verb on it and which Enter presses."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.go_on = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go_on.setDefault(True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def lay_out(self, *lines: QWidget) -> None:
+        stack(self, *lines, margin=14, spacing=10)
 
 
 def show(dialog: QDialog) -> None:
@@ -53,9 +78,8 @@ def confirm(
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: confirmed())
     if other:
-        box.addButton(other[0], QMessageBox.ButtonRole.ActionRole).clicked.connect(
-            lambda: other[1]()
-        )
+        second = box.addButton(other[0], QMessageBox.ButtonRole.ActionRole)
+        second.clicked.connect(lambda: other[1]())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     show(box)
 

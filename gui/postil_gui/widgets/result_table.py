@@ -65,13 +65,11 @@ class ResultTable(VirtualTable):
     def export(self, name: str, write: Callable[[Path, Progress], object] | None = None) -> None:
         """Every row, in the order shown; or whatever `write` writes."""
         if chosen := write or (self.shown.export if self.shown else None):
-            ask_save_path(
-                self,
-                "Export table",
-                name,
-                TABLE_KINDS,
-                lambda path: self._tasks.export(partial(chosen, path), path),
-            )
+
+            def save(path: Path) -> None:
+                self._tasks.export(partial(chosen, path), path)
+
+            ask_save_path(self, "Export table", name, TABLE_KINDS, save)
 
     def _arrange(self) -> None:
         if self.frame:

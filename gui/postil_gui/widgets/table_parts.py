@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from postil_gui.theme import Colours, colour, colours, scaled
 from postil_gui.widgets.basics import own_viewport
@@ -19,8 +19,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute | Qt.Alignm
 class Header(QHeaderView):
     """Paints without asking what is selected: the stock header asks that of every row."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(Qt.Orientation.Horizontal, parent)
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
         own_viewport(self)
         self.sorted: tuple[str, bool] | None = None
         self.setSectionsClickable(True)
@@ -89,18 +89,16 @@ class Cells:
             band |= QRect(left, 0, width, height)
         first = max(view.rowAt(0), 0)
         rows = range(first, min(first + area.height() // height + 2, model.rowCount()))
-        for row, top in zip(
-            rows, range(view.rowViewportPosition(first), area.height(), height), strict=False
-        ):
+        tops = range(view.rowViewportPosition(first), area.height(), height)
+        for row, top in zip(rows, tops, strict=False):
             is_selected = any(model.offset + row in part for part in selected)
             if is_selected or row % 2:
                 ground = self.theme.selection if is_selected else self.theme.stripe
                 painter.fillRect(band.translated(0, top), colour(ground))
             if (cells := model.cells(row)) is not None:
                 for at, left, width in columns:
-                    self.paint_cell(
-                        painter, QRect(left, top, width, height), model.headings[at], cells[at]
-                    )
+                    rect = QRect(left, top, width, height)
+                    self.paint_cell(painter, rect, model.headings[at], cells[at])
         if view.hasFocus() and view.currentIndex().isValid():
             painter.setPen(colour(self.theme.accent))
             painter.drawRect(view.visualRect(view.currentIndex()).adjusted(0, 0, -1, -1))

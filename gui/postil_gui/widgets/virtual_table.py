@@ -11,15 +11,9 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QScrollBar, QTableView
 from postil.progress import Progress
 from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import colour, colours
+from postil_gui.widgets import in_engine
 from postil_gui.widgets.basics import named, own_viewport
-from postil_gui.widgets.in_engine import (
-    PAGE_ROWS,
-    Loader,
-    Page,
-    copy_rows,
-    load_pages,
-    load_subject,
-)
+from postil_gui.widgets.in_engine import PAGE_ROWS, Loader, Page
 from postil_gui.widgets.paged_model import PagedModel
 from postil_gui.widgets.table_parts import Cells, Header
 
@@ -78,6 +72,11 @@ class VirtualTable(QTableView):
     def set_cells(self, cells: Cells) -> None:
         self._cells = cells
 
+    def set_widths(self, *widths: int) -> None:
+        """Of its first columns."""
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+
     def set_row_lines(self, lines: float) -> None:
         self.verticalHeader().setDefaultSectionSize(round(self.fontMetrics().height() * lines) + 6)
 
@@ -114,7 +113,7 @@ class VirtualTable(QTableView):
             self.viewport().update()
 
         self.rows.load = load
-        self._tasks.read_quickly(self.rows, partial(load_pages, load, total, shown), show)
+        self._tasks.read_quickly(self.rows, partial(in_engine.load_pages, load, total, shown), show)
 
     def with_subject(
         self,
@@ -131,7 +130,7 @@ class VirtualTable(QTableView):
         if cells := self.rows.cells(row - self.rows.offset):
             tasks.after(channel, partial(use, cells[-1]))
         elif load:
-            work = partial(find or partial(load_subject, load), row)
+            work = partial(find or partial(in_engine.load_subject, load), row)
             tasks.after(channel, lambda: tasks.read_quickly(channel, work, use))
 
     def show_row(self, row: int | None, column: int | None = None) -> None:
@@ -169,9 +168,8 @@ class VirtualTable(QTableView):
             return [range(self.rows.total)]
         offset = self.rows.offset
         selection = self.selectionModel().selection()
-        found = {
-            (part.top(), part.bottom()) for part in map(selection.at, range(selection.count()))
-        }
+        parts = map(selection.at, range(selection.count()))
+        found = {(part.top(), part.bottom()) for part in parts}
         return [range(offset + top, offset + bottom + 1) for top, bottom in sorted(found)]
 
     def selectAll(self) -> None:
@@ -181,7 +179,7 @@ class VirtualTable(QTableView):
     def copy(self) -> None:
         shown = {at: h for at, h in enumerate(self.rows.headings) if not self.isColumnHidden(at)}
         if (ranges := self.selected_ranges()) and self.rows.load:
-            work = partial(copy_rows, self.rows.load, ranges, shown)
+            work = partial(in_engine.copy_rows, self.rows.load, ranges, shown)
             self._tasks.read("copy", work, QApplication.clipboard().setText, label="Copying")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -258,7 +256,7 @@ class VirtualTable(QTableView):
 
     def _was_reset(self) -> None:
         self._tasks.drop(self.rows)
-        self._all_selected, self._next_row = False, None
+        self._selection_changed()
         self.verticalScrollBar().setValue(0)
         self._sync_bar()
 

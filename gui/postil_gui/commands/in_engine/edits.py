@@ -136,9 +136,8 @@ class Correction(Held):
             if name not in ("word", "lemma", "head") and len(field.counts()) <= _CLOSED_SET
         }
         if set(offers.get("pos", "?")) <= UNIVERSAL.keys():
-            offers["pos"] += [
-                tag for tag in UNIVERSAL if tag not in offers["pos"] and tag != "CONJ"
-            ]
+            listed = {*offers["pos"], "CONJ"}
+            offers["pos"] += [tag for tag in UNIVERSAL if tag not in listed]
         self.values = {name: "".join(revision.texts(name, first)) for name in fields}
         if len(positions) == 1:
             for found in contractions(snapshot, int(first[0]), int(first[0]) + 1).rows():
@@ -148,10 +147,7 @@ class Correction(Held):
     def rows(self, attribute: str, first: int, last: int) -> Page:
         """The first cell is the row's number, by which the form finds its tick."""
         at = self._positions[first:last]
-        old, lines = (
-            self.revision.texts(attribute, at),
-            in_context(self.revision, at),
-        )
+        old, lines = self.revision.texts(attribute, at), in_context(self.revision, at)
         return [(first + n, address, old[n], words) for n, (address, words) in enumerate(lines)]
 
     def uses_of_word(self, scope: Excerpt, progress: Progress) -> Ints:
