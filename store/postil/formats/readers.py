@@ -11,13 +11,18 @@ from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.records.delimited import DelimitedTextsReader
 from postil.formats.records.sheets import SheetTextsReader
 from postil.formats.source import Source
+from postil.formats.standoff.brat.reader import BratReader
+from postil.formats.standoff.webanno.reader import WebAnnoReader
 from postil.formats.tables.columns import ColumnsReader
 from postil.formats.tables.flattened import FlattenedReader
 from postil.formats.tables.inline import InlineReader
 from postil.formats.tables.parquet import ParquetReader
 from postil.formats.tables.text_table.reader import TableReader
 from postil.formats.tables.xlsx.reader import WorkbookReader
+from postil.formats.treebanks.conll.dependencies import Conll2009Reader, ConllXReader
+from postil.formats.treebanks.conll.ontonotes import Conll2012Reader
 from postil.formats.treebanks.conllu.reader import ConlluReader
+from postil.formats.treebanks.penn import PennReader
 
 # They are tried in this order, so formats with a clearer signature come first.
 READERS: tuple[type[Reader], ...] = (
@@ -26,6 +31,12 @@ READERS: tuple[type[Reader], ...] = (
     WorkbookReader,
     DocxReader,
     PdfReader,
+    BratReader,
+    WebAnnoReader,
+    PennReader,
+    Conll2012Reader,
+    Conll2009Reader,
+    ConllXReader,
     ConlluReader,
     TeiReader,
     VerticalReader,

@@ -1,0 +1,1 @@
+"""Formats that give annotation by offsets into a text."""

@@ -1,0 +1,1 @@
+"""The columns of the CoNLL shared tasks that came before CoNLL-U."""
