@@ -57,6 +57,9 @@ class _DependencyReader(Reader):
         if not options.format and (not _FIRST_ROW.match(head) or _CONLLU.search(head)):
             return None
         has_tabs, rows = first_rows(source)
+        # Such a file has lost its tabs, and with them the edges of words that hold spaces.
+        if not (has_tabs or options.format) and ".conllu" in source.name.lower():
+            return None
         if not rows or not (options.format or _are_numbered(rows)):
             return None
         usual = cls.usual_names(rows, has_tabs, bool(options.format))
