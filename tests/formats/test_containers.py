@@ -43,10 +43,12 @@ def test_a_docx_that_has_lost_some_bytes(corpus, write):
     assert "damaged" in refusal(corpus, write("t", archive[:60] + archive[120:])).cause
 
 
-@pytest.mark.parametrize("encoding", ["UTF-9", "Shift_JIS"])
-def test_a_docx_in_an_unreadable_encoding(corpus, write, encoding):
-    archive = zipped(listing(DOCX).replace(b"UTF-8", encoding.encode()))
-    assert "Word file is broken" in refusal(corpus, write("t", archive)).cause
+def test_a_docx_in_an_unreadable_encoding(corpus, write):
+    archive = zipped(listing(DOCX).replace(b"UTF-8", b"UTF-9"))
+    assert (
+        "in word/document.xml, the XML is not well formed"
+        in refusal(corpus, write("t", archive)).cause
+    )
 
 
 def with_stray_cell(path, address, value):

@@ -1,9 +1,16 @@
 """Every reader, and choosing one by a file's content."""
 
-from postil.formats.documents.docx import DocxReader
+from postil.formats.documents.office.docx import DocxReader
+from postil.formats.documents.office.odt import OdtReader
+from postil.formats.documents.office.other_packages import refuse_other_packages
+from postil.formats.documents.office.rtf import RtfReader
 from postil.formats.documents.pdf import PdfReader
 from postil.formats.documents.reader import TextReader
+from postil.formats.documents.subtitles import SubRipReader, WebVttReader
 from postil.formats.documents.unclaimed import binary_refusal
+from postil.formats.documents.web.epub import EpubReader
+from postil.formats.documents.web.markdown import MarkdownReader
+from postil.formats.documents.web.pages import HtmlReader
 from postil.formats.markup.tei.reader import TeiReader
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
@@ -30,6 +37,9 @@ READERS: tuple[type[Reader], ...] = (
     ParquetReader,
     WorkbookReader,
     DocxReader,
+    OdtReader,
+    EpubReader,
+    RtfReader,
     PdfReader,
     BratReader,
     WebAnnoReader,
@@ -37,7 +47,11 @@ READERS: tuple[type[Reader], ...] = (
     Conll2012Reader,
     Conll2009Reader,
     ConllXReader,
+    WebVttReader,
+    SubRipReader,
     ConlluReader,
+    MarkdownReader,
+    HtmlReader,
     TeiReader,
     VerticalReader,
     DelimitedTextsReader,
@@ -55,6 +69,7 @@ def recognise(source: Source, options: Options) -> Reader | None:
     for kind in kinds:
         if kind.is_binary and (reader := kind.recognise(source, options)):
             return reader
+    refuse_other_packages(source)
     if source.raw_head.startswith(ZIP_MAGIC):
         raise source.error(None, "this archive is not read here. Unpack it, or save it as text")
     if cause := binary_refusal(source.raw_head):

@@ -1,1 +1,1 @@
-"""Text that has no annotation yet: plain text, PDF and docx."""
+"""Text that has no annotation yet: plain text, PDF, subtitles, and the files of writers."""

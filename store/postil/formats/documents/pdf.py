@@ -15,6 +15,7 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0e-\x1f\ud800-\udfff]")
 
 class PdfReader(RawTextReader):
     name = "pdf"
+    title = "PDF"
     is_binary = True
 
     @staticmethod

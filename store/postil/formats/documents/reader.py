@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from postil.formats.documents.broken_tables import fault_of_table
+from postil.formats.documents.contents import whole_text
+from postil.formats.documents.gutenberg import without_licence
 from postil.formats.documents.unclaimed import text_refusal
-from postil.formats.lines import Lines, Part
 from postil.formats.raw_text import RawText
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, RawTextReader
 from postil.formats.source import Source
@@ -13,6 +14,7 @@ from postil.formats.source import Source
 
 class TextReader(RawTextReader):
     name = "text"
+    title = "Plain text"
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
@@ -26,7 +28,5 @@ class TextReader(RawTextReader):
         return len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) <= 20
 
     def texts(self, source: Source) -> Iterator[RawText]:
-        lines = Lines(b"".join(source.pieces()), [Part(0, source, 1, True)])
-        text = lines.decoded()
-        lines.check_no_nul()
-        yield RawText(source.stem, text, source, is_typeset=True)
+        whole = RawText(source.stem, whole_text(source), source, is_typeset=True)
+        return without_licence(whole, source)

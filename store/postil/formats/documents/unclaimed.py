@@ -5,7 +5,7 @@ import re
 _SAVE_AS_TEXT = "Save its text in a format that Postil reads, such as plain text"
 # A file's first bytes, what it then is, and what to do.
 _BINARY = (
-    (rb"\xd0\xcf\x11\xe0", "an old or encrypted Office file", "Save it as docx or xlsx"),
+    (rb"\xffWPC", "a WordPerfect file", "Save it as docx"),
     (rb"SQLite format 3\0", "an SQLite database", "Open it if it is a corpus, or export a CSV"),
     (
         rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar[\0 ][0 ]",
