@@ -11,7 +11,9 @@ from postil.formats.documents.unclaimed import binary_refusal
 from postil.formats.documents.web.epub import EpubReader
 from postil.formats.documents.web.markdown import MarkdownReader
 from postil.formats.documents.web.pages import HtmlReader
-from postil.formats.markup.tei.reader import TeiReader
+from postil.formats.markup.generic.reader import XmlTextReader, XmlTokenReader
+from postil.formats.markup.tcf import TcfTextReader, TcfTokenReader
+from postil.formats.markup.tei.reader import TeiTextReader, TeiTokenReader
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
@@ -50,10 +52,15 @@ READERS: tuple[type[Reader], ...] = (
     WebVttReader,
     SubRipReader,
     ConlluReader,
+    TeiTokenReader,
+    TeiTextReader,
+    TcfTokenReader,
+    TcfTextReader,
     MarkdownReader,
     HtmlReader,
-    TeiReader,
     VerticalReader,
+    XmlTokenReader,
+    XmlTextReader,
     DelimitedTextsReader,
     FlattenedReader,
     TableReader,

@@ -71,8 +71,8 @@ class TextBuilder:
         self._pages += 1
 
     def join(self, hyphens: str = "") -> None:
-        """The next text continues the last word, which loses a final one of `hyphens`."""
-        if self._gap == _PARAGRAPH or not self._parts:
+        """The next text continues the line's last word, which loses a final one of `hyphens`."""
+        if self._gap in (_LINE, _PARAGRAPH) or not self._parts:
             return
         self._gap, self._is_joining = "", True
         if (last := self._parts[-1]) and last[-1] in hyphens:
@@ -80,8 +80,8 @@ class TextBuilder:
             self._length -= 1
 
     def last_letters(self) -> str:
-        """The text that was last added, without the gap after it."""
-        return self._parts[-1] if self._parts else ""
+        """The end of the text so far, without the gap after it."""
+        return "".join(part[-40:] for part in self._parts[-5:])
 
     def open(self, name: str, fields: Mapping[str, str] | None = None) -> OpenStretch:
         self._unstarted.append(stretch := OpenStretch(name, fields or {}))

@@ -1,10 +1,14 @@
 """Parsing XML, with nothing read from outside the file."""
 
+import re
+
 lazy from lxml import etree
 
 from postil.formats.source import Source
 
 type Element = etree._Element
+
+_XML = "{http://www.w3.org/XML/1998/namespace}"
 
 
 def parse_xml(data: bytes, source: Source, part: str = "") -> Element:
@@ -21,4 +25,36 @@ def parse_xml(data: bytes, source: Source, part: str = "") -> Element:
 
 def local_name(element: Element) -> str:
     """Without its namespace."""
-    return str(element.tag).rpartition("}")[2]
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
+def line_of(element: Element) -> int:
+    return element.sourceline or 0  # type: ignore[return-value]
+
+
+def attribute_name(key: str) -> str:
+    """Without its namespace, except for XML's own, as in `xml:id`."""
+    return key.replace(_XML, "xml:").rpartition("}")[2]
+
+
+def attributes(element: Element) -> dict[str, str]:
+    return {attribute_name(str(key)): str(value) for key, value in element.items()}
+
+
+def text_of(element: Element) -> str:
+    """All that is inside it, with single spaces."""
+    return collapsed("".join(map(str, element.itertext())))
+
+
+def collapsed(text: str | None) -> str:
+    """A no-break space is not white space in XML."""
+    return re.sub(r"[ \t\n\r]+", " ", text or "").strip(" ")
+
+
+def is_blank(text: str | None) -> bool:
+    return not text or text.isspace()
+
+
+def is_mixed(element: Element) -> bool:
+    """Whether it has text of its own, outside its children."""
+    return not (is_blank(element.text) and all(is_blank(child.tail) for child in element))

@@ -1,1 +1,1 @@
-"""TEI with `<w>` and `<pc>` tokens."""
+"""TEI, with or without tokens."""

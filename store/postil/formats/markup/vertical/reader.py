@@ -29,6 +29,7 @@ from postil.storage.passage import Marks
 _WELL_FORMED = r"""<[^\W\d][\w.:-]*(?: +[\w.:-]+=(?:"[^"<]*"|'[^'<]*'))+ */?> *"""
 _TAG_LINE = re.compile(rf"<(/?[^\W\d][^\t<]*|[?!][^\t]*)>\s*|{_WELL_FORMED}")
 _OPENING = re.compile(r"<([^\W\d][\w.:-]*)(\s.*)?(?<!/)>\s*")
+_NO_TOKEN = re.compile(r" |</|/>|\w[。，、！？]")
 _DECLARATION = re.compile(rb"<!--\s*#vrt positional-attributes:(.*?)-->")
 _DOCUMENT_ELEMENTS = ("text", "doc", "document", "article", "file")
 _SENTENCE_ELEMENTS = ("s", "sentence")
@@ -63,15 +64,13 @@ class VerticalReader(Reader):
             return found[:count] or (rows(guessing.SAMPLE_ROWS) if count < 100 else [])
 
         few = rows(12)
-        # In other XML, text shares its lines with tags, or comes in whole phrases.
-        prose = sum(len(row) == 1 and (" " in row[0].strip() or "</" in row[0]) for row in few)
         # A document's metadata alone may fill the first bytes.
         lines = source.first_lines(3000)
         if len(lines) < 10:
             lines = source.first_lines()[:10]
         tags = [line for line in lines if _TAG_LINE.fullmatch(line)]
         declared = _DECLARATION.search(source.head[:5000])
-        if not (options.format or declared) and (not tags or 3 * prose > len(few)):
+        if not (options.format or declared) and (not tags or _is_other_xml(rows(60), tags)):
             return None
         original = OriginalNames.read(source.head)
         if options.columns:
@@ -103,6 +102,14 @@ class VerticalReader(Reader):
         for lines, following in pairwise(chain(found, [None])):
             assert lines is not None
             yield reading.batch(lines, is_last=following is None)
+
+
+def _is_other_xml(rows: list[list[str]], tags: list[str]) -> bool:
+    """There, text shares its lines with tags, comes in whole phrases, or is all in attributes."""
+    if not rows:
+        return any(tag.rstrip().endswith("/>") and "=" in tag for tag in tags)
+    lines = ("\t".join(row).strip() for row in rows)
+    return 3 * sum(bool(_NO_TOKEN.search(line)) for line in lines if "\t" not in line) > len(rows)
 
 
 def _document_element(tags: list[str]) -> str | None:

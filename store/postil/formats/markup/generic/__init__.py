@@ -1,0 +1,1 @@
+"""XML in a vocabulary that Postil does not know."""

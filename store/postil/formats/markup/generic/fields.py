@@ -1,0 +1,61 @@
+"""Telling running text from data, and reading data as fields."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from postil.formats.markup.xml_tree import Element, attributes, collapsed, is_mixed, local_name
+
+# Elements that say something about a document, and are no part of it.
+HEADERS = re.compile(
+    r"(?i)(\w*[-_]?(header|meta|metadata|meta-?data|info)|head|description|fileDesc|properties)"
+)
+_WORDS = r"(?:[^\s<>={}/\\]*[^\W\d_][^\s<>={}/\\]*+\s+)"
+_UNSPACED = "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_PROSE = re.compile(
+    rf"(?<!\S)(?:{_WORDS}{{5}}\S|{_WORDS}+?[^\s./]+[.!?…؟।]+[\"'”’»)]?$)"
+    rf"|{_UNSPACED}{{2}}[。！？，、]|{_UNSPACED}{{12}}"
+)
+
+
+def is_prose(text: str) -> bool:
+    """Six words in a row, or fewer that end as a sentence does."""
+    return bool(_PROSE.search(text[:300].strip()))
+
+
+def is_header(element: Element) -> bool:
+    """A heading or a description has text of its own, and a header only has fields."""
+    is_named = HEADERS.fullmatch(local_name(element))
+    return bool(is_named and (len(element) or element.keys())) and not is_mixed(element)
+
+
+def fields_in(element: Element) -> Iterator[tuple[str, str]]:
+    """Each value in an element, with its name. `<meta name="a" content="b"/>` is one field."""
+    name, own = local_name(element), attributes(element)
+    text = collapsed(" ".join(map(str, element.itertext()))) if is_mixed(element) else ""
+    value = text or own.get("content") or own.get("value", "")
+    if value:
+        is_general = name.lower() in ("meta", "field", "property", "attribute", "param", "entry")
+        yield (is_general and (own.get("name") or own.get("key") or own.get("id"))) or name, value
+    else:
+        yield from ((f"{name}_{key}", each) for key, each in own.items())
+        for child in element:
+            yield from fields_in(child)
+
+
+def as_metadata(fields: list[tuple[str, str]]) -> dict[str, str]:
+    """The values of a name that repeats are joined."""
+    values: dict[str, dict[str, None]] = {}
+    for name, value in fields:
+        key = re.sub(r"[^\w.:-]+", "_", name.removeprefix("xml:"))
+        if (value := collapsed(value)) and key not in ("schemaLocation", "space"):
+            values.setdefault(key, {})[value] = None
+    return {key: "; ".join(each) for key, each in values.items()}
+
+
+def metadata_of(document: Element) -> dict[str, str]:
+    """Its attributes, and what its header says."""
+    found = list(attributes(document).items())
+    for header in filter(is_header, islice(document, 5)):
+        found += fields_in(header)
+    return as_metadata(found)

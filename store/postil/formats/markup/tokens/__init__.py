@@ -1,0 +1,1 @@
+"""XML in which each token is an element."""

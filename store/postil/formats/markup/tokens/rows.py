@@ -1,0 +1,194 @@
+"""Tokens as they are gathered from XML, and their columns, sentences and spacing."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+
+import numpy as np
+import polars as pl
+
+from postil.arrays import Bools, Ints, chained, distinct, numbers_in_runs
+from postil.formats.batch import MAX_COLUMNS, Batch
+from postil.formats.contractions import surfaces
+from postil.formats.markup.tokens.columns import Naming, with_heads
+from postil.formats.markup.tokens.vocabulary import Link, Token
+from postil.formats.markup.xml_tree import attribute_name
+from postil.formats.sentences import SentenceEnds
+from postil.formats.source import Source
+from postil.storage import layers
+from postil.storage.packing import Texts
+from postil.storage.passage import Marks
+from postil.storage.regions import OPENS, SENTENCE, record_of
+
+_WHITE = " \t\n\r"
+
+
+class Gap(IntEnum):
+    """What follows a token. Where several do, the highest counts."""
+
+    NONE = 0
+    WHITE_SPACE = 1
+    # The edge of a line or paragraph.
+    BREAK = 2
+    # An element that stands for a space, and one that stands for none.
+    SPACE = 3
+    GLUE = 4
+    # Between the parts of one written word.
+    INSIDE = 5
+
+
+class _Spacing(StrEnum):
+    """How a file shows which tokens have a space between them."""
+
+    UNKNOWN = auto()
+    JOINS = auto()
+    SPACE_ELEMENTS = auto()
+    WHITE_SPACE = auto()
+
+
+@dataclass
+class Rows:
+    """The attributes of all tokens lie end to end, and `ends` says where each token's stop."""
+
+    words: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    values: list[str] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    gaps: bytearray = field(default_factory=bytearray)
+    # By their first tokens: sentences with their fields, and the edges of paragraphs.
+    sentences: dict[int, dict[str, str]] = field(default_factory=dict)
+    breaks: list[int] = field(default_factory=list)
+    # The first token, the number of tokens, and the written form.
+    contractions: list[tuple[int, int, str]] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    # For each link, how many tokens came before it.
+    link_places: list[int] = field(default_factory=list)
+
+    def add(self, token: Token, gap: Gap) -> None:
+        self.words.append(token.word)
+        self.keys += token.fields
+        self.values += token.fields.values()
+        self.ends.append(len(self.keys))
+        self.gaps.append(gap)
+
+    def widen(self, gap: Gap) -> None:
+        if self.gaps and self.gaps[-1] < gap:
+            self.gaps[-1] = gap
+
+    def link(self, links: list[Link]) -> None:
+        self.links += links
+        self.link_places += [len(self.words)] * len(links)
+
+    def clear(self) -> None:
+        """In place, since the walk holds the lists. What starts at the next token stays."""
+        fields, is_break = self.sentences.get(len(self.words)), len(self.words) in self.breaks[-1:]
+        for gathered in vars(self).values():
+            gathered.clear()
+        self.sentences |= {} if fields is None else {0: fields}
+        self.breaks += [0] * is_break
+
+
+class Tabulation:
+    """Makes a batch of each lot of rows of one file."""
+
+    def __init__(self, source: Source, naming: Naming) -> None:
+        self._source = source
+        self._naming = naming
+        self._spacing: _Spacing | None = None
+        self._has_sentences = False
+        self._ends = SentenceEnds()
+        self.columns: dict[str, None] = {}
+
+    def batch(self, rows: Rows, documents: list[int]) -> Batch:
+        written, given = pl.Series("word", rows.words, pl.String), self._attributes(rows)
+        glued = self._glued(written, np.frombuffer(bytes(rows.gaps), np.uint8), given)
+        tokens = pl.DataFrame([_one_line(written).str.strip_chars(" ")])
+        tokens = tokens.with_columns(self._naming.columns(given))
+        sentences = self._sentences(rows, tokens, documents)
+        runs = distinct(chained(0), sentences)
+        ids = next((given[key] for key in ("xml:id", "id", "ID") if key in given), None)
+        tokens = with_heads(tokens, ids, runs, rows.links, rows.link_places, self._source)
+        self.columns |= dict.fromkeys(tokens.columns)
+        described = [(at, record_of(fields)) for at, fields in rows.sentences.items() if fields]
+        marks = {OPENS + SENTENCE: Marks.of(each for each in described if each[0] < len(tokens))}
+        if glued is not None:
+            spaces = pl.Series(layers.SPACE, [layers.SPACED, layers.GLUED])
+            tokens = tokens.with_columns(spaces.gather(glued.view(np.uint8)))
+        if rows.contractions:
+            surface, marks[layers.CONLLU_BEFORE] = _contractions(rows, runs)
+            tokens = tokens.with_columns(surface)
+        return Batch(tokens, [], sentences, marks=marks)
+
+    def _attributes(self, rows: Rows) -> dict[str, pl.Series]:
+        count = len(rows.words)
+        pairs = pl.DataFrame(
+            {
+                "key": pl.Series(rows.keys, dtype=pl.String),
+                "value": _one_line(pl.Series(rows.values, dtype=pl.String)),
+                "token": np.repeat(np.arange(count), np.diff(rows.ends, prepend=0)),
+            }
+        )
+        if pairs["key"].n_unique() > MAX_COLUMNS:
+            raise self._source.error(None, f"its tokens have more than {MAX_COLUMNS} attributes")
+        columns: dict[str, pl.Series] = {}
+        for (key,), own in pairs.partition_by("key", as_dict=True).items():
+            name = attribute_name(key)
+            column = columns.get(name, pl.repeat(None, count, dtype=pl.String, eager=True))
+            is_full = len(own) == count
+            columns[name] = own["value"] if is_full else column.scatter(own["token"], own["value"])
+        return columns
+
+    def _sentences(self, rows: Rows, tokens: pl.DataFrame, documents: list[int]) -> Ints:
+        starts = np.zeros(len(tokens) + 1, bool)
+        starts[[*rows.sentences, *rows.breaks, *documents]] = True
+        self._has_sentences |= bool(rows.sentences)
+        if not self._has_sentences:
+            starts[:-1] |= self._ends.starts(tokens, np.array(documents, np.int64))
+            self._source.note(SentenceEnds.NOTE)
+        return np.flatnonzero(starts[:-1])
+
+    def _glued(self, written: pl.Series, gaps: Ints, given: dict[str, pl.Series]) -> Bools | None:
+        """Which tokens have no space after them. None if the file does not show that."""
+        inner = written.str.contains(f"[{_WHITE}]$")
+        inner |= written.str.contains(f"^[{_WHITE}]").shift(-1)
+        gaps = np.maximum(gaps, inner.fill_null(False).to_numpy())
+        glued: Bools = gaps >= Gap.GLUE
+        if (joins := given.pop("join", None)) is not None:
+            sides = joins.fill_null("")
+            glued |= sides.is_in(["right", "both"]).to_numpy()
+            glued[:-1] |= sides.is_in(["left", "both"]).to_numpy()[1:]
+        if "space" in given and given["space"].drop_nulls().is_in(["yes", "no"]).all():
+            glued |= (joins := given.pop("space")).eq_missing("no").to_numpy()
+        if joins is not None or (gaps == Gap.GLUE).any():
+            self._spacing = _Spacing.JOINS
+        self._spacing = self._spacing or _spacing_shown(written, gaps)
+        if self._spacing == _Spacing.SPACE_ELEMENTS:
+            glued |= gaps < Gap.BREAK
+        elif self._spacing == _Spacing.WHITE_SPACE:
+            glued |= gaps == Gap.NONE
+        return None if self._spacing == _Spacing.UNKNOWN else glued
+
+
+def _spacing_shown(words: pl.Series, gaps: Ints) -> _Spacing:
+    """White space says nothing if all tokens have it, as when each is on a line, or if none has."""
+    if (gaps == Gap.SPACE).mean() > 0.2:
+        return _Spacing.SPACE_ELEMENTS
+    is_stop = words.str.contains(r"^[.,;:!?>]\s*$").to_numpy()[1:]
+    before = gaps[:-1][is_stop] if is_stop.any() else gaps[:-1]
+    touch = (before == Gap.NONE).sum() > 0.25 * is_stop.sum()
+    is_shown = touch and (gaps == Gap.WHITE_SPACE).mean() > 0.2
+    return _Spacing.WHITE_SPACE if is_shown else _Spacing.UNKNOWN
+
+
+def _contractions(rows: Rows, sentences: Ints) -> tuple[pl.Series, Marks]:
+    """How each token is written, and the lines that CoNLL-U has for contractions."""
+    firsts, sizes, forms = zip(*rows.contractions, strict=True)
+    offsets = np.array(firsts)
+    numbers = numbers_in_runs(sentences, len(rows.words))[offsets].astype(np.int64)
+    ranges = pl.Series([f"{n}-{n + size - 1}" for n, size in zip(numbers, sizes, strict=True)])
+    lines = ranges + "\t" + pl.Series(forms) + "\t_" * 8
+    surface = surfaces(len(rows.words), offsets, ranges, pl.Series(forms))
+    return surface, Marks(offsets, Texts.of_series(lines))
+
+
+def _one_line(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(f"[{_WHITE}]*[\t\n\r][{_WHITE}]*", " ")
