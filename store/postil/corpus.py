@@ -248,12 +248,9 @@ class Corpus:
         progress: Progress | None = None,
     ) -> None:
         """The definition is kept, so it follows the corpus as that changes."""
-        scopes.Subcorpus(where, query, unit).save(
-            name,
-            self.file.snapshot(),
-            self.file.entries(entries.SUBCORPORA),
-            progress or Progress(),
-        )
+        subcorpus = scopes.Subcorpus(where, query, unit)
+        saved = self.file.entries(entries.SUBCORPORA)
+        subcorpus.save(name, self.file.snapshot(), saved, progress or Progress())
 
     def remove_subcorpus(self, name: str) -> None:
         if name not in (known := self.subcorpora()):

@@ -147,10 +147,8 @@ class Hits:
     ) -> Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
         parsed = [SortKey.parse(key, attribute) for key in keys]
-        order = lines.sort_order(
-            self.snapshot, self.matches, parsed, ignore_case, progress or Progress()
-        )
-        return self[order]
+        progress = progress or Progress()
+        return self[lines.sort_order(self.snapshot, self.matches, parsed, ignore_case, progress)]
 
     def sample(self, size: int, seed: int = 0) -> Hits:
         """A random choice, in the present order. The same seed gives the same one."""

@@ -28,7 +28,7 @@ class Marked(NamedTuple):
 
 
 def _marked(text: str, name: str, state: TokenState) -> str | Marked:
-    corrected = name in dict(state.was) or (name == "word" and state.reshaped)
+    corrected = name in dict(state.was) or (name == "word" and bool(state.reshaped))
     if not (corrected or state.excluded or (state.notes and name == "word")):
         return text
     return Marked(text, corrected, state.excluded, "\n".join(state.description()))

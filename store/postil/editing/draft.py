@@ -95,12 +95,8 @@ def take_apart(snapshot: Snapshot, runs: list[Passage], documents: Ints) -> list
     sids, drafts = iter(passage.sids.tolist()), []
     labelled = span_labels.of(snapshot)
     for run, is_conllu in zip(runs, snapshot.documents.are_conllu(documents).tolist(), strict=True):
-        drafts.append(
-            [
-                Sentence(next(sids), words[start:end], is_conllu, labelled)
-                for start, end in islice(bounds, len(run.sids))
-            ]
-        )
+        own = (words[start:end] for start, end in islice(bounds, len(run.sids)))
+        drafts.append([Sentence(next(sids), each, is_conllu, labelled) for each in own])
     sentences = [sentence for draft in drafts for sentence in draft]
     for sentence in sentences:
         _link_lines(sentence)
@@ -202,8 +198,7 @@ def _text(sentence: Sentence) -> str:
     text = ""
     for word in sentence.words:
         surface = word.values.get(layers.SURFACE, "")
-        text = (
-            text.removesuffix(" ") if surface == layers.ABSORBED else text + (surface or word.word)
-        )
+        is_absorbed = surface == layers.ABSORBED
+        text = text.removesuffix(" ") if is_absorbed else text + (surface or word.word)
         text += "" if word.values.get(layers.SPACE) == layers.GLUED else " "
     return text.rstrip(" ")

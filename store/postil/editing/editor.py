@@ -104,9 +104,8 @@ class Editor:
                 text: ",".join(sorted({*f"{text},{doubts}".split(",")} - {""}))
                 for text in known.unique()
             }
-            cells = applying.cells_of(
-                self.snapshot, positions, states.DISMISSED, known.replace(more)
-            )
+            new = known.replace(more)
+            cells = applying.cells_of(self.snapshot, positions, states.DISMISSED, new)
             count += self.correct(cells.hstack(some.drop("position", "doubts")))
         return count
 
@@ -116,14 +115,10 @@ class Editor:
         have = flagged(snapshot, attribute)
         spans = spans & Spans.between(snapshot.documents.token_bounds)
         changed = spans & (have.complement(len(snapshot)) if on else have)
-        new = states.YES if on else ""
+        old, new = ("", states.YES) if on else (states.YES, "")
         # Another copy may lack more of what is marked; but it must not lose marks of its own.
         asked = spans if on else changed
-        columns: dict[str, object] = {
-            "attribute": attribute,
-            "old": states.YES * (not on),
-            "new": new,
-        }
+        columns: dict[str, object] = {"attribute": attribute, "old": old, "new": new}
         steps = [(asked, columns)]
         if len(changed) < len(asked):
             steps = [(asked, columns | {"old": new}), (changed, columns | {"follows": True})]
@@ -132,9 +127,8 @@ class Editor:
                 self.log(FLAG_ACTIONS[attribute], runs.starts, runs.ends - runs.starts, **given)
         if len(changed):
             id = self.transaction.tokens.lexicon(attribute).encode(pl.Series([new]))
-            self.transaction.set_numbers(
-                layers.IDS + attribute, changed.positions(), np.repeat(id, len(changed))
-            )
+            ids = np.repeat(id, len(changed))
+            self.transaction.set_numbers(layers.IDS + attribute, changed.positions(), ids)
         return len(changed)
 
     def add_attribute(self, name: str, key: str | None = None) -> None:
@@ -181,13 +175,9 @@ class Editor:
             indexes, keys, olds, news = map(list, zip(*cells, strict=True))
             firsts = documents.token_bounds[indexes]
             self.log(edits.DESCRIBE, firsts, attribute=keys, old=olds, new=news, follows=follows)
-            self.transaction.apply(
-                SetDocuments(
-                    documents.ids[list(old)].tolist(),
-                    [{"metadata": was} for was in old.values()],
-                    [{"metadata": {key: values[at][key] for key in old[at]}} for at in old],
-                )
-            )
+            new = {at: {key: values[at][key] for key in old[at]} for at in old}
+            sides: list[Any] = [[{"metadata": each} for each in s.values()] for s in (old, new)]
+            self.transaction.apply(SetDocuments(documents.ids[list(old)].tolist(), *sides))
 
     def remove(self, indexes: list[int]) -> None:
         if indexes:

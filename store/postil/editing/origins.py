@@ -6,6 +6,7 @@ boundaries away, so a token is known by the two that it lies between.
 
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -84,15 +85,15 @@ class Origins:
     def follow(self, edits: pl.DataFrame) -> None:
         """Take account of splits and merges that were made at once."""
         edits = edits.filter(pl.col("action").is_in(structure.TOKEN_ACTIONS))
-        columns = ("owner", "action", "offset", "length", "new", "address")
-        for document, action, offset, length, text, address in (
-            edits.sort("offset", descending=True).select(columns).rows()
-        ):
+        edits = edits["owner", "action", "offset", "length", "new", "address"]
+        edits = edits.sort("offset", descending=True)
+        for document, action, offset, length, text, address in edits.rows():
             count = structure.tokens_made(action, text)
             bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
-            bounds = np.concatenate([bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))])
+            if end >= len(bounds):
+                bounds = np.concatenate([bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))])
             self._replaced[address] = document, bounds[offset:end].copy(), bounds[end]
-            new = np.linspace(bounds[offset], bounds[end], count, endpoint=False)
+            new = bounds[offset] + np.arange(count) * ((bounds[end] - bounds[offset]) / count)
             self._bounds[document] = np.concatenate([bounds[:offset], new, bounds[end:]])
 
     def restore(self, addresses: Iterable[int]) -> None:
@@ -109,6 +110,7 @@ class Origins:
             yield self._bounds[document], np.flatnonzero(documents == document)
 
 
+@cache
 def no_edits() -> pl.DataFrame:
     """An empty table with the columns that `trace` gives."""
     numbers = dict.fromkeys(("address", "change", "owner"), "row")
@@ -119,14 +121,20 @@ def no_edits() -> pl.DataFrame:
 
 def document_edits(snapshot: Snapshot) -> pl.DataFrame:
     """The edits of whole documents that are in force."""
-    found = pl.concat([no_edits(), *log.batches(snapshot, [parts.DOCUMENTS])], how="diagonal")
-    return log.in_force(found, log.taken_back(snapshot))
+
+    def read() -> pl.DataFrame:
+        if not (found := list(log.batches(snapshot, [parts.DOCUMENTS]))):
+            return no_edits()
+        edits = pl.concat([no_edits(), *found], how="diagonal")
+        return log.in_force(edits, log.taken_back(snapshot))
+
+    return snapshot.derived.get("document edits", read)
 
 
 def last_readings(snapshot: Snapshot) -> dict[int, int]:
     """By the id of each document that was read again, the address of that edit."""
-    again = document_edits(snapshot).filter(action=log.READ_AGAIN)
-    return dict(again["document_id", "address"].rows())
+    edits = document_edits(snapshot)["action", "document_id", "address"].rows()
+    return {id: address for action, id, address in edits if action == log.READ_AGAIN}
 
 
 def origins_of(snapshot: Snapshot) -> Origins:

@@ -133,9 +133,8 @@ def _marks_replaced(snapshot: Snapshot, changes: list[RegionChange]) -> Iterator
             added[OPENS + new.layer].append((new.start, new.id, text))
             added[CLOSES + new.layer].append((new.end - 1, new.id, ""))
     for layer in sorted(gone.keys() | added.keys()):
-        before = _marks_on(
-            snapshot, layer, [m[0] for m in gone[layer]] + [m[0] for m in added[layer]]
-        )
+        places = [mark[0] for mark in gone[layer]] + [mark[0] for mark in added[layer]]
+        before = _marks_on(snapshot, layer, places)
         texts = {(at, id): text for at, text, id in before.rows()}
         kept = [(at, text, id) for (at, id), text in texts.items() if (at, id) not in gone[layer]]
         kept += [(at, t if isinstance(t, str) else texts[t], id) for at, id, t in added[layer]]
@@ -164,9 +163,8 @@ def _change_entities(editor: Editor, changes: list[RegionChange]) -> list[Region
             homes[document] = entities.layer_for(snapshot, document)
         home = homes[document] if old is None else old.layer if old.id else columns[old.layer]
         layer = home if isinstance(home, str) else home.name
-        new = new and replace(
-            new, fields={**new.fields, TYPE: new.fields.get(TYPE, "")}, layer=layer
-        )
+        if new is not None:
+            new = replace(new, fields={**new.fields, TYPE: new.fields.get(TYPE, "")}, layer=layer)
         made.append(RegionChange(old, new))
         if not isinstance(home, str):
             labelled[home].append(made[-1])
@@ -225,9 +223,8 @@ def _describe_sentences(editor: Editor, changes: list[RegionChange]) -> None:
         for at, text in before.items():
             texts[at].append(text)
         for old, new in own:
-            keys = [
-                k for k in {**old.fields, **new.fields} if old.fields.get(k) != new.fields.get(k)
-            ]
+            every_key = {**old.fields, **new.fields}
+            keys = [key for key in every_key if old.fields.get(key) != new.fields.get(key)]
             was, now = ({key: each.fields.get(key, "") for key in keys} for each in (old, new))
             logged.append(RegionChange(replace(old, fields=was), replace(new, fields=now)))
             whole = [record_of(new.fields)] * bool(new.fields)

@@ -29,10 +29,8 @@ def split_token(
     was = word.values.get(states.RESHAPED) or f"Split from {quoted(word.word)}"
     contraction = next((each for each in sentence.ranges if word in each.words), None)
     last_space, last_misc = word.values.get(layers.SPACE, ""), word.values.get("misc", "")
-    added = []
-    for number, _ in enumerate(parts[1:], 1):
-        kept = {n: word.values[n] for n in (states.REVIEWED, states.EXCLUDED) if n in word.values}
-        added.append(Word(kept, word.tid + number))
+    kept = {n: word.values[n] for n in (states.REVIEWED, states.EXCLUDED) if n in word.values}
+    added = [Word(dict(kept), word.tid + number) for number in range(1, len(parts))]
     for labels in sentence.labelled:
         labels.split([each.values for each in (word, *added)])
     for each, (text, lemma, tag) in zip([word, *added], parts, strict=True):
@@ -89,9 +87,8 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str, fills_gaps: b
     before = sentence.words[at - 1].values if at else None
     for labels in sentence.labelled:
         labels.merge([each.values for each in words], values, before)
-    merged = Word(
-        values, first.tid, head=main.head, deps=[d for d in main.deps if d[0] not in words]
-    )
+    outward = [edge for edge in main.deps if edge[0] not in words]
+    merged = Word(values, first.tid, head=main.head, deps=outward)
     if main.deps and not merged.deps:
         merged.deps = [(merged.head, values.get("deprel", "dep"))]
     _set_glue(sentence, merged, NO_SPACE_AFTER in last.values.get("misc", ""))
@@ -99,15 +96,13 @@ def merge_tokens(sentence: Sentence, words: list[Word], text: str, fills_gaps: b
     merged.marks = _merged_marks(sentence, words)
     merged.nodes = [node for each in words for node in each.nodes]
     for contraction in touched:
-        inside = [
-            merged if each is first else each for each in contraction.words if each not in words[1:]
-        ]
         if set(contraction.words) <= set(words):
             sentence.ranges.remove(contraction)
             if last in contraction.words and NO_SPACE_AFTER in contraction.line.misc:
                 _set_glue(sentence, merged, True)
         else:
-            contraction.words = inside
+            staying = (each for each in contraction.words if each not in words[1:])
+            contraction.words = [merged if each is first else each for each in staying]
             merged.values[layers.SURFACE] = first.values.get(layers.SURFACE, "")
     sentence.words[at : at + len(words)] = [merged]
     _renumber(sentence.words[at + 1 :], first.tid - last.tid)
@@ -186,9 +181,8 @@ def merge_sentences(first: Sentence, second: Sentence) -> None:
     if opener.tid <= first.words[-1].tid:
         _renumber(second.words, first.words[-1].tid + 1 - opener.tid)
     opener.marks = [mark for mark in opener.marks if mark.layer != _OPENS_SENTENCE]
-    first.words[0].values[states.SENTENCE_NOTE] = _all_of(
-        [first.words[0], opener], states.SENTENCE_NOTE
-    )
+    notes = _all_of([first.words[0], opener], states.SENTENCE_NOTE)
+    first.words[0].values[states.SENTENCE_NOTE] = notes
     opener.values.pop(states.SENTENCE_NOTE, None)
     opener.values.setdefault(states.RESHAPED, states.BREAK_TAKEN)
     first.words[-1].nodes += second.first_nodes

@@ -105,7 +105,7 @@ class Reviewer:
         ) as editor:
             at = checked(editor.snapshot, np.array([position]))
             if sentence:
-                at, _ = editor.snapshot.sentence_spans(editor.snapshot.sentences_at(at))
+                at, _ = editor.snapshot.sentences_around(at)
             editor.set(at, states.SENTENCE_NOTE if sentence else states.NOTE, text)
 
     def exclude(self, spans: Spans, on: bool = True) -> None:
@@ -121,8 +121,8 @@ class Reviewer:
         ) as editor:
             snapshot = editor.snapshot
             spans = spans & Spans.of([(0, len(snapshot))])
-            starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
-            _, ends = snapshot.sentence_spans(snapshot.sentences_at(spans.ends - 1))
+            starts, _ = snapshot.sentences_around(spans.starts)
+            _, ends = snapshot.sentences_around(spans.ends - 1)
             count = editor.flag(Spans.covering(starts, ends), states.REVIEWED, on)
 
     def accept(self, findings: pl.DataFrame) -> None:

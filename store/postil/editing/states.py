@@ -35,21 +35,21 @@ CONTRACTION = "contraction"
 @dataclass(frozen=True, slots=True)
 class TokenState:
     was: tuple[tuple[str, str | None], ...] = ()
-    reshaped: bool = False
+    # What split or merge it came from, if any.
+    reshaped: str = ""
     notes: tuple[str, ...] = ()
     excluded: bool = False
-    history: str = ""
 
     @property
     def corrected(self) -> bool:
-        return bool(self.was) or self.reshaped
+        return bool(self.was or self.reshaped)
 
     def description(self) -> list[str]:
         lines = [
             f"Corrected: {name}" + (old is not None) * f" was {quoted(old) if old else 'empty'}"
             for name, old in self.was
         ]
-        lines += [self.history] * self.reshaped + [f"Note: {note}" for note in self.notes]
+        lines += [self.reshaped] * bool(self.reshaped) + [f"Note: {note}" for note in self.notes]
         return lines + ["Left out of searches and counts"] * self.excluded
 
 
@@ -77,15 +77,11 @@ def token_states(snapshot: Snapshot, positions: Ints) -> list[TokenState]:
             touched.setdefault(at, {})[name] = text
     states = [UNTOUCHED] * len(positions)
     for at, values in touched.items():
-        states[at] = TokenState(
-            tuple(
-                (shown_name(n.removeprefix(WAS)), None if v == WITHHELD else v[1:])
-                for n, v in values.items()
-                if n.startswith(WAS)
-            ),
-            RESHAPED in values,
-            tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values),
-            EXCLUDED in values,
-            values.get(RESHAPED, ""),
+        was = tuple(
+            (shown_name(name.removeprefix(WAS)), None if value == WITHHELD else value[1:])
+            for name, value in values.items()
+            if name.startswith(WAS)
         )
+        notes = tuple(values[name] for name in (NOTE, SENTENCE_NOTE) if name in values)
+        states[at] = TokenState(was, values.get(RESHAPED, ""), notes, EXCLUDED in values)
     return states

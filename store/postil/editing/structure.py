@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from postil.annotation.regions import sentences as sentences_in
-from postil.arrays import Ints, bounds_of, chained, changes, expand, run_at
+from postil.arrays import Ints, bounds_of, chained, distinct, expand, run_at
 from postil.editing import reshaping
 from postil.editing.draft import Sentence, Word, take_apart, write_back
 from postil.editing.draft_rules import apply_rules, cut_spans, side_effects
@@ -62,9 +62,7 @@ def reshape(
     olds = [snapshot.passage(start, end) for start, end in runs.pairs()]
     drafts = take_apart(snapshot, olds, snapshot.documents.at(runs.starts))
     words = [[word for sentence in draft for word in sentence.words] for draft in drafts]
-    parts = [
-        part for each in requests if each.action == SPLIT_TOKEN for part in parts_of(each.text)
-    ]
+    parts = parts_of(" ".join(each.text for each in requests if each.action == SPLIT_TOKEN))
     check_values("word", pl.Series(parts, dtype=pl.String))
     usual, has_new_sentence = usual_annotations(snapshot, parts), np.zeros(len(olds), bool)
     ids: dict[int, set[str]] = {}
@@ -101,7 +99,7 @@ def as_text(snapshot: Snapshot, starts: Ints, ends: Ints) -> list[str]:
 def _log(editor: Editor, requests: list[Reshape], runs: Spans, news: list[Passage]) -> None:
     snapshot, actions = editor.snapshot, [each.action for each in requests]
     positions, lengths = np.array([(each.position, each.length) for each in requests]).T
-    openings, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
+    openings, _ = snapshot.sentences_around(positions)
     positions = np.where(np.array(actions) == MERGE_SENTENCES, openings, positions)
     run = run_at(runs.starts, positions)
     # Where each document's sentences will start, once the runs before it have been replaced.
@@ -207,13 +205,11 @@ def _put_together(editor: Editor, drafts: list[list[Sentence]]) -> list[Passage]
     for at, word in enumerate(words):
         for layer, text, id in word.marks:
             marks.setdefault(layer, []).append((at, text, id))
+    texts = {name: pl.Series([word.values.get(name, "") for word in words]) for name in names}
     joined = Passage(
         np.array([word.tid for word in words]),
-        {
-            n: lexicon(n).encode(pl.Series([word.values.get(n, "") for word in words]))
-            for n in names
-        },
-        np.cumsum([0, *(len(sentence.words) for sentence in sentences[:-1])]),
+        {name: lexicon(name).encode(values) for name, values in texts.items()},
+        bounds_of([len(sentence.words) for sentence in sentences])[:-1],
         np.array([sentence.sid for sentence in sentences]),
         {layer: Marks.of_rows(found) for layer, found in marks.items()},
     )
@@ -226,11 +222,9 @@ def renumber_sentences(editor: Editor, splits: Ints) -> None:
     if not len(splits):
         return
     snapshot, indexes, numbers = editor.snapshot, [], []
-    documents = snapshot.documents.at(splits)
-    firsts = changes(documents)
-    for document, first in zip(
-        documents[firsts].tolist(), snapshot.sentences_at(splits[firsts]).tolist(), strict=True
-    ):
+    documents, sentences = snapshot.documents.at(splits), snapshot.sentences_at(splits)
+    for document in distinct(documents).tolist():
+        first = int((own := sentences[documents == document])[0])
         end = snapshot.documents.sentences(document).stop
         old = snapshot.sids.between(first, end).astype(np.int64)
         # Numbers that start again, as in a new chapter, are another series and are left alone.
@@ -238,9 +232,7 @@ def renumber_sentences(editor: Editor, splits: Ints) -> None:
         steps = np.arange(len(old))
         lift = series * 2**33 - steps
         new = np.maximum.accumulate(old + lift) - lift
-        is_split = np.isin(
-            series, series[snapshot.sentences_at(splits[documents == document]) - first]
-        )
+        is_split = np.isin(series, series[own - first])
         indexes.append(first + steps[moved := is_split & (new != old)])
         numbers.append(new[moved])
     editor.transaction.set_numbers(layers.SIDS, np.concatenate(indexes), np.concatenate(numbers))

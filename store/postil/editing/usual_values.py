@@ -66,7 +66,7 @@ def _with_tags(snapshot: Snapshot, positions: Ints, tags: pl.Series) -> list[pl.
 
 def _has_features(snapshot: Snapshot, positions: Ints) -> pl.Series:
     """Whether a token nearby in the same sentence has any."""
-    starts, ends = snapshot.sentence_spans(snapshot.sentences_at(positions))
+    starts, ends = snapshot.sentences_around(positions)
     near = (positions + np.arange(-4, 5)[:, None]).clip(starts, ends - 1)
     ids = snapshot.columns["feats"].take(near.ravel()).reshape(near.shape)
     return pl.Series(ids.any(axis=0))

@@ -16,20 +16,10 @@ from postil.exchange.patches.file import aliases, known_turns
 from postil.formats.batch import is_namesake
 from postil.formats.treebanks.conllu.comments import with_descriptions
 from postil.progress import Progress
-from postil.storage import history, layers
+from postil.storage import entries, history, layers
 from postil.storage.database import Connection
 from postil.storage.documents import Documents
-from postil.storage.entries import (
-    ORIGINS,
-    OWN_ATTRIBUTES,
-    OWN_LIST,
-    SEARCH_SETTINGS,
-    SEARCHES,
-    STOP_WORDS,
-    SUBCORPORA,
-    put_entry,
-    read_entries,
-)
+from postil.storage.entries import OWN_ATTRIBUTES, put_entry, read_entries
 from postil.storage.passage import Marks, Passage
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing import document_rows
@@ -42,17 +32,15 @@ def copy_present(snapshot: Snapshot, db: Connection, progress: Progress) -> None
     respelled = _copy_corrected_cells(snapshot, db, origins)
     _copy_tokens(snapshot, db, respelled, set(described["document_id"]), progress)
     _copy_documents(snapshot, db, described, respelled)
-    entries = [
-        (kind, name, value)
-        for kind in (SEARCHES, SEARCH_SETTINGS, SUBCORPORA, OWN_ATTRIBUTES)
-        for name, value in read_entries(snapshot.reading, kind).items()
-    ]
-    entries += [(ORIGINS, *pair) for pair in origins.to_entries(snapshot).items()]
+    kinds = (entries.SEARCHES, entries.SEARCH_SETTINGS, entries.SUBCORPORA, OWN_ATTRIBUTES)
+    kept = {kind: read_entries(snapshot.reading, kind) for kind in kinds}
+    kept[entries.ORIGINS] = origins.to_entries(snapshot)
     # An imported list is named after its folder.
-    if lists := read_entries(snapshot.reading, STOP_WORDS):
-        entries.append((STOP_WORDS, OWN_LIST, sorted({w for each in lists.values() for w in each})))
-    for kind, name, value in entries:
-        put_entry(db, kind, name, json.dumps(value))
+    if lists := read_entries(snapshot.reading, entries.STOP_WORDS):
+        kept[entries.STOP_WORDS] = {entries.OWN_LIST: sorted(set().union(*lists.values()))}
+    for kind, named in kept.items():
+        for name, value in named.items():
+            put_entry(db, kind, name, json.dumps(value))
 
 
 def holds_other_work(db: Connection, path: Path) -> bool:
@@ -179,13 +167,10 @@ def _copy_documents(
     ids, copied = list(rows), []
     for at, ((id, row), alias) in enumerate(zip(rows.items(), aliases(snapshot), strict=True)):
         own = row.fingerprint
-        copied.append(
-            row._replace(
-                imported_name=row.name if _is_renamed(documents, at) else row.imported_name,
-                source=source_ids[row.source],
-                fingerprint=own if ":" in own or (own and id not in respelled) else alias,
-            )
-        )
+        name = row.name if _is_renamed(documents, at) else row.imported_name
+        text = own if ":" in own or (own and id not in respelled) else alias
+        source_id = source_ids[row.source]
+        copied.append(row._replace(imported_name=name, source=source_id, fingerprint=text))
     document_rows.add_documents(db, copied, ids)
     for key, values in documents.all_metadata.items():
         document_rows.describe(db, ((id, {key: v}) for id, v in zip(ids, values, strict=True) if v))

@@ -19,22 +19,16 @@ from postil.editing.history.operations import (
     SetDocuments,
     SetNumbers,
     from_json,
+    inverse_of,
 )
 from postil.editing.history.transaction import Transaction
 from postil.exchange.patches import fingerprints
 from postil.formats.tables.metadata_table import FILE_NAMES
 from postil.migration.region_marks import HistoryMarks, convert_blocks
 from postil.progress import Progress
-from postil.storage import chunks, history, layers
-from postil.storage.models import (
-    Change,
-    ChangePart,
-    Entry,
-    PastChange,
-    Source,
-    TableChecksum,
-    put_rows,
-)
+from postil.storage import chunks, history, layers, models
+from postil.storage.database import savepoint
+from postil.storage.models import Change, ChangePart, Entry, PastChange, Source, put_rows
 from postil.storage.packing import damaged, page_checksum
 from postil.storage.snapshot import Snapshot
 
@@ -55,7 +49,7 @@ def migrate(db: pw.SqliteDatabase, progress: Progress) -> None:
         raise damaged()
     for change in (*_NEW_COLUMNS, "change RENAME TO old_change", "entry RENAME TO old_entry"):
         db.execute_sql(f"ALTER TABLE {change}")
-    for table in (Change, ChangePart, Entry, PastChange, TableChecksum):
+    for table in (Change, ChangePart, Entry, PastChange, models.TableChecksum):
         pw.SchemaManager(table, db).create_all()
     db.execute_sql("INSERT INTO entry SELECT kind, name, value FROM old_entry")
     db.execute_sql("UPDATE attribute SET listed = substr(name, 1, 1) != '#'")
@@ -69,7 +63,7 @@ def migrate(db: pw.SqliteDatabase, progress: Progress) -> None:
     # An edit names its document as it was called then, so names are followed from the present.
     present = dict(db.execute_sql("SELECT id, name FROM document").fetchall())
     read_again: set[int] = set()
-    names = {False: _Names(present), True: _Names(present)}
+    names = {undone: {name: id for id, name in present.items()} for undone in (False, True)}
     changes = [(id, False) for id in reversed(in_force)] + [(id, True) for id in undone]
     for id, is_undone in _reported(changes, 4, progress):
         read_again |= _convert(db, id, is_undone, names[is_undone], marks[is_undone], prints)
@@ -130,48 +124,45 @@ def _operations(db: pw.Database, change: int, prints: dict[int, str]) -> list[Op
 
 def _fingerprints(db: pw.Database, in_force: list[int], progress: Progress) -> dict[int, str]:
     """Of the words as they were imported, which are put back for a moment."""
-    db.execute_sql("SAVEPOINT words")
+    take_back = savepoint(db, "words")
     transaction = Transaction(db, Snapshot.inside(db))
     for change in _reported(in_force[::-1], 1, progress):
-        transaction.replay(
-            [
-                each.inverse()
-                for each in reversed(_operations(db, change, {}))
-                if isinstance(each, Replace | SetDocuments)
-                or (isinstance(each, SetNumbers) and each.layer == layers.IDS + "word")
-            ]
-        )
+        transaction.replay(list(filter(_changes_words, inverse_of(_operations(db, change, {})))))
     snapshot = transaction.snapshot
     stage = Progress(lambda done: progress.report(2 + done, _STAGES))
     found = fingerprints.of_documents(snapshot, stage)
     prints = dict(zip(snapshot.documents.ids.tolist(), found, strict=True))
-    db.execute_sql("ROLLBACK TO words")
+    take_back()
     return prints
 
 
-class _Names:
-    """The id of the document that had each name, at some point of the history."""
+def _changes_words(operation: Operation) -> bool:
+    if isinstance(operation, SetNumbers):
+        return operation.layer == layers.IDS + "word"
+    return isinstance(operation, Replace | SetDocuments)
 
-    def __init__(self, present: dict[int, str]) -> None:
-        self.ids = {name: id for id, name in present.items()}
 
-    def follow(self, operations: list[Operation]) -> None:
-        for each in operations:
-            if isinstance(each, SetDocuments):
-                for id, fields in zip(each.ids, each.new, strict=True):
-                    if fields and "name" in fields:
-                        self.ids[fields["name"]] = id
+def _names_given(operations: list[Operation]) -> Iterator[tuple[str, int]]:
+    """Each with its document's id."""
+    for each in operations:
+        if isinstance(each, SetDocuments):
+            for id, fields in zip(each.ids, each.new, strict=True):
+                if fields and "name" in fields:
+                    yield fields["name"], id
 
 
 def _convert(
     db: pw.Database,
     id: int,
     is_undone: bool,
-    names: _Names,
+    names: dict[str, int],
     marks: HistoryMarks,
     prints: dict[int, str],
 ) -> set[int]:
-    """Returns the id of the document that the change read again, if it did."""
+    """Returns the id of the document that the change read again, if it did.
+
+    `names` has the id of the document that had each name at this point of the history.
+    """
     query = "SELECT time, author, description FROM old_change WHERE id = ?"
     time, author, description = db.execute_sql(query, [id]).fetchone()
     operations, text = marks.convert(_operations(db, id, prints)), _stored(db, id, "edits")
@@ -179,28 +170,24 @@ def _convert(
     digest = hashlib.sha256(f"{id} {time} {author} ".encode() + text).hexdigest()
     key = log.FORMAT_1_KEY + digest[:16]
     if not is_undone:
-        names.follow([each.inverse() for each in reversed(operations)])
+        names.update(_names_given(inverse_of(operations)))
     steps = [_step(columns, description, names) for columns in json.loads(text)]
     if is_undone:
-        names.follow(operations)
+        names.update(_names_given(operations))
     if description.startswith("Set ") and len({step["action"][0] for step in steps}) == 1:
         steps = [pl.concat(steps)]
     writer = log.EditWriter()
     for step in steps:
         writer.add(step)
-    stored = parts.of_operations(operations) + writer.finish()
-    listed = json.dumps([part.kind for part in stored])
-    fields: list[Any] = [Change.id, Change.key, Change.time, Change.author, Change.description]
-    row = (id, key, time, author, description, int(is_undone), listed)
-    put_rows(db, [*fields, Change.turns, Change.parts], [row])
-    history.write_parts(db, id, 0, stored)
+    row = history.ChangeRow(key, time, author, description, int(is_undone), id=id)
+    history.add(db, row, parts.of_operations(operations) + writer.finish())
     return {step["document_id"][0] for step in steps if step["action"][0] == log.READ_AGAIN}
 
 
-def _step(columns: dict[str, list[Any]], description: str, names: _Names) -> pl.DataFrame:
+def _step(columns: dict[str, list[Any]], description: str, names: dict[str, int]) -> pl.DataFrame:
     step = pl.DataFrame(columns, {name: log.SCHEMA[name] for name in columns})
     is_unmarking = pl.col("action").is_in([log.LEAVE_OUT, log.REVIEW]) & (pl.col("new") == "")
-    ids = {name: names.ids.get(name, 0) for name in step["document"].unique()}
+    ids = {name: names.get(name, 0) for name in step["document"].unique()}
     return step.with_columns(
         document_id=pl.col("document").replace_strict(ids, return_dtype=pl.Int64),
         old=pl.when(is_unmarking).then(pl.lit(states.YES)).otherwise("old"),

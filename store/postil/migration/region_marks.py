@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints, chained
-from postil.editing.history.operations import Operation, Replace, SetMarks
+from postil.editing.history.operations import Operation, Replace, SetMarks, inverse_of
 from postil.formats.markup import xml_attributes
 from postil.formats.treebanks.conllu import comments
 from postil.progress import Progress
@@ -51,7 +51,7 @@ class HistoryMarks:
 
     def convert(self, operations: list[Operation]) -> list[Operation]:
         if self._back:
-            return [self._step(each.inverse()).inverse() for each in operations[::-1]][::-1]
+            return inverse_of(list(map(self._step, inverse_of(operations))))
         return list(map(self._step, operations))
 
     def _step(self, step: Operation) -> Operation:
@@ -87,10 +87,8 @@ def _numbered(passage: Passage, present: Edges) -> Passage:
     marks = _with_records(passage.marks)
     for name in region_names(marks):
         opening, closing = (_ids(present, side + name) for side in (OPENS, CLOSES))
-        ids, earlier = (
-            1 + np.arange(len(marks.get(OPENS + name, ()))),
-            np.setdiff1d(closing, opening),
-        )
+        ids = 1 + np.arange(len(marks.get(OPENS + name, ())))
+        earlier = np.setdiff1d(closing, opening)
         if len(ids) == len(opening):
             # Those that end after the passage must have the ids that their closing marks have.
             goes_on = np.isin(ids, give_ids(dict(marks), name, ids, earlier * 0))

@@ -159,6 +159,11 @@ class Column:
             values[here] = part[indexes[here] - self._bounds[block]]
         return values
 
+    def take_ranges(self, starts: Ints, ends: Ints) -> Ints:
+        if self.loaded:
+            return arrays.take_ranges(self.whole(), starts, ends)
+        return self.take(arrays.expand(starts, ends))
+
     def at(self, index: int) -> int:
         return int(self.take(np.array([index]))[0])
 

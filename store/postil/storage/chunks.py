@@ -27,7 +27,11 @@ _OF_BLOCK = Statement(
     Chunk.select(Chunk.layer, Chunk.numbers, Chunk.texts).where(Chunk.block == GIVEN)
 )
 _CHECKSUMS = Statement(Block.select(Block.checksums).where(Block.id == GIVEN))
-_SET_CHECKSUMS = Statement(Block.update(checksums=GIVEN).where(Block.id == GIVEN))
+# A null takes a layer's checksum away.
+_SET_CHECKSUMS = Statement(
+    Block.update(checksums=pw.fn.json_patch(Block.checksums, GIVEN)).where(Block.id == GIVEN)
+)
+_REMOVE = Statement(Chunk.delete().where(Chunk.layer == GIVEN, Chunk.block == GIVEN))
 
 
 def of_layer(db: pw.Database, layer: str, blocks: list[int]) -> list[Any]:
@@ -41,7 +45,7 @@ def of_layer(db: pw.Database, layer: str, blocks: list[int]) -> list[Any]:
 
 def of_block(db: pw.Database, block: int) -> list[Row]:
     found = _OF_BLOCK.rows(db, block)
-    if checksums_of(found) != _stored_checksums(db, block):
+    if [checksums_of(found)] != [json.loads(text) for (text,) in _CHECKSUMS.rows(db, block)]:
         raise damaged()
     return found
 
@@ -70,16 +74,9 @@ def remove_block(db: pw.Database, block: int) -> None:
 
 def put(db: pw.Database, block: int, chunk: Row) -> None:
     put_rows(db, _FIELDS, [(block, *chunk)])
-    _SET_CHECKSUMS.rows(db, json.dumps(_stored_checksums(db, block) | checksums_of([chunk])), block)
+    _SET_CHECKSUMS.rows(db, json.dumps(checksums_of([chunk])), block)
 
 
 def remove(db: pw.Database, block: int, layer: str) -> None:
-    Chunk.delete().where((Chunk.layer == layer) & (Chunk.block == block)).execute(db)
-    others = {name: value for name, value in _stored_checksums(db, block).items() if name != layer}
-    _SET_CHECKSUMS.rows(db, json.dumps(others), block)
-
-
-def _stored_checksums(db: pw.Database, block: int) -> dict[str, int]:
-    for (text,) in _CHECKSUMS.rows(db, block):
-        return dict(json.loads(text))
-    raise damaged()
+    _REMOVE.rows(db, layer, block)
+    _SET_CHECKSUMS.rows(db, json.dumps({layer: None}), block)

@@ -105,10 +105,6 @@ class CheckedConnection(pw.SqliteDatabase):
         return tuple(self.execute_sql(f"SELECT {lists} FROM {table} NOT INDEXED").fetchall()[0])
 
 
-def small_tables() -> set[str]:
-    return set(_COLUMNS)
-
-
 def _checksums(table: str, columns: Iterable[str], lists: Sequence[bytes]) -> dict[str, int]:
     pairs = zip(columns, lists, strict=True)
     return {f"{table}.{name}": zlib.crc32(values) for name, values in pairs}

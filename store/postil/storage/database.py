@@ -14,8 +14,8 @@ import peewee as pw
 
 from postil.errors import BusyError, CorpusError
 from postil.storage import schema
-from postil.storage.connection import CheckedConnection, small_tables
-from postil.storage.models import GIVEN, State, Statement
+from postil.storage.connection import CheckedConnection
+from postil.storage.models import GIVEN, SMALL_TABLES, State, Statement
 
 # What the layers above hold, and pass back to the functions of this package.
 type Connection = pw.Database
@@ -96,12 +96,11 @@ class Database:
                 self._reader.connect()
                 self._prepare(create, migrate)
             self._identity = self.path.stat()
-        except UnicodeDecodeError:
-            # SQLite's message quotes the schema that it could not read.
+        except BaseException as error:
             self._reader.close()
-            raise self.error(_CAUSES["SQLITE_CORRUPT"]) from None
-        except BaseException:
-            self._reader.close()
+            if isinstance(error, UnicodeDecodeError):
+                # SQLite's message quotes the schema that it could not read.
+                raise self.error(_CAUSES["SQLITE_CORRUPT"]) from None
             raise
 
     def _prepare(self, create: bool, migrate: Migration | None) -> None:
@@ -116,13 +115,12 @@ class Database:
         if version > schema.FORMAT_VERSION:
             raise self.error("it was saved by a newer Postil. Update Postil to open it")
         # A corpus is only data. Triggers and views are programs, and Postil writes none.
-        if db.execute_sql(
-            "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
-        ).fetchall():
+        programs = "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
+        if db.execute_sql(programs).fetchall():
             raise self.error("another program has added triggers or views to it, which are not run")
         if version < schema.FORMAT_VERSION:
             self._bring_up_to_date(migrate)
-        self._unchecked |= small_tables()
+        self._unchecked |= {table._meta.table_name for table in SMALL_TABLES}
         self._reader.start_checking()
 
     def _bring_up_to_date(self, migrate: Migration | None) -> None:

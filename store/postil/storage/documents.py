@@ -20,13 +20,13 @@ from postil.storage.models import (
     Source,
     Statement,
     number_columns,
-    rows,
 )
 
 _METADATA = Statement(
     Metadata.select(Metadata.key, Metadata.value).where(Metadata.document == GIVEN)
 )
 _ALL_METADATA = Statement(Metadata.select(Metadata.document, Metadata.key, Metadata.value))
+_KEYS = Statement(Metadata.select(Metadata.key).distinct())
 _SOURCES = Statement(
     Document.select(Source.path, Source.format)
     .join(Source, on=Document.source == Source.id)
@@ -75,7 +75,7 @@ class Documents(DocumentList):
 
     def metadata_keys(self) -> list[str]:
         with self._reading() as db:
-            keys = rows(db, Metadata.select(Metadata.key).distinct())
+            keys = _KEYS.rows(db)
         return sorted(key for (key,) in keys if not is_hidden(key))
 
     def metadata_of(self, index: int) -> dict[str, str]:

@@ -158,21 +158,15 @@ def to_chunks(block: Passage) -> Iterator[tuple[str, bytes, bytes | None]]:
 
 def from_chunks(found: Sequence[Sequence[Any]]) -> Passage:
     dense = {layer: unpack(numbers) for layer, numbers, texts in found if texts is None}
-    return Passage(
-        dense[layers.TIDS],
-        {
-            layer.removeprefix(layers.IDS): ids
-            for layer, ids in dense.items()
-            if layer.startswith(layers.IDS)
-        },
-        np.cumsum(dense[layers.SENTENCES], dtype=np.int64),
-        dense[layers.SIDS],
-        {
-            layer.removeprefix(layers.MARKS): unpack_marks(numbers, texts)
-            for layer, numbers, texts in found
-            if texts is not None
-        },
-    )
+    tids, sids = dense.pop(layers.TIDS), dense.pop(layers.SIDS)
+    sentences = np.cumsum(dense.pop(layers.SENTENCES), dtype=np.int64)
+    columns = {layer.removeprefix(layers.IDS): ids for layer, ids in dense.items()}
+    marks = {
+        layer.removeprefix(layers.MARKS): unpack_marks(numbers, texts)
+        for layer, numbers, texts in found
+        if texts is not None
+    }
+    return Passage(tids, columns, sentences, sids, marks)
 
 
 def pack_marks(marks: Marks) -> tuple[bytes, bytes]:

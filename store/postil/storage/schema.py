@@ -18,9 +18,6 @@ def create(db: pw.SqliteDatabase) -> None:
     frames = pack(np.zeros(1, np.int64)), compress(Texts.of([""]).data)
     for name in CORE_ATTRIBUTES:
         put_rows(db, [Attribute.name, Attribute.size, Attribute.listed], [(name, 1, True)])
-        put_rows(
-            db,
-            LexiconPage._meta.sorted_fields,
-            [(name, 0, *frames, page_checksum(name, 0, *frames))],
-        )
+        page = (name, 0, *frames)
+        put_rows(db, LexiconPage._meta.sorted_fields, [(*page, page_checksum(*page))])
     db.pragma("application_id", APPLICATION_ID)

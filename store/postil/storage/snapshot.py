@@ -131,6 +131,10 @@ class Snapshot:
         following = self.sentence_starts.take(np.minimum(indexes + 1, last))
         return self.sentence_starts.take(indexes), np.where(indexes < last, following, len(self))
 
+    def sentences_around(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The start and end of the sentence that holds each position."""
+        return self.sentence_spans(self.sentences_at(positions))
+
     def sentence_span(self, index: int) -> tuple[int, int]:
         starts, ends = self.sentence_spans(np.array([index]))
         return int(starts[0]), int(ends[0])

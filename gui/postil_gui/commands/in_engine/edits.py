@@ -114,7 +114,7 @@ def value_at(seen: Revision, target: Target, attribute: str, progress: Progress)
     snapshot = (view := seen.corpus.view()).snapshot
     at = target.positions(seen.corpus, view, progress)[:1]
     if attribute == states.SENTENCE_NOTE:
-        at, _ = snapshot.sentence_spans(snapshot.sentences_at(at))
+        at, _ = snapshot.sentences_around(at)
     return snapshot.texts(attribute, at)[0]
 
 

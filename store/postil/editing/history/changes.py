@@ -6,7 +6,7 @@ import secrets
 import polars as pl
 
 from postil.editing.history import parts
-from postil.editing.history.operations import Operation, SetListed
+from postil.editing.history.operations import SetListed, inverse_of
 from postil.editing.history.transaction import Transaction
 from postil.errors import PostilError
 from postil.progress import Progress
@@ -15,15 +15,7 @@ from postil.storage.database import Connection, now
 from postil.storage.history import BUILT_IN, ChangeRow, Part
 from postil.storage.snapshot import Snapshot
 
-_SCHEMA = pl.Schema(
-    {
-        "change": pl.Int64,
-        "time": pl.String,
-        "author": pl.String,
-        "description": pl.String,
-        "undone": pl.Boolean,
-    }
-)
+_SCHEMA = {"change": int, "time": str, "author": str, "description": str, "undone": bool}
 
 
 def default_author() -> str:
@@ -34,11 +26,7 @@ def default_author() -> str:
 
 
 def record(
-    transaction: Transaction,
-    author: str,
-    description: str,
-    edits: list[Part],
-    is_import: bool = False,
+    transaction: Transaction, author: str, description: str, edits: list[Part], is_import: bool
 ) -> None:
     db, transaction.has_written = transaction.db, True
     history.discard_undone(db)
@@ -58,13 +46,13 @@ def step(transaction: Transaction, back: bool) -> str:
         raise PostilError(f"There is nothing to {'undo' if back else 'redo'}.")
     operations = parts.operations(db, change)
     if back:
-        transaction.replay(_inverse(operations))
+        transaction.replay(inverse_of(operations))
     if change.imported and back:
         # Every later change is undone, so its documents are the last ones.
         count = len(transaction.snapshot.documents)
         removal = transaction.removal([*range(count - change.imported, count)])
         transaction.apply(*removal)
-        kept = parts.of_operations(_inverse(removal), parts.IMPORTED)
+        kept = parts.of_operations(inverse_of(removal), parts.IMPORTED)
         history.replace_last_parts(db, change, parts.IMPORTED, kept)
     elif change.imported:
         transaction.replay(parts.operations(db, change, parts.IMPORTED))
@@ -84,7 +72,7 @@ def revert_corrections(transaction: Transaction, progress: Progress) -> None:
     for change in reversed(history.changes(transaction.db)):
         progress.check()
         if not change.is_undone and change.imported is None:
-            transaction.replay(_inverse(parts.operations(transaction.db, change)))
+            transaction.replay(inverse_of(parts.operations(transaction.db, change)))
     # An attribute that a correction brought may have been in a later import too.
     lexicons = transaction.snapshot.lexicons
     imported = [name for name in transaction.before.attributes if lexicons[name].counts()[1:].any()]
@@ -94,9 +82,8 @@ def revert_corrections(transaction: Transaction, progress: Progress) -> None:
 def table(snapshot: Snapshot) -> pl.DataFrame:
     with snapshot.reading() as db:
         found = history.changes(db)
-    shown = [
-        (c.id, c.time, c.author, c.description, c.is_undone) for c in found if c.id != BUILT_IN
-    ]
+    found = [each for each in found if each.id != BUILT_IN]
+    shown = [(each.id, each.time, each.author, each.description, each.is_undone) for each in found]
     return pl.DataFrame(shown, _SCHEMA, orient="row")
 
 
@@ -109,7 +96,3 @@ def turns_outside(snapshot: Snapshot) -> dict[str, int]:
 def keys(db: Connection) -> list[str]:
     """Of the changes in the history, in order; and then of those that have left it."""
     return [*(change.key for change in history.changes(db)), *history.past_turns(db)]
-
-
-def _inverse(operations: list[Operation]) -> list[Operation]:
-    return [each.inverse() for each in operations[::-1]]

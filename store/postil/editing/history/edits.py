@@ -55,15 +55,7 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(("start", "end"), pl.Float64()),
     }
 )
-_CHANGE_SCHEMA = pl.Schema(
-    {
-        "change": pl.Int64,
-        "key": pl.String,
-        "turns": pl.Int64,
-        "author": pl.String,
-        "time": pl.String,
-    }
-)
+_CHANGE_SCHEMA = {"change": int, "key": str, "turns": int, "author": str, "time": str}
 _ROWS_A_CHANGE = 1 << 36
 # The key of a change that was made in format 1 starts with this. Its patches had no keys.
 FORMAT_1_KEY = "1-"
@@ -92,9 +84,8 @@ class EditWriter:
         columns = {each.name: each for each in edits.get_columns()}
         columns |= {"row": rows, "step": pl.Series("step", np.full(len(edits), self._steps))}
         self._kind, self._rows, self._steps = kind, self._rows + len(edits), self._steps + 1
-        for some in pl.DataFrame(
-            [columns[name] for name in SCHEMA if name in columns]
-        ).iter_slices():
+        table = pl.DataFrame([columns[name] for name in SCHEMA if name in columns])
+        for some in table.iter_slices():
             if len(some) > 1000:
                 some.write_ndjson(text := io.BytesIO())
                 self._lines += text.getvalue()
@@ -219,9 +210,10 @@ def unknown_keys(snapshot: Snapshot, keys: set[str]) -> set[str]:
 
 def taken_back(snapshot: Snapshot) -> pl.DataFrame:
     """`reverts`, `key` and `turns` of the edits that patches have taken back."""
-    columns = ("reverts", "key", "turns")
-    found = (batch.select(columns) for batch in batches(snapshot, [parts.TAKEN_BACK]))
-    return pl.concat([SCHEMA.to_frame().select(columns), *found])
+    schema = {name: SCHEMA[name] for name in ("reverts", "key", "turns")}
+    found = (batch[list(schema)] for batch in batches(snapshot, [parts.TAKEN_BACK]))
+    none = pl.DataFrame(schema=schema)
+    return snapshot.derived.get("taken back", lambda: pl.concat([none, *found]))
 
 
 def in_force(edits: pl.DataFrame, reverted: pl.DataFrame) -> pl.DataFrame:

@@ -100,6 +100,10 @@ type Operation = (
 _KINDS = {kind.__name__: kind for kind in get_args(Operation.__value__)}
 
 
+def inverse_of(operations: list[Operation]) -> list[Operation]:
+    return [each.inverse() for each in operations[::-1]]
+
+
 def as_json(operations: list[Operation]) -> bytes:
     """Nothing is ever pickled: a corpus is only data."""
     return json.dumps(operations, default=_encoded, ensure_ascii=False).encode()

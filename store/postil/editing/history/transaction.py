@@ -72,10 +72,8 @@ class Transaction:
 
     def list_attributes(self, names: list[str]) -> None:
         """Make visible those that the corpus did not have."""
-        listed = [
-            name for each in self.applied if isinstance(each, SetListed) for name in each.names
-        ]
-        known = {*self.before.attributes, *listed}
+        listed = (each.names for each in self.applied if isinstance(each, SetListed))
+        known = set(self.before.attributes).union(*listed)
         if new := [name for name in names if not layers.is_hidden(name) and name not in known]:
             self.tokens.save()
             self.apply(SetListed(new, True))

@@ -12,8 +12,7 @@ from postil.editing.rules.sentences import Sentences, mask
 from postil.editing.rules.trees import ROOT, UNSPECIFIED
 
 
-def keep_graph_whole(sentences: Sentences) -> None:
-    s = sentences
+def keep_graph_whole(s: Sentences) -> None:
     moved = (s.changed("head") | s.changed("deprel")) & ~s.is_asked("deps")
     if not (moved | s.changed("deps")).any():
         return

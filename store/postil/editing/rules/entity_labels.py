@@ -64,9 +64,8 @@ def _labels(
     removed, new = ({entity.start for entity in each} for each in (gone, added))
     present = [e for e in column.read(snapshot, low, high).rows() if e.start not in removed]
     ends = {entity.end for entity in gone + added}
-    for before, entity in pairwise(
-        [Region(-1, -1), *sorted(present + added, key=lambda e: e.start)]
-    ):
+    in_order = sorted(present + added, key=lambda entity: entity.start)
+    for before, entity in pairwise([Region(-1, -1), *in_order]):
         if entity.start < before.end:
             raise _refusal(column, "hold two that nest or overlap")
         if entity.start not in new and entity.start not in ends:

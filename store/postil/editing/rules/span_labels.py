@@ -147,12 +147,9 @@ class SpanLabels:
 
     def _joined(self, labels: list[Label], is_first: bool = True, is_last: bool = True) -> Label:
         """One label for several. Only a first part can begin a span, and a last part end it."""
-        single, other = list(
-            (is_last and _ENDINGS.get(labels[-1].letter)) or "B" + self._letters[0]
-        )
-        return Label(
-            single if is_first and labels[0].letter in BEGINNING else other, labels[-1].type
-        )
+        letters = (is_last and _ENDINGS.get(labels[-1].letter)) or "B" + self._letters[0]
+        begins = is_first and labels[0].letter in BEGINNING
+        return Label(letters[0 if begins else 1], labels[-1].type)
 
     def _cells(self, token: Token) -> list[str]:
         return [value_in(self.snapshot, token, name) for name in self.column.names]

@@ -15,8 +15,7 @@ from postil.text.spacing import running_text
 _TEXT_FIELD = record_of({TEXT: ""})
 
 
-def keep_spelling_in_step(sentences: Sentences) -> None:
-    s = sentences
+def keep_spelling_in_step(s: Sentences) -> None:
     if not (s.changed("word") | s.changed("misc") | s.changed(SURFACE)).any():
         return
     absorbed = mask(s.old(SURFACE) == ABSORBED)

@@ -29,8 +29,7 @@ class Tree:
         return found
 
 
-def keep_one_tree(sentences: Sentences) -> None:
-    s = sentences
+def keep_one_tree(s: Sentences) -> None:
     if not (s.changed("head") | s.changed("deprel")).any():
         return
     old = Tree(s, s.old("head"))

@@ -39,15 +39,11 @@ def _faults(attribute: str, values: pl.Series) -> Iterator[tuple[Bools, str]]:
     is_note = layers.is_hidden(attribute) and attribute != layers.SURFACE
     wrong = values.str.contains("\0" if is_note else "[\0\t\r\n]")
     wrong |= values.str.len_chars() > MAX_VALUE_CHARACTERS
-    yield (
-        mask(wrong),
-        f"A value is one line with no tab, of {MAX_VALUE_CHARACTERS:,} characters at most.",
-    )
+    most = f"{MAX_VALUE_CHARACTERS:,} characters at most"
+    yield mask(wrong), f"A value is one line with no tab, of {most}."
     if attribute in ("word", layers.SURFACE):
-        yield (
-            mask(values.str.strip_chars() == ""),
-            "A word cannot be empty. Merge it with its neighbour, or leave it out.",
-        )
+        is_empty = mask(values.str.strip_chars() == "")
+        yield is_empty, "A word cannot be empty. Merge it with its neighbour, or leave it out."
 
 
 def as_cells(values: pl.Series) -> pl.Series:

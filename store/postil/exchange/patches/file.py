@@ -110,8 +110,8 @@ def aliases(snapshot: Snapshot) -> list[str]:
 
 def describe_documents(snapshot: Snapshot, origins: Origins) -> pl.DataFrame:
     documents = snapshot.documents
-    renamed = document_edits(snapshot).filter(action=log.RENAME).reverse()
-    old_names = dict(renamed["document_id", "old"].rows())
+    edits = document_edits(snapshot)["action", "document_id", "old"].rows()
+    old_names = {id: old for action, id, old in reversed(edits) if action == log.RENAME}
     first_names = map(old_names.get, documents.ids.tolist(), documents.names, strict=True)
     counts = Counter(documents.fingerprints)
     return pl.DataFrame(
@@ -151,9 +151,7 @@ class Patch:
             self.turns = {str(key): int(n) for key, n in heading.get("turns", {}).items()}
             if any(not 0 <= count < 2**31 for count in self.turns.values()):
                 raise ValueError
-            self.attributes = {
-                name: str(key) for name, key in heading.get("attributes", {}).items()
-            }
+            self.attributes = {n: str(key) for n, key in heading.get("attributes", {}).items()}
             self.documents = pl.DataFrame(heading.get("documents", []), DOCUMENT_SCHEMA)
             if version == 1:
                 found = (lines.unique() for lines in self._lines(DOCUMENT_SCHEMA))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from postil.arrays import Ints, bounds_of, distinct, expand
+from postil.arrays import Ints, bounds_of, distinct
 from postil.progress import Progress
 from postil.storage.packing import Texts
 from postil.storage.snapshot import Snapshot
@@ -29,9 +29,8 @@ class Fingerprints:
         data = memoryview(Texts.of_series(words).data)
         cuts = [0] * len(openings)
         if openings.any():
-            cuts = (
-                bounds_of(words.str.len_bytes().fill_null(0).to_numpy())[openings] + openings
-            ).tolist()
+            lengths = words.str.len_bytes().fill_null(0).to_numpy()
+            cuts = (bounds_of(lengths)[openings] + openings).tolist()
         for number, (start, end) in enumerate(pairwise([0, *cuts, len(data)])):
             if number:
                 self._finished, self._open = self.finish(), hashlib.sha256()
@@ -61,18 +60,24 @@ def sketches(snapshot: Snapshot, indexes: Ints) -> list[list[int]]:
     bounds, lexicon = snapshot.documents.token_bounds, snapshot.lexicons["word"]
     starts = bounds[indexes]
     ends = np.minimum(bounds[indexes + 1], starts + _SKETCHED_TOKENS)
-    hashes, found = np.zeros(len(lexicon), np.uint32), []
+    hashes, found = np.zeros(len(lexicon), np.uint32), list[list[int]]()
     cuts = np.flatnonzero(np.diff(bounds_of(ends - starts)[:-1] // _PIECE, prepend=-1))
     for first, last in pairwise([*cuts.tolist(), len(indexes)]):
         edges = bounds_of((ends - starts)[first:last])
-        ids = snapshot.columns["word"].take(expand(starts[first:last], ends[first:last]))
+        ids = snapshot.columns["word"].take_ranges(starts[first:last], ends[first:last])
         new = np.flatnonzero((np.bincount(ids, minlength=len(hashes)) > 0) & (hashes == 0))
         hashes[new] = list(map(zlib.crc32, map(str.encode, lexicon.texts(new))))
         before = np.roll(own := hashes.take(ids), 1)
         before[edges[:-1]] = 0
         pairs = (before * np.uint32(0x9E3779B1) + own) * np.uint32(0x85EBCA6B)
-        found += [distinct(part)[:SKETCH_SIZE].tolist() for part in np.split(pairs, edges[1:-1])]
+        found += map(_least, np.split(pairs, edges[1:-1]))
     return found
+
+
+def _least(hashes: Ints) -> list[int]:
+    """They are spread evenly, so mostly only the lowest few need be sorted."""
+    low = distinct(hashes.compress(hashes < 2**32 * 8 * SKETCH_SIZE // max(len(hashes), 1)))
+    return list((low if len(low) >= SKETCH_SIZE else distinct(hashes))[:SKETCH_SIZE].tolist())
 
 
 def are_versions(one: list[int], other: list[int]) -> bool:

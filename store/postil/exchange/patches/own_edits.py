@@ -83,10 +83,8 @@ def compare(
         received = known.select(pl.struct("key", "sent").hash().unique()).to_series()
     for number in range(count):
         is_in_share = (pl.col("owner") + pl.col("start").cast(pl.Int64)) % count == number
-        their_share, our_share = (
-            theirs.with_row_index().filter(is_in_share),
-            ours.filter(is_in_share),
-        )
+        their_share = theirs.with_row_index().filter(is_in_share)
+        our_share = ours.filter(is_in_share)
         unseen = _unseen(their_share.filter(~pl.col("is_undone"), "alike"), our_share, built_in)
         kept.append(unseen.filter(~pl.col("agreed")).select(ours.columns))
         is_agreed = pl.col("cell").is_in(unseen.filter("agreed")["cell"].implode())
@@ -124,15 +122,12 @@ def _already_made(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.Series:
     if ours.is_empty():
         return pl.repeat(False, len(theirs), eager=True)
     same = ["cell", "value"]
-    counts = ours.group_by(same).len("made")
-    received = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key").unique()
-    table = theirs.select(*same, "key").join(counts, on=same, how="left", maintain_order="left")
-    table = table.join(
-        received.with_columns(received=True), on=["cell", "key"], how="left", maintain_order="left"
-    )
-    table = table.with_columns(
-        is_new=pl.int_range(pl.len()).over(same) >= pl.col("made").fill_null(0)
-    )
+    table, counts = theirs.select(*same, "key"), ours.group_by(same).len("made")
+    received = ours.filter(pl.col("key") != _UNKNOWN_KEY).select("cell", "key", received=True)
+    for other, on in ((counts, same), (received.unique(), ["cell", "key"])):
+        table = table.join(other, on=on, how="left", maintain_order="left")
+    is_new = pl.int_range(pl.len()).over(same) >= pl.col("made").fill_null(0)
+    table = table.with_columns(is_new=is_new)
     made = ~pl.col("is_new").cum_max().over("cell") | pl.col("received").fill_null(False)
     return table.select(made).to_series()
 

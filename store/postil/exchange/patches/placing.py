@@ -45,7 +45,7 @@ def with_own_numbers(snapshot: Snapshot, origins: Origins, edits: pl.DataFrame) 
         return edits
     positions = edits["position"].to_numpy()
     tids = snapshot.tids.take(positions).astype(np.int64)
-    first, end = snapshot.sentence_spans(snapshot.sentences_at(positions))
+    first, end = snapshot.sentences_around(positions)
 
     def renumbered(side: str) -> pl.Series:
         distances, _ = head_distances(edits[side], edits["tid"])

@@ -27,13 +27,14 @@ def set_regions(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
     editor, report, name = receiver.editor, receiver.report, edits["attribute"][0]
     is_move = len(edits) == 2 and (edits["old"] == "").sum() == (edits["new"] == "").sum() == 1
     step = receiver.placed(edits).sort(pl.col("old") == "", maintain_order=True)
+    step = step.with_columns(was_made=False)
     is_there = (step["position"] != NOWHERE) & (step["stop"] > step["position"])
     cause = "an end of the region is not there, or has been merged"
     if is_move and not is_there.all():
         report.refuse(step[1:], cause)
-        return step.clear().with_columns(was_made=False)
+        return step.clear()
     if (step := report.keep(step, is_there, cause)).is_empty():
-        return step.with_columns(was_made=False)
+        return step
     starts, ends = step["position"].to_numpy(), step["stop"].to_numpy()
     present: defaultdict[tuple[int, int], list[Region]] = defaultdict(list)
     for region in region_layers.touching(editor.snapshot, name, int(starts.min()), int(ends.max())):
@@ -49,7 +50,7 @@ def set_regions(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
         except PostilError as error:
             report.refuse(step[1:] if is_move else step[at], as_cause(str(error)))
             if is_move:
-                return step.clear().with_columns(was_made=False)
+                return step.clear()
         else:
             made += [at] * (change is None)
             waiting |= {at: change} if change else {}
@@ -63,9 +64,7 @@ def set_regions(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
         lambda some: change_regions(editor, name, [waiting[at] for at in some["index"]]),
     )["index"].to_list()
     done += [0] if is_move and done else []
-    return pl.concat(
-        [step[made].with_columns(was_made=True), step[done].with_columns(was_made=False)]
-    )
+    return pl.concat([step[made].with_columns(was_made=True), step[done]])
 
 
 def _change(row: dict[str, Any], here: list[Region]) -> RegionChange | None:
@@ -89,9 +88,7 @@ def _change(row: dict[str, Any], here: list[Region]) -> RegionChange | None:
         return RegionChange(None, Region(row["position"], row["stop"], new, row["region"] or 0))
     here.remove(was)
     if new is not None and is_partial:
-        new = {
-            key: value for key, value in {**was.fields, **new}.items() if value or key not in new
-        }
+        new = {k: v for k, v in {**was.fields, **new}.items() if v or k not in new}
     return RegionChange(was, None if new is None else replace(was, fields=new))
 
 

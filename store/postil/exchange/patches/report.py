@@ -72,19 +72,17 @@ def subject(row: dict[str, Any]) -> str:
 
 
 def _what_was_done(row: dict[str, Any], named: bool = True) -> str:
-    author, action = row["author"], row["action"]
+    author, action, is_undo = row["author"], row["action"], row["turns"] % 2
     if action in ("set", "annotate", RENAME, DESCRIBE):
         old, new = (quoted(row[side] or "") for side in ("sent_old", "sent_new"))
         did = f"changed {subject(row)} from" if named else "changed"
-        return f"{author} {did} {old} to {new}{' by an undo' * (row['turns'] % 2)}"
+        return f"{author} {did} {old} to {new}{' by an undo' * is_undo}"
     tokens, is_on = counted(row["length"], "token"), row["new"] != ""
     if action == REGION:
         old, new = (shortened(row[f"sent_{side}"], 80) for side in ("old", "new"))
         what = f"the region {row['attribute']} on {tokens}"
         did = f"changed {what} from {old} to {new}" if new else f"removed {what}"
-        return (
-            f"{author} {did if old else f'put {what} as {new}'}{' by an undo' * (row['turns'] % 2)}"
-        )
+        return f"{author} {did if old else f'put {what} as {new}'}{' by an undo' * is_undo}"
     did = {
         "split token": f"split it into {quoted(row['new'])}",
         "merge tokens": f"merged {tokens}",
@@ -93,4 +91,4 @@ def _what_was_done(row: dict[str, Any], named: bool = True) -> str:
         "leave out": f"{'left out' if is_on else 'brought back'} {tokens}",
         "review": f"marked {tokens} as {'' if is_on else 'not '}reviewed",
     }[action]
-    return f"{author} {did}{', and has undone that' * (row['turns'] % 2)}"
+    return f"{author} {did}{', and has undone that' * is_undo}"

@@ -41,7 +41,7 @@ def reshape(receiver: Receiver, edits: pl.DataFrame) -> None:
     else:
         edits = report.keep(edits, edits["position"] != NOWHERE, GONE)
         at = edits["position"].to_numpy()
-        opens = snapshot.sentence_spans(snapshot.sentences_at(at))[0] == at
+        opens = snapshot.sentences_around(at)[0] == at
         is_made = opens == (action == structure.SPLIT_SENTENCE)
         report.already += int(is_made.sum())
         edits, at = edits.filter(~is_made), at[~is_made]
@@ -139,9 +139,7 @@ def _with_later_values(
     if not replace(now, columns={}, sids=made.sids).same_as(replace(made, columns={})):
         return None
     (before, after), columns = unmoved, dict(was.columns)
-    bound = _SENTENCE_WIDE | {
-        name for each in span_labels.of(snapshot) for name in each.column.names
-    }
+    bound = _SENTENCE_WIDE.union(*(each.column.names for each in span_labels.of(snapshot)))
     for name in now.columns | made.columns:
         differs = now.ids(name) != made.ids(name)
         if differs.any():

@@ -76,13 +76,8 @@ def _take_back(receiver: Receiver, step: pl.DataFrame) -> pl.DataFrame:
         return restore(receiver, step)
     if action in FLAG_ACTIONS.values():
         return unflag(receiver, step)
-    inverse = step.with_columns(
-        old="new",
-        new="old",
-        old_head="new_head",
-        new_head="old_head",
-        final=pl.lit(None, pl.UInt64),
-    ).with_columns(sent_old="old", sent_new="new")
+    inverse = step.with_columns(old="new", new="old", old_head="new_head", new_head="old_head")
+    inverse = inverse.with_columns(sent_old="old", sent_new="new", final=pl.lit(None, pl.UInt64))
     if action in (log.RENAME, log.DESCRIBE):
         return describe(receiver, inverse)
     if action == log.REGION:

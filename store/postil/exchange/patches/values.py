@@ -74,7 +74,7 @@ def set_values(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
 def _are_exempt(snapshot: Snapshot, protected: Protected, edits: pl.DataFrame) -> pl.Series:
     """Edits from before the rules are made as they were, unless this copy has changed the tree."""
     if (found := edits.select(log.PREDATES_RULES).to_series()).any():
-        spans = snapshot.sentence_spans(snapshot.sentences_at(edits["position"].to_numpy()))
+        spans = snapshot.sentences_around(edits["position"].to_numpy())
         found &= pl.Series(~protected.holds(snapshot, "head", *spans))
     return found
 
@@ -92,6 +92,8 @@ def _may_have_seen(snapshot: Snapshot, edits: pl.DataFrame) -> Bools:
 
 def _without_tokens(edits: pl.DataFrame, refused: pl.DataFrame) -> pl.DataFrame:
     """What was set together is one correction, and one conflict: none of it is made alone."""
+    if refused.is_empty():
+        return edits
     return edits.filter(~edits["position"].is_in(refused["position"].implode()))
 
 
@@ -103,7 +105,7 @@ def _located(receiver: Receiver, edits: pl.DataFrame) -> pl.DataFrame:
     edits, of_sentence = edits.filter(is_there), of_sentence[is_there]
     positions = edits["position"].to_numpy()
     if of_sentence.any():
-        starts, _ = snapshot.sentence_spans(snapshot.sentences_at(positions))
+        starts, _ = snapshot.sentences_around(positions)
         edits = edits.with_columns(position=np.where(of_sentence, starts, positions))
     names = edits["attribute"].unique()
     settable = [n for n in names if n == layers.SURFACE or can_set(snapshot, n)]

@@ -42,9 +42,8 @@ def documents(db: pw.Database) -> dict[int, DocumentRow]:
 
 
 def sources(db: pw.Database) -> dict[int, SourceRow]:
-    return {
-        row[0]: SourceRow(*row[1:]) for row in rows(db, Source.select(Source.id, *_SOURCE_FIELDS))
-    }
+    found = rows(db, Source.select(Source.id, *_SOURCE_FIELDS))
+    return {row[0]: SourceRow(*row[1:]) for row in found}
 
 
 def add_documents(

@@ -24,8 +24,8 @@ class LexiconWriter:
     def __init__(self, attribute: str, stored: Lexicon | None) -> None:
         self._attribute = attribute
         self._values = stored.values().clone() if stored else pl.Series([""])
-        self._saved_counts = stored.counts() if stored else np.zeros(0, np.int64)
-        self._counts = self._saved_counts.copy() if stored else np.zeros(1, np.int64)
+        self.saved_counts = stored.counts() if stored else np.zeros(0, np.int64)
+        self._counts = self.saved_counts.copy() if stored else np.zeros(1, np.int64)
         self._index: HashIndex | None = None
 
     def encode(self, texts: pl.Series) -> Ints:
@@ -70,10 +70,6 @@ class LexiconWriter:
         found = np.bincount(ids)
         self._counts[: len(found)] += sign * found
 
-    @property
-    def saved_counts(self) -> Ints:
-        return self._saved_counts
-
     def checkpoint(self) -> Ints:
         return self._counts.copy()
 
@@ -84,25 +80,19 @@ class LexiconWriter:
 
     def save(self, db: pw.Database, tokens: int) -> None:
         """Write the pages that differ. Every token not counted has the empty value."""
-        counts, saved = self._counts, self._saved_counts
+        counts, saved = self._counts, self.saved_counts
         counts[0] = tokens - counts[1:].sum()
         changed = np.ones(len(counts), bool)
         changed[: len(saved)] = counts[: len(saved)] != saved
         starts = distinct(np.flatnonzero(changed) // PAGE) * PAGE
         ids = expand(starts, np.minimum(starts + PAGE, len(counts)))
         texts = Texts.of_series(self._values[ids])
-        pages = (
-            (
-                self._attribute,
-                start // PAGE,
-                pack(counts[start : start + PAGE]),
-                compress(texts.cut(number * PAGE, (number + 1) * PAGE).data),
-            )
-            for number, start in enumerate(starts.tolist())
-        )
-        put_rows(
-            db, LexiconPage._meta.sorted_fields, ((*page, page_checksum(*page)) for page in pages)
-        )
+        pages = []
+        for number, start in enumerate(starts.tolist()):
+            own = compress(texts.cut(number * PAGE, (number + 1) * PAGE).data)
+            page = self._attribute, start // PAGE, pack(counts[start : start + PAGE]), own
+            pages.append((*page, page_checksum(*page)))
+        put_rows(db, LexiconPage._meta.sorted_fields, pages)
         if len(counts) != len(saved):
             _SET_SIZE.rows(db, self._attribute, len(counts))
-        self._saved_counts = counts.copy()
+        self.saved_counts = counts.copy()

@@ -9,6 +9,7 @@ import peewee as pw
 from postil.arrays import MAX_TOKENS
 from postil.errors import PostilError
 from postil.storage import chunks
+from postil.storage.database import savepoint
 from postil.storage.models import Attribute, Block
 from postil.storage.passage import Passage, to_chunks
 from postil.storage.snapshot import Snapshot
@@ -71,13 +72,13 @@ class TokenWriter:
         """If the body raises, everything written in it is taken back, here and in the file."""
         checkpoints = {name: lexicon.checkpoint() for name, lexicon in self._lexicons.items()}
         length, asked = self._length, dict(self._asked)
-        self._db.execute_sql("SAVEPOINT attempt")
+        take_back = savepoint(self._db, "attempt")
         try:
             yield
             if self._waiting:
                 self._length += self._insert(self._length, self._waiting)
         except PostilError:
-            self._db.execute_sql("ROLLBACK TO attempt")
+            take_back()
             self._db.execute_sql("RELEASE attempt")
             self._length, self._asked = length, asked
             self._lexicons = {name: self._lexicons[name] for name in checkpoints}
