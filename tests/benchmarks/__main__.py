@@ -17,6 +17,7 @@ PARTS = (
     "searching",
     "generated",
     "formats",
+    "readers",
     "counting",
     "reviewing",
     "raw_text",
