@@ -61,7 +61,7 @@ def test_a_failed_download_says_why_and_can_be_tried_again(user, hub, files):
     assert not user.window.settings.get("tagger", "")
     hub.status = None
     user.click(user.window.notice.offer)
-    assert user.window.settings.get("tagger", "") == "de_core_news_sm"
+    assert user.window.settings.get("tagger", "") == ""
 
 
 def test_a_folder_can_be_chosen_and_given_up(user, files, tmp_path):
@@ -75,4 +75,4 @@ def test_a_folder_can_be_chosen_and_given_up(user, files, tmp_path):
     assert user.dialog().findChild(QLabel).text() == "Postil tags raw text with rules."
     user.push("Use the default")
     assert not user.window.settings.get("tagger", "")
-    assert "will not be tagged" in user.window.notice.headline.text()
+    assert "where there is a model" in user.window.notice.headline.text()

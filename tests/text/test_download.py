@@ -180,6 +180,6 @@ def test_the_english_tagger_becomes_the_default(hub, new_corpus, write, tmp_path
 
 def test_another_language_s_tagger_is_used_by_its_name(hub, new_corpus, write, tmp_path):
     hub.publish(find_model("tagger", "de"), pipeline_files(tmp_path / "rules", "de"))
-    assert "--tagger de_core_news_sm" in run("tagger", "--language", "de").stdout
+    assert "German is now tagged" in run("tagger", "--language", "de").stdout
     corpus = new_corpus(write("brief.txt", "Ann wohnt in Paris."), tagger="de_core_news_sm")
     assert corpus.documents()["tagger"].item() == "de_rules 1.0"

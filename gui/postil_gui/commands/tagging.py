@@ -4,7 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
 from postil.errors import Cancelled, PostilError
 from postil.text import models
@@ -18,8 +25,10 @@ type Action = Callable[[], object]
 
 _ABOUT = (
     "Download a model from spaCy's makers at huggingface.co. That is the only thing for which "
-    "Postil uses the network. Or choose the folder of any spaCy pipeline, in any language."
+    "Postil uses the network. Or choose the folder of any spaCy pipeline, in any language. "
+    "A model tags only text in its own language."
 )
+_DEFAULT = "Raw text will be tagged where there is a model for its language."
 
 
 class ModelDialog(QDialog):
@@ -39,12 +48,16 @@ class ModelDialog(QDialog):
             row(label(text), None, self._button(verb, action, text), margins=(0, 0, 0, 0))
             for text, verb, action in offers
         ]
+        listing, area = QWidget(), named(QScrollArea(widgetResizable=True), "Models")
+        stack(listing, *rows, None, margin=8, spacing=6)
+        area.setWidget(listing)
+        area.setMinimumHeight(220)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         for title, action in others.items():
             buttons.addButton(self._button(title, action), QDialogButtonBox.ButtonRole.ActionRole)
         texts = label(state, wrap=True), label(_ABOUT, "muted", wrap=True)
-        stack(self, *texts, *rows, None, buttons, margin=16, spacing=12)
+        stack(self, *texts, area, buttons, margin=16, spacing=12)
         buttons.button(QDialogButtonBox.StandardButton.Close).setFocus()
 
     def _button(self, title: str, action: Action, subject: str = "") -> QPushButton:
@@ -84,19 +97,22 @@ class TaggingCommands:
     def choose_model(self) -> None:
         chosen = self._context.tagger
 
-        def ask(found: tuple[str | None, list[ModelState]]) -> None:
-            present, offers = chosen or found[0], [self._offer(*state) for state in found[1]]
+        def ask(found: tuple[list[str], list[ModelState]]) -> None:
+            present = dict.fromkeys([Path(chosen).name, *found[0]] if chosen else found[0])
+            offers = [self._offer(*state) for state in found[1]]
             state = (
-                f"Postil tags raw text with {Path(present).name}."
+                f"Postil tags raw text with {', '.join(present)}."
                 if present
                 else "Postil has no tagging model yet."
             )
             others: dict[str, Action] = {"Choose a folder…": self._ask_folder}
             if chosen:
-                others["Use the default"] = partial(self._use, "")
+                others["Use the default"] = partial(self._use, "", _DEFAULT)
             show(ModelDialog(self._window, state, offers, others))
 
-        self._session.tasks.read(self, in_engine.tagging_models, ask)
+        self._session.tasks.read(
+            self, partial(in_engine.tagging_models, self._session.revision), ask
+        )
 
     def _offer(
         self, model: models.Model, is_ready: bool, is_partial: bool
@@ -105,7 +121,7 @@ class TaggingCommands:
         if is_ready:
             return text, "Use", partial(self._use_model, model)
         verb = "Resume" if is_partial else "Download"
-        return f"{text}, about {model.megabytes} MB", verb, partial(self._download, model)
+        return text + model.size_note, verb, partial(self._download, model)
 
     def _download(self, model: models.Model) -> None:
         def stopped(error: PostilError) -> None:
@@ -129,24 +145,19 @@ class TaggingCommands:
         def check(paths: list[Path]) -> None:
             work = partial(in_engine.check_tagger, str(paths[0]))
             self._session.tasks.read(
-                self, work, lambda _: self._use(str(paths[0])), label="Loading the model"
+                self, work, lambda _: self._use_folder(paths[0]), label="Loading the model"
             )
 
         ask_paths(self._window, "A spaCy pipeline's folder", QFileDialog.FileMode.Directory, check)
 
     def _use_model(self, model: models.Model) -> None:
-        # As the default, the English model is kept from text in other languages.
-        self._use("" if model == models.ENGLISH_TAGGER else model.name)
+        """A model that is there tags its language, unless a chosen folder is for that too."""
+        self._use("", f"Raw text in {model.title} will be tagged with {model.name}.")
 
-    def _use(self, tagger: str) -> None:
-        def tell(default: str | None) -> None:
-            offer = ("Tag this document", self.tag_document) if self._session.revision else None
-            if tagger or default:
-                which = "All raw" if tagger else "Raw"
-                name = Path(tagger or default or "").name
-                self._notice.say(f"{which} text will be tagged with {name}.", offer=offer)
-            else:
-                self._notice.say("There is no default model, so raw text will not be tagged.")
+    def _use_folder(self, folder: Path) -> None:
+        self._use(str(folder), f"Raw text in its language will be tagged with {folder.name}.")
 
+    def _use(self, tagger: str, message: str) -> None:
         self._context.settings.put("tagger", tagger)
-        self._session.tasks.read(self, in_engine.default_tagger, tell)
+        offer = ("Tag this document", self.tag_document) if self._session.revision else None
+        self._notice.say(message, offer=offer)

@@ -3,8 +3,9 @@
 import click
 
 from postil.cli.console import json_option, print_json, progress_bar
-lazy from postil.text import models
+lazy from postil.text import models, taggers
 lazy from postil.text.download import download
+lazy from postil.text.languages import code_of
 
 
 @click.command("download")
@@ -14,7 +15,7 @@ lazy from postil.text.download import download
     required=False,
     type=click.Choice(["tagger", "encoder", "multilingual-encoder"]),
 )
-@click.option("--language", help="The model's language, such as de. The default is en.")
+@click.option("--language", help="The model's language, such as de or German. The default is en.")
 @json_option
 def download_(name: str | None, language: str | None, as_json: bool) -> None:
     """Fetch a model: tagger, encoder or multilingual-encoder.
@@ -22,21 +23,21 @@ def download_(name: str | None, language: str | None, as_json: bool) -> None:
     Models come from huggingface.co, and a stopped download goes on where it stopped. With no
     NAME, list the models and where they are, without using the network.
     """
-    language = language.lower() if language else None
+    language = taggers.spacy_code(code_of(language)) if language else None
     if name is None:
         _print_models(models.find_models(language=language), as_json)
         return
     model = models.find_model(name, language or "en")
     if model.location() is None:
-        click.echo(f"Downloading {model.repository}, about {model.megabytes} MB.", err=True)
+        click.echo(f"Downloading {model.repository}{model.size_note}.", err=True)
         with progress_bar("Downloading") as progress:
             download(model, progress)
     if as_json:
         _print_models([model], as_json)
         return
     click.echo(f"{model.name} is in {model.location()}")
-    if model.kind == models.TAGGER and model != models.ENGLISH_TAGGER:
-        click.echo(f"To use it, import with --tagger {model.name}")
+    if model.kind == models.TAGGER:
+        click.echo(f"Raw text in {model.title} is now tagged with it.")
 
 
 def _print_models(listed: list[models.Model], as_json: bool) -> None:
@@ -52,7 +53,7 @@ def _print_models(listed: list[models.Model], as_json: bool) -> None:
                     "language": model.language or None,
                     "repository": model.repository,
                     "revision": model.revision,
-                    "megabytes": model.megabytes,
+                    "megabytes": model.megabytes or None,
                     "state": state,
                     "folder": str(folder) if folder else None,
                 }
@@ -60,6 +61,6 @@ def _print_models(listed: list[models.Model], as_json: bool) -> None:
         else:
             where = f" in {folder}" if folder else ""
             click.echo(
-                f"{model.kind:<22}{model.language or 'any':<5}{model.megabytes:>3} MB  "
+                f"{model.kind:<22}{model.language or 'any':<5}{model.megabytes or '?':>3} MB  "
                 f"{model.name}: {state}{where}"
             )

@@ -55,9 +55,12 @@ class Reader(ABC):
 class RawTextReader(Reader):
     """A subclass extracts a file's texts, which are then split and tagged."""
 
-    reads_together = False
-
     annotator: Annotator
+
+    @property
+    def reads_together(self) -> bool:  # type: ignore[override]
+        """Files that are read together show no progress, which only a model needs time for."""
+        return not self.annotator.has_model
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from postil.annotation import region_layers
+from postil.arrays import Ints
 from postil.editing import states
 from postil.editing.editor import Editor
 from postil.editing.history.edits import READ_AGAIN
@@ -13,16 +14,21 @@ from postil.editing.history.operations import ReplaceMarks, SetDocuments
 from postil.editing.reviewer import Reviewer
 from postil.errors import PostilError
 from postil.exchange.patches.fingerprints import Fingerprints
-from postil.formats.annotating import RECONSTRUCTED, RELATIONS, TAGGER, Annotator
+from postil.formats.annotating import MADE_FOR, RECONSTRUCTED, RELATIONS, TAGGER, Annotator
 from postil.formats.numbering import Counter
 from postil.formats.raw_text import RawText
+from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.passage import Marks, Passage
 from postil.storage.regions import ENTITY, TYPE, marks_of, record_of
 from postil.storage.snapshot import Snapshot
 from postil.storage.writing.region_ids import RegionIds
 from postil.text import taggers
-from postil.text.prose import read_prose
+from postil.text.languages import LANGUAGE, language_of
+from postil.text.lemmas import Lemmas
+from postil.text.pipelines import Pipeline
+from postil.text.prose import Prose, read_prose
+from postil.text.tagging import TAGS
 from postil.wording import quoted
 
 
@@ -47,57 +53,91 @@ def reread_document(reviewer: Reviewer, name: str, tagger: str | None, repair: b
 
 
 def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
-    """Only empty values are filled in, so no tag of the source's or the user's is lost."""
+    """No value of the source's or the user's is lost.
+
+    Empty values are filled in. Those that Postil made for another language are replaced, and so
+    are lemmas that it took from a word list.
+    """
     snapshot = editor.snapshot
     start, end = snapshot.documents.span(index)
     prose, positions = read_prose(snapshot, start, end), np.arange(start, end)
-    pipeline = annotator.pipeline(str(prose), lambda _: None)
-    if not annotator.model().name:
-        raise PostilError(f"No tagging model was found. {taggers.HOW_TO_GET_ONE}")
-    if not pipeline.name:
-        raise PostilError(f"This document does not seem to be English. {taggers.HOW_TO_GET_ONE}")
-    frames: list[pl.DataFrame] = []
-    entities: list[tuple[int, int, str]] = []
-    words = snapshot.texts("word", positions)
-    for first, tagged in pipeline.tag_tokens(words, (prose.gaps > 0).tolist(), prose.sentences):
-        entities += [(start + first + a, start + first + b, kind) for a, b, kind in tagged.entities]
-        frames.append(tagged.tokens)
-        annotator.progress.report(first + len(tagged.tokens), end - start)
-    tokens = pl.concat(frames, how="diagonal").drop("word").fill_null("")
-    firsts = np.repeat(prose.sentences, np.diff(prose.sentences, append=end - start))
-    if any(snapshot.texts("head", positions)):
-        tokens = tokens.drop("head", "deprel", strict=False)
-    elif "head" in tokens:
-        heads = tokens["head"].cast(pl.Int64).to_numpy()
-        tids = snapshot.tids.between(start, end).astype(np.int64)
-        own = np.where(heads > 0, tids[firsts + heads - 1], np.where(tids[firsts] > 0, 0, tids))
-        tokens = tokens.with_columns(head=pl.Series(own).cast(pl.String))
+    metadata = _metadata(snapshot, index)
+    raw = RawText("", str(prose), metadata=metadata)
+    language = language_of([raw], metadata.get(LANGUAGE), annotator.identifier).code
+    pipeline, made_for = annotator.pipeline(language), metadata.get(MADE_FOR)
+    is_overruled = made_for not in (None, language)
+    if not (pipeline.name or is_overruled):
+        raise PostilError(annotator.why_untagged(language))
+    words = snapshot.series("word", positions).alias("word")
+    tokens, entities = _annotated(pipeline, words, prose, annotator.progress)
+    is_free = {name: snapshot.series(name, positions) == "" for name in TAGS}
+    if made_for and metadata.get(TAGGER) == taggers.NONE:
+        is_free["lemma"] |= snapshot.series("lemma", positions) == Lemmas(made_for).of(words)
+    elif is_overruled:
+        is_free = {name: free | True for name, free in is_free.items()}
     # A value that the user has emptied is a correction too.
-    empty = {
-        name: (
-            snapshot.series(name, positions) + snapshot.series(states.WAS + name, positions) == ""
-        ).to_numpy()
-        & (tokens[name] != "").to_numpy()
-        for name in tokens.columns
+    for name in TAGS:
+        is_free[name] &= snapshot.series(states.WAS + name, positions) == ""
+    is_whole = {name: is_free[name] | (snapshot.series(name, positions) == "") for name in TAGS}
+    kept = ["head", "deprel"] * (not is_whole["head"].all()) + ["feats"] * (
+        not is_whole["feats"].all()
+    )
+    tokens = _with_own_heads(tokens, prose.sentences, snapshot.tids.between(start, end))
+    changed = {
+        name: (is_free[name] & (tokens[name] != snapshot.series(name, positions))).to_numpy()
+        for name in TAGS
+        if name not in kept
     }
-    if any(snapshot.texts("feats", positions)) and "feats" in empty:
-        del empty["feats"]
     if len(region_layers.read(snapshot, ENTITY, start, end)):
         entities = []
-    if not (entities or any(wanted.any() for wanted in empty.values())):
+    if not (entities or is_overruled or any(wanted.any() for wanted in changed.values())):
         raise PostilError(f"{quoted(snapshot.documents.names[index])} is already fully tagged.")
-    scheme = {RELATIONS: pipeline.relations} if "deprel" in tokens else {}
-    editor.describe({index: {TAGGER: pipeline.name, **scheme}}, follows=True)
-    for name, wanted in empty.items():
+    described = {TAGGER: pipeline.name or taggers.NONE, LANGUAGE: metadata.get(LANGUAGE, language)}
+    scheme = {RELATIONS: pipeline.relations} if "deprel" in changed else {}
+    editor.describe({index: described | scheme}, follows=True)
+    if is_overruled:
+        _set_made_for(editor, index, language)
+    for name, wanted in changed.items():
         if wanted.any():
             editor.put(name, positions[wanted], tokens[name].filter(wanted))
     if entities:
         opens, ends, kinds = zip(*entities, strict=True)
         records = (record_of({TYPE: kind}) for kind in kinds)
-        found = RegionIds().given(marks_of(ENTITY, np.array(opens), np.array(ends) - 1, records))
-        editor.transaction.apply(
-            *(ReplaceMarks(name, Marks.of([]), new) for name, new in found.items())
-        )
+        marks = marks_of(ENTITY, start + np.array(opens), start + np.array(ends) - 1, records)
+        found = RegionIds().given(marks).items()
+        editor.transaction.apply(*(ReplaceMarks(name, Marks.of([]), new) for name, new in found))
+
+
+def _metadata(snapshot: Snapshot, index: int) -> dict[str, str]:
+    return {key: own[index] for key, own in snapshot.documents.all_metadata.items() if own[index]}
+
+
+def _set_made_for(editor: Editor, index: int, language: str) -> None:
+    old = _metadata(editor.snapshot, index).get(MADE_FOR, "")
+    was, now = ([{"metadata": {MADE_FOR: code}}] for code in (old, language))
+    editor.transaction.apply(SetDocuments([int(editor.snapshot.documents.ids[index])], was, now))
+
+
+def _annotated(
+    pipeline: Pipeline, words: pl.Series, prose: Prose, progress: Progress
+) -> tuple[pl.DataFrame, list[tuple[int, int, str]]]:
+    """A column for each of `TAGS`, and the entities."""
+    frames, entities = [pl.DataFrame(schema=dict.fromkeys(TAGS, pl.String))], []
+    for first, tagged in pipeline.tag_tokens(words, (prose.gaps > 0).tolist(), prose.sentences):
+        entities += [(first + start, first + end, kind) for start, end, kind in tagged.entities]
+        frames.append(tagged.tokens)
+        progress.report(first + len(tagged.tokens), len(words))
+    return pl.concat(frames, how="diagonal").fill_null(""), entities
+
+
+def _with_own_heads(tokens: pl.DataFrame, sentences: Ints, tids: Ints) -> pl.DataFrame:
+    """A model counts each sentence's tokens from 1, and a source may not."""
+    if (tokens["head"] == "").any():
+        return tokens
+    firsts = np.repeat(sentences, np.diff(sentences, append=len(tokens)))
+    heads, tids = tokens["head"].cast(pl.Int64).to_numpy(), tids.astype(np.int64)
+    own = np.where(heads > 0, tids[firsts + heads - 1], np.where(tids[firsts] > 0, 0, tids))
+    return tokens.with_columns(head=pl.Series(own).cast(pl.String))
 
 
 def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
@@ -108,8 +148,9 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
     parts: list[Passage] = []
     metadata, sids = {RECONSTRUCTED: "", RELATIONS: ""}, Counter()
     fingerprints = Fingerprints()
+    language = {LANGUAGE: code} if (code := _metadata(snapshot, index).get(LANGUAGE)) else {}
     for batch in annotator.batches(
-        [[RawText(name, original, is_typeset=True)]],
+        [[RawText(name, original, metadata=language, is_typeset=True)]],
         lambda share: annotator.progress.report(share, 1),
     ):
         metadata |= next((dict(opening.metadata) for opening in batch.openings), {})
@@ -123,6 +164,7 @@ def _reread(editor: Editor, index: int, annotator: Annotator) -> None:
     new = Passage.join(parts)
     new = replace(new, marks=new.marks | {layers.ORIGINAL: Marks.of([(0, original)])})
     old = snapshot.passage(start, end)
+    _set_made_for(editor, index, metadata.pop(MADE_FOR))
     editor.describe({index: metadata}, follows=True)
     editor.log(READ_AGAIN, np.array([start]), np.array([end - start]))
     documents = editor.snapshot.documents

@@ -59,11 +59,11 @@ def _cause(error: Exception) -> str:
 
 
 def _fetch_files(model: Model, progress: Progress) -> None:
-    sizes = _listing(model)
+    sizes, commit = _listing(model)
     done, total = 0, sum(sizes.values())
     for name, size in sizes.items():
         progress.check()
-        url = hub.hf_hub_url(model.repository, name, revision=model.revision)
+        url = hub.hf_hub_url(model.repository, name, revision=commit)
         checksum = hub.get_hf_file_metadata(
             url, token=False, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
         ).etag
@@ -76,8 +76,8 @@ def _fetch_files(model: Model, progress: Progress) -> None:
         done += size
 
 
-def _listing(model: Model) -> dict[str, int]:
-    """The name and size of each file to fetch."""
+def _listing(model: Model) -> tuple[dict[str, int], str]:
+    """The name and size of each file to fetch, and the commit that has them."""
     try:
         about = hub.model_info(
             model.repository,
@@ -97,7 +97,7 @@ def _listing(model: Model) -> dict[str, int]:
     is_whole = all(any(fnmatchcase(name, pattern) for name in sizes) for pattern in model.wanted)
     if not is_whole or not all((folder / name).resolve().is_relative_to(folder) for name in sizes):
         raise OSError("the hub's list of its files is wrong")
-    return sizes
+    return sizes, about.sha if about.sha and model.revision == "main" else model.revision
 
 
 def _fits(name: str, patterns: tuple[str, ...]) -> bool:

@@ -9,6 +9,8 @@ FUNCTION_WORDS = frozenset(
     "the of and to in is was that for it with as on be by this are not or from at have has an "
     "you he she they we his her which but were had been their its will would there".split()
 )
+# Those that are not common words of other languages too.
+_ONLY_ENGLISH = FUNCTION_WORDS - set("to in is was for on be by are at an he we as her had".split())
 
 
 def frequency_list(name: str = "frequency_dictionary_en_82_765.txt") -> Iterator[list[str]]:
@@ -25,13 +27,12 @@ def is_english_word(word: str) -> bool:
     return word.lower() in _words()
 
 
-def is_english(text: str) -> bool:
-    """Judged from its middle. A text too short to judge counts as English if it is in ASCII."""
-    middle = max(len(text) // 2 - 10_000, 0)
-    words = [word.strip(".,;:") for word in text[middle : middle + 20_000].lower().split()]
-    if len(words) < 25:
-        return text.isascii() or any(word in FUNCTION_WORDS for word in words)
-    return sum(word in FUNCTION_WORDS for word in words) > 0.09 * len(words)
+def is_plainly_english(sample: str) -> bool:
+    """True only where there is no doubt. It is much quicker than a model of all languages."""
+    words = sample.split()
+    own = [word for word in words if word in _ONLY_ENGLISH]
+    is_latin = len(sample.encode(errors="replace")) < 1.1 * len(sample)
+    return is_latin and len(own) >= 0.13 * len(words) and len(set(own)) >= 3
 
 
 STOP_WORDS = FUNCTION_WORDS | frozenset(

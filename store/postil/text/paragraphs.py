@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postil.text.english import is_english_word
+from postil.text.languages import ENGLISH
 
 # A PDF reader's mark for a hyphen at which it joined two lines.
 SOFT_HYPHEN = "\ufffe"
@@ -25,7 +26,7 @@ class Joined(NamedTuple):
     dropped: list[int]
 
 
-def join_broken_words(text: str) -> Joined:
+def join_broken_words(text: str, language: str = ENGLISH) -> Joined:
     """Join words that a hyphen carries over a line end.
 
     The hyphen is dropped only if the typesetter added it. The text's other uses of the word decide.

@@ -11,6 +11,7 @@ lazy from spacy.language import Language
 from postil.arrays import Ints, chained, distinct, group_runs
 from postil.storage import layers
 from postil.text import taggers
+from postil.text.lemmas import Lemmas
 from postil.text.splitting.sentences import sentence_starts
 from postil.text.splitting.words import split_words
 from postil.text.tagging import Tagged, tag
@@ -35,6 +36,9 @@ class Given:
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
+    """`nlp` is the language's tagging model, or only its rules for splitting."""
+
+    language: str
     nlp: _Language
 
     @cached_property
@@ -46,6 +50,14 @@ class Pipeline:
     def relations(self) -> str:
         return taggers.relation_scheme(self.nlp)
 
+    @cached_property
+    def _lemmas(self) -> Lemmas:
+        return Lemmas(self.language)
+
+    @cached_property
+    def _finds_sentences(self) -> bool:
+        return bool({"parser", "senter"} & set(self.nlp.pipe_names))
+
     def annotate(self, text: str, given: Given) -> tuple[Tagged, Ints]:
         """Also gives the bounds of the tokens."""
         words = split_words(self.nlp, text, distinct(given.pieces, given.cuts))
@@ -56,9 +68,13 @@ class Pipeline:
         pieces: Ints = words.bounds.searchsorted(given.pieces)
         pieces = distinct(pieces[:-1][~is_inside[pieces[:-1]]], chained(0, len(firsts)))
         starts[pieces[:-1]] = starts[np.isin(firsts, given.breaks)] = 1
+        if not self._finds_sentences:
+            starts[starts == 0] = np.where(sentence_starts(words, self.language), 1, -1)[
+                starts == 0
+            ]
         if not self.name:
-            is_start = (starts == 1) | (sentence_starts(words) & (starts == 0))
-            tagged = Tagged(words.texts.to_frame(), np.flatnonzero(is_start), [])
+            sentences = np.flatnonzero(starts == 1)
+            tagged = Tagged(self._lemmatised(words.texts), sentences, [])
         else:
             spaces = (words.gaps > 0).tolist()
             tagged = tag(self.nlp, words.texts.to_list(), spaces, starts, pieces, words.norms)
@@ -66,10 +82,16 @@ class Pipeline:
         tokens = tagged.tokens.with_columns(gaps.gather(words.gaps))
         return Tagged(tokens, tagged.sentences, tagged.entities), words.bounds
 
+    def _lemmatised(self, words: pl.Series) -> pl.DataFrame:
+        return pl.DataFrame([words, self._lemmas.of(words)] if self._lemmas.are_known else [words])
+
     def tag_tokens(
-        self, words: list[str], spaces: list[bool], sentences: Ints
+        self, words: pl.Series, spaces: list[bool], sentences: Ints
     ) -> Iterator[tuple[int, Tagged]]:
         """Tag tokens that are already split, in parts. Each comes with its offset."""
+        if not self.name:
+            yield 0, Tagged(self._lemmatised(words), sentences, [])
+            return
         starts = np.full(len(words), -1)
         starts[sentences] = 1
         filled = [word or " " for word in words]

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from itertools import chain
 from pathlib import Path
 
 lazy import spacy
@@ -9,43 +10,68 @@ lazy from spacy.language import Language
 
 from postil.errors import PostilError
 from postil.text import models
+from postil.text.languages import ENGLISH
 from postil.text.relations import scheme_of
 from postil.wording import first_line_of
 
 NONE = "none"
 # Names the pipeline to use when the user names none.
 VARIABLE = "POSTIL_TAGGER"
-HOW_TO_GET_ONE = (
-    "In the window, choose Review → Tagging model. "
-    "On the command line, run postil download tagger, or give --tagger with a spaCy pipeline."
-)
 _UNUSED = ["entity_linker", "textcat", "spancat"]
+# spaCy's code for a pipeline of many languages.
+_ANY_LANGUAGE = "xx"
+_SPACY_CODES = {"no": "nb", "ku": "kmr"}
+
+
+def spacy_code(language: str) -> str:
+    return _SPACY_CODES.get(language, language)
 
 
 def default_tagger() -> str | None:
-    return os.environ.get(VARIABLE) or str(models.ENGLISH_TAGGER.location() or "") or None
+    """What the variable names, or else the English model if it is there."""
+    return os.environ.get(VARIABLE) or installed(ENGLISH)
+
+
+def installed(language: str) -> str | None:
+    """A pipeline for the language that is downloaded, bundled or installed as a package."""
+    code = spacy_code(language)
+    known = (model.location() for model in models.find_models(models.TAGGER, code))
+    folders = sorted(models.models_folder().glob(f"{code}_*/"))
+    found = chain(known, (each for each in folders if each.suffix != models.PARTIAL))
+    return next(map(str, filter(None, found)), None) or models.installed_package(code)
+
+
+def how_to_get_one(language: str) -> str:
+    if not models.find_models(models.TAGGER, spacy_code(language)):
+        return (
+            "A spaCy pipeline for it can be used from its folder: in the window, choose "
+            "Review → Tagging model, or give --tagger on the command line."
+        )
+    option = "" if language == ENGLISH else f" --language {language}"
+    return (
+        "In the window, choose Review → Tagging model. On the command line, run "
+        f"postil download tagger{option}, or give --tagger with a spaCy pipeline."
+    )
 
 
 def load(tagger: str) -> Language:
-    if tagger == NONE:
-        nlp = spacy.blank("en")
-    else:
-        try:
-            with warnings.catch_warnings():
-                # A model made for a slightly older spaCy says so, and works.
-                warnings.filterwarnings("ignore", message=r".*W095")
-                nlp = spacy.load(_pipeline(tagger), exclude=_UNUSED)
-        except (OSError, ValueError, ImportError, KeyError) as error:
-            cause = first_line_of(error)
-            raise PostilError(f"The tagger {tagger} cannot be loaded: {cause}") from error
-    if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
-        nlp.add_pipe("sentencizer")
-    return nlp
+    try:
+        with warnings.catch_warnings():
+            # A model made for a slightly older spaCy says so, and works.
+            warnings.filterwarnings("ignore", message=r".*W095")
+            return spacy.load(_pipeline(tagger), exclude=_UNUSED)
+    except (OSError, ValueError, ImportError, KeyError) as error:
+        cause = first_line_of(error)
+        raise PostilError(f"The tagger {tagger} cannot be loaded: {cause}") from error
+
+
+def suits(nlp: Language, language: str) -> bool:
+    return nlp.lang in (spacy_code(language), _ANY_LANGUAGE)
 
 
 def name_of(nlp: Language) -> str:
     """Empty for a pipeline that only splits."""
-    if nlp.pipe_names == ["sentencizer"]:
+    if nlp.pipe_names in ([], ["sentencizer"]):
         return ""
     return f"{nlp.meta['lang']}_{nlp.meta['name']} {nlp.meta['version']}"
 

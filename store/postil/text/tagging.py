@@ -21,6 +21,7 @@ _COLUMNS = {
     "feats": "MORPH",
     "deprel": "DEP",
 }
+TAGS = ("lemma", "pos", "xpos", "feats", "head", "deprel")
 # spaCy's values of ENT_IOB for a token inside an entity, and for its first.
 _INSIDE, _BEGINS = 1, 3
 _NUMBERS = ["HEAD", "SENT_START", "ENT_IOB", "ENT_TYPE"]

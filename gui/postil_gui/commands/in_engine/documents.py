@@ -1,5 +1,6 @@
 """Finding, changing and tagging whole documents, and the models that tag them."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from postil.progress import Progress
@@ -9,6 +10,7 @@ from postil_gui.state.place import Span
 lazy from postil.corpus import Corpus
 lazy from postil.query import addresses
 lazy from postil.text import download, taggers
+lazy from postil.text.languages import LANGUAGE, known_code
 
 
 def find_address(revision: Revision, text: str, current: int, _: Progress) -> Span:
@@ -41,14 +43,14 @@ class ModelState(NamedTuple):
     is_partial: bool
 
 
-def default_tagger(_: Progress) -> str | None:
-    return taggers.default_tagger()
-
-
-def tagging_models(progress: Progress) -> tuple[str | None, list[ModelState]]:
-    found = models.find_models(models.TAGGER)
+def tagging_models(revision: Revision | None, _: Progress) -> tuple[list[str], list[ModelState]]:
+    """The names of those in use, and those on offer, with the corpus's languages first."""
+    written = revision.view().snapshot.documents.metadata.get(LANGUAGE, []) if revision else []
+    own = {taggers.spacy_code(known_code(each)) for each in set(written)}
+    found = sorted(models.find_models(models.TAGGER), key=lambda model: model.language not in own)
     states = [ModelState(model, bool(model.location()), model.is_partial()) for model in found]
-    return default_tagger(progress), states
+    used = [taggers.default_tagger(), *(taggers.installed(model.language) for model in found)]
+    return list(dict.fromkeys(Path(each).name for each in used if each)), states
 
 
 def fetch_model(model: models.Model, progress: Progress) -> None:

@@ -1,6 +1,6 @@
 """From raw text to batches: repaired, cut into paragraphs, split and tagged."""
 
 from postil.formats.annotating.annotator import Annotator
-from postil.formats.annotating.layout import RECONSTRUCTED, RELATIONS, TAGGER
+from postil.formats.annotating.layout import MADE_FOR, RECONSTRUCTED, RELATIONS, TAGGER
 
-__all__ = ["RECONSTRUCTED", "RELATIONS", "TAGGER", "Annotator"]
+__all__ = ["MADE_FOR", "RECONSTRUCTED", "RELATIONS", "TAGGER", "Annotator"]

@@ -18,6 +18,8 @@ lazy from postil.text.repair.rebuilding import repair
 
 PAGE = "page"
 TAGGER, RELATIONS, RECONSTRUCTED = "tagger", "relations", "reconstructed"
+# Hidden metadata of raw text: the language that its lemmas and tags were made for.
+MADE_FOR = "#made for"
 
 
 @dataclass(slots=True)
@@ -36,9 +38,9 @@ class Layout:
             self.raw.source.note(text)
 
 
-def lay_out(raw: RawText, may_repair: bool, progress: Progress) -> Layout:
+def lay_out(raw: RawText, language: str, may_repair: bool, progress: Progress) -> Layout:
     layout = Layout(raw)
-    text, dropped = join_broken_words(raw.text) if raw.is_typeset else (raw.text, [])
+    text, dropped = join_broken_words(raw.text, language) if raw.is_typeset else (raw.text, [])
     if raw.stretches:
         layout.stretches = _in_letters(layout, dropped)
     if PAGE_BREAK in text:

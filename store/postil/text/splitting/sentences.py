@@ -6,7 +6,7 @@ from postil.arrays import Bools, chained
 from postil.text.splitting.words import GLUED, Words
 
 
-def sentence_starts(words: Words) -> Bools:
+def sentence_starts(words: Words, language: str) -> Bools:
     is_stop = words.texts.str.contains(r"^\p{Sentence_Terminal}$").to_numpy()
     is_sign = words.texts.str.contains(r"^\p{P}+$").to_numpy()
     opens = np.zeros(len(is_stop), bool)
