@@ -36,7 +36,7 @@ def test_without_a_model_text_is_split_and_can_be_tagged_later(corpus, write, ta
     ]
     assert corpus.documents()["tagger"].item().startswith("en_core_web_sm 3.")
     corpus.undo()
-    assert set(corpus.tokens()["pos"]) == {""}
+    assert set(corpus.tokens()["pos"]) == {"", "MINE"}
 
 
 def test_the_default_model_is_kept_from_other_languages(new_corpus, write, tagger, monkeypatch):

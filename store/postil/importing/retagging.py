@@ -114,8 +114,10 @@ def _metadata(snapshot: Snapshot, index: int) -> dict[str, str]:
 
 def _set_made_for(editor: Editor, index: int, language: str) -> None:
     old = _metadata(editor.snapshot, index).get(MADE_FOR, "")
-    was, now = ([{"metadata": {MADE_FOR: code}}] for code in (old, language))
-    editor.transaction.apply(SetDocuments([int(editor.snapshot.documents.ids[index])], was, now))
+    was, now = ({"metadata": {MADE_FOR: code}} for code in (old, language))
+    editor.transaction.apply(
+        SetDocuments([int(editor.snapshot.documents.ids[index])], [was], [now])
+    )
 
 
 def _annotated(

@@ -48,6 +48,10 @@ _NOT_PROSE = re.compile(r"(?:https?://|www\.|[@#])\S+")
 class Identifier:
     """Holds the model, which is loaded when a text first needs it."""
 
+    def __init__(self, expected: str = "") -> None:
+        """`expected` is a hint for every text, such as the language of a tagger that was named."""
+        self.expected = expected
+
     def identify(self, files: Sequence[Texts]) -> list[tuple[str, float]]:
         """A code and its probability for each text of some files.
 
@@ -73,7 +77,7 @@ class Identifier:
     def _judged(self, runs: list[Texts]) -> Iterator[tuple[str, float]]:
         model, texts = self._model, [each for run in runs for each in run]
         evidence, priors = model.evidence(texts), np.tile(model.prior, (len(runs), 1))
-        is_ascii = [all(_has_ascii_letters(text) for text, _ in run) for run in runs]
+        is_ascii = [all(_may_be_english(*each) for each in run) for run in runs]
         priors[is_ascii, model.codes.index(_ENGLISH)] += _ASCII_IS_ENGLISH
         sizes = [len(run) for run in runs]
         for at, (start, end) in enumerate(pairwise(bounds_of(sizes).tolist())):
@@ -92,14 +96,14 @@ class Identifier:
 def _needs_no_model(text: str, declared: str) -> bool:
     if declared not in ("", _ENGLISH):
         return False
-    if len(text) < _GLANCE and _has_ascii_letters(text):
+    if len(text) < _GLANCE and _may_be_english(text, declared):
         return all(map(is_english_word, re.findall(r"[A-Za-z]{2,}", text)))
     return is_plainly_english(_sample(text, min(max(2 * _GLANCE, len(text) // 16), _CLOSE_LOOK)))
 
 
-def _has_ascii_letters(text: str) -> bool:
-    """Whether it has no others. Curly quotes and emoji say nothing of a language."""
-    return text.isascii() or not _OTHER_LETTER.search(text)
+def _may_be_english(text: str, declared: str) -> bool:
+    """Judged by its letters alone. Curly quotes and emoji say nothing of a language."""
+    return declared in ("", _ENGLISH) and (text.isascii() or not _OTHER_LETTER.search(text))
 
 
 def _reconciled(code: str, declared: str, known: list[str]) -> str:

@@ -108,12 +108,14 @@ def languages_of(
         [code_of(chosen) if chosen else known_code(t.metadata.get(LANGUAGE, "")) for t in texts]
         for texts, chosen in files
     ]
+
+    def hint(text: Text) -> str:
+        # Templates declare English, whatever is then written in them.
+        declared = known_code(text.declared_language)
+        return identifier.expected or declared if declared in ("", ENGLISH) else declared
+
     unknown = [
-        [
-            (t.text, known_code(t.declared_language))
-            for t, c in zip(texts, codes, strict=True)
-            if not c
-        ]
+        [(each.text, hint(each)) for each, code in zip(texts, codes, strict=True) if not code]
         for (texts, _), codes in zip(files, given, strict=True)
     ]
     found = (Detected(code, chance < _SURE) for code, chance in identifier.identify(unknown))

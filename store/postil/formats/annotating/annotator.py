@@ -14,7 +14,7 @@ from postil.formats.raw_text import RawText
 from postil.progress import Progress
 from postil.text import models, taggers
 from postil.text.identification import Identifier
-from postil.text.languages import LANGUAGE, Detected, languages_of, name_of
+from postil.text.languages import LANGUAGE, Detected, known_code, languages_of, name_of
 lazy from postil.formats.annotating.batching import batches_of
 lazy from postil.formats.annotating.pieces import groups
 lazy from postil.text.pipelines import Pipeline
@@ -33,8 +33,11 @@ class Annotator:
     tagger: str | None = None
     repair: bool = True
     progress: Progress = field(default_factory=Progress)
-    identifier: Identifier = field(default_factory=Identifier)
     _pipelines: _Pipelines = field(default_factory=dict)
+
+    @cached_property
+    def identifier(self) -> Identifier:
+        return Identifier(known_code(self._named.lang or "") if self.tagger and self._named else "")
 
     @property
     def may_tag(self) -> bool:
