@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 import polars as pl
 
 import postil
+from tests.formats.annotation.samples import TEXTS
 
 PLAIN = ["dog", "Ünï", "ran", "the", ".", ",", "!", "𝑥"]
 AWKWARD = [
@@ -161,6 +162,10 @@ def carrel(rng):
     }
 
 
+def annotated(rng):
+    return {"w.txt": rng.choice(list(TEXTS.values()))}
+
+
 def verse(rng):
     return {"r.txt": "The sun has set,\nThe day is done,\nWe sleep.\n\nHello, world. It is late.\n"}
 
@@ -170,6 +175,7 @@ def tagged(rng):
 
 
 SOURCES = {table: 6, conllu: 4, vertical: 4, parquet: 1, tei: 1, carrel: 1, verse: 0.5, tagged: 0.5}
+SOURCES[annotated] = 2
 
 
 def fill(corpus, rng, write):
@@ -200,6 +206,8 @@ def change(corpus, rng):
         lambda: corpus.merge_tokens(at, at + 2),
         lambda: corpus.split_sentence(at),
         lambda: corpus.merge_sentences(at),
+        lambda: corpus.add_region("ent", at, at + rng.randint(1, 3), type=value(rng, True)),
+        lambda: corpus.add_region("ent", at, at + rng.randint(1, 3), type="PER", note=value(rng)),
     ]
     with suppress(postil.PostilError):
         rng.choice(actions)()

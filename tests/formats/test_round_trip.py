@@ -7,6 +7,7 @@ import os
 import random
 import re
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import numpy as np
@@ -14,6 +15,7 @@ import polars as pl
 import pytest
 
 import postil
+from postil.annotation import entities
 from postil.annotation.regions import marked, sentences
 from postil.editing import states
 from postil.exporting.exporter import FileExport
@@ -177,6 +179,41 @@ def facts_of_text(path, new_corpus, corpus, positions):
     }
 
 
+def entities_of(corpus, positions, as_text):
+    """Each one's type, with its edges; or with its letters, for a format that has no tokens."""
+    snapshot, found = corpus.file.snapshot(), []
+    words, shown = (snapshot.texts(name, positions) for name in ("word", layers.SURFACE))
+    for each in entities.read(snapshot, 0, len(snapshot)).rows():
+        start, end = positions.searchsorted([each.start, each.end]).tolist()
+        if start < end and as_text:
+            while shown[start] == layers.ABSORBED:
+                start -= 1
+            text = "".join(shown[at] or words[at] for at in range(start, end))
+            found.append((re.sub(r"[\W_]", "", text), *sorted(each.fields.items())))
+        elif start < end:
+            found.append((start, end, each.fields["type"]))
+    return sorted(found)
+
+
+def facts_of_entity_file(path, new_corpus, corpus, positions, losses):
+    """BIO and brat hold `ent` in a way of their own, so it is compared as such."""
+    is_brat = path.suffix == ".zip"
+    back = new_corpus(path, tagger="none", repair=False)
+    everything = np.arange(len(back))
+    if not any(loss.part == Part.ENTITIES for loss in losses):
+        assert entities_of(back, everything, is_brat) == entities_of(corpus, positions, is_brat)
+    before, after = facts(corpus, positions), facts(back, everything)
+    if is_brat:
+        with zipfile.ZipFile(path) as archive:
+            texts = [archive.read(name) for name in archive.namelist() if name.endswith(".txt")]
+            names = {name.removesuffix(".txt") for name in archive.namelist()}
+        (joined := path.with_suffix(".all")).write_bytes(b"".join(texts))
+        after = facts_of_text(joined, new_corpus, corpus, positions)
+        after |= {k: v for k, v in before.items() if k[0] == Part.DOCUMENT_NAMES and k[1] in names}
+    own = [(Part.REGIONS, name) for name in entities.region_names(corpus.file.snapshot())]
+    return after | {key: before[key] for key in own if key in before}
+
+
 def chosen_spans(corpus, rng):
     snapshot, way = (
         corpus.file.snapshot(),
@@ -223,12 +260,14 @@ def test_an_export_reads_back_but_for_its_named_losses(
             continue
         if path.suffix == ".txt":
             after = facts_of_text(path, new_corpus, corpus, positions)
+        elif path.suffix in (".iob", ".zip"):
+            after = facts_of_entity_file(path, new_corpus, corpus, positions, losses)
         else:
             read = facts_of_database if path.suffix == ".sqlite" else facts_of_file
             after = read(path, new_corpus)
         has_notes = "private" in str(after) or b"private" in path.read_bytes()
-        wanted = notes and any(part == Part.NOTES for part, _ in before) and path.suffix != ".txt"
-        assert has_notes == wanted
+        wanted = notes and any(part == Part.NOTES for part, _ in before)
+        assert has_notes == (wanted and path.suffix not in (".txt", ".iob", ".zip"))
         unnamed = {each for each in differences(before, after) if not is_named(each, losses)}
         changed = {key: before.get(key, set()) ^ after.get(key, set()) for key in unnamed}
         assert not changed, f"{path.name}: {changed}. It said: {said!r}"

@@ -32,7 +32,9 @@ def _left_out(export: Export, plan: Plan) -> Iterator[Loss]:
         (
             Part.ATTRIBUTES,
             "the attributes {}",
-            lambda: list(filter(export.uses, export.attributes[1:])),
+            lambda: [
+                n for n in export.attributes[1:] if n not in plan.kept_attributes and export.uses(n)
+            ],
         ),
         (Part.EMPTY_ATTRIBUTES, "the empty attributes {}", lambda: _empty(export, plan)),
         (Part.SENTENCE_NUMBERS, "the source's own sentence numbers", lambda: own_numbers()[0]),

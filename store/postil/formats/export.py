@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from postil import parallel
-from postil.annotation.regions import marked, marked_names, sentences
+from postil.annotation import entities
+from postil.annotation.regions import Regions, marked, marked_names, sentences
 from postil.arrays import Ints, chained, changes, distinct, expand, owners_of
 from postil.formats.batch import Batch, Opening
 from postil.formats.headers import free_name
@@ -168,9 +169,16 @@ class Export:
             found = sentences(self.snapshot, 0, len(self.snapshot), [OPENS + SENTENCE])
         else:
             found = marked(self.snapshot, name, 0, len(self.snapshot))
+        return self._placed(found).with_columns(name=pl.lit(name))
+
+    def entities(self) -> pl.DataFrame:
+        """The start, end and record of each `ent`, in whichever column or region it is kept."""
+        return self._placed(entities.read(self.snapshot, 0, len(self.snapshot)))
+
+    def _placed(self, found: Regions) -> pl.DataFrame:
         starts, ends = self._spans.before(found.starts), self._spans.before(found.ends)
         frame = pl.DataFrame({"start": starts, "end": ends, "record": found.records()})
-        return frame.filter(starts < ends).with_columns(name=pl.lit(name))
+        return frame.filter(starts < ends)
 
     def document_ends(self) -> Ints:
         """Counted in these tokens, as the edges of regions are."""

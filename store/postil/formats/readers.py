@@ -28,6 +28,7 @@ from postil.formats.tables.inline import InlineReader
 from postil.formats.tables.parquet import ParquetReader
 from postil.formats.tables.text_table.reader import TableReader
 from postil.formats.tables.xlsx.reader import WorkbookReader
+from postil.formats.treebanks.conll.bio import BioReader
 from postil.formats.treebanks.conll.dependencies import Conll2009Reader, ConllXReader
 from postil.formats.treebanks.conll.ontonotes import Conll2012Reader
 from postil.formats.treebanks.conllu.reader import ConlluReader
@@ -51,6 +52,7 @@ READERS: tuple[type[Reader], ...] = (
     ConllXReader,
     WebVttReader,
     SubRipReader,
+    BioReader,
     ConlluReader,
     TeiTokenReader,
     TeiTextReader,

@@ -30,6 +30,7 @@ class Part(Enum):
     DOCUMENT_NAMES = auto()
     METADATA = auto()
     REGIONS = auto()
+    ENTITIES = auto()
     EMPTY_TAGS = auto()
     COMMENTS = auto()
     SPACING = auto()
@@ -62,8 +63,8 @@ class Loss:
 class Plan:
     """How one export will be written. Any part that is not in `holds` is left out.
 
-    `losses` gives further losses that only the writer knows of. `regions` are kept even if
-    others are not.
+    `losses` gives further losses that only the writer knows of. `regions` and
+    `kept_attributes` are kept even if others are not.
     """
 
     write: Callable[[Path], None]
@@ -73,6 +74,7 @@ class Plan:
     # The attributes that are in the file, where that is not all of them.
     attributes: Collection[str] | None = None
     advice: Callable[[], str] = str
+    kept_attributes: Collection[str] = ()
 
 
 @dataclass(frozen=True)

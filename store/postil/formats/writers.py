@@ -5,8 +5,10 @@ from pathlib import Path
 from postil.errors import PostilError
 from postil.formats.documents import plain_text
 from postil.formats.markup.vertical import writer as vertical
+from postil.formats.standoff.brat import writer as brat
 from postil.formats.tables import binary_writers
 from postil.formats.tables.text_table import planning
+from postil.formats.treebanks.conll import bio
 from postil.formats.treebanks.conllu import writer as conllu
 from postil.formats.writer import Writer
 
@@ -18,6 +20,8 @@ WRITERS = (
     binary_writers.XLSX,
     binary_writers.PARQUET,
     binary_writers.SQLITE,
+    bio.WRITER,
+    brat.WRITER,
     plain_text.WRITER,
 )
 

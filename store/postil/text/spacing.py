@@ -72,8 +72,10 @@ def is_right_to_left(text: str) -> bool:
     return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
-def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Series:
-    """Each sentence as it reads, with its last space. Unknown gaps are guessed, or spaces."""
+def written_tokens(
+    tokens: pl.DataFrame, sentences: Ints, guess: bool
+) -> tuple[pl.Series, pl.Series]:
+    """Each token as it reads, and the gap after it. Unknown gaps are guessed, or spaces."""
     words, spaced = tokens["word"], np.ones(len(tokens), bool)
     if guess:
         forms = words.unique()
@@ -89,7 +91,12 @@ def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Serie
     gaps = spaced.astype(np.uint8)
     if guess and layers.SPACE in tokens:
         gaps[(tokens[layers.SPACE] == layers.BROKEN).to_numpy()] = 2
-    pieces = words + pl.Series(["", " ", "\n"]).gather(gaps)
+    return words, pl.Series(["", " ", "\n"]).gather(gaps)
+
+
+def running_text(tokens: pl.DataFrame, sentences: Ints, guess: bool) -> pl.Series:
+    """Each sentence as it reads, with its last space."""
+    words, gaps = written_tokens(tokens, sentences, guess)
     owners = owners_of(sentences, len(words))
-    frame = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "piece": pieces})
+    frame = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "piece": words + gaps})
     return frame.group_by("owner", maintain_order=True).agg(pl.col("piece").str.join(""))["piece"]

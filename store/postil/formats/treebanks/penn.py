@@ -24,6 +24,7 @@ from postil.wording import quoted
 _COMMENT = re.compile(
     rb"^(?:(?:#|%|;|//|\*x\*).*|<.*>[ \t]*$|/~?\*(?s:.*?)(?:\*~?/|\Z))", re.MULTILINE
 )
+_MAY_START = re.compile(rb"\s*[(#%;/*<]")
 _START = re.compile(rb"\s*\(\s*(\(|[^\s()]+\s*\()")
 _LEAF = re.compile(rb"\(([^\s()]++)\s++([^\s()]++)\s*\)")
 _WORD = re.compile(rb"(?<![^\s)])[^\s()]+")
@@ -47,7 +48,7 @@ class PennReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        if b"(" not in source.head[:_SAMPLE_BYTES] and not options.format:
+        if not (options.format or _MAY_START.match(source.head)):
             return None
         sample = _without_comments(source.head[:_SAMPLE_BYTES])
         if not (options.format or _START.match(sample)):
@@ -137,7 +138,9 @@ class _Trees:
         self.opens, self.closes = brackets[opens], brackets[closes]
         depths = np.cumsum(is_open.view(np.int8) - is_close.view(np.int8))
         for at in np.flatnonzero(is_text & (depths == 0))[:1].tolist():
-            raise lines.row_error(self.rows[at], f"{quoted(items[at])} stands outside any tree")
+            raise lines.row_error(
+                int(self.rows[at]), f"{quoted(items[at])} stands outside any tree"
+            )
         self.roots = self.opens[depths[self.opens] == 1]
         has_label = is_text[self.opens + 1]
         self.labels = items.gather(self.opens + 1).set(pl.Series(~has_label), "")

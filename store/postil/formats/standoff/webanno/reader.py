@@ -26,6 +26,7 @@ from postil.formats.treebanks.region_marks import region_marks
 from postil.storage import layers as stored
 from postil.wording import quoted
 
+_START = re.compile(FORMAT.encode())
 # A sentence whose last token has no label with an id, so that no span goes on into the next.
 _LAST_GAP = re.compile(rb"(?s:.*)\n\d(?:\\.|[^\n\[\\])*+\n[ \t]*\n")
 # A project's export has a folder for each document, and in it a file for each annotator.
@@ -50,7 +51,7 @@ class WebAnnoReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        if not re.match(FORMAT.encode(), source.head):
+        if not _START.match(source.head):
             return None
         layers, column, lines = [], FIXED, source.first_lines()
         for line in lines[1:]:

@@ -53,8 +53,8 @@ class _DependencyReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        head = source.head[:30_000]
-        if not options.format and (not _FIRST_ROW.match(head) or _CONLLU.search(head)):
+        head = source.head
+        if not options.format and (not _FIRST_ROW.match(head) or _CONLLU.search(head, 0, 30_000)):
             return None
         has_tabs, rows = first_rows(source)
         # Such a file has lost its tabs, and with them the edges of words that hold spaces.

@@ -46,7 +46,7 @@ _FULL = (
 _BLANKS = ["-", "_", "*"]
 _BEGIN = r"^#\s*begin document\s*(?:\((?P<name>.*)\)|(?P<bare>[^;]*));?\s*(?:part\s*(?P<part>\w+))?"
 _FIRST_LINE = re.compile(rb"\s*#\s*begin document")
-_FULL_ROW = re.compile(rb"\s*\S+[ \t]+\d+[ \t]+[01][ \t]+\S+[ \t]+\S+[ \t]+(\([^\s(*]+)+\*")
+_FULL_ROW = re.compile(rb"\s*+\S++[ \t]++\d+[ \t]+[01][ \t]+\S+[ \t]+\S+[ \t]+(\([^\s(*]+)+\*")
 _LAST_END = re.compile(rb"(?s:.*)\n#\s*end document[^\n]*\n")
 _LABELS, _MENTIONS = r"\([^()*]*|\)", r"\([^()|]+\)?|[^()|]+\)"
 
@@ -63,8 +63,7 @@ class Conll2012Reader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        head = source.head[:3000]
-        if not (options.format or _FIRST_LINE.match(head) or _FULL_ROW.match(head)):
+        if not (options.format or _FIRST_LINE.match(source.head) or _FULL_ROW.match(source.head)):
             return None
         has_tabs, rows = first_rows(source)
         usual = _usual_names(rows) if rows else _FULL

@@ -56,6 +56,7 @@ class Rows:
     cells: pl.Series
     rows: Ints
     widths: Ints
+    keeps_quotes: bool = False
 
     @staticmethod
     def of(lines: Lines, texts: pl.Series, has_tabs: bool, least: int) -> Rows:
@@ -81,7 +82,8 @@ class Rows:
 
     def column(self, at: int) -> pl.Series:
         cells = self.cells.list.get(at, null_on_oob=True).str.strip_chars(" ")
-        return cells.replace(_SPREADSHEET_QUOTES) if cells.str.starts_with('"').any() else cells
+        is_plain = self.keeps_quotes or not cells.str.starts_with('"').any()
+        return cells if is_plain else cells.replace(_SPREADSHEET_QUOTES)
 
     def numbers(self, at: int) -> Ints:
         """The Mate tools put the sentence's number first, as in 3_1."""
