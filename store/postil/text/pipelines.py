@@ -60,7 +60,7 @@ class Pipeline:
 
     def annotate(self, text: str, given: Given) -> tuple[Tagged, Ints]:
         """Also gives the bounds of the tokens."""
-        words = split_words(self.nlp, text, distinct(given.pieces, given.cuts))
+        words = split_words(self.nlp, self.language, text, distinct(given.pieces, given.cuts))
         firsts = words.bounds[:-1]
         opened, closed = (np.sort(each) for each in given.sentences)
         is_inside = opened.searchsorted(firsts) > closed.searchsorted(firsts, "right")

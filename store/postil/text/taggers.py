@@ -19,7 +19,7 @@ NONE = "none"
 VARIABLE = "POSTIL_TAGGER"
 _UNUSED = ["entity_linker", "textcat", "spancat"]
 # spaCy's code for a pipeline of many languages.
-_ANY_LANGUAGE = "xx"
+ANY_LANGUAGE = "xx"
 _SPACY_CODES = {"no": "nb", "ku": "kmr"}
 
 
@@ -66,7 +66,7 @@ def load(tagger: str) -> Language:
 
 
 def suits(nlp: Language, language: str) -> bool:
-    return nlp.lang in (spacy_code(language), _ANY_LANGUAGE)
+    return nlp.lang in (spacy_code(language), ANY_LANGUAGE)
 
 
 def name_of(nlp: Language) -> str:

@@ -4,6 +4,7 @@ Repair and paragraphs change only white space. So places are counted in *letters
 all the characters that are not white space.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ PAGE = "page"
 TAGGER, RELATIONS, RECONSTRUCTED = "tagger", "relations", "reconstructed"
 # Hidden metadata of raw text: the language that its lemmas and tags were made for.
 MADE_FOR = "#made for"
+# Writers of Thai, Lao, Burmese and Khmer may part their words with spaces of no width.
+_HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].)")
 
 
 @dataclass(slots=True)
@@ -40,9 +43,11 @@ class Layout:
 
 def lay_out(raw: RawText, language: str, may_repair: bool, progress: Progress) -> Layout:
     layout = Layout(raw)
-    text, dropped = join_broken_words(raw.text, language) if raw.is_typeset else (raw.text, [])
+    text = raw.text if raw.text.isascii() else _HIDDEN_SPACE.sub(" ", raw.text)
+    joined, dropped = join_broken_words(text, language) if raw.is_typeset else (text, [])
     if raw.stretches:
-        layout.stretches = _in_letters(layout, dropped)
+        layout.stretches = _in_letters(layout, text, dropped)
+    text = joined
     if PAGE_BREAK in text:
         if all(stretch.name != PAGE for stretch in layout.stretches):
             bounds = pairwise(accumulate(map(_letters_in, text.split(PAGE_BREAK)), initial=0))
@@ -75,9 +80,9 @@ def _letters_in(text: str) -> int:
     return sum(map(len, text.split()))
 
 
-def _in_letters(layout: Layout, dropped: list[int]) -> list[Stretch]:
+def _in_letters(layout: Layout, text: str, dropped: list[int]) -> list[Stretch]:
     """`dropped` are the offsets of the hyphens that were taken out."""
-    text, stretches = layout.raw.text, layout.raw.stretches
+    stretches = layout.raw.stretches
     edges = sorted({edge for each in stretches for edge in (each.start, each.end)})
     counts = accumulate(_letters_in(text[a:b]) for a, b in pairwise([0, *edges]))
     letters = {e: count - bisect_left(dropped, e) for e, count in zip(edges, counts, strict=True)}

@@ -7,6 +7,7 @@ import polars as pl
 lazy from spacy.language import Language
 
 from postil.arrays import Ints, chained, distinct
+from postil.text.splitting import characters, rules
 
 GLUED, SPACED, BROKEN = range(3)
 
@@ -22,14 +23,20 @@ class Words:
     norms: Ints
 
 
-def split_words(nlp: Language, text: str, cuts: Ints) -> Words:
+def split_words(nlp: Language, language: str, text: str, cuts: Ints) -> Words:
     """A token starts at each of the `cuts`, which are counted as `bounds` are."""
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     is_letter = (codes != ord(" ")) & (codes != ord("\n"))
     places = np.flatnonzero(is_letter)
-    offsets, keys = nlp.tokenizer(text.replace("\n", " ")).to_array(["IDX", "NORM"]).T
+    text = text.replace("\n", " ")
+    offsets, keys = nlp.tokenizer(text).to_array(["IDX", "NORM"]).T
+    starts = np.zeros(len(codes) + 1, bool)
+    starts[offsets] = True
+    characters.correct(starts, codes, text, language)
+    rules.correct(starts, text, language)
+    starts[1:] |= ~is_letter
     own = places.searchsorted(offsets.astype(np.int64))
-    bounds = distinct(own, np.flatnonzero(np.diff(places) > 1) + 1, cuts, chained(0, len(places)))
+    bounds = distinct(np.flatnonzero(starts[places]), cuts, chained(0, len(places)))
     at = np.minimum(own.searchsorted(bounds[:-1]), len(own) - 1)
     is_same = (own[at] == bounds[:-1]) & (chained(own[1:], len(places))[at] == bounds[1:])
     after = np.pad(codes, (0, 1))[places[bounds[1:] - 1] + 1]
