@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from postil.formats.markup.text_builder import TextBuilder
-from postil.formats.markup.vertical.structure import MAX_KINDS
-from postil.formats.markup.xml_tree import Element, attributes, is_blank, local_name
+from postil.formats.markup.vertical.structure import MAX_DEPTH, MAX_KINDS
+from postil.formats.markup.xml_tree import Element, attributes, is_blank, line_of, local_name
 from postil.formats.raw_text import RawText, Stretch
 from postil.formats.source import Source
 from postil.storage.regions import PARAGRAPH
@@ -23,6 +23,8 @@ _IS_CHINESE = re.compile(f"[{_CHINESE}]")
 _WRAP_IN_CHINESE = re.compile(rf"(?<=[{_CHINESE}])[ \t]*\n[ \t\n]*(?=[{_CHINESE}])")
 _UNSPACED = re.compile(f"[{_CHINESE}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
 _LONGEST_WORD = 60
+_POINTERS = ("ref", "xref", "noteref")
+_NOTE_MARK = re.compile(r"\d+[a-z]?")
 
 
 class Role(Enum):
@@ -50,6 +52,7 @@ class RunningText(ABC):
         self.text = TextBuilder()
         self.left_out: set[str] = set()
         self._blocks = [_Block()]
+        self._depth = 0
 
     @abstractmethod
     def role(self, element: Element, name: str) -> Role: ...
@@ -68,6 +71,10 @@ class RunningText(ABC):
         elif role is Role.BLOCK:
             self._block(element, name)
         else:
+            # The number of a footnote is no part of the word before it.
+            is_mark = name in _POINTERS and _NOTE_MARK.fullmatch(element.text or "")
+            if is_mark and self.text.last_letters()[-1:].isalnum():
+                self.text.space()
             self._part(role)
             self._marked(element, name)
             self._part(role)
@@ -123,6 +130,9 @@ class RunningText(ABC):
             self._block(aside, local_name(aside))
 
     def _marked(self, element: Element, name: str) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self.source.error(line_of(element), f"tags nest more than {MAX_DEPTH} deep")
         name, fields = self.region(element, name)
         if not name or name in NOT_REGIONS or (name == PARAGRAPH and not fields):
             self.content(element)
@@ -130,11 +140,13 @@ class RunningText(ABC):
             stretch = self.text.open(name, fields)
             self.content(element)
             self.text.close(stretch)
+        self._depth -= 1
 
 
 def note_left_out(source: Source, names: Iterable[str]) -> None:
-    for name in sorted(names):
-        source.note(f"The text in <{name}> is not running text, and was left out.")
+    if tags := [f"<{name}>" for name in sorted(names)]:
+        listed = ", ".join(tags[:8]) + (" and others" if tags[8:] else "")
+        source.note(f"What is in {listed} was left out, as no part of the running text.")
 
 
 def _of_whole_words(stretch: Stretch, text: str) -> Stretch:

@@ -19,6 +19,7 @@ from postil.formats.treebanks.brackets import CONSTITUENT
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import ENTITY, PARAGRAPH, TYPE, paired_marks, record_of
+from postil.text.languages import LANGUAGE, known_code
 
 _ROOT = "D-Spin"
 # Layers that give each token a value, and the attribute that they become.
@@ -96,7 +97,7 @@ class _Layers:
                 rows.sentences[min(places)] = {"id": id} if (id := sentence.get("ID")) else {}
         rows.link(self._links())
         batch = Tabulation(source, Naming(source, _MEANINGS, ())).batch(rows, [0])
-        language = {"language": lang} if (lang := corpus.get("lang")) else {}
+        language = {LANGUAGE: code} if (code := known_code(corpus.get("lang", ""))) else {}
         return replace(
             batch,
             tokens=batch.tokens.drop("ID"),

@@ -97,7 +97,7 @@ def walk(source: Source, may_enter: Callable[[Element], bool]) -> _Steps:
             # lxml frees an element at once only if Python does not hold it.
             children.clear()
             del parent[:count]
-        if len(parent) and len(parent[0]) and may_enter(parent[0]):
+        if len(parent) and next(iter(parent[0]), None) is not None and may_enter(parent[0]):
             entered.append(parent[0])
             yield Step.ENTER, entered[-1:]
             yield from steps(depth + 1, False)

@@ -10,7 +10,11 @@ from postil.formats.markup.xml_tree import Element, attributes, collapsed, is_mi
 HEADERS = re.compile(
     r"(?i)(\w*[-_]?(header|meta|metadata|meta-?data|info)|head|description|fileDesc|properties)"
 )
-_WORDS = r"(?:[^\s<>={}/\\]*[^\W\d_][^\s<>={}/\\]*+\s+)"
+# This is text, though it stands in a header.
+ABSTRACT = "abstract"
+# What a header is called once its fields have been taken.
+EMPTIED = "emptied"
+_WORDS = r"(?:(?=\S*?[^\W\d_])[^\s<>={}/\\]++\s+(?:[^\w\s=]\s+|[\d.,]++\s+)?)"
 _UNSPACED = "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
 _PROSE = re.compile(
     rf"(?<!\S)(?:{_WORDS}{{5}}\S|{_WORDS}+?[^\s./]+[.!?…؟।]+[\"'”’»)]?$)"
@@ -20,7 +24,7 @@ _PROSE = re.compile(
 
 def is_prose(text: str) -> bool:
     """Six words in a row, or fewer that end as a sentence does."""
-    return bool(_PROSE.search(text[:300].strip()))
+    return bool(_PROSE.search(re.sub("<[^<>]*>", " ", text[:1000]).strip()[:300]))
 
 
 def is_header(element: Element) -> bool:
@@ -36,11 +40,14 @@ def fields_in(element: Element) -> Iterator[tuple[str, str]]:
     value = text or own.get("content") or own.get("value", "")
     if value:
         is_general = name.lower() in ("meta", "field", "property", "attribute", "param", "entry")
-        yield (is_general and (own.get("name") or own.get("key") or own.get("id"))) or name, value
+        key = (is_general and (own.get("name") or own.get("key") or own.get("id"))) or name
+        yield "title" if key in ("article-title", "book-title") else key, value
+    elif len(element):
+        for child in element:
+            if local_name(child) not in (ABSTRACT, "annotations", "frames"):
+                yield from fields_in(child)
     else:
         yield from ((f"{name}_{key}", each) for key, each in own.items())
-        for child in element:
-            yield from fields_in(child)
 
 
 def as_metadata(fields: list[tuple[str, str]]) -> dict[str, str]:
@@ -53,9 +60,15 @@ def as_metadata(fields: list[tuple[str, str]]) -> dict[str, str]:
     return {key: "; ".join(each) for key, each in values.items()}
 
 
-def metadata_of(document: Element) -> dict[str, str]:
-    """Its attributes, and what its header says."""
+def take_metadata(document: Element) -> dict[str, str]:
+    """Its attributes and its headers, which are taken out of it but for their abstracts."""
     found = list(attributes(document).items())
-    for header in filter(is_header, islice(document, 5)):
-        found += fields_in(header)
+    front = document.find("{*}front")
+    for parent in (document,) if front is None else (front, document):
+        for header in list(filter(is_header, islice(parent, 5))):
+            found += [*attributes(header).items(), *(fields_in(header) if len(header) else ())]
+            abstracts, tail = header.findall(f".//{{*}}{ABSTRACT}"), header.tail
+            header.clear()
+            header.extend(abstracts)
+            header.tag, header.tail = EMPTIED, tail
     return as_metadata(found)

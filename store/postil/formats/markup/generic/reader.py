@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Self
 
 lazy from lxml import etree
 
 from postil.formats.batch import Batch, numbered
-from postil.formats.markup.generic.fields import as_metadata, fields_in, is_header, is_prose
+from postil.formats.markup.generic.fields import is_prose, take_metadata
 from postil.formats.markup.generic.records import Layout, find_records, size_of
-from postil.formats.markup.generic.text import PlainMarkup, inline_names
+from postil.formats.markup.generic.text import PlainMarkup, inline_names, is_never_text
 from postil.formats.markup.generic.tokens import AnyVocabulary, TokenNames
 from postil.formats.markup.tokens.walk import TokenWalk
 from postil.formats.markup.xml_stream import root_name, root_tag, sample_tree, whole_tree
 from postil.formats.markup.xml_tree import (
     Element,
-    attributes,
     is_mixed,
     line_of,
     local_name,
@@ -25,6 +25,7 @@ from postil.formats.markup.xml_tree import (
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader, Reader
 from postil.formats.source import Source
+from postil.wording import quoted
 
 # By their roots: kinds that may have a sentence here and there, but are not texts.
 _NOT_TEXTS = {
@@ -85,14 +86,17 @@ class XmlTextReader(RawTextReader):
             if layout.texts:
                 yield from _of_records(source, records, layout, inline)
                 return
+        if self.text_field:
+            raise source.error(None, f"its records have no field {quoted(self.text_field)}")
         root = tree[0] if len(tree) == 1 else tree
-        headers = [each for each in root.iter() if _is_own_header(each, root)]
-        fields = [*attributes(root).items(), *(pair for h in headers for pair in fields_in(h))]
+        metadata = take_metadata(root)
+        if len(root) == 1 and len(root[0]) and not is_mixed(root):
+            metadata |= take_metadata(root[0])
         markup = PlainMarkup(source, inline)
         markup.content(root)
         if not len(markup.text):
             raise source.error(None, f"this XML (<{root_name(source)}>) has no text")
-        yield _raw_text(markup, source.stem, as_metadata(fields))
+        yield _raw_text(markup, source.stem, metadata)
 
 
 def _is_xml(source: Source, options: Options) -> bool:
@@ -119,18 +123,10 @@ def _holds_prose(tree: Element) -> bool:
         if is_mixed(element):
             values.append(text_of(element))
         else:
-            waiting += element
+            waiting += filterfalse(is_never_text, element)
         total += sum(min(len(value), 40) for value in values)
         prose += sum(len(value) for value in values if is_prose(value))
     return 5 * prose > total
-
-
-def _is_own_header(element: Element, root: Element) -> bool:
-    parent = element.getparent()
-    is_near = parent is root or (
-        parent is not None and parent.getparent() is root and local_name(parent) == "front"
-    )
-    return is_near and is_header(element)
 
 
 def _of_records(

@@ -9,14 +9,16 @@ from typing import Self
 from postil.formats.markup.generic.fields import as_metadata, fields_in, is_header, is_prose
 from postil.formats.markup.xml_tree import Element, attributes, is_mixed, local_name, text_of
 
-DOCUMENT_NAMES = re.compile(r"(?i)text|doc|document|article|file|story|letter|post|interview")
+DOCUMENT_NAMES = re.compile(
+    r"(?i)text|doc|document|article|file|story|letter|post|interview|source"
+)
 _RECORD_NAMES = re.compile(
     r"(?i)entry|record|row|review|message|msg|sms|tweet|comment|response|answer|thread|news"
 )
 # These divide one text.
 _PART_NAMES = re.compile(
     r"(?i)p|para|paragraph|s|sent|sentence|seg|segment|l|line|lg|stanza|verse|v|u|turn|utterance|"
-    r"sp|speech|act|scene|div\d?|sec|sect\d|section|chapter|chap|part|book|body|li|tr|kapitel|"
+    r"sp|speech|act|scene|div\d?|sec|sect\d|\w*section|chapter|chap|part|book|body|li|tr|kapitel|"
     r"abschnitt|absatz|chapitre|cap[ií]tulo"
 )
 _TEXT_NAMES = re.compile(r"(?i)text|body|content|p|para|paragraph|abstract|fulltext")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from postil.formats.markup.generic.fields import is_header
+from postil.formats.markup.generic.fields import EMPTIED, is_header
 from postil.formats.markup.running_text import Role, RunningText
 from postil.formats.markup.xml_tree import Element, attributes, is_blank, is_mixed, local_name
 from postil.formats.source import Source
@@ -17,12 +17,17 @@ _USUAL = {
     Role.LINE: "br l line v verse-line",
     Role.SPACED: "s sentence sent td th lb",
     Role.ASIDE: "footnote fn endnote",
-    Role.LEFT_OUT: "script style binary svg math rt rp",
+    Role.LEFT_OUT: "script style binary svg math rt rp annotationset gatedocumentfeatures",
 }
 _ROLES = {name: role for role, names in _USUAL.items() for name in names.split()}
-_REGIONS = {"para": PARAGRAPH, "paragraph": PARAGRAPH, "sentence": SENTENCE, "sent": SENTENCE}
+_REGIONS = {"para": PARAGRAPH, "paragraph": PARAGRAPH, "sentence": SENTENCE, EMPTIED: ""}
 _EMPHASIS = ("b", "i", "u", "em", "strong", "hi", "span", "emphasis", "italic", "bold", "sc")
 _ENCODED = re.compile(r"\s*[A-Za-z0-9+/=]{64,}\s*[A-Za-z0-9+/=]{64}")
+
+
+def is_never_text(element: Element) -> bool:
+    is_named = _ROLES.get(local_name(element).lower()) is Role.LEFT_OUT
+    return is_named or bool(_ENCODED.match(element.text or ""))
 
 
 def inline_names(tree: Element) -> frozenset[str]:
@@ -44,7 +49,7 @@ class PlainMarkup(RunningText):
 
     def role(self, element: Element, name: str) -> Role:
         lower = name.lower()
-        if _ENCODED.match(element.text or "") or (not self._is_in_text and is_header(element)):
+        if is_never_text(element) or (not self._is_in_text and is_header(element)):
             return Role.LEFT_OUT
         if lower == "note" and self._is_in_text:
             return Role.ASIDE

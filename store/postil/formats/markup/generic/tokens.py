@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from postil.formats.markup.generic.fields import HEADERS, metadata_of
+from postil.formats.markup.generic.fields import EMPTIED, HEADERS, as_metadata, take_metadata
 from postil.formats.markup.generic.records import DOCUMENT_NAMES, size_of
 from postil.formats.markup.tokens.vocabulary import Kind, Link, Token, Vocabulary
 from postil.formats.markup.xml_tree import (
@@ -15,11 +15,13 @@ from postil.formats.markup.xml_tree import (
     is_blank,
     is_mixed,
     local_name,
+    text_of,
 )
 
 _TOKENS = ("w", "token", "tok", "word", "wf", "t", "wd", "terminal")
 _PUNCTUATION = ("pc", "c", "punc", "punct", "pun", "punctuation")
-_FORMS = ("word", "form", "orth", "wordform", "text", "t", "token", "surface", "string", "value")
+_FORMS = ("word", "form", "orth", "wordform", "text", "t", "token", "surface", "wd", "string")
+_IN_WORDS = ("hi", "b", "i", "u", "em", "sup", "sub", "span", "ex", "add", "supplied", "unclear")
 _MEANINGS = {
     "lemma": "lemma lem lemme lema base baseform hw lex",
     "pos": "upos upostag pos postag part-of-speech pos_tag tag ctag cpos type",
@@ -32,7 +34,8 @@ _SURE_KEYS = {*_MEANINGS["lemma"].split(), "upos", "pos", "postag", "ctag", "msd
 _KINDS = {
     Kind.SENTENCE: "s sentence sent se satz",
     Kind.BLOCK: "p para paragraph div section chapter head title u turn",
-    Kind.CONTAINER: "corpus body root tokens words terminals graph sentences paragraphs chunklist",
+    Kind.CONTAINER: f"{EMPTIED} corpus body root tokens words terminals graph sentences "
+    "paragraphs chunklist",
     Kind.GLUE: "g ns",
     Kind.LINKS: "dependencies",
     Kind.LEFT_OUT: "nonterminals parse coreference machinereading syntax chunking entities",
@@ -45,7 +48,7 @@ _SAMPLE = 2000
 class TokenNames:
     """The elements of one file's tokens, sentences and documents."""
 
-    token: str
+    tokens: frozenset[str]
     sentence: str
     document: str
 
@@ -62,13 +65,16 @@ class TokenNames:
         for name in sorted(names, key=lambda n: (order.get(n.lower(), 99), -names[n]))[:5]:
             found = [each for each in tree.iter() if local_name(each) == name]
             if _are_tokens(found, tree):
-                return cls._around(found[:_SAMPLE])
+                # In some treebanks each part of speech has an element of its own.
+                kin = {local_name(each) for each in tree.iter() if _is_annotated_leaf(each)}
+                return cls._around(found[:_SAMPLE], frozenset({name, *kin}))
         return None
 
     @classmethod
-    def _around(cls, tokens: list[Element]) -> Self:
+    def _around(cls, tokens: list[Element], names: frozenset[str]) -> Self:
         above = [local_name(each) for each in tokens[0].iterancestors()][:-1]
-        sentence = next((name for name in above if _USUAL.get(name.lower()) is Kind.SENTENCE), "")
+        outer = (name for name in reversed(above) if name not in names)
+        sentence = next((name for name in outer if _USUAL.get(name.lower()) is Kind.SENTENCE), "")
         # Under any other name, a sentence is what holds a few tokens, up to a full stop.
         parents = {parent for each in tokens if (parent := each.getparent()) is not None}
         ended = sum(_read(parent[-1]).word.strip() in ".!?。" for parent in parents)
@@ -81,9 +87,7 @@ class TokenNames:
         document = next(filter(DOCUMENT_NAMES.fullmatch, above), "")
         is_wrapper = document == "text" and above[-1] == "FoLiA"
         outermost = above[-1] if above and above[-1] != sentence else ""
-        return cls(
-            local_name(tokens[0]), sentence, outermost if is_wrapper else document or outermost
-        )
+        return cls(names, sentence, outermost if is_wrapper else document or outermost)
 
 
 class AnyVocabulary(Vocabulary):
@@ -94,19 +98,29 @@ class AnyVocabulary(Vocabulary):
         self._names = names
 
     def kind(self, name: str) -> Kind:
-        if name == self._names.token or name.lower() in _PUNCTUATION:
+        if name in self._names.tokens or name.lower() in _PUNCTUATION:
             return Kind.TOKEN
         if name in (self._names.sentence, self._names.document):
             return Kind.SENTENCE if name == self._names.sentence else Kind.DOCUMENT
-        if HEADERS.fullmatch(name) and (name != "head" or self._names.token == "t"):
-            return Kind.LEFT_OUT
-        return _USUAL.get(name.lower(), Kind.REGION)
+        if HEADERS.fullmatch(name) and (name != "head" or "t" in self._names.tokens):
+            return Kind.HEADER
+        kind = _USUAL.get(name.lower(), Kind.REGION)
+        # Inside a <sentence>, an <S> is a clause.
+        return Kind.CONTAINER if kind is Kind.SENTENCE and self._names.sentence else kind
 
     def tokens(self, element: Element) -> tuple[list[Token], str]:
         return [_read(element)], ""
 
     def metadata(self, document: Element) -> dict[str, str]:
-        return metadata_of(document)
+        """Its first children are fields too, as long as they are bare values."""
+        metadata = take_metadata(document)
+        fields = []
+        for child in list(document)[:-1]:
+            if len(child) or self.kind(local_name(child)) in (Kind.TOKEN, Kind.SENTENCE):
+                break
+            fields.append((local_name(child), child.text or ""))
+            child.text = None
+        return as_metadata(fields) | metadata
 
     def links(self, element: Element) -> list[Link]:
         """As CoreNLP and FoLiA write them. CoreNLP's first set in a sentence is the tree."""
@@ -128,10 +142,14 @@ def _pointer(end: Element) -> str:
 def _read(token: Element) -> Token:
     """Its values may be attributes or elements. Of several analyses, the chosen or first counts."""
     fields = attributes(token)
-    word = token.text or ""
+    word, parts = token.text or "", []
     for child in token:
+        if local_name(child) in _IN_WORDS:
+            word += text_of(child)
+        else:
+            parts.append(child)
         word += child.tail or ""
-    for child in sorted(token, key=lambda each: each.get("disamb") != "1"):
+    for child in sorted(parts, key=lambda each: each.get("disamb") != "1"):
         for each in child.iter():
             value = collapsed(each.text) or each.get("class") or each.get("value")
             for key, found in ({local_name(each): value} if value else attributes(each)).items():
@@ -140,6 +158,11 @@ def _read(token: Element) -> Token:
         keys = {key.lower(): key for key in fields}
         word = next((fields.pop(keys[key]) for key in _FORMS if key in keys), word)
     return Token(word, fields)
+
+
+def _is_annotated_leaf(element: Element) -> bool:
+    keys = {str(key).lower() for key in element.attrib}
+    return bool(keys & _SURE_KEYS and keys.intersection(_FORMS) and not len(element))
 
 
 def _are_tokens(found: list[Element], tree: Element) -> bool:

@@ -16,14 +16,14 @@ NOT_INCLUDED = "It includes other files (XInclude). They are not followed, so im
 
 _ROLES = {
     Role.BLOCK: "text front body back group floatingtext wtext stext div div0 div1 div2 div3 div4 "
-    "div5 div6 div7 p ab head lg sp spgrp speaker u list item table row figure argument epigraph "
+    "div5 div6 div7 p ab head lg sp spgrp speaker u list item table row argument epigraph "
     "opener closer dateline salute signed byline trailer postscript titlepage titlepart doctitle "
     "docimprint docedition imprimatur castlist castgroup castitem set prologue epilogue listbibl "
     "entry entryfree post posting annotationblock surface zone caption letter headnote tailnote",
     Role.LINE: "l line addrline",
     Role.SPACED: "s cell stage label bibl space pause vocal kinesic incident roledesc docauthor "
     "def sense",
-    Role.ASIDE: "note",
+    Role.ASIDE: "note figure",
     Role.LEFT_OUT: "teiheader header idg facsimile standoff fw del surplus metamark rdg listapp "
     "witdetail wit listwit figdesc desc index interp interpgrp spangrp fs fslib flib "
     "fvlib timeline listperson binaryobject rt rp certainty mapping",
@@ -44,9 +44,15 @@ def reading_of(choice: Element) -> tuple[Element | None, dict[str, str]]:
     chosen = min(readings, key=rank, default=None)
     others: dict[str, list[str]] = {}
     for child in readings:
-        if child is not chosen and (text := text_of(child)):
+        if child is not chosen and (text := _text_of_reading(child)):
             others.setdefault(local_name(child), []).append(text)
     return chosen, {name: " | ".join(texts) for name, texts in others.items()}
+
+
+def _text_of_reading(reading: Element) -> str:
+    """Tokens often have no space between them."""
+    is_tokenised = reading.find("{*}w") is not None
+    return " ".join(map(text_of, reading)) if is_tokenised else text_of(reading)
 
 
 def sign_for(gap: Element) -> str:

@@ -4,7 +4,7 @@ from copy import deepcopy
 from itertools import islice
 
 from postil.formats.markup.tei.elements import HEADERS
-from postil.formats.markup.xml_tree import Element, attributes, collapsed, local_name
+from postil.formats.markup.xml_tree import Element, attributes, collapsed, is_mixed, local_name
 
 type People = dict[str, dict[str, str]]
 
@@ -16,7 +16,11 @@ _PATHS = {
     "date": (
         "correspaction[@type='sent']/date",
         "creation//date",
+        "creation[@date]",
         "origdate",
+        "event[@type='written']",
+        "event[@type='print']",
+        "event[@type='premiere']",
         "setting/date",
         "bibl[@type='firstEdition']/date",
         "sourcedesc//date",
@@ -35,7 +39,7 @@ _PATHS = {
     "class": ("textclass/classcode",),
 }
 _LISTS = ("author", "sender", "recipient", "keywords", "class")
-_DATES = ("when", "when-iso", "value", "from", "notBefore")
+_DATES = ("when", "when-iso", "value", "from", "notBefore", "date")
 _NOT_IN_VALUES = ("idno", "note", "affiliation", "email", "sic", "del")
 _OF_PEOPLE = ("sex", "gender", "age", "ageGroup", "role", "soc", "dialect")
 
@@ -48,6 +52,9 @@ def header_of(document: Element) -> Element | None:
     if found is None:
         return None
     header = deepcopy(found)
+    # DraCor keeps its dates here, and some editions their people.
+    for name in ("listEvent", "listPerson"):
+        header.extend(map(deepcopy, document.findall(f"{{*}}standOff/{{*}}{name}")))
     for element in header.iter():
         element.tag = local_name(element).lower()
     return header
@@ -72,10 +79,9 @@ def metadata_of(header: Element | None) -> dict[str, str]:
 def language_of(document: Element, header: Element | None) -> str:
     """As the file spells it. The root's may be only that of the header, so the text's is first."""
     text = document.find("{*}text")
-    inner = [] if text is None else [text, *text.findall("{*}body"), *text.findall("*/{*}div")]
-    if len(inner) > 3:
-        del inner[2:]
-    stated = [_language(each) for each in (*inner, document)]
+    levels = [] if text is None else [text.findall("*/{*}div"), text.findall("{*}body"), [text]]
+    kinds = (set(map(_language, level)) for level in (*levels, [document]))
+    stated = [each.pop() for each in kinds if len(each) == 1]
     if header is not None:
         used = sorted(header.iterfind(".//langusage/language"), key=_usage, reverse=True)
         stated += [each.get("ident") or each.get("id") or _text(each) for each in used]
@@ -107,8 +113,16 @@ def _values(header: Element, path: str, key: str) -> list[str]:
     if key == "date":
         values = [next(filter(None, map(each.get, _DATES)), "") or _text(each) for each in found]
     else:
-        values = [_text(each) for each in found]
+        values = [_text(_first_name(each)) for each in found]
+    # A catalogue ends each part of an entry with a mark.
+    values = [value.rstrip(" :,;/" + "." * (key == "date")) for value in values]
     return list(dict.fromkeys(filter(None, values)))
+
+
+def _first_name(element: Element) -> Element:
+    """A person or a publisher may be named again in another form or language."""
+    names = [each for each in element if each.tag in ("persname", "orgname", "name")]
+    return names[0] if names and not is_mixed(element) else element
 
 
 def _text(element: Element) -> str:

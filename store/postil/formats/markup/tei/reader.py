@@ -11,7 +11,7 @@ from postil.formats.markup.tei import elements, header
 from postil.formats.markup.tei.edition import Edition
 from postil.formats.markup.tei.tokens import TOKENS, TeiVocabulary
 from postil.formats.markup.tokens.walk import TokenWalk
-from postil.formats.markup.xml_stream import Step, root_tag, sample_tree, walk
+from postil.formats.markup.xml_stream import SAMPLE_BYTES, Step, root_tag, sample_tree, walk
 from postil.formats.markup.xml_tree import Element, attributes, local_name
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader, Reader
@@ -19,6 +19,7 @@ from postil.formats.source import Source
 
 _NAMESPACE = b"tei-c.org/ns/1.0"
 _TOKEN_TAG = re.compile(rb"<(?:\w+:)?(?:w|tok)[\s>]")
+_EDITED = re.compile(rb"<w(?: [^<>]*)?>[^<>]*<(?:choice|del|subst|lb|pb)\b")
 # A corpus keeps such parts of its header in files of their own.
 _HEADER_PARTS = re.compile("teiHeader|taxonomy|list[A-Z].*|.*(Desc|Decl|Stmt)")
 
@@ -31,7 +32,11 @@ class TeiTokenReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        if not _is_tei(source, options) or (source.is_small and not _TOKEN_TAG.search(source.head)):
+        # An excerpt may have any root.
+        is_edited = root_tag(source) and _EDITED.search(source.head, 0, SAMPLE_BYTES)
+        if not (is_edited or _is_tei(source, options)):
+            return None
+        if source.is_small and not _TOKEN_TAG.search(source.head):
             return None
         inside, outside = _characters(sample_tree(source, after="teiHeader"))
         return cls() if inside and outside <= 2 * inside else None

@@ -9,6 +9,7 @@ from postil.formats.markup.tei import elements, header
 from postil.formats.markup.tokens.vocabulary import Kind, Link, Token, Vocabulary
 from postil.formats.markup.xml_tree import Element, attributes, collapsed, local_name, text_of
 from postil.formats.source import Source
+from postil.text.languages import LANGUAGE, known_code
 
 # `tok` and `dtok` are TEITOK's.
 TOKENS = frozenset({"w", "pc", "c", "tok"})
@@ -18,7 +19,7 @@ _KINDS = (
     | {name: Kind.LEFT_OUT for name, role in elements.ROLES.items() if role is Role.LEFT_OUT}
     | dict.fromkeys(elements.CONTAINERS, Kind.CONTAINER)
     | dict.fromkeys(elements.DOCUMENTS | elements.CORPORA, Kind.DOCUMENT)
-    | dict.fromkeys(elements.HEADERS, Kind.IGNORED)
+    | dict.fromkeys(elements.HEADERS, Kind.HEADER)
     | dict.fromkeys(elements.CHOICES, Kind.CHOICE)
     | dict.fromkeys(TOKENS, Kind.TOKEN)
     | {"s": Kind.SENTENCE, "note": Kind.ASIDE, "linkgrp": Kind.LINKS, "g": Kind.GLUE}
@@ -32,7 +33,7 @@ _SYNTAX = re.compile("syn|dep|ud|jos", re.IGNORECASE)
 class TeiVocabulary(Vocabulary):
     meanings: ClassVar = {
         "lemma": "lemma hw lem",
-        "pos": "upostag pos upos type ana ctag",
+        "pos": "upostag pos upos type ana ctag tag",
         "xpos": "xpos xpostag c5 pos",
         "feats": "feats msd",
         "head": "head",
@@ -59,8 +60,8 @@ class TeiVocabulary(Vocabulary):
         if not (name := attributes(document).get("xml:id")):
             self._unnamed += 1
             name = numbered(self._source.stem, self._unnamed)
-        language = header.language_of(document, own)
-        return {"id": name} | header.metadata_of(own) | ({"language": language} if language else {})
+        language = known_code(header.language_of(document, own))
+        return {"id": name} | header.metadata_of(own) | ({LANGUAGE: language} if language else {})
 
     def reading(self, choice: Element) -> tuple[Element | None, dict[str, str]]:
         return elements.reading_of(choice)

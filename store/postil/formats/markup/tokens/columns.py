@@ -73,14 +73,15 @@ def with_heads(
     numbers = named.join(known, ["sentence", "id"], "left", maintain_order="left")["number"]
     if not links and not numbers.count():
         return tokens
-    # A root names its sentence, or 0, or nothing.
-    is_root = tokens["head"].fill_null("") != ""
-    if "deprel" in tokens:
-        is_root |= tokens["deprel"].fill_null("") != ""
-    is_elsewhere = numbers.is_null() & named["id"].is_in(ids.implode()).fill_null(False)
-    if (is_elsewhere := is_elsewhere & named["id"].ne_missing("0")).any():
-        source.note("Heads that lie in another sentence were left out.")
-    roots = pl.when(is_root & ~is_elsewhere).then(pl.lit("0"))
+    heads = named["id"].fill_null("")
+    labels = tokens.get_column("deprel", default=heads).fill_null("")
+    # A root names 0 or nothing. In a link, it names its sentence.
+    is_root = heads.is_in(["0", "_root"]) | ((heads == "") & (labels != ""))
+    if links:
+        is_root |= (heads != "") & ~heads.is_in(ids.drop_nulls().implode())
+    if (numbers.is_null() & (heads != "") & ~is_root).any():
+        source.note("Heads that are no token of the same sentence were left out.")
+    roots = pl.when(is_root).then(pl.lit("0"))
     return tokens.with_columns(head=pl.coalesce(numbers.cast(pl.String), roots))
 
 

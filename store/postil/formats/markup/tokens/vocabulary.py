@@ -24,8 +24,7 @@ class Kind(Enum):
     # There is no space here.
     GLUE = auto()
     LEFT_OUT = auto()
-    # It is read apart from the text, as a header is.
-    IGNORED = auto()
+    HEADER = auto()
 
 
 class Token(NamedTuple):

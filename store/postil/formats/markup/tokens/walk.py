@@ -73,8 +73,11 @@ class TokenWalk:
         return kind
 
     def _may_enter(self, element: Element) -> bool:
-        """A document's header must be whole by then."""
-        return self._kind(element) in _PARENTS and self._kind(element[-1]) is not Kind.IGNORED
+        kind, last = self._kind(element), element[-1]
+        if kind is Kind.DOCUMENT:
+            # Its header and its fields must be whole by then.
+            return self._kind(last) is not Kind.HEADER and (len(last) > 0 or len(element) > 100)
+        return kind in _PARENTS
 
     def _elements(self, elements: Iterable[Element]) -> None:
         """lxml gives no arrays, so this loop runs for each token, and calls as little as it can."""
@@ -109,7 +112,11 @@ class TokenWalk:
             self._leave_out(element)
         elif kind is Kind.ASIDE:
             self._asides.append(element)
-        elif kind is not Kind.IGNORED:
+        elif kind is Kind.HEADER:
+            parent = element.getparent()
+            if parent is None or self._kind(parent) is not Kind.DOCUMENT:
+                self._left_out.add(local_name(element))
+        else:
             self._whole(element)
 
     def _whole(self, element: Element) -> None:

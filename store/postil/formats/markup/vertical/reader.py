@@ -106,6 +106,8 @@ class VerticalReader(Reader):
 
 def _is_other_xml(rows: list[list[str]], tags: list[str]) -> bool:
     """There, text shares its lines with tags, comes in whole phrases, or is all in attributes."""
+    if tags[0].startswith("<?") and tags[0].count("<") > 1:
+        return True
     if not rows:
         return any(tag.rstrip().endswith("/>") and "=" in tag for tag in tags)
     lines = ("\t".join(row).strip() for row in rows)
