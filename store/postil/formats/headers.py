@@ -33,6 +33,9 @@ _HEADERS = {
     "deprel": "deprel dep relation dependencyrelation",
     SPACE: "whitespace whitespaceafter spaceafter",
 }
+_SEPARATORS = re.compile(r"[\s_.#-]+")
+_WORD_KEYS = frozenset(_HEADERS["word"].encode().split())
+_AS_CELLS = bytes.maketrans(b",;|\n", b"\t\t\t\t")
 _RESERVED = (*STRUCTURE, "position")
 
 
@@ -52,7 +55,15 @@ class Guess:
 
 
 def key(header: str) -> str:
-    return re.sub(r"[\s_.#-]+", "", header).casefold()
+    return _SEPARATORS.sub("", header).casefold()
+
+
+def may_hold_header(text: bytes) -> bool:
+    """A quick test that most prose fails: whether any cell could be the heading of the words."""
+    cells = text.lower().translate(_AS_CELLS, b'_.#-"\r\xc2\xa0')
+    if not _WORD_KEYS.isdisjoint(cells.replace(b" ", b"").split(b"\t")):
+        return True
+    return not _WORD_KEYS.isdisjoint(cells.split())
 
 
 def is_header(cells: Sequence[str]) -> bool:

@@ -112,7 +112,7 @@ class Discovery:
 
 
 def _open(path: str) -> IO[bytes]:
-    return io.BufferedReader(io.FileIO(path))
+    return io.BufferedReader(io.FileIO(path), 8192)
 
 
 @contextmanager

@@ -39,8 +39,9 @@ def _ragged(lines: list[str], mark: str) -> str | None:
 
 
 def _is_spaced_header(cells: list[str]) -> bool:
-    return {"word", headers.SID, headers.TID} <= set(headers.meanings(tuple(cells))) and bool(
-        {"sid", "tid", "sentenceid", "tokenid"} & set(map(headers.key, cells))
+    numbering = {"sid", "tid", "sentenceid", "tokenid"} & set(map(headers.key, cells))
+    return bool(numbering) and {"word", headers.SID, headers.TID} <= set(
+        headers.meanings(tuple(cells))
     )
 
 

@@ -1,6 +1,5 @@
 """The reader of plain text."""
 
-import re
 from collections.abc import Iterator
 
 from postil.formats.documents.broken_tables import fault_of_table
@@ -10,6 +9,8 @@ from postil.formats.documents.unclaimed import text_refusal
 from postil.formats.raw_text import RawText
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, RawTextReader
 from postil.formats.source import Source
+
+_NOT_CONTROLS = bytes([*range(9, 14), *range(32, 256)])
 
 
 class TextReader(RawTextReader):
@@ -25,7 +26,7 @@ class TextReader(RawTextReader):
             raise source.error(1, cause)
         if fault := fault_of_table([line for line in source.first_lines(5000) if line.strip()]):
             raise source.error(1, f"{NO_FORMAT}: it looks like a table, but {fault}. {ADVICE}")
-        return len(re.findall(rb"[\x00-\x08\x0e-\x1f]", source.head[:2000])) <= 20
+        return len(source.head[:2000].translate(None, _NOT_CONTROLS)) <= 20
 
     def texts(self, source: Source) -> Iterator[RawText]:
         whole = RawText(source.stem, whole_text(source), source, is_typeset=True)

@@ -112,13 +112,15 @@ def _is_verse(guess: Guess) -> bool:
 
 def _shape(lines: list[str], options: Options) -> tuple[str, int] | None:
     """The separator that gives nearly every line the same number of cells, and that number."""
-    for separator in "\t,; " if lines else "":
+    is_sure = len(lines) >= 5 or bool(options.columns or options.format)
+    is_sure = is_sure or all(_SPAN_LAST.search(line[-40:]) for line in lines)
+    for separator in ("\t,; " if is_sure else "\t") if lines else "":
+        if not any(separator in line for line in lines):
+            continue
         rows = (
             split_line(x, separator) if separator in ",;" else x.split(separator) for x in lines
         )
         width, count = Counter(map(len, rows)).most_common(1)[0]
-        sure = separator == "\t" or len(lines) >= 5 or bool(options.columns or options.format)
-        sure = sure or all(_SPAN_LAST.search(line) for line in lines)
-        if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines) and sure:
+        if width > 1 and count >= (0.6 if separator == "\t" else 0.9) * len(lines):
             return separator, width
     return ("\t", 1) if options.columns and len(options.columns) == 1 else None

@@ -3,6 +3,7 @@
 Only U+0020 separates, and every row has the same number of cells, so the table comes back exactly.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -19,6 +20,7 @@ from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import Dialect
 
 _MAX_COLUMNS = 64
+_NUMBER = re.compile(rb" [0-9]+ ")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class FlattenedReader(Reader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         start = source.head[:4096].lstrip(b"\n").partition(b"\n")[0]
-        if b"\t" in start:
+        if b"\t" in start or not (_NUMBER.search(start) and headers.may_hold_header(start)):
             return None
         cells = start.decode(errors="replace").split(" ")
         for width in range(3, min(_MAX_COLUMNS, len(cells) // 2) + 1):

@@ -24,7 +24,10 @@ class InlineReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        items = source.head[:3000].split()[:150]
+        start = source.head[:3000]
+        if b"_" not in start and b"/" not in start:
+            return None
+        items = start.split()[:150]
         if 2 * sum(b"://" in item for item in items) > len(items):
             return None
         for separator in b"_", b"/":

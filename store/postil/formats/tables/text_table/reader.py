@@ -24,6 +24,7 @@ from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES, note_titles
 
 SEPARATORS = "\t,;| "
 MAX_HEADER_BYTES = 10_000
+_MOST_KNOWN = 20
 _EMPTY_ROW = b"\n\t,; "
 
 
@@ -42,6 +43,9 @@ class TableReader(Reader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         lines = io.BytesIO(source.head)
+        if not headers.may_hold_header(b"".join(islice(lines, MAX_TITLE_LINES))):
+            return None
+        lines.seek(0)
         titles = 0
         for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
             if found := len(line) < MAX_HEADER_BYTES and _header(line):
@@ -92,10 +96,12 @@ def _has_labels(header: tuple[str, ...], names: tuple[str, ...], first: list[str
 @lru_cache(maxsize=64)
 def _header(line: bytes) -> tuple[str, tuple[str, ...]] | None:
     text = line.decode(errors="replace").rstrip("\n")
-    for separator in SEPARATORS:
+    for separator in SEPARATORS if headers.may_hold_header(line) else "":
         cells = tuple(split_line(text, separator))
         # A sentence of prose can hold the words "word" and "tag" too.
-        is_prose = separator == " " and not all(map(headers.is_known, headers.meanings(cells)))
-        if headers.is_header(cells) and not is_prose:
+        is_prose = separator == " " and (
+            len(cells) > _MOST_KNOWN or not all(map(headers.is_known, headers.meanings(cells)))
+        )
+        if not is_prose and headers.is_header(cells):
             return separator, cells
     return None
