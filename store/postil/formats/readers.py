@@ -9,7 +9,7 @@ from postil.formats.documents.reader import TextReader
 from postil.formats.documents.subtitles import SubRipReader, WebVttReader
 from postil.formats.documents.unclaimed import binary_refusal
 from postil.formats.documents.web.epub import EpubReader
-from postil.formats.documents.web.markdown import MarkdownReader
+from postil.formats.documents.web.markdown import MarkdownReader, UnnamedMarkdownReader
 from postil.formats.documents.web.pages import HtmlReader
 from postil.formats.markup.generic.reader import XmlTextReader, XmlTokenReader
 from postil.formats.markup.tcf import TcfTextReader, TcfTokenReader
@@ -68,6 +68,7 @@ READERS: tuple[type[Reader], ...] = (
     TableReader,
     InlineReader,
     ColumnsReader,
+    UnnamedMarkdownReader,
     TextReader,
 )
 

@@ -76,7 +76,7 @@ def test_what_is_around_the_text_is_left_out_with_a_note(part):
     ],
 )
 def test_the_main_text_is_never_lost(wrapper):
-    assert read(page(f"<p>Hello</p>{wrapper}<p>{STORY}")).paragraphs[-1] == STORY
+    assert read(page(f"<p>Hello</p>{wrapper}" + f"<p>{STORY}" * 5)).paragraphs[-1] == STORY
 
 
 def test_an_articles_own_header_and_footer_stay():
@@ -168,3 +168,14 @@ def test_a_heading_is_a_sentence_and_a_region(new_corpus, write):
     corpus = new_corpus(write("a.html", page("<h1>High water</h1>comes at noon.")), tagger="none")
     assert texts(corpus.search("<s/>")) == ["High water", "comes at noon ."]
     assert texts(corpus.search("<head/>")) == ["High water"]
+
+
+def test_a_list_of_links_is_a_menu_unless_it_is_the_page():
+    links = "<ul>" + '<li><a href="/">Boats</a>' * 3 + "</ul>"
+    assert read(page(links + f"<p>{STORY}" * 5)).paragraphs == [STORY] * 5
+    assert read(page(f"<h1>Index</h1>{links}")).paragraphs == ["Index", *["Boats"] * 3]
+
+
+def test_a_hidden_sentence_is_not_the_main_text_of_a_short_page():
+    assert read(page(f"<p>Hello</p><p hidden>{STORY}")).paragraphs == ["Hello"]
+    assert read(page(f"<p hidden>{STORY}")).paragraphs == [STORY]

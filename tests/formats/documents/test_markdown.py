@@ -1,6 +1,8 @@
 import pytest
 
-from tests.formats.documents.reading import read, refusal
+from postil.formats.reader import Options
+from postil.formats.readers import recognise
+from tests.formats.documents.reading import read, refusal, source_of
 
 
 @pytest.mark.parametrize(
@@ -70,3 +72,9 @@ def test_without_its_extension_it_must_be_clear(text, format):
 
 def test_nesting_is_limited():
     assert "nest more than 100" in refusal("a\n\n" + ">" * 200 + " deep", "a.md").cause
+
+
+def test_data_with_comments_is_not_taken_for_it():
+    columns = "# sent 1\nDogs NNS\nbark VBP\n. .\n\n# sent 2\nCats NNS\nsleep VBP\n. .\n"
+    assert recognise(source_of(columns), Options()).name != "markdown"
+    assert "settings" in refusal("# Paths\n\n# Main\n\n[main]\na = 1\nb = 2\n").cause

@@ -5,7 +5,7 @@ from tests.formats.documents.reading import read, refusal
 
 SRT = (
     "1\n00:00:01,5 --> 00:00:02,000\n{\\an8}<i>The tide</i>\n\n"
-    '2\n00:00:02,100 --> 00:00:03,000 X1:1 X2:2\n<font color="red">turns at</font>\n12\n\n'
+    '2\n00:00:02,100 --> 00:00:03,000 X1:1 X2:2\n<font color="red">turns at</font>\n<big>12</big>\n\n'
     "3\n01:00:00,000 --> 01:00:01,000\nANN: Is 1 < 2?\n- Yes.\n"
 )
 

@@ -45,7 +45,9 @@ def without_licence(whole: RawText, source: Source) -> Iterator[RawText]:
     previous = 0
     for start, end in books:
         metadata = _description(text[max(previous, start - _MOST_BEFORE_A_BOOK) : start])
-        language = metadata.pop("language", "")
+        # The catalogue is to be trusted, but a book in several languages needs detecting.
+        if not metadata.get("language", "").isalpha():
+            metadata.pop("language", None)
         stretches = [
             each._replace(start=max(each.start, start) - start, end=min(each.end, end) - start)
             for each in whole.stretches
@@ -58,7 +60,6 @@ def without_licence(whole: RawText, source: Source) -> Iterator[RawText]:
             text=_ITALICS.sub(r"\1", book) if whole.is_typeset else book,
             metadata={**whole.metadata, **metadata},
             stretches=stretches,
-            declared_language=whole.declared_language or language,
         )
         previous = end
 

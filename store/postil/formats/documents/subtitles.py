@@ -21,6 +21,8 @@ CUE = "cue"
 # No sentence goes on after a silence of this many milliseconds.
 _LONG_PAUSE = 10_000
 
+_OPENING = re.compile(rb"\s*+\d")
+_SIGNATURE = re.compile(rb"\s*+WEBVTT(?:\s|$)")
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME} *--> *{_TIME}(?:\s+\w+:\S+)*\s*")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d\S* *-+ ?>|.{0,20}--> *\d+:\d")
@@ -31,6 +33,8 @@ _STYLE = re.compile(
     r"|<[\d:.]+>|\{\\[^{}]*\}|\{/?[biu]\}",
     re.IGNORECASE,
 )
+_CLOSING_TAG = re.compile(r"</(\w+)>")
+_ANY_TAG = re.compile(r"</?(\w++)[^<>]*>")
 _LINE_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 _TIMED_WORD = re.compile(r"<[\d:.]+><c>")
@@ -51,12 +55,12 @@ class SubRipReader(RawTextReader):
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
-        if b"-->" not in source.head[:2000]:
+        if not (options.format or _OPENING.match(source.head)):
             return False
         first, second, *_ = [*filter(str.strip, source.first_lines(2000)), "", ""]
         found = _TIMING.fullmatch(second if first.strip().isdecimal() else first)
         # A diary may have clock times and an arrow, but not to the second.
-        return bool(options.format or (found and (found[1] or found[4])))
+        return b"-->" in source.head if options.format else bool(found and (found[1] or found[4]))
 
     def texts(self, source: Source) -> Iterator[RawText]:
         text = whole_markup(source)
@@ -97,7 +101,7 @@ class WebVttReader(SubRipReader):
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
-        return bool(re.match(rb"\s*WEBVTT(?:\s|$)", source.head[:200]))
+        return bool(_SIGNATURE.match(source.head))
 
 
 def _speech(body: str, is_followed: bool) -> str:
@@ -109,6 +113,9 @@ def _speech(body: str, is_followed: bool) -> str:
 
 
 def _voiced(body: str) -> list[tuple[str, str]]:
+    # Any other tag is known by its being closed, as `<laughs>` is not.
+    if names := set(_CLOSING_TAG.findall(body)) - {"v", "rt"}:
+        body = _ANY_TAG.sub(lambda tag: "" if tag[1] in names else tag[0], body)
     parts = ["", *_VOICE.split(_LINE_BREAK.sub("\n", body))]
     return [
         (html.unescape(speaker or "").strip(), _ENTITY.sub(lambda e: html.unescape(e[0]), line))

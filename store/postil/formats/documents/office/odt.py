@@ -36,6 +36,8 @@ class OdtReader(RawTextReader):
         if source.raw_head.startswith(ZIP_MAGIC):
             with open_package(source) as package:
                 return opendocument_kind(Parts(package, source)) == "text"
+        if b"<" not in source.raw_head[:20]:
+            return False
         # The zeros are those of UTF-16.
         return bool(_FLAT.match(source.raw_head[:4000].translate(None, b"\0\xef\xbb\xbf\xfe\xff")))
 

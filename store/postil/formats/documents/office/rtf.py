@@ -4,7 +4,6 @@ The library for it, striprtf, drops footnotes, keeps deleted and hidden text, an
 addresses of links into the sentence.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from copy import copy
@@ -20,7 +19,8 @@ from postil.formats.reader import Options, RawTextReader
 from postil.formats.source import Source
 
 MAX_NESTING = 1000
-_SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+# In ASCII, or in UTF-16 if an editor has saved it again.
+_SIGNATURE = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*+\{\0?\\\0?r\0?t\0?f")
 _TOKEN = re.compile(
     rb"(?P<text>[^\\{}\r\n\0]+)|\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?"
     rb"|(?P<hex>(?:\\'[0-9a-fA-F]{2})+)|\\(?P<symbol>.)|(?P<brace>[{}])",
@@ -36,13 +36,13 @@ class RtfReader(RawTextReader):
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
-        head = source.raw_head[:200]
-        return bool(_SIGNATURE.match(source.head if _is_utf_16(head) else head))
+        return bool(_SIGNATURE.match(source.raw_head))
 
     def texts(self, source: Source) -> Iterator[RawText]:
         """Notes follow the body. Headers and footers, which repeat on each page, are left out."""
         check_size(source, source.size)
-        data = b"".join(source.pieces()) if _is_utf_16(source.raw_head) else source.whole()
+        is_wide = b"{\\rtf" not in source.raw_head
+        data = b"".join(source.pieces()) if is_wide else source.whole()
         (document := _Document(source)).read(data)
         builder = TextBuilder()
         builder.add_lines(_joined(document.body))
@@ -221,10 +221,6 @@ class _Document:
             group.out.append(text)
         elif text.strip():
             self._source.note(conventions.HIDDEN_TEXT)
-
-
-def _is_utf_16(data: bytes) -> bool:
-    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def _joined(pieces: list[str]) -> str:

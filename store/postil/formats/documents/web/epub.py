@@ -9,7 +9,7 @@ from postil.errors import InputError
 from postil.formats.documents.contents import Parts, linked_part
 from postil.formats.documents.described import metadata_of
 from postil.formats.documents.gutenberg import without_licence
-from postil.formats.documents.web.boilerplate import is_mostly_links, remove_boilerplate
+from postil.formats.documents.web.boilerplate import Sizes, remove_boilerplate
 from postil.formats.documents.web.page_text import PageText
 from postil.formats.documents.web.pages import inner_markup
 from postil.formats.documents.web.parsing import Node, attribute, parse_html
@@ -92,7 +92,7 @@ class _Book:
                 self._source.note("Some of its pages are pictures, which were left out.")
             else:
                 root = self._page(name)
-                if not (name in listings and is_mostly_links(root)):
+                if not (name in listings and Sizes(root).is_links(root)):
                     remove_boilerplate(root, self._source)
                     yield name, root
 

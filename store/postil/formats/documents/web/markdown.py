@@ -8,11 +8,12 @@ lazy import tomllib
 lazy import yaml
 lazy from markdown_it import MarkdownIt
 lazy from markdown_it.token import Token
-lazy from mdit_py_plugins.dollarmath import dollarmath_plugin
 lazy from mdit_py_plugins.footnote import footnote_plugin
 
 from postil.formats.documents.contents import whole_markup
 from postil.formats.documents.described import metadata_of
+from postil.formats.documents.reader import TextReader
+from postil.formats.documents.unclaimed import text_refusal
 from postil.formats.documents.web.boilerplate import remove_boilerplate
 from postil.formats.documents.web.page_text import PageText
 from postil.formats.documents.web.parsing import parse_html
@@ -23,21 +24,22 @@ from postil.formats.source import Source
 
 MAX_NESTING = 100
 MAX_FRONT_MATTER = 100_000
-_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".rmd", ".qmd")
+_EXTENSIONS = (".md", ".md.gz", ".markdown", ".mdown", ".mkd", ".rmd", ".qmd")
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'-][\w\"' -]*[:=](?s:.*?))\n(?:\1|\.\.\.)[ \t]*$",
     re.MULTILINE,
 )
-_HEADING = re.compile(r"\s*(?:#{1,6} +\S|\S.*\n={3,} *\n)")
+_OPENING = re.compile(rb"\s*+(?:#{1,6} |(?:---|\+\+\+) *\n\S|.{1,100}+\n={3,} *\n)")
+_OTHER_FORMAT = re.compile(rb'\s*+(?:<\?xml|<!doctype|<html|\[?\s*\{\s*")', re.IGNORECASE)
 _SIGNS = re.compile(
-    r"\n\n#{1,6} \S|\]\([^\s()]+\)|(?<![\w*])\*\*\w[^*\n]*\*\*|\n```"
+    r"\n\n#(?:#+ \S| \S.*\n\n)|\]\([^\s()]+\)|(?<![\w*])\*\*\w[^*\n]*\*\*|\n```"
     r"|\n\|? ?:?---+:? ?\||\n\n[-*] \S"
 )
 # Pandoc's attributes and divisions, and the directives of site generators.
 _HEADING_ATTRIBUTES = re.compile(r"\{ ?[#.:-][^{}]*\}$")
 _DIRECTIVE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}|\{:[^{}\n]*\}|^:::.*", re.MULTILINE)
 _WIKI_LINK = re.compile(r"\[\[(?:[^][|\n]*\|)?([^][|\n]+)\]\]")
-_CODE = ("fence", "math_block", "math_block_label")
+_FORMULA = re.compile(r"\$\$[^$]+\$\$")
 _MARKS = {
     "footnote_ref": "",
     "footnote_reference_open": '<div class="footnote">',
@@ -52,29 +54,33 @@ class MarkdownReader(RawTextReader):
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
-        """Any text is valid Markdown, so one that is not named as such must clearly be."""
         if options.format:
             return True
-        is_named = source.name.lower().removesuffix(".gz").endswith(_EXTENSIONS)
-        if not (
-            is_named or source.head[:200].lstrip()[:1] in b"#-+" or b"===" in source.head[:200]
-        ):
+        if not source.name.lower().endswith(_EXTENSIONS) or _OTHER_FORMAT.match(source.head):
             return False
-        lines = source.first_lines(20_000)
-        text = "\n".join(lines)
-        if sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2:
-            return False
-        if is_named or _FRONT_MATTER.match(text):
-            return not re.match(r"\s*<(?:\?xml|!doctype|html)", text, re.IGNORECASE)
-        return bool(_HEADING.match(text) and _SIGNS.search(text))
+        lines = [line.strip() for line in source.first_lines(20_000) if line]
+        return sum("\t" in line for line in lines) <= len(lines) / 2
 
     def texts(self, source: Source) -> Iterator[RawText]:
         metadata, text = _front_matter(whole_markup(source), source)
         root = parse_html(_rendered(text, source), source)
         remove_boilerplate(root, source)
         PageText(builder := TextBuilder()).add(root)
-        language = metadata.pop("language", "") or metadata.pop("lang", "")
+        language = metadata.pop("lang", "")
         yield builder.raw_text(source.stem, source, metadata, language)
+
+
+class UnnamedMarkdownReader(MarkdownReader):
+    """Any text is valid Markdown, so without the extension it is tried last, and must be clear."""
+
+    @staticmethod
+    def accepts(source: Source, options: Options) -> bool:
+        if not _OPENING.match(source.head):
+            return False
+        text = "\n".join(source.first_lines(20_000))
+        if matter := _FRONT_MATTER.match(text):
+            return not text_refusal(text[matter.end() :].encode())
+        return bool(_SIGNS.search(text)) and TextReader.accepts(source, options)
 
 
 def _rendered(text: str, source: Source) -> str:
@@ -82,17 +88,19 @@ def _rendered(text: str, source: Source) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING, "tasklists": True})
     parser.enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    parser.use(dollarmath_plugin).inline.ruler.disable("math_inline")
     tokens = parser.parse(text)
     if too_deep := next((token for token in tokens if token.level >= MAX_NESTING - 1), None):
         line = too_deep.map[0] + 1 if too_deep.map else None
         raise source.error(line, f"its quotations or lists nest more than {MAX_NESTING} deep")
     # Where most of the text is indented, the indents are a writer's and not a programmer's.
     indented = sum(len(token.content) for token in tokens if token.type == "code_block")
-    code = _CODE if 2 * indented > len(text) else (*_CODE, "code_block")
-    if lines := [token.map[0] + 1 for token in tokens if token.type in code and token.map]:
-        source.note("Blocks of code and formulas were left out.", lines)
-    kept = [token for token in tokens if token.type not in code]
+    code = ("fence",) if 2 * indented > len(text) else ("fence", "code_block")
+    kept = []
+    for token in tokens:
+        if token.map and (token.type in code or _FORMULA.fullmatch(token.content)):
+            source.note("Blocks of code and formulas were left out.", [token.map[0] + 1])
+        else:
+            kept.append(token)
     for before, token in pairwise(kept):
         if before.type == "heading_open" and token.children:
             last = token.children[-1]

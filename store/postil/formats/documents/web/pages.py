@@ -18,7 +18,9 @@ from postil.formats.source import Source
 
 _PROLOGUE = rb"(?:\s|<\?.*?>|<!--.*?-->)*+"
 _PAGE = re.compile(_PROLOGUE + rb"<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE | re.DOTALL)
-_OPENS_WITH_TAG = re.compile(_PROLOGUE + rb"<[A-Za-z!]", re.DOTALL)
+_EXTENSIONS = (".html", ".htm", ".xhtml", ".html.gz")
+# A tag, or the header of an archive.
+_OPENING = re.compile(rb"\s*+<|[\w-]++: ")
 _TAG_NAME = re.compile(rb"</?([A-Za-z][\w:.-]*+)(?:[\s/][^<>]*+)?>")
 _TAGS = frozenset(
     b"a abbr address article aside b base big blockquote body br button caption center cite code "
@@ -47,26 +49,28 @@ class HtmlReader(RawTextReader):
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:
+        is_named = source.name.lower().endswith(_EXTENSIONS)
+        if not (options.format or is_named or _OPENING.match(source.head)):
+            return False
         if options.format or _PAGE.match(source.head) or _is_archive(source):
             return True
-        is_named = source.name.lower().removesuffix(".gz").endswith((".html", ".htm", ".xhtml"))
-        if not (is_named or _OPENS_WITH_TAG.match(source.head)):
+        if not (is_named or source.head[:1000].lstrip().startswith(b"<")):
             return False
         tags = _TAG_NAME.findall(source.head[:100_000].lower())
-        known = sum(tag in _TAGS for tag in tags)
         if not tags or _has_token_lines(source):
             return False
+        share = sum(tag in _TAGS for tag in tags) / len(tags)
+        is_xml = b"<?xml" in source.head[:100]
         if is_named:
-            return known > len(tags) / 2 and (tags[0] in _TAGS or b"<?xml" not in source.head[:99])
-        return tags[0] in _TAGS and known > 0.9 * len(tags) and b"<?xml" not in source.head[:99]
+            return share > 0.5 and (tags[0] in _TAGS or not is_xml)
+        return share > 0.9 and tags[0] in _TAGS and not is_xml
 
     def texts(self, source: Source) -> Iterator[RawText]:
-        root = parse_html(
-            _unpacked(source) if _is_archive(source) else whole_markup(source), source
-        )
+        markup = _unpacked(source) if _is_archive(source) else whole_markup(source)
+        root = parse_html(markup, source)
         metadata = _description(root)
         language = attribute(root, "lang") or attribute(root, "xml:lang")
-        remove_boilerplate(root, source)
+        remove_boilerplate(root, source, is_from_site=True)
         PageText(builder := TextBuilder()).add(root)
         yield from without_licence(
             builder.raw_text(source.stem, source, metadata, language), source
