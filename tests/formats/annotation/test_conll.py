@@ -3,7 +3,7 @@
 import pytest
 
 import postil
-from tests.formats.annotation.samples import CONLL_2009, CONLL_2012, CONLL_X, column, spans
+from tests.formats.annotation.samples import CONLL_2009, CONLL_2012, CONLL_X, column, notes, spans
 
 
 @pytest.mark.parametrize("separator", ["\t", " ", "   "])
@@ -101,3 +101,16 @@ def test_a_fault_is_refused_with_its_line(corpus, write, text, line, cause):
     with pytest.raises(postil.InputError, match=cause) as raised:
         corpus.import_files(write("a.conll", text))
     assert raised.value.line == line
+
+
+def test_tags_around_sentences_and_spaces_in_cells(corpus, write):
+    rows = "1\tNew York\tNew York\tN\tN\tN Prop Gen Sg a b c d e f\t0\tmain\t_\t_\n</s>\n"
+    report = corpus.import_files(write("a.conll", f'<s><loc line="1"/>\n{rows}' * 2))
+    assert corpus.tokens().select("sid", "word").rows() == [(1, "New York"), (2, "New York")]
+    assert notes(report) == "line 1 and others: comments and tags were left out."
+
+
+def test_sentences_are_found_where_conll_2012_marks_none(corpus, write):
+    rows = "".join(f"{at}\t{word}\t_\n" for at, word in enumerate("Go . Stop .".split()))
+    report = corpus.import_files(write("a.conll", f"# begin document \n{rows}\n# end document\n"))
+    assert column(corpus, "sid") == [1, 1, 2, 2] and "marks no sentences" in notes(report)

@@ -55,10 +55,10 @@ def test_a_historical_corpus_has_ids_codes_and_bare_traces(new_corpus, write):
 
 
 def test_lemmas_after_a_hyphen_and_id_as_a_tag(new_corpus, write):
-    text = "( (IP-MAT (N-N Menn-maður) (N A-s-a-s) (, ---) (. .-.)) (ID X,1))"
+    text = "( (IP-MAT (N-N Menn$-maður) (D $nir-hinn) (N A-s-a-s) (, ---) (. .-.)) (ID X,1))"
     corpus = new_corpus(write("a.psd", text))
-    assert column(corpus) == ["Menn", "A-s", "-", "."]
-    assert column(corpus, "lemma") == ["maður", "a-s", "-", "."]
+    assert column(corpus) == ["Menn", "nir", "A-s", "-", "."]
+    assert column(corpus, "lemma") == ["maður", "hinn", "a-s", "-", "."]
     assert column(new_corpus(write("b.txt", "(S (N a\xa0b) (ID c))"))) == ["a\xa0b", "c"]
 
 

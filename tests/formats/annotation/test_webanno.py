@@ -1,5 +1,7 @@
 """WebAnno TSV."""
 
+import re
+
 import pytest
 
 import postil
@@ -90,3 +92,18 @@ def test_a_fault_is_refused_with_its_line(corpus, write, old, new, line, cause):
     with pytest.raises(postil.InputError, match=cause) as raised:
         corpus.import_files(write("a.tsv", WEBANNO.replace(old, new)))
     assert raised.value.line == line
+
+
+def test_quoted_cells_and_surplus_blanks_make_no_difference(new_corpus, write):
+    plain = new_corpus(write("a.tsv", WEBANNO))
+    quoted = re.sub(r"[^\t\n]+", r'"\g<0>"', WEBANNO)
+    for text in (quoted, WEBANNO.replace("\t\n", "\t_\t_\n")):
+        corpus = new_corpus(write("a.tsv", text))
+        assert corpus.tokens().equals(plain.tokens())
+        assert spans(corpus, "s", "sent_id") == spans(plain, "s", "sent_id")
+
+
+def test_version_2_is_refused_by_name(corpus, write):
+    text = " # webanno.custom.Kind | value\n#id=1\n#text=Go\n1-1\tGo\tB-ACT\t\n"
+    with pytest.raises(postil.InputError, match="WebAnno TSV 2"):
+        corpus.import_files(write("a.tsv", text))

@@ -16,6 +16,7 @@ from postil.formats.source import Source
 from postil.formats.treebanks.brackets import constituents, pairs, unescaped
 from postil.formats.treebanks.openings import Openings
 from postil.formats.treebanks.region_marks import records_of
+from postil.storage import layers
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, SENTENCE
 from postil.wording import quoted
@@ -115,7 +116,11 @@ class PennReader(Reader):
             word=pl.first().list.head(half).list.join("-"),
             lemma=pl.first().list.slice(half).list.join("-"),
         )
-        return split.with_columns(word=split["word"].zip_with(split["word"] != "", words), pos=tags)
+        # A word that was cut in two, such as a noun and its article, has $ at the cut.
+        words = split["word"].zip_with(split["word"] != "", words)
+        spaces = pl.when(words.str.contains(r".\$$")).then(pl.lit(layers.GLUED)).alias(layers.SPACE)
+        words = words.str.replace(r"^\$(.)", "$1").str.replace(r"(.)\$$", "$1")
+        return split.with_columns(spaces, word=words, pos=tags)
 
 
 class _Trees:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from postil.arrays import Ints, bounds_of
-from postil.formats.lines import Lines, Part
+from postil.formats.documents.contents import whole_markup
 from postil.formats.raw_text import RawText, Stretch
 from postil.formats.reader import Options, RawTextReader
 from postil.formats.source import Source
@@ -15,7 +15,6 @@ from postil.formats.standoff.names import field_key
 from postil.storage.regions import ENTITY, TYPE
 from postil.wording import counted, quoted
 
-MAX_BYTES = 100 << 20
 NOTE, REFERENCE = "note", "reference"
 # The fragments of a discontinuous entity have its id in this field.
 FRAGMENT_OF = "fragment_of"
@@ -51,7 +50,7 @@ class BratReader(RawTextReader):
 
     def texts(self, source: Source) -> Iterator[RawText]:
         annotations = source.companions["ann"]
-        text, entities = _whole_text(source), _entities(annotations)
+        text, entities = whole_markup(source), _entities(annotations)
         placed = _best_placed(source, text, list(entities.values()))
         stretches, wrong = list[Stretch](), list[int]()
         for (id, entity), spans in zip(entities.items(), placed, strict=True):
@@ -69,22 +68,11 @@ class BratReader(RawTextReader):
         yield RawText(source.stem, text, source, stretches=stretches)
 
 
-def _whole_text(source: Source) -> str:
-    pieces, size = [], 0
-    for piece in source.pieces():
-        pieces.append(piece)
-        if (size := size + len(piece)) > MAX_BYTES:
-            raise source.error(None, f"a brat file may hold at most {MAX_BYTES >> 20} MB")
-    lines = Lines(b"".join(pieces), [Part(0, source, 1, True)])
-    lines.check_no_nul()
-    return lines.decoded()
-
-
 def _entities(source: Source) -> dict[str, _Entity]:
     entities: dict[str, _Entity] = {}
     descriptions, last = [], None
     unkept: dict[str, list[int]] = {}
-    for number, line in enumerate(_whole_text(source).split("\n"), 1):
+    for number, line in enumerate(whole_markup(source).split("\n"), 1):
         if not (line := line.strip(" \t")):
             continue
         if found := _TEXT_BOUND.fullmatch(line):

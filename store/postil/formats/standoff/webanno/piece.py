@@ -21,6 +21,7 @@ from postil.storage.regions import OPENS, SENTENCE
 from postil.wording import counted, quoted
 
 FORMAT = r'^\s*"?#FORMAT=WebAnno TSV 3'
+_KNOWN_COMMENT = r"^#(FORMAT|T_..|Text|Sentence\.id)="
 _ADDRESS = r"^(?P<sid>\d{1,9})-(?P<tid>\d{1,9})(?P<sub>\.\d+)?$"
 _OFFSETS = r"^(?P<begin>\d{1,12})-(?P<end>\d{1,12})$"
 # The columns before those of the layers.
@@ -37,10 +38,14 @@ class Piece:
         self._check_layers(layers)
         is_unit = ~texts.str.contains(r'^("?#|[ \t]*$)')
         self._rows: Ints = np.flatnonzero(is_unit)
-        self._cells = texts.filter(is_unit).str.strip_chars_end(" \t").str.split("\t")
+        is_comment = texts.str.starts_with("#") & ~texts.str.contains(_KNOWN_COMMENT)
+        lines.note(np.flatnonzero(is_comment), "comments were left out.")
+        self._cells = _cells(texts.filter(is_unit))
         units = pl.DataFrame({"word": self._column(2).fill_null("")})
         for at, pattern, like in [(0, _ADDRESS, "3-1"), (1, _OFFSETS, "12-17")]:
-            parts = self._column(at).str.extract_groups(pattern).struct.unnest()
+            parts = (
+                self._column(at).str.strip_chars(" ").str.extract_groups(pattern).struct.unnest()
+            )
             for row in parts[:, 0].is_null().arg_true()[:1]:
                 cause = f"{quoted(self._column(at)[row] or '')} is not like {like}"
                 raise lines.row_error(self._rows[row], cause)
@@ -74,7 +79,11 @@ class Piece:
                 raise self.lines.row_error((lines == text).arg_true()[0], cause)
 
     def _check_widths(self, width: int) -> None:
+        """Some scripts write more blanks than there are columns, which is harmless."""
         widths = self._cells.list.len().to_numpy()
+        if (widths > width).any():
+            extra = self._cells.list.slice(width).list.join("").str.contains("[^_]").to_numpy()
+            widths = np.where(extra, widths, np.minimum(widths, width))
         for at in np.flatnonzero((widths != width) & ((widths > 2) | (width > FIXED)))[:1]:
             cause = f"this line has {counted(int(widths[at]), 'cell')}; its layers need {width}"
             raise self.lines.row_error(self._rows[at], cause)
@@ -92,7 +101,7 @@ class Piece:
         return spaces.set(is_last, stored.SPACED if self.lines.is_last else None)
 
     def sentence_ids(self) -> dict[str, Marks]:
-        ids = self._texts.str.extract(r"^#Sentence\.id=([^\t]*)").str.strip_chars_end(" ")
+        ids = self._texts.str.extract(r'^"?#Sentence\.id=([^\t"]*)').str.strip_chars_end(" ")
         offsets = self.token_rows.searchsorted(np.flatnonzero(ids.is_not_null()))
         is_used = np.isin(offsets, self.sentences) & np.roll(changes(offsets), -1)
         fields = ids.drop_nulls().filter(is_used).to_frame("sent_id").select(unescaped(pl.first()))
@@ -178,3 +187,12 @@ class Piece:
             "deprel": self._per_token(basic, pl.col("label")),
             "deps": self._per_token(found.filter(~is_basic), edge),
         }
+
+
+def _cells(rows: pl.Series) -> pl.Series:
+    """A row that starts with a quote mark comes from a spreadsheet that quotes all its cells."""
+    rows = rows.str.strip_chars_end(" \t")
+    if len(at := rows.str.starts_with('"').arg_true()):
+        bare = rows.gather(at).str.replace_all(r'"((?:[^"\t]|"")*)"', "$1")
+        rows = rows.scatter(at, bare.str.replace_all('""', '"').str.strip_chars_end("\t"))
+    return rows.str.split("\t")

@@ -27,6 +27,7 @@ from postil.storage import layers as stored
 from postil.wording import quoted
 
 _START = re.compile(FORMAT.encode())
+_VERSION_2 = re.compile(rb" ?# (de\.tudarmstadt|webanno\.custom)\.\S+ \|")
 # A sentence whose last token has no label with an id, so that no span goes on into the next.
 _LAST_GAP = re.compile(rb"(?s:.*)\n\d(?:\\.|[^\n\[\\])*+\n[ \t]*\n")
 # A project's export has a folder for each document, and in it a file for each annotator.
@@ -52,8 +53,11 @@ class WebAnnoReader(Reader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         if not _START.match(source.head):
+            if _VERSION_2.match(source.head) and not (options.columns or options.format):
+                raise source.error(1, "this is WebAnno TSV 2. Export it again as WebAnno TSV 3")
             return None
-        layers, column, lines = [], FIXED, source.first_lines()
+        layers, column = [], FIXED
+        lines = [line.replace('"', "") for line in source.first_lines()]
         for line in lines[1:]:
             if line[:1].isdigit():
                 break

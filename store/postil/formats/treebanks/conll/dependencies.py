@@ -31,7 +31,8 @@ _X = (TID, "word", "lemma", "pos", "xpos", "feats", "head", "deprel", "phead", "
 # In CoNLL-2009 each of these has a gold column, and then a predicted one.
 _TWICE = ("lemma", "pos", "feats", "head", "deprel")
 _FILLPRED, _PRED, _ARGUMENTS = 12, 13, 14
-_FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n)*+[ \t]*(\d+_)?1[ \t]")
+# FinnTreeBank has several tags on a line before each sentence. A vertical has one a line.
+_FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n|<s><[^\n]*\n)*+[ \t]*(\d+_)?1[ \t]")
 _CONLLU = re.compile(rb"^(#\s*(sent_id|global\.columns)\b|\d+[-.]\d+\s)", re.MULTILINE)
 _HEAD = re.compile(r"-?\d+|_|-")
 
@@ -42,7 +43,7 @@ class _DependencyReader(Reader):
     names: tuple[str, ...]
 
     @staticmethod
-    def usual_names(rows: list[list[str]], has_tabs: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
         """Empty if the rows are not in this format."""
         raise NotImplementedError
 
@@ -62,7 +63,7 @@ class _DependencyReader(Reader):
             return None
         if not rows or not (options.format or _are_numbered(rows)):
             return None
-        usual = cls.usual_names(rows, has_tabs, bool(options.format))
+        usual = cls.usual_names(rows, has_tabs and not head.startswith(b"<"), bool(options.format))
         names = usual and roles(source, options, usual)
         return cls(has_tabs, names) if names else None
 
@@ -73,8 +74,6 @@ class _DependencyReader(Reader):
         openings = Openings()
         for lines in read_lines(sources, cut=after_last_sentence):
             rows = Rows.of(lines, lines.series(), self.has_tabs, len(self.names))
-            comments = np.flatnonzero(lines.array[lines.starts] == ord("#"))
-            lines.note(comments, "comments were left out.")
             sentences = rows.sentences(tids := rows.numbers(0))
             yield Batch(
                 rows.attributes(self.names, ["_"]),
@@ -93,12 +92,12 @@ class ConllXReader(_DependencyReader):
     title = "CoNLL-X"
 
     @staticmethod
-    def usual_names(rows: list[list[str]], has_tabs: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
         width = len(rows[0])
         if width not in (8, 10):
             return ()
         is_projective = width == 10 and all(row[8].isdecimal() for row in rows if len(row) == 10)
-        is_own = width == 8 or is_projective or not has_tabs
+        is_own = width == 8 or is_projective or not may_be_conllu
         fits = is_own and _has_tree(rows, 6, 7) and not _has_numbers(rows, (1, 3, 4))
         if not (fits or is_asked):
             return ()
@@ -112,7 +111,7 @@ class Conll2009Reader(_DependencyReader):
     title = "CoNLL-2009"
 
     @staticmethod
-    def usual_names(rows: list[list[str]], has_tabs: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
         """Where a gold column is empty, the predicted one takes its name."""
         width = min(len(rows[0]), _ARGUMENTS)
         whole = [row for row in rows if len(row) >= width]

@@ -13,6 +13,7 @@ from postil.formats.batch import Batch
 from postil.formats.headers import DOCUMENT, SKIPPED, TID, Guess
 from postil.formats.lines import Lines, read_lines
 from postil.formats.reader import Options, Reader
+from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
 from postil.formats.treebanks.brackets import constituents, pairs, unescaped
 from postil.formats.treebanks.conll.rows import (
@@ -47,6 +48,7 @@ _BLANKS = ["-", "_", "*"]
 _BEGIN = r"^#\s*begin document\s*(?:\((?P<name>.*)\)|(?P<bare>[^;]*));?\s*(?:part\s*(?P<part>\w+))?"
 _FIRST_LINE = re.compile(rb"\s*#\s*begin document")
 _FULL_ROW = re.compile(rb"\s*+\S++[ \t]++\d+[ \t]+[01][ \t]+\S+[ \t]+\S+[ \t]+(\([^\s(*]+)+\*")
+_GAP = re.compile(rb"\n[ \t]*+[^#\s][^\n]*+\n[ \t]*\n\s*+[^#]")
 _LAST_END = re.compile(rb"(?s:.*)\n#\s*end document[^\n]*\n")
 _LABELS, _MENTIONS = r"\([^()*]*|\)", r"\([^()|]+\)?|[^()|]+\)"
 
@@ -60,6 +62,7 @@ class Conll2012Reader(Reader):
 
     has_tabs: bool
     names: tuple[str, ...]
+    marks_sentences: bool
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
@@ -68,7 +71,8 @@ class Conll2012Reader(Reader):
         has_tabs, rows = first_rows(source)
         usual = _usual_names(rows) if rows else _FULL
         names = usual and roles(source, options, usual)
-        return cls(has_tabs, names) if names else None
+        marks_sentences = _PARSE in usual or bool(_GAP.search(source.head))
+        return cls(has_tabs, names, marks_sentences) if names else None
 
     def guess(self, source: Source) -> Guess:
         return shown(source, self.names)
@@ -101,6 +105,12 @@ class Conll2012Reader(Reader):
         tokens = rows.attributes(names, _BLANKS[:2])
         words = unescaped(tokens["word"].str.replace(r"^/([.?-])$", "$1"))
         tokens = tokens.with_columns(word=words)
+        if not self.marks_sentences:
+            sentences = distinct(
+                sentences, np.flatnonzero(SentenceEnds().starts(tokens, edges[:-1]))
+            )
+            for _, source in lines.file_starts():
+                source.note(SentenceEnds.NOTE)
         marks = region_marks(PART, starts, ends - 1, numbers.to_frame("n"))
         marks |= self._mentions(rows, edges) | self._phrases(rows, tokens, sentences)
         return Batch(tokens, documents, sentences, marks=marks, place=lines.places(rows.rows))

@@ -18,6 +18,8 @@ from postil.formats.tables.guessing import declared, named_by
 from postil.wording import counted, quoted
 
 ARGUMENT = "argument"
+_COMMENT = r"^(#|<[^\t]*>$)"
+_HEADING = r"^#\s*(begin|end) document"
 _SAMPLE_BYTES = 30_000
 _SPREADSHEET_QUOTES = {'""""': '"', '","': ",", '";"': ";"}
 
@@ -25,8 +27,8 @@ _SPREADSHEET_QUOTES = {'""""': '"', '","': ",", '";"': ";"}
 def first_rows(source: Source, size: int = _SAMPLE_BYTES) -> tuple[bool, list[list[str]]]:
     """Whether tabs divide the cells, as opposed to spaces; and the first rows' cells."""
     lines = (line.strip(" \t") for line in source.first_lines(size))
-    rows = [line for line in lines if line and not line.startswith("#")]
-    has_tabs = bool(rows) and rows[0].count("\t") >= len(re.findall(" +", rows[0]))
+    rows = [line for line in lines if line and not re.match(_COMMENT, line)]
+    has_tabs = bool(rows) and rows[0].count("\t") >= min(len(re.findall(" +", rows[0])), 5)
     return has_tabs, [re.split(" *\t *" if has_tabs else "[ \t]+", row) for row in rows]
 
 
@@ -62,7 +64,9 @@ class Rows:
     def of(lines: Lines, texts: pl.Series, has_tabs: bool, least: int) -> Rows:
         """`texts` are the lines, and `least` the number of cells that every row must have."""
         texts = texts.str.strip_chars(" \t")
-        is_token = (texts != "") & ~texts.str.starts_with("#")
+        is_token = (texts != "") & ~texts.str.contains(_COMMENT)
+        is_comment = (texts != "") & ~is_token & ~texts.str.contains(_HEADING)
+        lines.note(np.flatnonzero(is_comment.to_numpy()), "comments and tags were left out.")
         texts = texts.filter(is_token)
         cells = texts.str.split("\t") if has_tabs else texts.str.extract_all("[^ \t]+")
         found = Rows(lines, cells, np.flatnonzero(is_token.to_numpy()), cells.list.len().to_numpy())
