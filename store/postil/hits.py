@@ -19,7 +19,7 @@ from postil.query import plain
 from postil.query.engine import counting
 from postil.query.engine.catalogue import Catalogue
 from postil.query.engine.executor import Matches
-from postil.query.engine.fields import Field, RunField
+from postil.query.engine.fields import RunField
 from postil.query.tables import address_table
 from postil.spans import Spans
 from postil.storage.snapshot import Snapshot
@@ -148,7 +148,7 @@ class Hits:
         """Keys are `L1`, `R2`, `hit`, `R1:pos`, `document` or a metadata name."""
         parsed = [SortKey.parse(key, attribute) for key in keys]
         progress = progress or Progress()
-        return self[lines.sort_order(self.snapshot, self.matches, parsed, ignore_case, progress)]
+        return self[lines.sort_order(self.view, self.matches, parsed, ignore_case, progress)]
 
     def sample(self, size: int, seed: int = 0) -> Hits:
         """A random choice, in the present order. The same seed gives the same one."""
@@ -197,7 +197,8 @@ class Hits:
         """Count the hits by an attribute, by `document` or by metadata; most frequent first."""
         ids, values = self._groups(attribute, ignore_case, progress)
         counts = count_ids(ids, len(values))
-        return counting.count_table(values, attribute, counts)
+        table = counting.count_table(values, attribute, counts)
+        return counting.with_ties_in_order(table, "count", self.view)
 
     def having(
         self,
@@ -222,10 +223,8 @@ class Hits:
         if progress:
             progress.report(0, 1)
         catalogue = Catalogue.of(self.snapshot)
-        field: Field = catalogue.field(attribute)
-        per_token = not isinstance(field, RunField)
-        field = catalogue.lower_case(attribute) if ignore_case else field
-        return lines.groups(field, self.matches, per_token)
+        per_token = not isinstance(catalogue.field(attribute), RunField)
+        return lines.groups(catalogue.counted(attribute, ignore_case), self.matches, per_token)
 
     def lines(
         self,

@@ -19,7 +19,8 @@ from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
 from postil_gui.state.in_engine import Finder, Where, narrowed
 from postil_gui.widgets.in_engine import Frame
-lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, stop_list
+lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
+lazy from postil.analysis.stop_lists import stop_list
 lazy from postil.corpus import Corpus
 lazy from postil.hits import Hits
 lazy from postil.view import View

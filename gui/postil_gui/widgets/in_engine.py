@@ -15,6 +15,8 @@ from postil_gui.engine.corpus import Revision
 from postil_gui.engine.messages import Held
 lazy from postil.exporting.exporter import export_bytes, export_table
 lazy from postil.formats.tables.spreadsheet import guard_for_pasting
+lazy from postil.index.vocabulary import Vocabulary
+lazy from postil.query.languages import main_language
 
 # `str` of a cell is its text. A row may have one more item than columns: what it stands for.
 type Page = Sequence[Sequence[Any]]
@@ -115,7 +117,9 @@ class Frame(Held):
             table = table.filter(pl.any_horizontal(pl.lit(False), found))
         if order:
             key = table[order[0]]
-            key = key.str.to_lowercase() if key.dtype == pl.String else key
+            if key.dtype == pl.String:
+                ranks = Vocabulary(key.fill_null("")).ranks(main_language(self.revision.view()))
+                key = pl.Series(ranks).set(key.is_null(), None)
             table = table.sort(key, descending=order[1], maintain_order=True, nulls_last=True)
         return Frame(self.revision, table)
 

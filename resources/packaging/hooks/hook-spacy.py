@@ -11,6 +11,8 @@ datas = [
     *collect_data_files(
         "spacy", includes=["**/*.cfg", "**/*.yml", "**/*.jinja"], excludes=["tests"]
     ),
+    # Statistics run these files without importing spaCy.
+    *collect_data_files("spacy", include_py_files=True, includes=["lang/*/stop_words.py"]),
     # Older architectures are found through its entry points.
     *copy_metadata("spacy_legacy"),
 ]

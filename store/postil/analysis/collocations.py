@@ -11,7 +11,7 @@ from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
 lazy from postil.concordance.lines import limits_of
-lazy from postil.query.engine.counting import count_at
+lazy from postil.query.engine.counting import count_at, with_ties_in_order
 lazy from postil.query.engine.executor import Matches
 lazy from postil.spans import Spans
 lazy from postil.view import View
@@ -54,6 +54,7 @@ class Collocates:
             }
         )
         table = table.sort("log_dice", descending=True, maintain_order=True)
+        table = with_ties_in_order(table, "log_dice", view)
         return Analysis(table, lambda row: counted.within(windows).uses(row[counted.name]))
 
     def _windows(self, view: View, matches: Matches) -> Spans:

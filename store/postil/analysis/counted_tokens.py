@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from postil.analysis import stop_lists
 from postil.analysis.token_filter import TokenFilter, as_tuple
 from postil.arrays import Bools, Floats, Ints, count_ids, group_runs
 from postil.concordance import lines
-from postil.index.vocabulary import folded, without_case
+from postil.index.vocabulary import shown_in_lower_case
 from postil.progress import Progress
 from postil.query.engine import counting
 from postil.query.engine.catalogue import Catalogue
@@ -21,19 +22,14 @@ from postil.query.engine.executor import Matches, execute
 from postil.query.engine.fields import Field, MappedField
 from postil.query.syntax import tree
 from postil.spans import Spans
-from postil.storage.entries import STOP_WORDS, read_entries
 from postil.storage.snapshot import Snapshot
-from postil.text.english import STOP_WORDS as ENGLISH_STOP_WORDS
 from postil.view import View
 
 _PIECE = 1 << 20
-_NO_LETTERS = r"[^\p{L}\p{N}]*"
+# Unicode counts Arabic's tatweel as a letter, but alone it is a dash.
+_NO_LETTERS = r"(?:[^\p{L}\p{N}]|\x{640})*"
 
 Row = Mapping[str, Any]
-
-
-def _plain_apostrophes(words: pl.Series) -> pl.Series:
-    return words.str.replace_many(["’", "ʼ"], ["'", "'"])
 
 
 @dataclass(frozen=True)
@@ -49,12 +45,6 @@ def count_by(field: Field, matches: Matches, heading: str) -> Analysis:
     ids, values = lines.groups(field, matches, per_token=True)
     table = counting.count_table(values, heading, count_ids(ids, len(values)))
     return Analysis(table, lambda row: matches.pick((values == row[heading]).to_numpy()[ids]))
-
-
-def stop_list(snapshot: Snapshot) -> list[str]:
-    """The lists that the corpus keeps, or else the English one."""
-    lists = read_entries(snapshot.reading, STOP_WORDS).values() or [ENGLISH_STOP_WORDS]
-    return sorted({str(word) for words in lists for word in words})
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,19 +83,13 @@ class CountedTokens:
 
     @cached_property
     def field(self) -> Field:
-        catalogue, name = self.catalogue, self.filter.attribute
-        return catalogue.lower_case(name) if self.filter.ignore_case else catalogue.field(name)
+        return self.catalogue.counted(self.filter.attribute, self.filter.ignore_case)
 
     @cached_property
     def stop_words(self) -> tree.Condition:
-        given = self.filter.stop_words
-        words = stop_list(self.snapshot) if given is True else given or ()
-        vocabulary = self.catalogue.field("word").vocabulary
-        if not words:
-            return tree.OneOf("word", ())
-        listed = _plain_apostrophes(without_case(pl.Series(list(as_tuple(words)))))
-        stopped = _plain_apostrophes(vocabulary.forms(True, False)).is_in(listed.implode())
-        return tree.OneOf("word", tuple(vocabulary.values.filter(stopped)))
+        if (given := self.filter.stop_words) is True:
+            return stop_lists.is_stop_word(self.snapshot)
+        return stop_lists.is_among(self.snapshot, as_tuple(given or ()))
 
     def condition(self, stop_words: bool = True) -> tree.Condition:
         """What a token must meet to be counted."""
@@ -151,11 +135,10 @@ class CountedTokens:
         self.progress.report(0, 1)
         if self.condition() == tree.ANYTHING:
             return counting.count_in(self.field, self.view.limits)
-        if not chosen.tags and self.catalogue.field_name(chosen.attribute) == "word":
+        passing, word = self.context.filter(self.condition()), self.catalogue.field("word")
+        by_word = self.catalogue.field_name(chosen.attribute) == "word"
+        if by_word and isinstance(passing, Values) and passing.field is word:
             # Whether a word counts then depends on the word alone, so no token need be looked at.
-            word = self.catalogue.field("word")
-            passing = self.context.filter(self.condition())
-            assert isinstance(passing, Values)
             counts: Ints = counting.count_in(word, self.view.limits) * passing.table
             if isinstance(self.field, MappedField):
                 counts = np.bincount(self.field.mapping, counts, len(self.values)).astype(np.int64)
@@ -166,12 +149,17 @@ class CountedTokens:
         return counts
 
     def is_value(self, value: str) -> tree.OneOf:
-        name = self.filter.attribute
-        if not self.filter.ignore_case:
-            return tree.OneOf(name, (value,))
-        vocabulary = self.catalogue.field(name).vocabulary
-        same = vocabulary.forms(True, False) == folded(value)
-        return tree.OneOf(name, tuple(vocabulary.values.filter(same)))
+        """Passes every spelling that is counted under the value."""
+        name, field = self.filter.attribute, self.field
+        stored = self.catalogue.field(name)
+        typed = pl.Series([value]).str.normalize("NFC")
+        if field is stored:
+            return tree.OneOf(name, (typed.item(),))
+        assert isinstance(field, MappedField)
+        if self.filter.ignore_case:
+            typed = shown_in_lower_case(typed, self.catalogue.is_turkish(name))
+        same = (self.values == typed.item()).to_numpy().take(field.mapping)
+        return tree.OneOf(name, tuple(stored.vocabulary.values.filter(same)))
 
     def find(self, *conditions: tree.Condition) -> Matches:
         """The tokens in view that meet all the conditions. The filter is not applied."""

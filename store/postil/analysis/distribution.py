@@ -12,6 +12,7 @@ lazy from postil.arrays import count_ids
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.counting import count_at, count_in
 lazy from postil.query.engine.executor import Matches
+lazy from postil.query.languages import main_language
 lazy from postil.view import View
 
 
@@ -26,11 +27,11 @@ class Distribution:
     ) -> Analysis:
         """A sample has the rates of its `population`, whose hits are counted in `all_hits`."""
         progress.report(0, 1)
-        field = Catalogue.of(view.snapshot).field(key := self.key)
+        field = Catalogue.of(view.snapshot).counted(key := self.key)
         values, owners = field.vocabulary.values, field.take(matches.starts)
         sizes, counts = count_in(field, view.limits), count_ids(owners, len(values))
         ids = np.flatnonzero(sizes)
-        ids = ids[np.argsort(field.vocabulary.ranks()[ids], kind="stable")]
+        ids = ids[np.argsort(field.vocabulary.ranks_among(ids, main_language(view)), kind="stable")]
         name = f"{key}_" if key in ("count", "all_hits", "tokens", "per_million") else key
         every = counts if population is None else count_at(field, population.starts)
         table = pl.DataFrame(

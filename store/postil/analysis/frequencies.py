@@ -10,7 +10,7 @@ from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
 lazy from postil.arrays import Floats, Ints, changes, count_per_run, run_indexes
-lazy from postil.query.engine.counting import commonest_first
+lazy from postil.query.engine.counting import commonest_first, with_ties_in_order
 lazy from postil.view import View
 
 
@@ -33,7 +33,8 @@ class Frequencies:
         }
         if self.dispersion:
             columns |= {name: of[ids] for name, of in _dispersion(counted, counts).items()}
-        return Analysis(pl.DataFrame(columns), lambda row: counted.uses(row[counted.name]))
+        table = with_ties_in_order(pl.DataFrame(columns), "count", view)
+        return Analysis(table, lambda row: counted.uses(row[counted.name]))
 
 
 def _dispersion(counted: CountedTokens, counts: Ints) -> dict[str, Ints | Floats]:

@@ -11,6 +11,7 @@ from postil.progress import Progress
 lazy from postil.analysis import measures
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens
 lazy from postil.index.ordering import order_by
+lazy from postil.query.engine.counting import with_ties_in_order
 lazy from postil.view import View
 
 
@@ -59,4 +60,5 @@ def _keywords(focus: CountedTokens, reference: CountedTokens, min_count: int) ->
     ranks = scores["log_likelihood"].rank("dense", descending=True).to_numpy()
     order = order_by([ranks[which]], len(which))
     table = scores[which[order]].insert_column(0, values.gather(ids[order]).alias(focus.name))
+    table = with_ties_in_order(table, "log_likelihood", focus.view)
     return Analysis(table, lambda row: focus.uses(row[focus.name]))

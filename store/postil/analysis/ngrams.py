@@ -14,6 +14,7 @@ lazy from postil import parallel
 lazy from postil.analysis.counted_tokens import Analysis, CountedTokens, Row, count_by
 lazy from postil.arrays import Bools, Ints, bounds_of, changes
 lazy from postil.index.ordering import order_by, sort_in_place
+lazy from postil.query.engine.counting import with_ties_in_order
 lazy from postil.query.engine.executor import Matches
 lazy from postil.query.syntax import dialects, form, grammar, tree
 lazy from postil.storage.regions import SENTENCE
@@ -41,7 +42,8 @@ class Ngrams:
 
     def count(self, view: View, progress: Progress) -> Analysis:
         counted = CountedTokens(view, self.tokens, progress)
-        return (_by_pattern if self.pattern else _by_length)(self, counted)
+        found = (_by_pattern if self.pattern else _by_length)(self, counted)
+        return Analysis(with_ties_in_order(found.table, "count", view), found.examples)
 
 
 def _by_length(request: Ngrams, counted: CountedTokens) -> Analysis:

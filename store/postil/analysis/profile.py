@@ -60,7 +60,7 @@ def _profile(counted: CountedTokens, lemma: str) -> Analysis:
     found = {}
     for title, matches, by in sections:
         ignore_case = chosen.ignore_case and by not in ("pos", "document")
-        field = catalogue.lower_case(by) if ignore_case else catalogue.field(by)
+        field = catalogue.counted(by, ignore_case)
         found[title] = count_by(field, matches, "value")
     table = pl.concat(
         each.table.head(LISTED).select(pl.lit(title).alias("section"), pl.all())

@@ -1,11 +1,15 @@
 """How one token's word is used across the corpus. Light enough to run on every click."""
 
+from collections import Counter
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
 from postil.arrays import Ints, count_per_run
 from postil.progress import Progress
+lazy from postil.query.engine.context import Context
+lazy from postil.query.syntax.tree import Test
 lazy from postil.view import View
 
 _LISTED = 8
@@ -29,14 +33,20 @@ def usage_at(view: View, position: int, progress: Progress) -> Usage:
 
     def alike(attribute: str) -> Ints:
         column = snapshot.columns[attribute]
-        return column.positions_of(column.at(position), progress)
+        value = snapshot.texts(attribute, np.array([position]))[0]
+        if normalize("NFC", value) == normalize("NFD", value):
+            return column.positions_of(column.at(position), progress)
+        spellings = Context(snapshot, progress).filter(Test(attribute, value, literal=True))
+        return spellings.positions(progress)
 
     def commonest(attribute: str, positions: Ints, limit: int | None) -> list[tuple[str, int]]:
         lexicon = snapshot.lexicons[attribute]
         counts = snapshot.columns[attribute].counts_at(positions, len(lexicon), progress)
         ids = np.flatnonzero(counts)
-        ids = ids[np.argsort(-counts[ids], kind="stable")][:limit]
-        return list(zip(lexicon.texts(ids), counts[ids].tolist(), strict=True))
+        composed: Counter[str] = Counter()
+        for text, count in zip(lexicon.texts(ids), counts[ids].tolist(), strict=True):
+            composed[normalize("NFC", text)] += count
+        return composed.most_common(limit)
 
     words = alike("word")
     per_document = count_per_run(snapshot.documents.token_bounds, words)

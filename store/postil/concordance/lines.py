@@ -15,8 +15,10 @@ from postil.progress import Progress
 from postil.query.engine.catalogue import Catalogue
 from postil.query.engine.executor import Matches
 from postil.query.engine.fields import Field, code_texts
+from postil.query.languages import main_language
 from postil.query.syntax import limits
 from postil.storage.snapshot import Snapshot
+from postil.view import View
 
 MAX_DISTANCE = 100
 # Hits that agree in this many tokens count as equal when they are sorted.
@@ -62,12 +64,13 @@ def limits_of(snapshot: Snapshot, matches: Matches, sentence: bool) -> tuple[Int
 
 
 def sort_order(
-    snapshot: Snapshot,
+    view: View,
     matches: Matches,
     keys: Sequence[SortKey],
     ignore_case: bool,
     progress: Progress,
 ) -> Ints:
+    snapshot, language = view.snapshot, main_language(view)
     catalogue = Catalogue.of(snapshot)
     # Each is a field, and how far it lies before the hit's start, after its end, or inside it.
     places: list[tuple[Field, int, int]] = []
@@ -87,7 +90,10 @@ def sort_order(
             positions = ends + (place - 1) if place > 0 else starts + (place + offset)
             there = positions >= lows if place < 0 else positions < (highs if place else ends)
             ids = field.take(positions * there)
-            np.multiply(field.vocabulary.ranks(ignore_case).take(ids), there, out=found)
+            if count <= _RANKED_AT_ONCE:
+                np.multiply(field.vocabulary.ranks_among(ids, language, ignore_case), there, found)
+            else:
+                np.multiply(field.vocabulary.ranks(language, ignore_case).take(ids), there, found)
 
     parallel.each(rank, parallel.slices(count, _RANKED_AT_ONCE))
     return order_by(list(ranks), count)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from postil.errors import QueryError
-lazy from postil.index.vocabulary import folded
+lazy from postil.index.folding import fold
 lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.counting import commonest_first, count_in
 lazy from postil.query.engine.fields import Field
@@ -34,7 +34,7 @@ def complete(view: View, typed: str) -> list[Completion]:
         begun = typed.rpartition(" ")[2]
         if len(begun) < 2:
             return []
-        found = common_values(view, catalogue.lower_case("word"), begun)
+        found = common_values(view, catalogue.counted("word", ignore_case=True), begun)
         return [Completion(value, count, value, len(begun)) for value, count in found]
     # With finished strings blanked, any quote that is left opens the one being typed.
     outside = re.sub(_STRINGS, lambda found: "\0" * len(found[0]), typed)
@@ -75,7 +75,7 @@ def common_values(
     view: View, field: Field, beginning: str, limit: int = _OFFERED
 ) -> list[tuple[str, int]]:
     vocabulary = field.vocabulary
-    fits = vocabulary.forms(True, False).str.starts_with(folded(beginning)).to_numpy()
+    fits = vocabulary.folded().str.starts_with(fold(beginning)).to_numpy()
     counts = np.where(fits, count_in(field, view.limits), 0)
     ids = commonest_first(counts)[: limit + 1]
     found = zip(vocabulary.values.gather(ids), counts[ids].tolist(), strict=True)

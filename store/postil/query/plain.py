@@ -7,42 +7,39 @@ words that the corpus has, and a contraction such as "du" matches the words that
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from dataclasses import replace
+from functools import cached_property, partial, reduce
+from itertools import compress, islice, pairwise
 
 import numpy as np
 
 from postil.annotation.region_layers import is_contraction
 from postil.annotation.regions import FORM
 from postil.errors import QueryError
+from postil.index.folding import TURKIC, fold, is_unseen
 from postil.progress import Progress
+from postil.query import languages
+from postil.query.cutting import UNSPACED, Piece, cut, joined
 from postil.query.engine.catalogue import Catalogue
-from postil.query.engine.conditions import prepare
 from postil.query.engine.context import Context
 from postil.query.engine.executor import Matches, execute
-from postil.query.engine.fields import StoredField
-from postil.query.syntax import dialects, grammar, limits, regex, tree
-from postil.storage.layers import SURFACE
+from postil.query.engine.spellings import possible_keys
+from postil.query.syntax import dialects, grammar, limits, tree
+from postil.storage.layers import GLUED, SPACE, SURFACE
 from postil.storage.regions import CONTRACTION
 from postil.storage.snapshot import Snapshot
 from postil.view import View
 
 MAX_PIECES = 200
 _MAX_CHARACTERS = 2000
-_LONGEST_WORD = 12
-_MAX_CUTTINGS = 200
+_LONGEST_WORD = 24
 _MAX_ALTERNATIVES = 200
 # A lemma counts as a word's own if it has this share of its uses; rarer ones are tagger's slips.
 _LEMMA_SHARE = 0.1
 _PLACEHOLDERS = ("", "_", "-PRON-", "<unknown>", "@card@")
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_PIECE = re.compile(
-    rf"(?:\\.|[^\s\\*?])*+[*?]\S*|\\.|[{_UNSPACED}]|\w+(?=n['’]t\b)|can(?=not\b)|[^\W{_UNSPACED}]+|\S",
-    re.IGNORECASE,
-)
 _BAR = r"(?<!\\)\|"
 # Alternatives in brackets; whole phrases with a spaced bar between them; and single words.
 _ALTERNATIVES = (
@@ -93,7 +90,7 @@ def parse_search(view: View, text: str, all_forms: bool = False) -> tree.Query:
 
 
 def _as_one_word(text: str) -> tree.Query:
-    return tree.Query(tree.Token(_test("word", text.strip(), wild=False)))
+    return tree.Query(tree.Token(tree.Plain("word", text.strip())))
 
 
 def _check_brackets(snapshot: Snapshot, text: str) -> None:
@@ -126,7 +123,7 @@ def _phrases(words: _Words, text: str) -> Iterator[str]:
             options = [
                 each.strip(" ") for each in re.split(r" \| " if number == 1 else _BAR, found[1])
             ]
-            if words.token(found[0], required=False):
+            if not _is_wild(found[0]) and words.token(found[0]):
                 options.append(found[0].replace("|", r"\|"))
             for option in filter(None, options):
                 yield from _phrases(words, text[: found.start()] + option + text[found.end() :])
@@ -135,47 +132,55 @@ def _phrases(words: _Words, text: str) -> Iterator[str]:
 
 
 def _phrase(words: _Words, text: str) -> tree.Pattern:
-    pieces = list(islice(_PIECE.finditer(text), MAX_PIECES + 1))
-    if len(pieces) > MAX_PIECES:
+    text = "".join(sign for sign in text if not is_unseen(sign)).strip(" ") or text
+    pieces = cut(text, inside_words=False)
+    if sum(not piece.glued for piece in pieces) > MAX_PIECES:
         raise QueryError(f"a phrase may have at most {MAX_PIECES} words and signs")
-    # following[n] holds the words that start at piece n, each with the piece after its end.
-    following = [
-        [
-            (token, last + 1)
-            for last in range(first, min(first + _LONGEST_WORD, len(pieces)))
-            if (
-                token := words.token(
-                    text[pieces[first].start() : pieces[last].end()], first == last
-                )
-            )
-        ]
-        for first in range(len(pieces))
-    ]
-    parts = list(_stretches(following)) or [words.token(text, True) or tree.Token()]
-    return parts[0] if len(parts) == 1 else tree.Sequence(tuple(parts))
+    found = None if words.unseen else _cuttings(words, text, pieces)
+    # Cutting inside words is slower, so it is kept for text that is not found otherwise.
+    found = found or _cuttings(words, text, cut(text, inside_words=True))
+    return found or words.token(text) or tree.Token(tree.Not(tree.ANYTHING))
 
 
-def _stretches(following: list[list[tuple[tree.Pattern, int]]]) -> Iterator[tree.Pattern]:
-    """The phrase, cut where no word reaches across. Each stretch is a choice of its cuttings."""
+def _cuttings(words: _Words, text: str, pieces: list[Piece]) -> tree.Pattern | None:
+    """Every way of cutting the text into tokens that the corpus has."""
+    if words.glued is None:
+        ends = [piece for piece in pieces if not piece.glued]
+        starts = [after for before, after in pairwise([Piece(0, 0), *pieces]) if not before.glued]
+        pieces = [Piece(first.start, last.end) for first, last in zip(starts, ends, strict=True)]
+    if not (count := len(pieces)):
+        return None
+    # A longer token is found only as the whole text, or as all that is between two spaces.
+    spaced = [at for at in range(1, count) if pieces[at - 1].end < pieces[at].start]
+    spans = {(0, count), *pairwise([0, *spaced, count])}
+    spans |= {(at, min(at + n, count)) for at in range(count) for n in range(1, _LONGEST_WORD + 1)}
+    written = {(a, b): text[pieces[a].start : pieces[b - 1].end] for a, b in sorted(spans)}
+    possible = words.possible(written.values())
+    # Without spaces, nothing shows where a phrase's first token starts and where its last ends.
+    is_phrase = bool(UNSPACED.search(text)) and not (text in possible and words.token(text))
+    opens, closes = (is_phrase and bool(UNSPACED.match(text[at])) for at in (0, -1))
+    steps = []
+    for (first, end), word in written.items():
+        also = words.glued if pieces[end - 1].glued else None
+        before, after = "*" * (opens and first == 0), "*" * (closes and end == count)
+        if _is_wild(word):
+            token = words.token(word, also) if end - first == 1 else None
+        elif before or after:
+            token = words.token(before + word + after, also)
+        else:
+            token = words.token(word, also) if word in possible else None
+        if token and first and words.unseen:
+            token = tree.Sequence((words.unseen, token))
+        steps += [tree.Step(first, end, token)] if token else []
+    return joined(steps, count)
 
-    def cuttings(start: int, end: int) -> Iterator[tree.Pattern]:
-        paths: list[tuple[tuple[tree.Pattern, ...], int]] = [((), start)]
-        while paths:
-            tokens, at = paths.pop()
-            if at == end:
-                yield tokens[0] if len(tokens) == 1 else tree.Sequence(tokens)
-            else:
-                paths += [((*tokens, token), after) for token, after in following[at]]
 
-    start = reach = 0
-    for at, words in enumerate(following):
-        reach = max(reach, *(after for _, after in words))
-        if reach == at + 1:
-            options = tuple(islice(cuttings(start, reach), _MAX_CUTTINGS + 1))
-            if len(options) > _MAX_CUTTINGS:
-                raise QueryError("this can be cut into words in too many ways; search for less")
-            yield options[0] if len(options) == 1 else tree.Choice(options)
-            start = reach
+def _is_wild(text: str) -> bool:
+    return text != "?" and bool(re.match(r"(?s)(?:\\.|[^\\*?])*+[*?]", text))
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([*?|\\])", r"\1", text)
 
 
 class _Words:
@@ -185,37 +190,65 @@ class _Words:
         self._all_forms = all_forms
         self._view = view
 
-    def token(self, text: str, required: bool) -> tree.Pattern | None:
-        """One written word. Unless `required`, None if the corpus has no such word."""
+    @cached_property
+    def glued(self) -> tree.Condition | None:
+        """Passes the tokens that no space follows. None if the corpus does not say."""
+        return tree.OneOf(SPACE, (GLUED,)) if SPACE in self._view.snapshot.lexicons else None
+
+    @cached_property
+    def unseen(self) -> tree.Pattern | None:
+        """Skips tokens that show nothing, such as a zero-width space. None if there are none."""
+        vocabulary = self._catalogue.field("word").vocabulary
+        values = tuple(vocabulary.values[id] for id in vocabulary.folding_to("").tolist() if id)
+        return tree.Repeat(tree.Token(tree.OneOf("word", values)), 0, 3) if values else None
+
+    def possible(self, texts: Iterable[str]) -> set[str]:
+        """Those of the texts that are worth looking up."""
+        pairs = [(text, key) for text in set(texts) for key in possible_keys(_unescaped(text))]
+        names = ["word", *["lemma"] * self._all_forms, *[SURFACE] * self._has_surfaces]
+        keys, texts = [key for _, key in pairs], [text for text, _ in pairs]
+        found = (self._catalogue.field(name).vocabulary.may_fold_to(keys) for name in names)
+        return set(compress(texts, reduce(np.logical_or, found)))
+
+    def token(self, text: str, also: tree.Condition | None = None) -> tree.Pattern | None:
+        """One written word, which `also` meets a condition. None if the corpus has no such word."""
         if text == "*":
             return tree.Token()
-        wild = text != "?" and bool(re.search(r"(?<!\\)[*?]", text))
-        if wild and not required:
-            return None
-        test, contraction = _test("word", text, wild), self._contraction(text, wild)
-        if not required and not self._context.filter(test).count:
+        test = self._test("word", text)
+        if self._all_forms and also is None:
+            lemmas = tree.OneOf("lemma", () if _is_wild(text) else self._lemmas(test))
+            test = tree.Or((test, self._test("lemma", text), lemmas))
+        contraction = None if also else self._contraction(text)
+        if not self._context.filter(test).count:
             return contraction
-        if self._all_forms:
-            lemmas = tree.OneOf("lemma", () if wild else self._lemmas(test))
-            test = tree.Or((test, _test("lemma", text, wild), lemmas))
-        return tree.Choice((tree.Token(test), contraction)) if contraction else tree.Token(test)
+        token = tree.Token(tree.And((test, also)) if also else test)
+        return tree.Choice((token, contraction)) if contraction else token
 
-    def _contraction(self, text: str, wild: bool) -> tree.Pattern | None:
-        """The lexicon is asked first, so that other words need not read the contractions."""
+    def _test(self, name: str, text: str) -> tree.Condition:
+        test = _test(name, text)
+        # Few corpora have a dotless i, and the others need not read their metadata.
+        if "ı" in self._catalogue.field(name).vocabulary.alphabet() and "i" in fold(text):
+            turkish = languages.written_in(self._view.snapshot, *TURKIC)
+            if turkish:
+                elsewhere = tree.And((test, tree.Not(turkish)))
+                return tree.Or((replace(test, turkish=True), elsewhere))
+        return test
+
+    @cached_property
+    def _has_surfaces(self) -> bool:
         snapshot = self._view.snapshot
-        if SURFACE not in snapshot.lexicons or not is_contraction(snapshot, CONTRACTION):
-            return None
-        written = self._catalogue.cache.get(
-            SURFACE, lambda: StoredField(snapshot.columns[SURFACE], snapshot.lexicons[SURFACE])
-        )
-        test = _test(FORM, text, wild)
-        if not prepare(test, lambda *_: written, len(snapshot), Progress()).count:
+        return SURFACE in snapshot.lexicons and is_contraction(snapshot, CONTRACTION)
+
+    def _contraction(self, text: str) -> tree.Pattern | None:
+        """The lexicon is asked first, so that other words need not read the contractions."""
+        if not self._has_surfaces or not self._context.filter(_test(SURFACE, text)).count:
             return None
         if CONTRACTION not in self._catalogue.region_names():
             return None
         if not len(self._catalogue.regions(CONTRACTION).starts):
             return None
-        return tree.Enclosed(tree.Region(CONTRACTION, test), tree.Repeat(tree.Token(), 1, None))
+        region = tree.Region(CONTRACTION, _test(FORM, text))
+        return tree.Enclosed(region, tree.Repeat(tree.Token(), 1, None))
 
     def _lemmas(self, word: tree.Condition) -> tuple[str, ...]:
         lemma = self._catalogue.field("lemma")
@@ -226,14 +259,5 @@ class _Words:
         return tuple(v for v in lemma.vocabulary.values.gather(common) if v not in _PLACEHOLDERS)
 
 
-def _test(name: str, text: str, wild: bool) -> tree.Condition:
-    def spelled(found: re.Match[str]) -> str:
-        if wild and found[0] in "*?":
-            return ".*" if found[0] == "*" else "."
-        return regex.escape(found[0][-1])
-
-    pattern = re.sub(r"\\[*?|\\]|.", spelled, text, flags=re.DOTALL)
-    # A keyboard's apostrophe finds a typesetter's.
-    spellings = dict.fromkeys([pattern, pattern.replace("'", "’"), pattern.replace("’", "'")])
-    tests = tuple(tree.Test(name, spelling, ignore_case=True) for spelling in spellings)
-    return tests[0] if len(tests) == 1 else tree.Or(tests)
+def _test(name: str, text: str) -> tree.Plain:
+    return tree.Plain(name, text, True) if _is_wild(text) else tree.Plain(name, _unescaped(text))

@@ -18,6 +18,7 @@ lazy from postil.query.engine.catalogue import Catalogue
 lazy from postil.query.engine.context import Context
 lazy from postil.query.engine.counting import count_table
 lazy from postil.query.engine.fields import Field
+lazy from postil.query.languages import main_language
 lazy from postil.query.syntax import tree
 lazy from postil.view import View
 
@@ -86,7 +87,8 @@ def select_rows(
         matches = scope.restrict(matches) if len(scope) < len(snapshot) else matches
     if sorting:
         field = context.catalogue.field(sorting.column)
-        ordered = _sorted(TokenRows(scope, matches), field, sorting.descending, progress)
+        rows, language = TokenRows(scope, matches), main_language(view)
+        ordered = _sorted(rows, field, language, sorting.descending, progress)
     return TokenRows(scope, matches, ordered)
 
 
@@ -108,10 +110,14 @@ def _counts(rows: TokenRows, field: Field) -> Ints:
     return counting.count_at(field, rows.matches)
 
 
-def _sorted(rows: TokenRows, field: Field, descending: bool, progress: Progress) -> Ints:
-    ranks = field.vocabulary.ranks()
+def _sorted(
+    rows: TokenRows, field: Field, language: str, descending: bool, progress: Progress
+) -> Ints:
+    found = _counts(rows, field)
+    used, ranks = np.flatnonzero(found), np.zeros(len(found), np.uint32)
+    ranks[used] = field.vocabulary.ranks_among(used, language)
     ranks = ranks.max(initial=0) - ranks if descending else ranks
-    counts = np.bincount(ranks, _counts(rows, field)).astype(np.int64)
+    counts = np.bincount(ranks, found).astype(np.int64)
     if len(rows) == field.length:
         return counting_order(
             lambda at: ranks.take(field.between(at.start, at.stop)), counts, progress

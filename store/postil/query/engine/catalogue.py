@@ -14,6 +14,8 @@ from postil.annotation.relations import head_positions
 from postil.arrays import chained
 from postil.caches import Cache
 from postil.errors import QueryError
+from postil.index.folding import TURKIC
+from postil.query import languages
 from postil.query.engine import regions
 from postil.query.engine.fields import (
     Field,
@@ -26,8 +28,10 @@ from postil.query.engine.fields import (
 )
 from postil.query.engine.regions import RegionIndex
 from postil.query.syntax import tree
+from postil.storage.layers import SPACE, SURFACE
 from postil.storage.regions import SENTENCE
 from postil.storage.snapshot import Snapshot
+from postil.view import View
 from postil.wording import unknown
 
 DOCUMENT = "doc"
@@ -127,14 +131,29 @@ class Catalogue:
         return found and Feature(whole, found).name
 
     def field(self, name: str, column: int | None = None) -> Field:
-        main = self.field_name(name, column)
+        # Plain searches read these two, which a query's text cannot name.
+        is_layer = column is None and name in (SPACE, SURFACE) and name in self.snapshot.lexicons
+        main = name if is_layer else self.field_name(name, column)
         return self.cache.get(("field", main), lambda: self._field(main))
 
-    def lower_case(self, name: str) -> Field:
+    def counted(self, name: str, ignore_case: bool = False) -> Field:
+        """The field as it is counted: composed, and perhaps in lower case."""
         base = self.field(name)
-        return self.cache.get(
-            ("lower case", base), lambda: MappedField(base, lambda v: v.lower_case())
-        )
+
+        def make() -> Field:
+            if ignore_case:
+                return MappedField(base, lambda v: v.lower_case(self.is_turkish(name)))
+            composed = base.vocabulary.forms(False, False)
+            is_same = composed is base.vocabulary.values
+            return base if is_same else MappedField(base, lambda _: composed)
+
+        return self.cache.get(("counted", base, ignore_case), make)
+
+    def is_turkish(self, name: str) -> bool:
+        """Whether I is the capital of ı. With no language given, that is so if the field has ı."""
+        if "ı" not in self.field(name).vocabulary.alphabet():
+            return False
+        return languages.stated_language(View(self.snapshot)) in ("", *TURKIC)
 
     def region_name(self, name: str, column: int | None = None) -> str:
         if name in (SENTENCE, DOCUMENT):
@@ -176,7 +195,7 @@ class Catalogue:
 
     def _field(self, name: str) -> Field:
         snapshot = self.snapshot
-        if name in snapshot.attributes:
+        if name in snapshot.attributes or name in (SPACE, SURFACE):
             return StoredField(snapshot.columns[name], snapshot.lexicons[name])
         if name == "tid":
             return NumberField(snapshot.tids)

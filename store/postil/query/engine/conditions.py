@@ -14,6 +14,7 @@ from postil.errors import QueryError
 from postil.index.vocabulary import Vocabulary, without_accents
 from postil.progress import Progress
 from postil.query.engine.fields import Field
+from postil.query.engine.spellings import spelled_like
 from postil.query.syntax import regex, tree
 
 _SCANNED_AT_ONCE = 1 << 18
@@ -136,6 +137,9 @@ def prepare(
                 return Values(field, _passing(field.vocabulary, condition, progress))
             except QueryError as error:
                 raise QueryError(error.cause, condition.pattern_column) from None
+        case tree.Plain(name):
+            field = find(name, None)
+            return Values(field, spelled_like(field.vocabulary, condition))
         case tree.OneOf(name, values):
             field = find(name, None)
             return Values(field, field.vocabulary.exactly(values))

@@ -5,8 +5,14 @@ import polars as pl
 
 from postil.arrays import Ints, bincount
 from postil.index.ordering import order_by
+from postil.index.vocabulary import Vocabulary
 from postil.query.engine.fields import Field
+from postil.query.languages import stated_language
 from postil.spans import Spans
+from postil.view import View
+
+# Ties are put in order in this many rows. Further down, it would cost more than the counting.
+ORDERED_ROWS = 5000
 
 
 def count_at(field: Field, positions: Ints) -> Ints:
@@ -36,6 +42,16 @@ def commonest_first(counts: Ints) -> Ints:
     ids = np.flatnonzero(counts)
     found = counts.take(ids)
     return ids.take(order_by([found.max(initial=0) - found], len(ids)))
+
+
+def with_ties_in_order(table: pl.DataFrame, score: str, view: View) -> pl.DataFrame:
+    """Rows of equal score go in the order of their first column, if documents name a language."""
+    if not len(table) or not (language := stated_language(view)):
+        return table
+    runs = table[score].head(ORDERED_ROWS + 1).rle_id().to_numpy()
+    count = len(table) if len(table) <= ORDERED_ROWS else int(runs.searchsorted(runs[-1]))
+    ranks = Vocabulary(table.to_series().head(count)).ranks(language)
+    return pl.concat([table[order_by([runs[:count], ranks], count)], table[count:]])
 
 
 def count_table(values: pl.Series, name: str, counts: Ints) -> pl.DataFrame:

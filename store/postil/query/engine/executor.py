@@ -114,6 +114,8 @@ def _cost(context: Context, pattern: tree.Pattern) -> float:
             return sum(_cost(context, option) for option in options)
         case tree.Repeat(body, least):
             return _cost(context, body) if least else np.inf
+        case tree.Lattice():
+            return _cost(context, pattern.openings(RIGHT))
 
 
 def _anchor(matcher: Matcher, parts: tuple[tree.Pattern, ...]) -> int:
@@ -137,6 +139,8 @@ def _seeds(matcher: Matcher, pattern: tree.Pattern) -> Ints:
             return reduce(distinct, (_seeds(matcher, option) for option in options))
         case tree.Repeat(body):
             return _seeds(matcher, body)
+        case tree.Lattice():
+            return _seeds(matcher, pattern.openings(matcher.direction))
         case tree.Sequence(parts):
             ordered = parts[:: matcher.direction]
             anchor = _anchor(matcher, ordered)

@@ -125,7 +125,7 @@ class MappedField(Field):
 
     def __init__(self, base: Field, change: Callable[[Vocabulary], pl.Series]) -> None:
         self.mapping, values = code_texts(change(base.vocabulary))
-        super().__init__(base.length, Vocabulary(values))
+        super().__init__(base.length, Vocabulary(values, base.vocabulary.natural))
         self.base = base
 
     def take(self, positions: Ints) -> Ints:

@@ -45,6 +45,18 @@ class Matcher:
                 return self._repeat(pattern, active)
             case tree.Enclosed():
                 return self._enclosed(pattern, active)
+            case tree.Lattice():
+                return self._lattice(pattern, active)
+
+    def _lattice(self, lattice: tree.Lattice, active: PartialMatches) -> PartialMatches:
+        steps = lattice.onward(self.direction)
+        arrived = {steps[0].start: active}
+        for step in steps:
+            found = self.run(step.pattern, arrived[step.start])
+            if step.end in arrived:
+                found = self._union([arrived[step.end], found], len(active))
+            arrived[step.end] = found
+        return arrived[max(arrived)]
 
     def _can_advance(self, active: PartialMatches) -> Bools:
         """Which of them may take another token."""

@@ -25,6 +25,16 @@ class Test:
 
 
 @dataclass(frozen=True)
+class Plain:
+    """A value reads as `text` does, in any case. If `wild`, that has wildcards and escapes."""
+
+    name: str
+    text: str
+    wild: bool = False
+    turkish: bool = False
+
+
+@dataclass(frozen=True)
 class OneOf:
     """A field has one of these values, exactly as stored."""
 
@@ -47,7 +57,7 @@ class Or:
     conditions: tuple[Condition, ...]
 
 
-type Condition = Test | OneOf | Not | And | Or
+type Condition = Test | Plain | OneOf | Not | And | Or
 ANYTHING = And(())
 
 
@@ -99,7 +109,35 @@ class Repeat:
     most: int | None
 
 
-type Pattern = Token | Edge | Enclosed | Sequence | Choice | Repeat
+@dataclass(frozen=True)
+class Step:
+    start: int
+    end: int
+    pattern: Pattern
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Any chain of steps from the least start to the greatest end. They are in order of start.
+
+    It says what a `Choice` of sequences could, but does not grow with the number of chains.
+    """
+
+    steps: tuple[Step, ...]
+
+    def onward(self, direction: int) -> list[Step]:
+        """The steps in the order of matching. Leftwards, their places are negated."""
+        if direction > 0:
+            return list(self.steps)
+        turned = (Step(-step.end, -step.start, step.pattern) for step in self.steps)
+        return sorted(turned, key=lambda step: step.start)
+
+    def openings(self, direction: int) -> Choice:
+        steps = self.onward(direction)
+        return Choice(tuple(step.pattern for step in steps if step.start == steps[0].start))
+
+
+type Pattern = Token | Edge | Enclosed | Sequence | Choice | Repeat | Lattice
 
 
 @dataclass(frozen=True)
@@ -118,6 +156,8 @@ def children(pattern: Pattern) -> tuple[Pattern, ...]:
             return inner
         case Repeat(body=body) | Enclosed(body=body):
             return (body,)
+        case Lattice(steps):
+            return tuple(step.pattern for step in steps)
     return ()
 
 
@@ -128,9 +168,9 @@ def walk(pattern: Pattern) -> Iterator[Pattern]:
 
 
 def shortest(pattern: Pattern) -> int:
-    """The fewest tokens that a match can have."""
+    """No match has fewer tokens than this."""
     match pattern:
-        case Token():
+        case Token() | Lattice():
             return 1
         case Sequence(parts):
             return sum(map(shortest, parts))
