@@ -1,6 +1,8 @@
 """Reading hits, or any tokens, as lines of text; and counting and plotting hits."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from postil_gui.widgets.in_engine import Frame, Number, Page, visible
 lazy from postil.concordance.lines import SortKey, limits_of
 lazy from postil.concordance.spelling import Line, read_lines
 lazy from postil.query.engine.executor import Matches
+lazy from postil.text.prose import reads_right_to_left
 
 _CONTEXT, _SHORT_CONTEXT, _SENTENCE_CONTEXT = 14, 10, 120
 _LONGEST_HIT, _LONGEST_FINDING = 60, 12
@@ -33,6 +36,7 @@ class Words:
     pieces: list[str]
     parts: dict[int, int]
     tags: list[str] | None = None
+    right_to_left: bool = False
 
     def __str__(self) -> str:
         return "".join(self.pieces).rstrip(" ")
@@ -63,7 +67,8 @@ class Strip:
 
 def _lines(
     revision: Revision, matches: Matches, context: int, longest: int
-) -> list[tuple[Address, Line]]:
+) -> list[tuple[Address, Line, bool]]:
+    """The last says whether the line reads from right to left."""
     snapshot = revision.view().snapshot
     starts, ends = matches.starts.astype(np.int64), matches.ends.astype(np.int64)
     lows, highs = limits_of(snapshot, matches, sentence=context == _SENTENCE_CONTEXT)
@@ -71,7 +76,10 @@ def _lines(
     names = [snapshot.documents.names[at] for at in snapshot.documents.at(starts).tolist()]
     sids = snapshot.sids.take(snapshot.sentences_at(starts)).tolist()
     lines = read_lines(snapshot, lows, starts, ends, highs, longest, visible)
-    return list(zip(map(Address, names, sids, strict=True), lines, strict=True))
+    return [
+        (Address(name, sid), line, reads_right_to_left(snapshot, start, "".join(chain(*line))))
+        for name, sid, line, start in zip(names, sids, lines, starts.tolist(), strict=True)
+    ]
 
 
 def in_context(
@@ -80,9 +88,11 @@ def in_context(
     """With a space after every token, since how the text was split may be what is in doubt."""
     matches = Matches(positions, positions + np.minimum(lengths, _LONGEST_FINDING))
     rows = []
-    for at, (left, hit, right) in _lines(revision, matches, _SHORT_CONTEXT, _LONGEST_FINDING):
+    lines = _lines(revision, matches, _SHORT_CONTEXT, _LONGEST_FINDING)
+    for at, (left, hit, right), mirrored in lines:
         apart = [piece and piece.rstrip(" ") + " " for piece in left + hit + right]
-        rows.append((at, Words(apart, dict.fromkeys(range(len(left), len(left + hit)), HIT))))
+        parts = dict.fromkeys(range(len(left), len(left + hit)), HIT)
+        rows.append((at, Words(apart, parts, None, mirrored)))
     return rows
 
 
@@ -100,7 +110,8 @@ def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, las
         words, tags = (result.hits.snapshot.texts(name, positions) for name in ("word", "pos"))
     context = _SENTENCE_CONTEXT if sentences else _CONTEXT
     rows = []
-    for at, (address, line) in enumerate(_lines(result.revision, matches, context, _LONGEST_HIT)):
+    lines = _lines(result.revision, matches, context, _LONGEST_HIT)
+    for at, (address, line, mirrored) in enumerate(lines):
         (left, hit, right), own = line, None
         if with_tags:
             own = tags[(tagged := slice(*bounds[at : at + 2]))]
@@ -109,11 +120,12 @@ def load_lines(result: Result, sentences: bool, with_tags: bool, first: int, las
         inside = dict.fromkeys(range(len(hit)), HIT)
         if (target := targets[at]) >= 0:
             inside |= {target - starts[at]: TARGET} if target < starts[at] + _LONGEST_HIT else {}
-        cells = [Words(left, before), Words(hit, inside, own), Words(right, after)]
+        words_of = partial(Words, right_to_left=mirrored)
+        cells = [words_of(left, before), words_of(hit, inside, own), words_of(right, after)]
         if sentences:
             before |= {len(left) + n: part for n, part in inside.items()}
             before |= {len(left) + len(hit) + n: part for n, part in after.items()}
-            cells = [Words(left + hit + right, before)]
+            cells = [words_of(left + hit + right, before)]
         rows.append((address, *cells, result.span_at(first + at)))
     return rows
 

@@ -9,23 +9,23 @@ from PySide6.QtGui import QPainter, QTextLayout, QTextLine, QTextOption
 from PySide6.QtWidgets import QTableView
 
 from postil.caches import LruCache
-from postil.text.spacing import is_right_to_left
 from postil_gui.concordance.in_engine import HIT, Address, Words
 from postil_gui.theme import colour, scaled
 from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.paged_model import PagedModel
 from postil_gui.widgets.table_parts import LEFT, PADDING, Cells
-from postil_gui.widgets.text_runs import coloured, utf16_length
+from postil_gui.widgets.text_runs import coloured, directed, utf16_length
 
 PLACE = Heading("place", "document")
 ALIGNED = [PLACE, Heading("left", "before", True), Heading("hit", "hit"), Heading("right", "after")]
 SENTENCES = [PLACE, Heading("sentence", "sentence")]
 
+_OPPOSITE = {"left": 3, "right": 1}
 _FLUSH_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
 
 
 def reads_right_to_left(rows: Sequence[Sequence[Any]]) -> bool:
-    return is_right_to_left("".join(str(cell) for row in rows[:3] for cell in row[1:-1]))
+    return 2 * sum(row[1].right_to_left for row in rows) > len(rows)
 
 
 class LineCells(Cells):
@@ -33,10 +33,14 @@ class LineCells(Cells):
         super().__init__(model, view)
         self._lines: LruCache[tuple[QTextLayout, QPointF]] = LruCache(400)
         self._names: LruCache[str] = LruCache(4000)
+        self._options = [QTextOption(_FLUSH_LEFT), QTextOption(_FLUSH_LEFT)]
+        for option in self._options:
+            option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self._options[False].setTextDirection(Qt.LayoutDirection.LeftToRight)
+        self._options[True].setTextDirection(Qt.LayoutDirection.RightToLeft)
 
     def paint(self, painter: QPainter, selected: list[range]) -> None:
-        self._font, self._option = self.view.font(), QTextOption(_FLUSH_LEFT)
-        self._option.setTextDirection(self.view.layoutDirection())
+        self._font = self.view.font()
         self._metrics = self.view.fontMetrics()
         self._digit, self._ascent = self._metrics.horizontalAdvance("0"), self._metrics.ascent()
         super().paint(painter, selected)
@@ -45,6 +49,11 @@ class LineCells(Cells):
         if isinstance(cell, Address):
             self._paint_address(painter, rect, cell)
             return
+        if heading.name in _OPPOSITE and cell.right_to_left != self.view.isRightToLeft():
+            # A line that runs against the table has its two contexts change places.
+            other = _OPPOSITE[heading.name]
+            left, width = self.view.columnViewportPosition(other), self.view.columnWidth(other)
+            rect = QRect(left, rect.top(), width, rect.height())
         painter.setClipRect(rect.adjusted(2, 0, -2, 0))
         painter.setPen(colour(self.theme.text))
         if cell.tags is not None:
@@ -64,7 +73,8 @@ class LineCells(Cells):
             self._names.put(key, name)
         painter.setPen(colour(self.theme.muted))
         box = QRect(rect.x() + PADDING, rect.y(), rect.width(), self._metrics.height() + 6)
-        painter.drawText(box, LEFT, name + number)
+        # The mark keeps the number after a name that reads leftwards.
+        painter.drawText(box, LEFT, f"\u200e{name}\u200e{number}")
 
     def _ink(self, part: int) -> str:
         hues = self.theme.hues
@@ -76,7 +86,7 @@ class LineCells(Cells):
         starts = list(accumulate(lengths, initial=0))
         layout = QTextLayout(text, self._font)
         layout.setCacheEnabled(True)
-        layout.setTextOption(self._option)
+        layout.setTextOption(self._options[cell.right_to_left])
         runs = (
             (starts[at], starts[at + 1] - starts[at], self._ink(part))
             for at, part in cell.parts.items()
@@ -93,12 +103,14 @@ class LineCells(Cells):
             (line := layout.createLine()).setLineWidth(1e6)
             layout.endLayout()
             token = starts[min(cell.parts)] if column == "context" else 0
-            x = self._indent(line, rect.width(), column, token)
+            x = self._indent(line, rect.width(), column, token, cell.right_to_left)
             placed = layout, QPointF(x, 3 + self._ascent - line.ascent())
             self._lines.put(key, placed)
         placed[0].draw(painter, placed[1] + QPointF(rect.topLeft()))
 
-    def _indent(self, line: QTextLine, width: int, column: str, token: int) -> float:
+    def _indent(
+        self, line: QTextLine, width: int, column: str, token: int, mirrored: bool
+    ) -> float:
         """In a column of contexts, the tokens stand one under another."""
         if column == "context":
             return float(width * 0.42 - line.cursorToX(token)[0])  # type: ignore[index]
@@ -106,12 +118,12 @@ class LineCells(Cells):
         if column == "hit" and spare > 0:
             x = spare / 2
         else:
-            x = spare - 3 if (column == "left") != self.view.isRightToLeft() else 3
+            x = spare - 3 if (column == "left") != mirrored else 3
         return x - line.naturalTextRect().left()
 
     def _paint_sentence(self, painter: QPainter, rect: QRect, cell: Words) -> None:
         layout, starts = self._layout(cell)
-        if self.view.isRightToLeft():
+        if cell.right_to_left:
             option = layout.textOption()
             option.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
             layout.setTextOption(option)
@@ -133,7 +145,8 @@ class LineCells(Cells):
 
     def _paint_tagged(self, painter: QPainter, rect: QRect, cell: Words) -> None:
         bold, small = scaled(self.view.font(), 1, bold=True), scaled(self.view.font(), 0.8)
-        tags, words = cell.tags or [], [piece.rstrip(" ") for piece in cell.pieces]
+        tags = cell.tags or []
+        words = [directed(piece.rstrip(" "), cell.right_to_left) for piece in cell.pieces]
         widths = [0] * len(tags)
         for font, texts in ((bold, words), (small, tags)):
             painter.setFont(font)
@@ -143,7 +156,7 @@ class LineCells(Cells):
             ]
         x = rect.left() + max((rect.width() - sum(widths)) // 2, 0)
         height = self.view.fontMetrics().height()
-        for at in range(len(tags))[:: -1 if self.view.isRightToLeft() else 1]:
+        for at in range(len(tags))[:: -1 if cell.right_to_left else 1]:
             box = QRect(x, rect.top() + 3, widths[at], height)
             painter.setFont(bold)
             painter.setPen(colour(self._ink(cell.parts[at])))

@@ -104,7 +104,7 @@ class Report:
                 f"<td width='{share}%' bgcolor='{self._theme.accent}'></td><td></td></tr></table>"
             )
             cells.append(
-                f"<tr><td width='45%' style='padding:2px 0'>{name}</td>"
+                f"<tr><td width='45%' style='padding:2px 6px 2px 0'>{name}</td>"
                 f"<td width='30%' valign=middle>{bar}</td>"
                 f"<td align=right valign=middle>{link}</td></tr>"
             )

@@ -15,12 +15,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from postil.text.spacing import is_right_to_left
 from postil_gui.reading.in_engine import MAX_TREE_TOKENS, Tree, read_tree
 from postil_gui.state.place import Span
 from postil_gui.state.session import Session
 from postil_gui.theme import LIGHT, Colours, colour, colours, scaled
 from postil_gui.widgets.pictures import save_picture
+from postil_gui.widgets.text_runs import directed
 
 _MARGIN = 14
 
@@ -48,7 +48,7 @@ class Diagram:
             over_gaps[low:high] = [level] * (high - low)
         self._step = small.height() + 5
         top = _MARGIN + self._step * (max(over_gaps) + 0.6)
-        total, mirrored = sum(widths) + 2 * _MARGIN, is_right_to_left("".join(tree.words))
+        total, mirrored = sum(widths) + 2 * _MARGIN, tree.right_to_left
         self.cells = [
             QRectF(
                 total - left - width if mirrored else left,
@@ -70,9 +70,8 @@ class Diagram:
                 painter.fillRect(cell.adjusted(4, 1, -4, 0), colour(theme.selection))
             painter.setFont(self._font)
             painter.setPen(colour(theme.text))
-            painter.drawText(
-                cell.adjusted(0, 2, 0, 0), centred | Qt.AlignmentFlag.AlignTop, tree.words[at]
-            )
+            word = directed(tree.words[at], tree.right_to_left)
+            painter.drawText(cell.adjusted(0, 2, 0, 0), centred | Qt.AlignmentFlag.AlignTop, word)
             painter.setFont(self._small)
             painter.setPen(colour(theme.tag(tree.tags[at])))
             painter.drawText(cell, centred | Qt.AlignmentFlag.AlignBottom, tree.tags[at])

@@ -13,7 +13,13 @@ from postil_gui.engine.messages import Held
 from postil_gui.widgets.in_engine import visible
 lazy from postil.annotation import relations
 lazy from postil.importing.retagging import original_text
-lazy from postil.text.prose import entities_in, paragraph_bounds, read_prose
+lazy from postil.text.prose import (
+    entities_in,
+    paragraph_bounds,
+    read_prose,
+    reads_right_to_left,
+    runs_right_to_left,
+)
 
 MAX_TREE_TOKENS = 300
 
@@ -57,6 +63,7 @@ class Document(Held):
         )
         ids = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
         self.tags = [tag for tag in snapshot.lexicons["pos"].texts(ids) if tag]
+        self.right_to_left = runs_right_to_left(snapshot, index)
         here, (before, after) = self.paragraph_at(around), (6, 14) if by_sentence else (1, 2)
         first, last = max(here - before, 0), min(here + after, len(self) - 1)
         wanted = range(first // self.page_size, last // self.page_size + 1)
@@ -104,7 +111,7 @@ class Document(Held):
                     words[part],
                     lemmas[part],
                     tags[part],
-                    is_right_to_left("".join(forms[part][:60])),
+                    is_right_to_left("".join(forms[part][:60]), self.right_to_left),
                     [
                         (max(first - part.start, 0), min(last, part.stop) - part.start, kind)
                         for first, last, kind in entities
@@ -141,6 +148,7 @@ class Tree:
     tags: list[str]
     relations: list[str]
     heads: list[int]
+    right_to_left: bool
 
 
 def read_tree(revision: Revision, position: int, _: Progress) -> Tree | None:
@@ -154,4 +162,5 @@ def read_tree(revision: Revision, position: int, _: Progress) -> Tree | None:
         [visible(text)[:30] for text in snapshot.texts(name, positions)]
         for name in ("word", "pos", "deprel")
     )
-    return Tree(revision.number, start, words, tags, labels, tree.sources.tolist())
+    mirrored = reads_right_to_left(snapshot, start, "".join(words))
+    return Tree(revision.number, start, words, tags, labels, tree.sources.tolist(), mirrored)

@@ -1,7 +1,9 @@
 """Setting one paragraph in type: as prose, or with lemma and tag under each word."""
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,9 +14,12 @@ from postil.editing.states import TokenState
 from postil_gui.reading.in_engine import Paragraph
 from postil_gui.theme import Colours, colour
 from postil_gui.widgets.in_engine import visible
-from postil_gui.widgets.text_runs import coloured, utf16_length
+from postil_gui.widgets.text_runs import coloured, directed, utf16_length
 
 _LEADING = 1.55
+_TOUCHING = 3
+# Thai, Lao, Burmese and Khmer break lines between words, which Qt cannot find on every system.
+_BREAKS_BETWEEN_WORDS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 # The fields of a paragraph to set under each word. With none, it is set as prose.
 Tiers = tuple[str, ...]
@@ -63,11 +68,11 @@ class ProseLayout(Layout):
         forms = [form.replace("\n", " ").replace("\u2028", " ")[:1000] for form in paragraph.forms]
         # Qt counts UTF-16 units, in which a letter outside the BMP takes two.
         lengths = [utf16_length(form) for form in forms]
-        steps = (length + (gap > 0) for length, gap in zip(lengths, paragraph.gaps, strict=True))
+        gaps = [_gap(form, gap) for form, gap in zip(forms, paragraph.gaps, strict=True)]
+        steps = (length + len(gap) for length, gap in zip(lengths, gaps, strict=True))
         self._starts = list(accumulate(steps, initial=0))[:-1]
         self._ends = [start + length for start, length in zip(self._starts, lengths, strict=True)]
-        gaps = ("", " ", "\u2028")
-        text = "".join(f + gaps[gap] for f, gap in zip(forms, paragraph.gaps, strict=True))
+        text = "".join(form + gap for form, gap in zip(forms, gaps, strict=True))
         text = text.removesuffix("\u2028")
         self._text = QTextLayout(text, style.font)
         self._text.setCacheEnabled(True)
@@ -116,11 +121,9 @@ class ProseLayout(Layout):
             if low >= high:
                 break
             # Glyph runs follow the text through changes of direction, which cursor places do not.
-            box = QRectF()
-            for run in line.glyphRuns(low, high - low):
-                box |= run.boundingRect()
-            top = number * self.line_height
-            boxes.append(QRectF(box.left() - 1.5, top + 1, box.width() + 3, self.line_height - 2))
+            top, height = number * self.line_height + 1, self.line_height - 2
+            covered = (run.boundingRect() for run in line.glyphRuns(low, high - low))
+            boxes += [QRectF(a - 1.5, top, b - a + 3, height) for a, b in _joined(covered)]
         return boxes
 
     def token_at(self, point: QPointF) -> int:
@@ -139,7 +142,7 @@ class InterlinearLayout(Layout):
         super().__init__(paragraph, style)
         large, small = QFontMetricsF(style.font), QFontMetricsF(style.small)
         self._rows = [
-            [visible(text)[:60] for text in row]
+            [directed(visible(text)[:60], paragraph.right_to_left) for text in row]
             for row in (paragraph.words, *(getattr(paragraph, name) for name in style.tiers))
         ]
         self._heights = [large.height(), *[small.height()] * len(style.tiers)]
@@ -187,6 +190,24 @@ class InterlinearLayout(Layout):
         top = max(min(point.y(), self.height - 1), 0) // self.line_height * self.line_height
         line = [at for at, cell in enumerate(self._cells) if cell.top() == top]
         return min(line, key=lambda at: _distance(self._cells[at], point.x()))
+
+
+def _gap(form: str, gap: int) -> str:
+    if gap == 0 and _BREAKS_BETWEEN_WORDS.match(form[-1:]):
+        return "\u200b"
+    # These stops hold their own space, though treebanks record one after every sentence.
+    return "" if gap == 1 and form.endswith(("。", "！", "？")) else ("", " ", "\u2028")[gap]
+
+
+def _joined(boxes: Iterable[QRectF]) -> list[tuple[float, float]]:
+    """The left and right of each run that touches. A change of direction may part a range."""
+    runs: list[tuple[float, float]] = []
+    for box in sorted(boxes, key=QRectF.left):
+        if runs and box.left() <= runs[-1][1] + _TOUCHING:
+            runs[-1] = runs[-1][0], max(runs[-1][1], box.right())
+        elif box.width():
+            runs.append((box.left(), box.right()))
+    return runs
 
 
 def _distance(cell: QRectF, x: float) -> float:

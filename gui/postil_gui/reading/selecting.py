@@ -67,7 +67,8 @@ class SelectableText(TextView):
         if key not in (_Key.Key_Left, _Key.Key_Right, _Key.Key_Up, _Key.Key_Down):
             return None
         if self.selection[0] == self.selection[1]:
-            return self.position_at(QPointF(0, 20))
+            side = self.viewport().width() if flow.document.right_to_left else 0
+            return self.position_at(QPointF(side, 20))
         layout = flow.layout(flow.document.paragraph_at(self._cursor))
         if key in (_Key.Key_Left, _Key.Key_Right):
             backwards = layout is not None and layout.paragraph.right_to_left

@@ -15,6 +15,7 @@ from postil_gui.reading.layouts import Layout, Style, Tiers
 from postil_gui.reading.underlines import explanation, underline
 from postil_gui.theme import colour, colours, scaled
 from postil_gui.widgets.basics import own_viewport, tooltip
+from postil_gui.widgets.table_parts import LEFT, RIGHT
 
 # Gives the ranges of positions to mark in a paragraph, each with its colour.
 Highlighter = Callable[[Paragraph], Iterable[tuple[int, int, str]]]
@@ -135,8 +136,8 @@ class TextView(QAbstractScrollArea):
             painter.setFont(style.small)
             painter.setPen(colour(style.theme.muted))
             height = min(layout.line_height, style.font.pointSizeF() * 2.15)
-            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(QRectF(-200, 0, 186, height), flags, str(paragraph.sid))
+            left, side = (style.width + 14, LEFT) if self._is_mirrored() else (-200, RIGHT)
+            painter.drawText(QRectF(left, 0, 186, height), side, str(paragraph.sid))
         layout.paint(painter)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -176,7 +177,12 @@ class TextView(QAbstractScrollArea):
 
     def _left(self) -> float:
         width = self.flow.style.width if self.flow else 0
-        return max((self.viewport().width() - width) / 2, _GUTTER)
+        spare = self.viewport().width() - width
+        gutter = max(spare / 2, _GUTTER)
+        return spare - gutter if self._is_mirrored() else gutter
+
+    def _is_mirrored(self) -> bool:
+        return self.flow is not None and self.flow.document.right_to_left
 
     def _lay_out_again(self) -> None:
         if self.flow:

@@ -65,6 +65,7 @@ class Chart(QWidget):
         return self.fontMetrics().height() + 4 if self.note else 0
 
     def _paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
         if self.note:
             painter.setPen(colour(colours(self).muted))
             painter.drawText(area.adjusted(12, 4, 0, 0), Qt.AlignmentFlag.AlignTop, self.note)

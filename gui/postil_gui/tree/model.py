@@ -145,4 +145,5 @@ class OutlineRows(QStyledItemDelegate):
         painter.setPen(colour(theme.accent if here else theme.text))
         cut = Qt.TextElideMode.ElideRight if node.holds_sentences else Qt.TextElideMode.ElideMiddle
         text = painter.fontMetrics().elidedText(text[:120].replace("\n", " "), cut, rect.width())
+        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
         painter.drawText(rect, LEFT, text)

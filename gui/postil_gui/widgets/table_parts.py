@@ -77,6 +77,8 @@ class Cells:
     def paint(self, painter: QPainter, selected: list[range]) -> None:
         view, model = self.view, self.model
         self.theme = colours(view)
+        # Each cell's own letters decide which way it reads.
+        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
         area, height = view.viewport().rect(), view.verticalHeader().defaultSectionSize()
         columns = [
             (at, left, width)

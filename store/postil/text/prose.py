@@ -8,7 +8,7 @@ from postil.annotation import region_layers
 from postil.arrays import Ints, bounds_of, chained, distinct, expand, run_indexes
 from postil.storage import layers, regions
 from postil.storage.snapshot import Snapshot
-from postil.text.spacing import guess_spaces, kinds_of
+from postil.text.spacing import guess_spaces, is_right_to_left, kinds_of
 
 GAPS = ("", " ", "\n")
 _GAP_NUMBERS = {layers.GLUED: 0, layers.SPACED: 1, layers.BROKEN: 2}
@@ -17,6 +17,7 @@ _GAP_NUMBERS = {layers.GLUED: 0, layers.SPACED: 1, layers.BROKEN: 2}
 PARAGRAPH_TOKENS = 150
 # A longer paragraph is cut wherever it must be, so that laying one out is always quick.
 LONGEST_PARAGRAPH = 400
+_SAMPLED_WORDS = 48
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,21 @@ def read_ranges(snapshot: Snapshot, starts: Ints, ends: Ints) -> Prose:
         forms += [surface.replace(layers.ABSORBED, "") for surface in surfaces]
         gaps[:-1][said[1:] == layers.ABSORBED] = 0
     return Prose(forms, ids, gaps, sentences)
+
+
+def runs_right_to_left(snapshot: Snapshot, document: int) -> bool:
+    """Judged from its middle, since a title and credits are often in Latin letters."""
+    start, end = snapshot.documents.span(document)
+    first = max((start + end - _SAMPLED_WORDS) // 2, start)
+    sample = np.arange(first, min(first + _SAMPLED_WORDS, end))
+    return is_right_to_left("".join(snapshot.texts("word", sample)))
+
+
+def reads_right_to_left(snapshot: Snapshot, position: int, text: str) -> bool:
+    """For the text at a position. Where its letters leave a doubt, its document decides."""
+    if (by_itself := is_right_to_left(text)) == is_right_to_left(text, usually=True):
+        return by_itself
+    return runs_right_to_left(snapshot, snapshot.documents.of(position))
 
 
 def paragraph_bounds(snapshot: Snapshot, document: int, by_sentence: bool) -> Ints:

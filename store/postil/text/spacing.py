@@ -15,7 +15,10 @@ _LEFT, _RIGHT, _QUOTE, _JOINER, _WORD, _UNSPACED, _PLURAL = (1 << n for n in ran
 _CLOSERS = re.compile(r"[.,;:!?…%‰°)\]}”’»،؛؟।]+|''|-R[RSC]B-|(?i:n['’]t|['’](s|m|d|ll|re|ve))")
 _OPENERS = re.compile(r"[(\[{“‘„«¿¡$£#]|``|-L[RSC]B-|(?i:[cdjlmnst]|qu|dell|all|nell|un)['’]")
 # The first and last letter of each range of scripts that are written without spaces.
-_WITHOUT_SPACES = ("\u0e00\u0eff", "\u3000\u30ff", "\u3400\u9fff", "\uff00\uffef")
+_WITHOUT_SPACES = (
+    *("\u0e00\u109f", "\u1780\u17ff", "\u3000\u30ff", "\u3400\u9fff", "\uf900\ufaff"),
+    *("\uff00\uffef", "\U00020000\U0003ffff"),
+)
 
 
 def kinds_of(words: list[str]) -> Ints:
@@ -64,12 +67,16 @@ def guess_spaces(kinds: Ints, sentences: Ints) -> Bools:
     return ~glued
 
 
-def is_right_to_left(text: str) -> bool:
-    """By the majority of its first letters, so that one Latin name does not reverse a line."""
+def is_right_to_left(text: str, usually: bool = False) -> bool:
+    """By the majority of its first letters, so that one Latin name does not reverse a line.
+
+    In text that is `usually` so, only a line with Latin or like letters alone reads the other way.
+    """
     if text.isascii():
-        return False
+        return usually and text.lower() == text.upper()
     directions = [unicodedata.bidirectional(character) for character in text[:200]]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+    leftwards, rightwards = directions.count("R") + directions.count("AL"), directions.count("L")
+    return (leftwards > 0 or not rightwards) if usually else leftwards > rightwards
 
 
 def written_tokens(
