@@ -86,7 +86,7 @@ def runs_right_to_left(snapshot: Snapshot, document: int) -> bool:
     start, end = snapshot.documents.span(document)
     first = max((start + end - _SAMPLED_WORDS) // 2, start)
     sample = np.arange(first, min(first + _SAMPLED_WORDS, end))
-    return is_right_to_left("".join(snapshot.texts("word", sample)))
+    return is_right_to_left("".join(word[:1] for word in snapshot.texts("word", sample)))
 
 
 def reads_right_to_left(snapshot: Snapshot, position: int, text: str) -> bool:
