@@ -102,11 +102,17 @@ AS_HTML = "".join(f"<p>{part}</p>" for part in NEW.split("\n\n"))
         OLD,
         xhtml(AS_HTML),
         xhtml(
+            '<header id="pg-header">'
+            + AS_HTML.replace("<p>Gulls cry", "</header><article><p>Gulls cry").replace(
+                "<p>*** END", '</article><footer id="pg-footer"><p>*** END'
+            )
+        ),
+        xhtml(
             "<pre>" + NEW.replace(BOOK, "</pre><p>Gulls cry.</p><p>Terns dive.</p><pre>") + "</pre>"
         ),
         epub(**{"B/text/z z.xhtml": xhtml(AS_HTML)}),
     ],
-    ids=["new", "windows", "middle", "old", "html", "old-html", "epub"],
+    ids=["new", "windows", "middle", "old", "html", "html-5", "old-html", "epub"],
 )
 def test_gutenberg(content):
     found = read(content)

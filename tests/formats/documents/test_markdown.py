@@ -9,7 +9,7 @@ from tests.formats.documents.reading import read, refusal, source_of
     ("text", "paragraphs"),
     [
         (
-            "# Rye {#rye}\nIt *must*\nrest, `x_y`.\n\n- a\n- [x] b\n\n> c  \n> d",
+            "#\xa0Rye {#rye}\nIt *must*\nrest, `x_y`.\n\n- a\n- [x] b\n\n> c  \n> d",
             ["Rye", "It must rest, x_y.", "a", "b", "c\nd"],
         ),
         (

@@ -185,3 +185,8 @@ def test_refusals(cause):
 
 def test_the_deepest_nesting_that_is_allowed_is_read():
     assert read(docx("<w:p>" * 250 + r("Deep") + "</w:p>" * 250)).paragraphs[0] == "Deep"
+
+
+def test_the_parts_of_a_formula_do_not_fuse():
+    formula = '<oMath xmlns="http://purl.oclc.org/ooxml/officeDocument/math"><t>10</t><sup><t>3</t></sup></oMath>'
+    assert read(docx(p("Of", formula))).paragraphs[0] == "Of 10 3"

@@ -50,3 +50,9 @@ def test_one_that_was_cut_short_is_noted():
 def test_refusals():
     assert "nest more than 1000" in refusal(HEADER + "{" * 1000).cause
     assert "cp77777 is not known" in refusal(r"{\rtf1\ansicpg77777 \'e8}").cause
+
+
+def test_a_western_font_is_believed_if_others_have_character_sets():
+    start = r"{\rtf1\ansicpg1251{\fonttbl{\f0\fcharset0 Arial;}"
+    assert read(start + r"{\f1\fcharset204 Cyr;}}\f0 caf\'e9}").paragraphs == ["café"]
+    assert read(start + r"}\f0 \'f7\'e0\'e9}").paragraphs == ["чай"]

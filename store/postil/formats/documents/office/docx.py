@@ -16,11 +16,12 @@ from postil.formats.reader import Options, RawTextReader
 from postil.formats.source import Source
 
 _USUAL_BODY = "word/document.xml"
-_CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": " ", "ptab": " ", "sym": " ", "noBreakHyphen": "-"}
 _NOT_TEXT = frozenset({"pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr", "rt", "del", "moveFrom"})
 _NOTED = {
     **dict.fromkeys(["ins", "del", "moveFrom"], conventions.TRACKED_CHANGES),
     "commentReference": conventions.COMMENTS,
+    "sym": "Signs from symbol fonts, such as Wingdings, were left out.",
     "altChunk": "Another file is embedded in it, and was left out. Save it again in Word.",
 }
 
@@ -81,6 +82,9 @@ class _Text:
         if name in _NOTED:
             self._source.note(_NOTED[name])
         match name:
+            case "t" if "math" in str(element.tag):
+                # The parts of a formula stand apart, as a base and its exponent do.
+                self.builder.add(f" {element.text or ''} ")
             case "t" if not any(self._fields):
                 self.builder.add(element.text)
             case "r" if _setting(element, "{*}rPr/{*}vanish", "0") not in ("0", "false", "off"):

@@ -78,6 +78,7 @@ class _Document:
         self._outer: list[_Group] = []
         self._code_page = "cp1252"
         self._fonts: dict[int | None, str] = {}
+        self._has_charsets = False
         self._default_font: int | None = None
         self._boxes: list[list[str]] = []
         # A letter of two bytes may be written half as an escape, so bytes wait to be decoded.
@@ -142,6 +143,7 @@ class _Document:
                 group.font, group.is_hidden, group.is_deleted = None, False, False
             case "fcharset" if number in CHARSETS:
                 self._fonts[group.font] = CHARSETS[number]
+                self._has_charsets |= number != 0
             case "cpg":
                 self._fonts[group.font] = CODE_PAGES.get(str(number), f"cp{number}")
             case "ansicpg" | "mac" | "pc" | "pca":
@@ -201,10 +203,9 @@ class _Document:
     def _flush(self) -> None:
         if not self._bytes:
             return
-        font = self._default_font if self._group.font is None else self._group.font
-        encoding = self._source.given_encoding or self._fonts.get(font, self._code_page)
+        encoding = "ascii" if self._bytes.isascii() else self._encoding()
         try:
-            text = self._bytes.decode("ascii" if self._bytes.isascii() else encoding, "replace")
+            text = self._bytes.decode(encoding, "replace")
         except LookupError as error:
             cause = f"its code page {encoding} is not known. Save it as docx, and import that"
             raise self._source.error(None, cause) from error
@@ -212,6 +213,13 @@ class _Document:
             self._source.note(f"Some of its letters are not in its code page, {encoding}.")
         self._bytes.clear()
         self._write(text)
+
+    def _encoding(self) -> str:
+        font = self._default_font if self._group.font is None else self._group.font
+        own = self._fonts.get(font, self._code_page)
+        # Some programs call every font Western, whatever their code page.
+        is_trusted = own != CHARSETS[0] or self._has_charsets
+        return self._source.given_encoding or (own if is_trusted else self._code_page)
 
     def _write(self, text: str) -> None:
         group = self._group

@@ -25,6 +25,7 @@ NOT_TEXT = frozenset(
 )
 # A font's character set. Those not listed, such as 1 for the default, follow the document's.
 CHARSETS = {
+    0: "cp1252",
     77: "mac_roman",
     78: "cp932",
     79: "cp949",

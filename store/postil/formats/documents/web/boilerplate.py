@@ -85,6 +85,8 @@ def remove_boilerplate(root: Node, source: Source, is_from_site: bool = False) -
     lists = _lists_within_site(root) if is_from_site else []
     if not (suspects or named or lists):
         return
+    # Project Gutenberg's header and footer say where the book lies, and are cut off later.
+    suspects = [node for node in suspects if node.id not in ("pg-header", "pg-footer")]
     sizes = Sizes(root)
     suspects += filter(sizes.is_links, named)
     if (total := sizes.prose(root)) > _SHORT_TEXT:

@@ -39,6 +39,8 @@ _SIGNS = re.compile(
 _HEADING_ATTRIBUTES = re.compile(r"\{ ?[#.:-][^{}]*\}$")
 _DIRECTIVE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}|\{:[^{}\n]*\}|^:::.*", re.MULTILINE)
 _WIKI_LINK = re.compile(r"\[\[(?:[^][|\n]*\|)?([^][|\n]+)\]\]")
+# Some keyboards type a no-break space after `#`.
+_UNBROKEN_MARKER = re.compile("^(#{1,6}|[-*+])\xa0", re.MULTILINE)
 _FORMULA = re.compile(r"\$\$[^$]+\$\$")
 _MARKS = {
     "footnote_ref": "",
@@ -88,7 +90,7 @@ def _rendered(text: str, source: Source) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING, "tasklists": True})
     parser.enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    tokens = parser.parse(text)
+    tokens = parser.parse(_UNBROKEN_MARKER.sub(r"\1 ", text))
     if too_deep := next((token for token in tokens if token.level >= MAX_NESTING - 1), None):
         line = too_deep.map[0] + 1 if too_deep.map else None
         raise source.error(line, f"its quotations or lists nest more than {MAX_NESTING} deep")
