@@ -23,6 +23,7 @@ from postil.storage.history import BUILT_IN
 from postil.storage.snapshot import Snapshot
 
 NOWHERE = -1
+_START = np.zeros(1)
 
 
 class Origins:
@@ -89,7 +90,7 @@ class Origins:
         edits = edits.sort("offset", descending=True)
         for document, action, offset, length, text, address in edits.rows():
             count = structure.tokens_made(action, text)
-            bounds, end = self._bounds.get(document, np.zeros(1)), offset + length
+            bounds, end = self._bounds.get(document, _START), offset + length
             if end >= len(bounds):
                 bounds = np.concatenate([bounds, bounds[-1] + np.arange(1, end + 2 - len(bounds))])
             self._replaced[address] = document, bounds[offset:end].copy(), bounds[end]

@@ -53,8 +53,8 @@ class Export:
     def __init__(self, view: View, progress: Progress, notes: Mapping[str, str]) -> None:
         snapshot, spans = view.snapshot, view.spans
         self.snapshot, self._progress = snapshot, progress
-        starts, _ = snapshot.sentence_spans(snapshot.sentences_at(spans.starts))
-        _, ends = snapshot.sentence_spans(snapshot.sentences_at(spans.ends - 1))
+        starts, _ = snapshot.sentences_around(spans.starts)
+        _, ends = snapshot.sentences_around(spans.ends - 1)
         self._spans = Spans.covering(starts.astype(np.int64), ends.astype(np.int64)).joined()
         self.length = len(self._spans)
         self.is_whole = self.length == len(snapshot)
@@ -62,6 +62,7 @@ class Export:
         firsts, lasts = documents.at(self._spans.starts), documents.at(self._spans.ends - 1)
         self._documents = distinct(expand(firsts, lasts + 1))
         self._used: dict[str, Ints] = {}
+        self._values: dict[str, pl.Series] = {}
         # For each attribute that holds notes, the hidden one that it comes from.
         self.notes: dict[str, str] = {}
         for hidden, name in notes.items():
@@ -94,7 +95,9 @@ class Export:
 
     def values(self, attribute: str) -> pl.Series:
         """Each value that the tokens have, once. One of them may be empty."""
-        return self._lexicon(attribute)[self._used_ids(attribute)]
+        if attribute not in self._values:
+            self._values[attribute] = self._lexicon(attribute)[self._used_ids(attribute)]
+        return self._values[attribute]
 
     def has_value(self, attribute: str, value: str) -> bool:
         return (self.values(attribute) == value).any()

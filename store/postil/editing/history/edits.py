@@ -181,7 +181,8 @@ def _parsed(texts: list[bytes], owners: pl.DataFrame) -> pl.DataFrame:
         edits = pl.read_ndjson(b"".join(texts), schema=SCHEMA)
     except pl.exceptions.PolarsError:
         raise damaged() from None
-    owners = owners[np.arange(len(texts)).repeat([text.count(b"\n") for text in texts])]
+    counts = [text.count(b"\n") for text in texts[:-1]]
+    owners = owners[np.arange(len(texts)).repeat([*counts, len(edits) - sum(counts)])]
     return edits.with_columns(
         *(edits[name].fill_null(owners[name]) for name in ("key", "turns", "author")),
         pl.col("follows").fill_null(False),

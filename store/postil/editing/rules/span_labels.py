@@ -42,7 +42,8 @@ def of(snapshot: Snapshot, names: Collection[str] | None = None) -> list[SpanLab
         return []
     columns = {column.name: column for column in entities.columns(snapshot)}
     for name in snapshot.attributes:
-        if name not in (*columns, *CORE_ATTRIBUTES) and (column := _other_column(snapshot, name)):
+        is_wanted = name not in (*columns, *CORE_ATTRIBUTES) and (names is None or name in names)
+        if is_wanted and (column := _other_column(snapshot, name)):
             columns[name] = column
     return [SpanLabels(snapshot, c) for c in columns.values() if names is None or c.name in names]
 

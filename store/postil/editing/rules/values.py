@@ -26,6 +26,7 @@ def check_values(attribute: str, values: pl.Series) -> None:
 def keep_values_valid(sentences: Sentences) -> None:
     for name, asked in sentences.asked.items():
         values = sentences.value(name).filter(asked)
+        values = values if len(values) <= _FEW else values.unique()
         if len(values) <= _FEW and all(_PLAIN.fullmatch(value or "") for value in values):
             continue
         for wrong, reason in _faults(name, sentences.value(name)):

@@ -1,6 +1,7 @@
 """Applying a colleague's corrections to this copy. Conflicts are never forced."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -49,9 +50,11 @@ def _apply(editor: Editor, patch: Patch, progress: Progress) -> PatchReport:
     report.differing = documents.filter("differs")["document"].to_list()
     attributes = editor.snapshot.attributes
 
-    def batches() -> Iterator[pl.DataFrame]:
+    def read() -> Iterator[pl.DataFrame]:
         for edits in patch.edits():
             yield by_feature(edits, attributes).join(documents, "document", maintain_order="left")
+
+    batches = partial(iter, list(read())) if patch.is_small else read
 
     if (theirs := _summary(batches(), turns)) is None:
         return report

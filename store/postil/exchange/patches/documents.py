@@ -37,9 +37,11 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
     def namesakes(their: _Row) -> list[_Row]:
         return by_name[their["imported_as"]] + by_name[their["document"]]
 
+    def unmatched() -> list[_Row]:
+        return [their for their in theirs if their["document"] not in found]
+
     def take(their: _Row, candidates: list[_Row], alike: bool = True) -> None:
-        free = [own for own in candidates if own["owner"] not in taken]
-        if free and their["document"] not in found:
+        if free := [own for own in candidates if own["owner"] not in taken]:
             best = min(free, key=lambda own: own["first_name"] != their["first_name"])
             found[their["document"]] = best["owner"], alike
             taken.add(best["owner"])
@@ -55,14 +57,14 @@ def match_documents(snapshot: Snapshot, origins: Origins, patch: Patch) -> pl.Da
         take(their, [own for own in same if own["imported_tokens"] == their["imported_tokens"]])
     # The surest matches first. Of several documents with the same words, only the name tells.
     for exactly in (True, False):
-        for their in theirs:
+        for their in unmatched():
             same = [own for own in namesakes(their) if is_same(own, their)]
             wanted = [own for own in same if own["first_name"] == their["first_name"]]
             take(their, wanted if exactly else same)
-    for their in theirs:
+    for their in unmatched():
         if their["is_unique"] and their["fingerprint"]:
             take(their, [own for own in by_text[their["fingerprint"]] if own["is_unique"]])
-    for their in (their for their in theirs if their["document"] not in found):
+    for their in unmatched():
         take(their, [own for own in namesakes(their) if _is_version(snapshot, own, their)], False)
     rows = [
         (name := their["document"], *found.get(name, (NOWHERE, False)), bool(namesakes(their)))

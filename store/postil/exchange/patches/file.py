@@ -3,12 +3,12 @@
 import io
 import json
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 import polars as pl
@@ -60,7 +60,7 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
     own = read_entries(snapshot.reading, OWN_ATTRIBUTES)
     attributes = {name: own[name] for name in snapshot.attributes if name in own}
     count, edited = 0, np.zeros(len(names), bool)
-    with path.open("wb") as out, tempfile.TemporaryFile(dir=path.parent) as lines:
+    with path.open("wb") as out, SpooledTemporaryFile(BATCH_BYTES, dir=str(path.parent)) as lines:
         for edits in trace(snapshot, origins, progress=progress):
             edits = edits.filter(
                 ~pl.col("follows"), ~is_superseded(turns), pl.col("change") != BUILT_IN
@@ -71,12 +71,12 @@ def write_patch(snapshot: Snapshot, path: Path, progress: Progress) -> int:
             edited[edits["owner"].to_numpy()] = True
             count += len(edits)
         indexes = np.flatnonzero(edited)
-        sketches = pl.Series("sketch", fingerprints.sketches(snapshot, indexes))
-        documents = describe_documents(snapshot, origins)[indexes].with_columns(sketches)
+        documents = describe_documents(snapshot, origins)[indexes].to_dicts()
+        sketches = zip(documents, fingerprints.sketches(snapshot, indexes), strict=True)
         heading = {
             _MARK: VERSION,
             "edits": count,
-            "documents": documents.to_dicts(),
+            "documents": [document | {"sketch": sketch} for document, sketch in sketches],
             "attributes": attributes,
             "turns": turns,
         }
@@ -144,7 +144,7 @@ class Patch:
         self._path, self._name = path, path.name or str(path)
         with self._explained(), path.open("rb") as file:
             heading = json.loads(file.readline(1 << 30))
-            self._is_small = path.stat().st_size < 2 * BATCH_BYTES
+            self.is_small = path.stat().st_size < 2 * BATCH_BYTES
             if (version := int(heading[_MARK])) > VERSION:
                 raise InputError(path.name, None, "it was written by a newer Postil. Update Postil")
             self.version, self._count = version, int(heading.get("edits", 0))
@@ -160,7 +160,7 @@ class Patch:
 
     def edits(self) -> Iterator[pl.DataFrame]:
         """In batches that end between two steps."""
-        return iter(self._kept) if self._is_small else self._read_edits()
+        return iter(self._kept) if self.is_small else self._read_edits()
 
     @cached_property
     def _kept(self) -> list[pl.DataFrame]:
