@@ -38,7 +38,7 @@ def attribute_name(key: str) -> str:
 
 
 def attributes(element: Element) -> dict[str, str]:
-    return {attribute_name(str(key)): str(value) for key, value in element.items()}
+    return {attribute_name(key): value for key, value in element.items()}  # type: ignore[arg-type, misc]
 
 
 def text_of(element: Element) -> str:

@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum, auto
 import numpy as np
 import polars as pl
 
-from postil.arrays import Bools, Ints, chained, distinct, numbers_in_runs
+from postil.arrays import Bools, Ints, bounds_of, chained, distinct, numbers_in_runs
 from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.contractions import surfaces
 from postil.formats.markup.tokens.columns import Naming, with_heads
@@ -18,8 +18,6 @@ from postil.storage import layers
 from postil.storage.packing import Texts
 from postil.storage.passage import Marks
 from postil.storage.regions import OPENS, SENTENCE, record_of
-
-_WHITE = " \t\n\r"
 
 
 class Gap(IntEnum):
@@ -47,12 +45,11 @@ class _Spacing(StrEnum):
 
 @dataclass
 class Rows:
-    """The attributes of all tokens lie end to end, and `ends` says where each token's stop."""
+    """The values of all tokens lie end to end. `keys` names them, from each given token on."""
 
     words: list[str] = field(default_factory=list)
-    keys: list[str] = field(default_factory=list)
+    keys: dict[int, list[str]] = field(default_factory=dict)
     values: list[str] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
     gaps: bytearray = field(default_factory=bytearray)
     # By their first tokens: sentences with their fields, and the edges of paragraphs.
     sentences: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -64,10 +61,9 @@ class Rows:
     link_places: list[int] = field(default_factory=list)
 
     def add(self, token: Token, gap: Gap) -> None:
+        self.keys[len(self.words)] = list(token.fields)
         self.words.append(token.word)
-        self.keys += token.fields
         self.values += token.fields.values()
-        self.ends.append(len(self.keys))
         self.gaps.append(gap)
 
     def widen(self, gap: Gap) -> None:
@@ -99,9 +95,9 @@ class Tabulation:
         self.columns: dict[str, None] = {}
 
     def batch(self, rows: Rows, documents: list[int]) -> Batch:
-        written, given = pl.Series("word", rows.words, pl.String), self._attributes(rows)
+        written, given = _series(rows.words).alias("word"), self._attributes(rows)
         glued = self._glued(written, np.frombuffer(bytes(rows.gaps), np.uint8), given)
-        tokens = pl.DataFrame([_one_line(written).str.strip_chars(" ")])
+        tokens = pl.DataFrame([written.str.strip_chars(" ")])
         tokens = tokens.with_columns(self._naming.columns(given))
         sentences = self._sentences(rows, tokens, documents)
         runs = distinct(chained(0), sentences)
@@ -119,23 +115,24 @@ class Tabulation:
         return Batch(tokens, [], sentences, marks=marks)
 
     def _attributes(self, rows: Rows) -> dict[str, pl.Series]:
-        count = len(rows.words)
-        pairs = pl.DataFrame(
-            {
-                "key": pl.Series(rows.keys, dtype=pl.String),
-                "value": _one_line(pl.Series(rows.values, dtype=pl.String)),
-                "token": np.repeat(np.arange(count), np.diff(rows.ends, prepend=0)),
-            }
-        )
-        if pairs["key"].n_unique() > MAX_COLUMNS:
-            raise self._source.error(None, f"its tokens have more than {MAX_COLUMNS} attributes")
-        columns: dict[str, pl.Series] = {}
-        for (key,), own in pairs.partition_by("key", as_dict=True).items():
-            name = attribute_name(key)
-            column = columns.get(name, pl.repeat(None, count, dtype=pl.String, eager=True))
-            is_full = len(own) == count
-            columns[name] = own["value"] if is_full else column.scatter(own["token"], own["value"])
-        return columns
+        """Tokens have few different lists of keys, which say where each value lies."""
+        lists: dict[tuple[str, ...], int] = {}
+        runs = [lists.setdefault(tuple(keys), len(lists)) for keys in rows.keys.values()]
+        owners = np.repeat(runs, np.diff([*rows.keys, len(rows.words)]))
+        starts = bounds_of(np.array([len(keys) for keys in lists])[owners])[:-1]
+        places: dict[str, Ints] = {}
+        for number, keys in enumerate(lists):
+            for place, name in enumerate(map(attribute_name, keys)):
+                if name not in places:
+                    places[name] = np.full(len(lists), -1)
+                places[name][number] = place
+            if len(places) > MAX_COLUMNS:
+                raise self._source.error(None, f"its tokens have over {MAX_COLUMNS} attributes")
+        values = _series(rows.values).extend_constant(None, 1)
+        return {
+            name: values.gather(np.where((own := at[owners]) < 0, len(values) - 1, starts + own))
+            for name, at in places.items()
+        }
 
     def _sentences(self, rows: Rows, tokens: pl.DataFrame, documents: list[int]) -> Ints:
         starts = np.zeros(len(tokens) + 1, bool)
@@ -148,8 +145,7 @@ class Tabulation:
 
     def _glued(self, written: pl.Series, gaps: Ints, given: dict[str, pl.Series]) -> Bools | None:
         """Which tokens have no space after them. None if the file does not show that."""
-        inner = written.str.contains(f"[{_WHITE}]$")
-        inner |= written.str.contains(f"^[{_WHITE}]").shift(-1)
+        inner = written.str.ends_with(" ") | written.str.starts_with(" ").shift(-1)
         gaps = np.maximum(gaps, inner.fill_null(False).to_numpy())
         glued: Bools = gaps >= Gap.GLUE
         if (joins := given.pop("join", None)) is not None:
@@ -190,5 +186,10 @@ def _contractions(rows: Rows, sentences: Ints) -> tuple[pl.Series, Marks]:
     return surface, Marks(offsets, Texts.of_series(lines))
 
 
-def _one_line(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(f"[{_WHITE}]*[\t\n\r][{_WHITE}]*", " ")
+def _series(texts: list[str]) -> pl.Series:
+    """Each on one line. Polars splits one string sooner than it takes many. XML has no NUL."""
+    joined = "\0".join(texts)
+    found = pl.Series([joined]).str.split("\0").explode()
+    if any(character in joined for character in "\t\n\r"):
+        return found.str.replace_all(r" *[\t\n\r][ \t\n\r]*", " ")
+    return found

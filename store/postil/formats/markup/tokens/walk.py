@@ -15,6 +15,7 @@ from postil.formats.markup.vertical.structure import Structure
 from postil.formats.markup.xml_stream import Step, walk
 from postil.formats.markup.xml_tree import (
     Element,
+    attributes,
     collapsed,
     is_blank,
     line_of,
@@ -30,6 +31,7 @@ MAX_SENTENCE_TOKENS = 100_000
 
 _DOCUMENT = "text"
 _PARENTS = (Kind.SENTENCE, Kind.DOCUMENT, Kind.BLOCK, Kind.REGION, Kind.CONTAINER)
+_AFTER_ASIDES = (Kind.SENTENCE, Kind.BLOCK, Kind.DOCUMENT)
 _LOOSE_TOKEN = re.compile(r"(\w[\w\u0300-\u036f]*(?:[-'’.,:]\w+)*|\.\.\.|--|\S)(\s*)")
 
 
@@ -51,9 +53,9 @@ class TokenWalk:
             if step is Step.WHOLE:
                 self._elements(elements)
             elif step is Step.ENTER:
-                self._enter(elements[0])
+                self._enter(elements[0], self._kind(elements[0]))
             else:
-                self._leave(elements[0])
+                self._leave(elements[0], self._kind(elements[0]))
                 self._text(elements[0].tail, elements[0].getparent())
             yield from self._ready
             self._ready.clear()
@@ -82,26 +84,34 @@ class TokenWalk:
     def _elements(self, elements: Iterable[Element]) -> None:
         """lxml gives no arrays, so this loop runs for each token, and calls as little as it can."""
         rows, kinds, token = self._rows, self._kinds, Kind.TOKEN
-        words, keys, values, ends, gaps = rows.words, rows.keys, rows.values, rows.ends, rows.gaps
+        words, values, gaps = rows.words, rows.values, rows.gaps
+        keys: object = None
+        has_room = len(words) < BATCH_TOKENS
         for element in elements:
             word = element.text if kinds.get(element.tag) is token and not len(element) else None
-            if not word or word.isspace() or len(words) >= BATCH_TOKENS:
+            if not (word and has_room) or word.isspace():
                 self._element(element)
-                self._text(element.tail, element.getparent())
+                if element.tail:
+                    self._text(element.tail, element.getparent())
+                keys, has_room = None, len(words) < BATCH_TOKENS
                 continue
+            if (own := element.keys()) != keys:
+                rows.keys[len(words)] = keys = own  # type: ignore[assignment]
             words.append(word)
-            keys += element.keys()  # type: ignore[arg-type]
             values += element.values()  # type: ignore[arg-type]
-            ends.append(len(keys))
-            tail = element.tail
-            gaps.append(is_spaced := tail is not None and tail.isspace())
-            if tail and not is_spaced:
+            if not (tail := element.tail) or tail.isspace():
+                gaps.append(bool(tail))
+            else:
+                gaps.append(Gap.NONE)
                 self._loose_tokens(tail)
+                keys = None
 
     def _element(self, element: Element) -> None:
         kind = self._kind(element)
         if kind is Kind.TOKEN:
             self._token(element)
+        elif kind in _PARENTS:
+            self._whole(element, kind)
         elif kind is Kind.LINKS:
             self._rows.link(self._vocabulary.links(element))
         elif kind is Kind.GLUE and not element.text:
@@ -117,20 +127,19 @@ class TokenWalk:
             if parent is None or self._kind(parent) is not Kind.DOCUMENT:
                 self._left_out.add(local_name(element))
         else:
-            self._whole(element)
+            self._whole(element, kind)
 
-    def _whole(self, element: Element) -> None:
-        self._enter(element)
+    def _whole(self, element: Element, kind: Kind) -> None:
+        self._enter(element, kind)
         self._elements(element)
-        self._leave(element)
+        self._leave(element, kind)
 
-    def _enter(self, element: Element) -> None:
-        kind = self._kind(element)
-        if kind in (Kind.SENTENCE, Kind.BLOCK, Kind.DOCUMENT) and not self._sentence_depth:
+    def _enter(self, element: Element, kind: Kind) -> None:
+        if self._asides and kind in _AFTER_ASIDES and not self._sentence_depth:
             self._write_asides()
         if kind is Kind.SENTENCE:
             self._sentence_depth += 1
-            self._rows.sentences[len(self._rows.words)] = self._vocabulary.fields(element)
+            self._rows.sentences[len(self._rows.words)] = attributes(element)
         elif kind is Kind.DOCUMENT:
             metadata = xml_attributes.spell(self._vocabulary.metadata(element))
             self._structure.opens(self._position, _DOCUMENT, metadata, line_of(element))
@@ -138,12 +147,13 @@ class TokenWalk:
             self._part(kind, name)
             fields = xml_attributes.spell(self._vocabulary.fields(element))
             self._structure.opens(self._position, name, fields, line_of(element))
-        self._text(element.text, element)
+        if element.text:
+            self._text(element.text, element)
 
-    def _leave(self, element: Element) -> None:
-        kind = self._kind(element)
-        self._sentence_depth -= kind is Kind.SENTENCE
-        if kind is Kind.DOCUMENT:
+    def _leave(self, element: Element, kind: Kind) -> None:
+        if kind is Kind.SENTENCE:
+            self._sentence_depth -= 1
+        elif kind is Kind.DOCUMENT:
             self._write_asides()
             self._structure.end_document(self._position)
         elif name := self._region_name(element, kind):
@@ -153,7 +163,7 @@ class TokenWalk:
             self._write_asides()
 
     def _region_name(self, element: Element, kind: Kind) -> str:
-        if kind in (Kind.SENTENCE, Kind.CONTAINER):
+        if kind is Kind.CONTAINER:
             return ""
         return "" if (name := local_name(element)) in NOT_REGIONS else name
 
@@ -167,7 +177,7 @@ class TokenWalk:
     def _write_asides(self) -> None:
         asides, self._asides = self._asides, []
         for aside in asides:
-            self._whole(aside)
+            self._whole(aside, Kind.ASIDE)
         if self._asides:
             self._write_asides()
 
@@ -187,7 +197,7 @@ class TokenWalk:
         if self._kind(chosen) in (Kind.TOKEN, Kind.CHOICE):
             self._element(chosen)
         elif self._has_tokens(chosen):
-            self._whole(chosen)
+            self._whole(chosen, Kind.REGION)
         else:
             self._text(text_of(chosen), element.getparent())
         self._structure.closes(self._position, name, line)
