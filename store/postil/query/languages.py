@@ -9,13 +9,14 @@ from postil.arrays import Ints, distinct, expand
 from postil.index.collation import ANY_LANGUAGE
 from postil.query.syntax import tree
 from postil.storage.snapshot import Snapshot
-from postil.text.languages import LANGUAGE, known_code
+from postil.text.languages import ENGLISH, LANGUAGE, known_code
 from postil.view import View
 lazy from postil.text.identification import Identifier
 
 _SAMPLES, _SAMPLE_TOKENS = 12, 50
 # Fewer tokens say too little, and a guess that is less sure is not used.
 _ENOUGH_TOKENS, _SURE = 20, 0.9
+_ENGLISH_SHARE = 0.05
 
 
 def shares(view: View) -> Counter[str]:
@@ -58,6 +59,10 @@ def guessed_language(snapshot: Snapshot) -> str:
 @lru_cache(16)
 def _identified(sample: str) -> str:
     """Most edits leave the sample as it was, and so need not load the model again."""
+    words = sample.lower().split()
+    # Loading the model takes half a second, which technical English should not wait for.
+    if words.count("the") + words.count("and") > _ENGLISH_SHARE * len(words):
+        return ENGLISH
     ((code, chance),) = Identifier().identify([[(sample, "")]])
     return code if chance >= _SURE else ""
 
