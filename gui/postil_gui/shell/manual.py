@@ -13,6 +13,7 @@ _PICTURE_WIDTH = 820
 _PAGES = {
     "getting-started": "Getting started",
     "formats": "Formats",
+    "documents": "Documents",
     "queries": "Searching",
     "review": "Reviewing",
     "statistics": "Statistics",
