@@ -36,6 +36,9 @@ analysis = Analysis(
     datas=[
         *collect_data_files("postil_resources"),
         *collect_data_files("symspellpy"),
+        *collect_data_files("iso639"),
+        *collect_data_files("py3langid"),
+        *collect_data_files("simplemma"),
         *copy_metadata("postil"),
         (str(root / "docs"), "postil_resources/manual"),
         (str(stage / "models"), "postil_resources/models"),

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
+from statistics import quantiles
 from typing import NamedTuple
-
-import numpy as np
 
 from postil.text.english import is_english_word
 from postil.text.languages import ENGLISH
@@ -16,6 +15,16 @@ PAGE_BREAK = "\f"
 # Lines that are usually this long were wrapped; shorter ones are verse or lists.
 _WRAPPED = (45, 130)
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w+)(?:{SOFT_HYPHEN}|[-‐\xad][ \t]*\n(\f?)[ \t]*)([^\W\d_]+)")
+_LINE_END_HYPHEN = re.compile(rf"[-‐\xad{SOFT_HYPHEN}](?:[ \t]*\n|(?<={SOFT_HYPHEN}))")
+# After these languages' hyphens, as in "Ein- und Ausgang", a conjunction is a word of its own.
+_CONJUNCTIONS = {
+    "de": "und oder bzw sowie",
+    "nl": "of",
+    "fi": "sekä",
+    "sv": "och eller",
+    "hu": "és vagy",
+}
+_CONJUNCTIONS |= dict.fromkeys(["da", "no", "nb", "nn"], "og eller")
 _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？؟]["'”’»)\]]*$""")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
@@ -31,7 +40,9 @@ def join_broken_words(text: str, language: str = ENGLISH) -> Joined:
 
     The hyphen is dropped only if the typesetter added it. The text's other uses of the word decide.
     """
-    broken = [found for found in _BROKEN_WORD.finditer(text) if _is_in_prose(text, found)]
+    candidates = _BROKEN_WORD.finditer(text) if _LINE_END_HYPHEN.search(text) else ()
+    conjunctions = _CONJUNCTIONS.get(language, "").split()
+    broken = [m for m in candidates if _is_in_prose(text, m) and m[3] not in conjunctions]
     if not broken:
         return Joined(text.replace(SOFT_HYPHEN, "-"), [])
     words = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
@@ -43,6 +54,8 @@ def join_broken_words(text: str, language: str = ENGLISH) -> Joined:
             return words[f"{first}-{second}"] >= words[first + second]
         if found[3][0].isupper() or first[-1].isdigit():
             return True
+        if language != ENGLISH:
+            return None
         both_words = is_english_word(first) and is_english_word(second)
         return None if is_english_word(first + second) == both_words else both_words
 
@@ -72,10 +85,12 @@ def _is_in_prose(text: str, found: re.Match[str]) -> bool:
 def paragraphs(text: str) -> list[str]:
     """Each with single spaces, and a line break only where the author made one, as in verse."""
     lines = [line.rstrip() for line in text.replace(PAGE_BREAK, "").split("\n")]
+    if len(lines) < 3 and not any(lines[1:]):
+        return written_paragraphs(lines[0])
     lengths = [len(line) * (2 if _UNSPACED.match(line[-1]) else 1) for line in lines if line]
     if not lengths:
         return []
-    width = float(np.percentile(lengths, 90))
+    width = _ninth_decile(lengths)
     is_wrapped = _WRAPPED[0] <= width <= _WRAPPED[1]
     has_gaps = len(lines) - len(lengths) > len(lengths) / 30
     found: list[list[str]] = [[]]
@@ -101,6 +116,11 @@ def paragraphs(text: str) -> list[str]:
         else:
             found[-1].append("\n")
     return ["".join(parts) for parts in found if parts]
+
+
+def _ninth_decile(numbers: list[int]) -> float:
+    """NumPy's would take longer than all else that is done for a short text."""
+    return quantiles(numbers, n=10, method="inclusive")[-1]
 
 
 def written_paragraphs(text: str) -> list[str]:

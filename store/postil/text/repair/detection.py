@@ -26,6 +26,9 @@ _SHORT_LINES_AFTER = re.compile(r"(?:\n.{1,10}){1,3}(?=\n\n|\n?\Z)")
 
 def shattered_passages(text: str, progress: Progress) -> list[tuple[int, int]]:
     """The offsets of runs of whole lines, each without its last line end."""
+    # Even if no line had more than one letter, these would be too few.
+    if text.count("\n") < _WINDOW - 1:
+        return []
     # One byte a character, whatever the script.
     codes = np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
     starts = np.concatenate([[0], np.flatnonzero(codes == 10) + 1, [len(text) + 1]])

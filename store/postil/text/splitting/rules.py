@@ -9,7 +9,7 @@ from postil.arrays import Bools
 from postil.text.taggers import ANY_LANGUAGE, spacy_code
 
 # spaCy's rules for these need other libraries, or do worse than those for any language.
-_WITHOUT_OWN_RULES = {"ar", "fa", "ja", "ko", "th", "vi", "zh"}
+_WITHOUT_OWN_RULES = {"ar", "fa", "ja", "ko", "lt", "th", "vi", "zh"}
 _LETTER = r"[^\W\d_]"
 
 # No token starts at a character that a correction matches, except at the edges of its groups. Later
@@ -21,6 +21,7 @@ _SIGNS = r"""([()\[\]"])"""
 _FRENCH_PRONOUN = "(?:t-)?(?:ils?|elles?|on)|je|tu|nous|vous|ce|les?|la|lui|leur|moi|toi|y|en"
 _CORRECTIONS = {
     "bg": [_HYPHENATED],
+    "cy": [rf"(['’](?<={_LETTER}.)(?:ch|th|[nriuwm]))\b"],
     "fi": [
         r"/(?<=\d.)[A-Z]",
         rf"–(?<={_LETTER}.){_LETTER}",
@@ -46,6 +47,7 @@ _CORRECTIONS = {
     "id": [_HYPHENATED],
     "ja": [_SIGNS, "っ(?<=[ぁ-ん一-龥].)()(?=[たて])"],
     "ko": [_SIGNS, _NUMBER_AND_WORD, "([%'])(?=[가-힣])"],
+    "lt": [_NUMBER_AND_WORD],
     "nl": ["(,,)"],
     "pl": [_INNER_APOSTROPHE],
     "ru": [_HYPHENATED],
@@ -56,6 +58,8 @@ _FOR_ALL = [r"""(--+)(['‘“"])(?=\w)""", r"(\))(?<=\w.)(?=[:;])", "(``)"]
 
 
 def rules_for(language: str) -> Language:
+    # Bosnian has no rules of its own, and Serbian in Latin letters is often taken for it.
+    language = "sr" if language == "bs" else language
     try:
         return spacy.blank(ANY_LANGUAGE if language in _WITHOUT_OWN_RULES else spacy_code(language))
     except ImportError:
