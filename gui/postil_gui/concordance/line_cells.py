@@ -13,7 +13,7 @@ from postil_gui.concordance.in_engine import HIT, Address, Words
 from postil_gui.theme import colour, scaled
 from postil_gui.widgets.in_engine import Heading
 from postil_gui.widgets.paged_model import PagedModel
-from postil_gui.widgets.table_parts import LEFT, PADDING, Cells
+from postil_gui.widgets.table_parts import LEFT, PADDING, RIGHT, Cells
 from postil_gui.widgets.text_runs import coloured, directed, utf16_length
 
 PLACE = Heading("place", "document")
@@ -72,9 +72,13 @@ class LineCells(Cells):
             name = self._metrics.elidedText(address.document, Qt.TextElideMode.ElideMiddle, room)
             self._names.put(key, name)
         painter.setPen(colour(self.theme.muted))
-        box = QRect(rect.x() + PADDING, rect.y(), rect.width(), self._metrics.height() + 6)
+        box = QRect(
+            rect.x() + PADDING, rect.y(), rect.width() - 2 * PADDING, self._metrics.height() + 6
+        )
         # The mark keeps the number after a name that reads leftwards.
-        painter.drawText(box, LEFT, f"\u200e{name}\u200e{number}")
+        painter.drawText(
+            box, RIGHT if self.view.isRightToLeft() else LEFT, f"\u200e{name}\u200e{number}"
+        )
 
     def _ink(self, part: int) -> str:
         hues = self.theme.hues

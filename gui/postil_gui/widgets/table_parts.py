@@ -55,8 +55,9 @@ class Header(QHeaderView):
         painter.setPen(colour(theme.accent if active else theme.muted))
         painter.setFont(scaled(self.font(), 0.95, bold=True))
         box = QRect(rect.left(), 0, rect.width(), self.title_height())
-        alignment = Qt.AlignmentFlag.AlignCenter if heading.name in ("hit", "context") else LEFT
-        draw_text(painter, box, title, RIGHT if heading.numeric else alignment)
+        side = RIGHT if heading.numeric != self.isRightToLeft() else LEFT
+        is_centred = heading.name in ("hit", "context")
+        draw_text(painter, box, title, Qt.AlignmentFlag.AlignCenter if is_centred else side)
 
 
 def draw_text(painter: QPainter, rect: QRect, text: str, alignment: Qt.AlignmentFlag) -> None:

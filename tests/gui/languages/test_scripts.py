@@ -63,3 +63,18 @@ def test_text_without_spaces_wraps_and_gets_none(launch, corpus_of, words):
     assert all(b.left() < a.right() for a, b in beside)
     if words.startswith("ພ"):
         assert all(len(each) == 1 for each in boxes)
+
+
+def test_the_grid_and_tables_of_results_sort_in_the_order_of_the_language(launch, corpus_of):
+    corpus = corpus_of(d="öl öl zon älg älg älg apa")
+    corpus.set_metadata("d", {"language": "sv"})
+    ui = launch(corpus)
+    ui.window.grid.sort_by(3)
+    ui.settle()
+    assert list(dict.fromkeys(ui.column(3))) == ["apa", "zon", "älg", "öl"]
+    ui.search("*")
+    pane = ui.window.concordance.content
+    ui.click(pane.view_buttons.button(1))
+    pane.counts.sort_by(0)
+    ui.settle()
+    assert ui.column(0, pane.counts) == ["apa", "zon", "älg", "öl"]
