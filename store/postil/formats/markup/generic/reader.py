@@ -122,11 +122,19 @@ def _holds_prose(tree: Element) -> bool:
         values = list(map(str, element.values()))
         if is_mixed(element):
             values.append(text_of(element))
+        elif _is_verse(element):
+            values.append(" ".join(map(text_of, element)))
         else:
             waiting += filterfalse(is_never_text, element)
         total += sum(min(len(value), 40) for value in values)
         prose += sum(len(value) for value in values if is_prose(value))
     return 5 * prose > total
+
+
+def _is_verse(element: Element) -> bool:
+    """Its lines are too short to tell singly, but some end in a mark, as names in a list do not."""
+    is_list = len({line.tag for line in element}) == 1 and all(map(is_mixed, element))
+    return is_list and any(text_of(line).endswith((",", ";", "!", "?")) for line in element)
 
 
 def _of_records(

@@ -121,7 +121,11 @@ class Layout:
                 elif any(each.startswith((own + "/", own + "@")) for each in self.texts):
                     sort(child, own)
                 else:
-                    fields.extend(fields_in(child))
+                    # An author's id must not pass for the record's.
+                    owner = element if path else child
+                    is_group = len(owner) and not (is_header(owner) or is_mixed(owner))
+                    prefix = f"{_name(owner)}_" if is_group else ""
+                    fields.extend((prefix + key, value) for key, value in fields_in(child))
 
         sort(record, "")
         return texts, as_metadata(fields)
