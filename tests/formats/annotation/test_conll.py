@@ -114,3 +114,9 @@ def test_sentences_are_found_where_conll_2012_marks_none(corpus, write):
     rows = "".join(f"{at}\t{word}\t_\n" for at, word in enumerate("Go . Stop .".split()))
     report = corpus.import_files(write("a.conll", f"# begin document \n{rows}\n# end document\n"))
     assert column(corpus, "sid") == [1, 1, 2, 2] and "marks no sentences" in notes(report)
+
+
+def test_conllu_with_further_columns_is_not_taken_for_conll_2009(corpus, write):
+    rows = "1 Go go VERB VB _ 0 root _ _ go.01 _\n2 on on ADP RP _ 1 prt _ _ _ A1\n"
+    corpus.import_files(write("a.txt", rows.replace(" ", "\t")), strict=False)
+    assert "plemma" not in corpus.attributes and column(corpus) == ["Go", "on"]

@@ -25,7 +25,8 @@ from postil.wording import quoted
 _COMMENT = re.compile(
     rb"^(?:(?:#|%|;|//|\*x\*).*|<.*>[ \t]*$|/~?\*(?s:.*?)(?:\*~?/|\Z))", re.MULTILINE
 )
-_MAY_START = re.compile(rb"\s*[(#%;/*<]")
+# A tree at once, or on a line soon after a comment. This rules out most files quickly.
+_MAY_START = re.compile(rb"\s*(\(|[#%;/*<](?:.*+\n){1,200}? *\( *[(\w])")
 _START = re.compile(rb"\s*\(\s*(\(|[^\s()]+\s*\()")
 _LEAF = re.compile(rb"\(([^\s()]++)\s++([^\s()]++)\s*\)")
 _WORD = re.compile(rb"(?<![^\s)])[^\s()]+")

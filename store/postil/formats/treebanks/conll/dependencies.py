@@ -32,7 +32,7 @@ _X = (TID, "word", "lemma", "pos", "xpos", "feats", "head", "deprel", "phead", "
 _TWICE = ("lemma", "pos", "feats", "head", "deprel")
 _FILLPRED, _PRED, _ARGUMENTS = 12, 13, 14
 # FinnTreeBank has several tags on a line before each sentence. A vertical has one a line.
-_FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n|<s><[^\n]*\n)*+[ \t]*(\d+_)?1[ \t]")
+_FIRST_ROW = re.compile(rb"(?:[ \t]*\n|#[^\n]*\n|<s><[^\n]*\n)*+[ \t]*((?:\d+_)?1[ \t].*)")
 _CONLLU = re.compile(rb"^(#\s*(sent_id|global\.columns)\b|\d+[-.]\d+\s)", re.MULTILINE)
 _HEAD = re.compile(r"-?\d+|_|-")
 
@@ -43,7 +43,7 @@ class _DependencyReader(Reader):
     names: tuple[str, ...]
 
     @staticmethod
-    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], is_asked: bool) -> tuple[str, ...]:
         """Empty if the rows are not in this format."""
         raise NotImplementedError
 
@@ -54,8 +54,7 @@ class _DependencyReader(Reader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        head = source.head
-        if not options.format and (not _FIRST_ROW.match(head) or _CONLLU.search(head, 0, 30_000)):
+        if not (options.format or _may_be_meant(source.head)):
             return None
         has_tabs, rows = first_rows(source)
         # Such a file has lost its tabs, and with them the edges of words that hold spaces.
@@ -63,7 +62,7 @@ class _DependencyReader(Reader):
             return None
         if not rows or not (options.format or _are_numbered(rows)):
             return None
-        usual = cls.usual_names(rows, has_tabs and not head.startswith(b"<"), bool(options.format))
+        usual = cls.usual_names(rows, bool(options.format))
         names = usual and roles(source, options, usual)
         return cls(has_tabs, names) if names else None
 
@@ -92,13 +91,11 @@ class ConllXReader(_DependencyReader):
     title = "CoNLL-X"
 
     @staticmethod
-    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], is_asked: bool) -> tuple[str, ...]:
         width = len(rows[0])
         if width not in (8, 10):
             return ()
-        is_projective = width == 10 and all(row[8].isdecimal() for row in rows if len(row) == 10)
-        is_own = width == 8 or is_projective or not may_be_conllu
-        fits = is_own and _has_tree(rows, 6, 7) and not _has_numbers(rows, (1, 3, 4))
+        fits = _has_tree(rows, 6, 7) and not _has_numbers(rows, (1, 3, 4))
         if not (fits or is_asked):
             return ()
         # Many parsers fill in only the second column of tags.
@@ -111,7 +108,7 @@ class Conll2009Reader(_DependencyReader):
     title = "CoNLL-2009"
 
     @staticmethod
-    def usual_names(rows: list[list[str]], may_be_conllu: bool, is_asked: bool) -> tuple[str, ...]:
+    def usual_names(rows: list[list[str]], is_asked: bool) -> tuple[str, ...]:
         """Where a gold column is empty, the predicted one takes its name."""
         width = min(len(rows[0]), _ARGUMENTS)
         whole = [row for row in rows if len(row) >= width]
@@ -121,7 +118,7 @@ class Conll2009Reader(_DependencyReader):
         flags = {flag for row in whole for flag in row[_FILLPRED : _FILLPRED + 1]}
         if not (is_asked or (has_heads and flags <= {"Y", "_", "-"})):
             return ()
-        if not is_asked and _has_numbers(whole, (1, 4, 5, 10, 11)):
+        if not is_asked and _has_numbers(whole, (1, 4, 5, 6, 7, 10, 11)):
             return ()
         names = [TID, "word"]
         for at, name in zip(range(2, _FILLPRED, 2), _TWICE, strict=True):
@@ -149,6 +146,16 @@ class Conll2009Reader(_DependencyReader):
         heads = arguments["token"].to_numpy()
         fields = pl.DataFrame({"role": arguments["cell"], "predicate": named})
         return region_marks(ARGUMENT, heads, heads, fields)
+
+
+def _may_be_meant(head: bytes) -> bool:
+    """Going by the first row, and by signs of CoNLL-U."""
+    if not (first := _FIRST_ROW.match(head)) or len(first[1].split()) < 8:
+        return False
+    cells = first[1].rstrip().split(b"\t")
+    if len(cells) == 10 and not cells[8].isdigit() and not head.startswith(b"<"):
+        return False
+    return not _CONLLU.search(head, 0, 30_000)
 
 
 def _are_numbered(rows: list[list[str]]) -> bool:
