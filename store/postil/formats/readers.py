@@ -18,6 +18,8 @@ from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.records.delimited import DelimitedTextsReader
+from postil.formats.records.json.texts import JsonTextsReader, ParquetTextsReader
+from postil.formats.records.json.tokens import JsonTokensReader, ParquetTokensReader
 from postil.formats.records.sheets import SheetTextsReader
 from postil.formats.source import Source
 from postil.formats.standoff.brat.reader import BratReader
@@ -37,6 +39,8 @@ from postil.formats.treebanks.penn import PennReader
 # They are tried in this order, so formats with a clearer signature come first.
 READERS: tuple[type[Reader], ...] = (
     SheetTextsReader,
+    ParquetTokensReader,
+    ParquetTextsReader,
     ParquetReader,
     WorkbookReader,
     DocxReader,
@@ -45,6 +49,8 @@ READERS: tuple[type[Reader], ...] = (
     RtfReader,
     PdfReader,
     BratReader,
+    JsonTokensReader,
+    JsonTextsReader,
     WebAnnoReader,
     PennReader,
     Conll2012Reader,

@@ -5,6 +5,7 @@ from pathlib import Path
 from postil.errors import PostilError
 from postil.formats.documents import plain_text
 from postil.formats.markup.vertical import writer as vertical
+from postil.formats.records.json import writer as jsonl
 from postil.formats.standoff.brat import writer as brat
 from postil.formats.tables import binary_writers
 from postil.formats.tables.text_table import planning
@@ -20,6 +21,7 @@ WRITERS = (
     binary_writers.XLSX,
     binary_writers.PARQUET,
     binary_writers.SQLITE,
+    jsonl.WRITER,
     bio.WRITER,
     brat.WRITER,
     plain_text.WRITER,

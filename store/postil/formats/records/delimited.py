@@ -28,6 +28,9 @@ SEPARATORS = "\t;,|"
 _QUICK_BYTES = 20_000
 # Three words, or as many characters of a script without spaces.
 _PHRASE = re.compile(rb" [^\s]+ |(?:[\xe0-\xe9][\x80-\xbf]{2}){9}")
+# Prose has white space after its commas.
+_CELLS = re.compile(rb"[\t,;|](?:(?<=\t)|[^\s\xe2])")
+_SPACED_HEADER = re.compile(rb"\w++(?:[,;] \w++)++\n")
 _MARKUP = re.compile(rb"\s*(<[?!A-Za-z]|\{|\[\s*[{\[\"])")
 
 
@@ -41,15 +44,16 @@ class DelimitedTextsReader(RawTextReader):
 
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
-        is_told = bool(options.format or options.text_column or TEXT in (options.columns or ()))
-        start = source.head[:_QUICK_BYTES]
-        if not is_told and (_MARKUP.match(start) or not _PHRASE.search(start)):
-            return None
+        head = source.head
+        if not (options.format or options.text_column or TEXT in (options.columns or ())):
+            may_be = _CELLS.search(head, 0, 600) or _SPACED_HEADER.match(head) or _is_named(source)
+            if not may_be or _MARKUP.match(head) or not _PHRASE.search(head, 0, 10 * _QUICK_BYTES):
+                return None
         for dialect, rows in _splittings(source, bool(options.format)):
             sample = Sample.of(rows)
             if options.format or _is_table(sample, rows, dialect, source):
                 layout = layout_of(sample, source, options)
-                return layout and cls(options.annotator, dialect, layout)
+                return cls(options.annotator, dialect, layout) if layout else None
         return None
 
     def guess(self, source: Source) -> Guess:
@@ -86,6 +90,10 @@ class DelimitedTextsReader(RawTextReader):
                     piece = row
         if short:
             source.note("a row has fewer cells than the table.", short)
+
+
+def _is_named(source: Source) -> bool:
+    return source.name.lower().endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz"))
 
 
 def _lines(source: Source) -> Iterator[str]:
@@ -181,8 +189,7 @@ def _single_column(
 ) -> list[tuple[Dialect, list[list[str]]]]:
     """It has no separator to show that it is a table, so its heading and its name must."""
     heading = next((line for line in top if line.strip()), "").strip('" ')
-    is_named = source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
-    if not (is_forced or (is_named and is_text_heading(heading))):
+    if not (is_forced or (_is_named(source) and is_text_heading(heading))):
         return []
     dialects = (Dialect("\0", quoted) for quoted in (True, False))
     return [(each, rows) for each in dialects if (rows := _first_rows(source, each))]

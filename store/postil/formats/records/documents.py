@@ -37,11 +37,7 @@ def documents_of(
     whole = {at for at, column in columns if column and all(map(_WHOLE.fullmatch, column))}
     empty: list[int | None] = []
     header = [*sample.header] if sample.has_header else None
-    body = (
-        row._replace(cells=cells)
-        for row in islice(rows, sample.start, None)
-        if (cells := [*row.cells]) != header
-    )
+    body = (row for row in islice(rows, sample.start, None) if [*row.cells] != header)
     for number, (line, cells, stretches) in enumerate(body, 1):
         name, texts, metadata = "", {}, {}
         for at, (role, cell) in enumerate(zip(layout.roles, cells, strict=False)):

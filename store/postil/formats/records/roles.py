@@ -55,15 +55,14 @@ class Layout:
     """`roles` has `TEXT`, `DOCUMENT`, `LEFT_OUT` or a metadata key for each column."""
 
     sample: Sample
-    roles: tuple[str, ...]
+    roles: Sequence[str]
     is_doubtful: bool = False
 
     def guess(self, source: Source) -> Guess:
         sample = self.sample
         header = sample.header if sample.has_header else ()
-        return Guess(
-            source.name, self.roles, sample.rows[:12], bool(header), header, self.is_doubtful
-        )
+        rows = sample.rows[: headers.SHOWN_ROWS]
+        return Guess(source.name, tuple(self.roles), rows, bool(header), header, self.is_doubtful)
 
 
 def layout_of(sample: Sample, source: Source, options: Options) -> Layout | None:

@@ -27,6 +27,7 @@ class SheetTextsReader(RawTextReader):
     name = "rows"
     title = "A text in each row"
     is_binary = True
+    reads_together = False
 
     sheets: dict[str, tuple[pl.DataFrame, Layout]]
 
@@ -35,7 +36,7 @@ class SheetTextsReader(RawTextReader):
         if not is_package(source, WORKBOOK):
             return None
         sheets, others, refusals = {}, [], []
-        for name, frame in load_sheets(source).items():
+        for name, frame in source.kept(load_sheets).items():
             rows = [row.cells for row in islice(_rows(frame), SAMPLE_ROWS)]
             try:
                 layout = layout_of(Sample.of(rows), source, options) if rows else None
@@ -48,8 +49,8 @@ class SheetTextsReader(RawTextReader):
             elif rows:
                 others.append(name)
         if not sheets:
-            for error in refusals:
-                raise error
+            if refusals:
+                raise refusals[0]
             return None
         for name in others:
             source.note(f"The sheet {quoted(name)} has no such texts, and was left out.")

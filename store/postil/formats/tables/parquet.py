@@ -30,7 +30,7 @@ class ParquetReader(Reader):
     def recognise(cls, source: Source, options: Options) -> Self | None:
         if not source.raw_head.startswith(b"PAR1"):
             return None
-        with _explained(source):
+        with explained(source):
             table = pl.scan_parquet(io.BytesIO(source.whole()))
             schema = table.collect_schema()
             for name in (nested := [name for name, kind in schema.items() if kind.is_nested()]):
@@ -49,14 +49,14 @@ class ParquetReader(Reader):
         return cls(table, names)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
-        with _explained(sources[0]):
+        with explained(sources[0]):
             pieces = self.table.collect_batches(chunk_size=frames.ROWS_AT_ONCE)
             header = tuple(self.table.collect_schema())
             yield from frames.batches(sources[0], pieces, header, self.names, 1)
 
 
 @contextmanager
-def _explained(source: Source) -> Iterator[None]:
+def explained(source: Source) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

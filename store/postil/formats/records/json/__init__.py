@@ -1,0 +1,1 @@
+"""JSON and JSON Lines; and Parquet, where it holds the same records."""
