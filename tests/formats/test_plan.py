@@ -53,6 +53,24 @@ def test_files_that_are_read_alike_share_a_line(write):
     assert refusal.startswith("x.bib, line 1: this is BibTeX")
 
 
+def test_the_plan_has_the_language_that_the_import_gives(corpus, write):
+    paths = write("a.txt", RUSSIAN), write("b.txt", POLISH)
+    assert [(each.language, each.doubts) for each in plan_of(*paths).files] == [
+        ("ru", ()),
+        ("pl", ()),
+    ]
+    assert [each.language for each in plan_of(*paths, language="Czech").files] == ["cs"]
+    corpus.import_files(paths, tagger="none")
+    assert corpus.documents()["language"].to_list() == ["ru", "pl"]
+    with pytest.raises(postil.PostilError, match="no language"):
+        plan_of(*paths, language="Elvish tongue")
+
+
+def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
+    corpus.import_files(write("t.tsv", "word\tNE\nOrla\tB-PER\nrows\tO\n"))
+    assert corpus.tokens()["word"].to_list() == ["Orla", "rows"]
+
+
 def test_a_choice_holds_only_for_its_file(corpus, write):
     paths = tuple(write(f"{name}.txt", TAGGED.format("SENT")) for name in "ab")
     request = Import(paths, choices={str(paths[1]): Choice(columns=("word", "pos", "-"))})

@@ -1,3 +1,5 @@
+import postil
+
 TREE = "".join(
     f"{number}\t{word}\t{word}\tX\t_\t_\t{head}\t{relation}\t_\t_\n"
     for number, (word, head, relation) in enumerate(
@@ -33,6 +35,17 @@ def test_a_guessed_encoding_is_shown_and_can_be_changed(launch, write):
     choose(ui, "encoding", "cp1251")
     ui.push("Import")
     assert ui.column(3) == [*text[:-1].split(), "."]
+
+
+def test_the_language_can_be_overruled(launch, write):
+    ui = launch()
+    ui.command("import as")
+    ui.answer_file(write("note.txt", "Die Fähre legt heute wegen des Sturms nicht ab."))
+    assert ui.dialog().settings["language"].currentText() == "German"
+    choose(ui, "language", "nl")
+    ui.push("Import")
+    with postil.open(ui.window.session.current.file.path) as corpus:
+        assert corpus.documents()["language"].to_list() == ["nl"]
 
 
 def test_a_refused_file_can_be_given_a_format_and_nothing_is_made_on_cancel(launch, write):

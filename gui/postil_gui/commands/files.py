@@ -34,26 +34,23 @@ class FileCommands:
         elif sources:
             self.import_paths(sources, self._session.current)
 
-    def import_paths(
-        self, paths: Sequence[Path], into: OpenCorpus | None, always_ask: bool = False
-    ) -> None:
-        """A clear case is imported at once. In doubt, the plan is shown first."""
-        request, tasks = Import(tuple(paths), tagger=self._context.tagger), self._session.tasks
-        run = partial(self._import, into=into)
+    def import_paths(self, paths: Sequence[Path], into: OpenCorpus | None) -> None:
+        self._import(into, Import(tuple(paths), tagger=self._context.tagger), is_confirmed=False)
 
-        def decide(plan: Plan) -> None:
-            if plan.is_doubtful or (always_ask and plan.files):
-                show(ImportDialog(self._window, tasks, request, plan, run))
-            else:
-                run(request)
+    def _ask(self, into: OpenCorpus | None, request: Import, plan: Plan) -> None:
+        if plan.files:
+            confirm = partial(self._import, into)
+            show(ImportDialog(self._window, self._session.tasks, request, plan, confirm))
+        else:
+            self._import(into, request)
 
-        # As a write, so that imports keep the order in which they were asked for.
-        tasks.write(request.plan, decide, self._failed, "Importing")
-
-    def _import(self, request: Import, into: OpenCorpus | None) -> None:
+    def _import(self, into: OpenCorpus | None, request: Import, is_confirmed: bool = True) -> None:
         """With no corpus to take them, or only the sample, the files make a new one."""
 
-        def finish(outcome: Imported) -> None:
+        def finish(outcome: Imported | Plan) -> None:
+            if isinstance(outcome, Plan):
+                self._ask(into, request, outcome)
+                return
             headline = outcome.headline
             if outcome.start is not None and into is None:
                 headline += f" The new corpus is {outcome.path}"
@@ -66,16 +63,18 @@ class FileCommands:
 
         if into is None or self._library.is_sample(into):
             into, folder = None, self._context.settings.corpora_folder
-            work = partial(import_as_new, request, folder, self._session.author)
+            work = partial(import_as_new, request, is_confirmed, folder, self._session.author)
             self._session.tasks.write(work, finish, self._failed, "Importing")
         else:
             self._session.write(
-                partial(import_into, request), finish, "Importing", into, self._failed
+                partial(import_into, request, is_confirmed), finish, "Importing", into, self._failed
             )
 
     def ask_import_as(self) -> None:
         def chosen(paths: list[Path]) -> None:
-            self.import_paths(paths, self._session.current, always_ask=True)
+            request = Import(tuple(paths), tagger=self._context.tagger)
+            ask = partial(self._ask, self._session.current, request)
+            self._session.tasks.read(self, request.plan, ask, self._failed, "Reading the files")
 
         ask_paths(self._window, "Import files", QFileDialog.FileMode.ExistingFiles, chosen)
 

@@ -19,17 +19,19 @@ from postil.formats.headers import TEXT, given_names
 from postil.importing.choices import Choice
 from postil.importing.plan import FilePlan, Plan
 from postil.importing.request import Import
+from postil.text import languages
 from postil.text.encodings import ENCODINGS
 from postil.wording import listed
 from postil_gui.commands.import_preview import ImportPreview
 from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import scaled
+from postil_gui.widgets import choices
 from postil_gui.widgets.basics import label, named, row, stack
 
 _MOST_LISTED = 200
 _DOUBTS = {
     "encoding": "It is not Unicode. If its letters look wrong, choose another encoding.",
-    "language": "Its language is a guess.",
+    "language": "Its language is a guess. It decides how the words are split.",
     "columns": "Its columns are a guess. Choose or type another name where one is wrong.",
 }
 _TEXT_ROWS = "Each row becomes a document. The column “text” is read; the others describe it."
@@ -53,7 +55,8 @@ class ImportDialog(QDialog):
         self._plans = by_need[:_MOST_LISTED]
         self._choices = [Choice()] * len(self._plans)
 
-        self.files = named(QListWidget(spacing=4), "Files")
+        self.files = named(QListWidget(), "Files")
+        self.files.setSpacing(4)
         self.files.setFixedWidth(230)
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for plan_of_some in self._plans:
@@ -64,6 +67,7 @@ class ImportDialog(QDialog):
         self.settings = {
             "format": self._setting("format", plan.formats),
             "encoding": self._setting("encoding", encodings),
+            "language": self._setting("language", languages.listed()),
         }
         self.name, self.advice = label(wrap=True), label(wrap=True)
         self.name.setFont(scaled(self.font(), 1, bold=True))
@@ -99,8 +103,8 @@ class ImportDialog(QDialog):
 
     def _corrected(self) -> Import:
         pairs = zip(self._plans, self._choices, strict=True)
-        choices = {path: choice for plan, choice in pairs for path in plan.paths}
-        return replace(self._request, choices=choices)
+        chosen = {path: choice for plan, choice in pairs for path in plan.paths}
+        return replace(self._request, choices=chosen)
 
     def _label(self, item: QListWidgetItem, plan: FilePlan) -> None:
         names = listed([name.rpartition("/")[2] for name in plan.names], 2)
@@ -108,11 +112,9 @@ class ImportDialog(QDialog):
         item.setFont(scaled(self.font(), 1, bold=bool(plan.doubts)))
 
     def _setting(self, name: str, titles: Mapping[str, str]) -> QComboBox:
-        box = named(QComboBox(placeholderText="Not known", maxVisibleItems=20), name.capitalize())
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setMinimumContentsLength(16)
-        for value, title in titles.items():
-            box.addItem(title, value)
+        box = choices.Choice(name.capitalize(), titles, rows=20)
+        box.setSizeAdjustPolicy(choices.NARROW)
+        box.setMinimumContentsLength(10 if name == "language" else 19)
         box.activated.connect(lambda: self._choose(name, box.currentData()))
         return box
 
@@ -156,6 +158,6 @@ class ImportDialog(QDialog):
                 self._show()
 
         # Without the roles, so that the plan has the file's own columns to show.
-        choices = {old.paths[0]: replace(self._choices[at], columns=None)}
-        work = partial(replace(self._request, choices=choices).plan, only=old.paths[0])
+        chosen = {old.paths[0]: replace(self._choices[at], columns=None)}
+        work = partial(replace(self._request, choices=chosen).plan, only=old.paths[0])
         self._tasks.read(self, work, show, self._complain)

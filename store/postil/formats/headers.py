@@ -34,6 +34,7 @@ _HEADERS = {
     SPACE: "whitespace whitespaceafter spaceafter",
 }
 _SEPARATORS = re.compile(r"[\s_.#-]+")
+_LABEL_KEYS = ("ner", "ne", "nertag", "nertags", "bio", "iob", "entity")
 _WORD_KEYS = frozenset(_HEADERS["word"].encode().split())
 _AS_CELLS = bytes.maketrans(b",;|\n", b"\t\t\t\t")
 _RESERVED = (*STRUCTURE, "position")
@@ -68,9 +69,11 @@ def may_hold_header(text: bytes) -> bool:
 
 def is_header(cells: Sequence[str]) -> bool:
     """A header names the word, and at least one more thing that we know."""
-    known = [name for name in meanings(tuple(cells)) if name in _HEADERS]
     keys = {key(cell) for cell in cells}
-    return "word" in known and len(keys) > 1 and (len(known) > 1 or "ner" in keys)
+    if len(keys) < 2 or keys.isdisjoint(_HEADERS["word"].split()):
+        return False
+    known = [name for name in meanings(tuple(dict.fromkeys(cells))) if name in _HEADERS]
+    return len(known) > 1 or not keys.isdisjoint(_LABEL_KEYS)
 
 
 @lru_cache(maxsize=64)

@@ -31,7 +31,7 @@ class Reader(ABC):
 
     name: ClassVar[str]
     # What the window calls it.
-    title: ClassVar[str] = ""
+    title: ClassVar[str]
     # Whether small files whose readers are equal are given to `read` together.
     reads_together: ClassVar[bool] = True
     # Whether it is recognised from `raw_head`, before any attempt to decode the file as text.

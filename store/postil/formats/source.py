@@ -18,7 +18,6 @@ from postil.formats.headers import Guess
 from postil.text.encodings import ENCODINGS
 
 HEAD_BYTES = 1 << 20
-_SMALL_BYTES = 1 << 15
 READ_BYTES = 4 << 20
 # chardet is this sure only of an encoding that a file marks or declares.
 _DECLARED = 0.95
@@ -109,10 +108,8 @@ class Source:
     def raw_head(self) -> bytes:
         with self.open() as stream:
             # Making room for a whole head would take longer than reading a small file.
-            start = stream.read(_SMALL_BYTES)
-            return (
-                start if len(start) < _SMALL_BYTES else start + stream.read(HEAD_BYTES - len(start))
-            )
+            start = stream.read(first := HEAD_BYTES // 32)
+            return start if len(start) < first else start + stream.read(HEAD_BYTES - first)
 
     @property
     def is_small(self) -> bool:

@@ -10,6 +10,7 @@ lazy from postil.formats.annotating import Annotator
 lazy from postil.formats.reader import Options
 lazy from postil.formats.readers import READERS
 lazy from postil.formats.source import Source
+lazy from postil.text.languages import code_of
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Choice:
             b"test".decode(self.encoding or "utf-8", "ignore")
         except LookupError:
             raise PostilError(f"There is no text encoding named {self.encoding}.") from None
-        return replace(self, encoding=self.encoding and codecs.lookup(self.encoding).name)
+        encoding = self.encoding and codecs.lookup(self.encoding).name
+        return replace(self, encoding=encoding, language=self.language and code_of(self.language))
 
     def apply(self, source: Source, annotator: Annotator) -> Options:
         source.given_encoding, source.language = self.encoding, self.language

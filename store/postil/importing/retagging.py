@@ -63,7 +63,7 @@ def _tag(editor: Editor, index: int, annotator: Annotator) -> None:
     prose, positions = read_prose(snapshot, start, end), np.arange(start, end)
     metadata = _metadata(snapshot, index)
     raw = RawText("", str(prose), metadata=metadata)
-    language = language_of([raw], metadata.get(LANGUAGE), annotator.identifier).code
+    language = language_of(raw, metadata.get(LANGUAGE), annotator.identifier)
     pipeline, made_for = annotator.pipeline(language), metadata.get(MADE_FOR)
     is_overruled = made_for not in (None, language)
     if not (pipeline.name or is_overruled):

@@ -1,7 +1,6 @@
 """The codes and names of languages, and which language each text of a file is in."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
@@ -83,18 +82,8 @@ def _codes_by_name() -> dict[str, str]:
     return {name.lower(): code for name, code in names.items() if code not in _NOT_LANGUAGES}
 
 
-def language_of(
-    texts: Sequence[Text], chosen: str | None = None, identifier: Identifier | None = None
-) -> Detected:
-    """That of most of a file's text. Reuse one `identifier` for many files: it loads slowly."""
-    (found,) = languages_of([(texts, chosen)], identifier or Identifier())
-    sizes: Counter[str] = Counter()
-    doubted = 0
-    for each, (code, is_doubtful) in zip(texts, found, strict=True):
-        sizes[code] += len(each.text)
-        doubted += len(each.text) * is_doubtful
-    code = max(sizes, key=sizes.__getitem__, default=code_of(chosen or ENGLISH))
-    return Detected(code, 2 * doubted > sizes.total())
+def language_of(text: Text, chosen: str | None, identifier: Identifier) -> str:
+    return languages_of([([text], chosen)], identifier)[0][0].code
 
 
 def languages_of(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from postil.errors import PostilError
 from postil.exporting.request import Export
+from postil.importing.plan import Plan
 from postil.importing.request import Import
 from postil.progress import Progress
 from postil.query.scopes import Scope
@@ -27,14 +28,21 @@ class Imported:
     start: int | None
 
 
-def import_into(request: Import, corpus: Corpus, progress: Progress) -> Imported:
+def import_into(
+    request: Import, is_confirmed: bool, corpus: Corpus, progress: Progress
+) -> Imported | Plan:
+    """In doubt, nothing is imported until the user has confirmed the plan."""
+    if not is_confirmed and (plan := request.plan(progress)).is_doubtful:
+        return plan
     start, report = len(corpus), request.run(corpus.reviewer(progress=progress))
     details = [*map(str, report.failures), *report.grouped_notes()]
     first = start if report.documents else None
     return Imported(report.headline(), details, bool(report.failures), corpus.path, first)
 
 
-def import_as_new(request: Import, folder: Path, author: str, progress: Progress) -> Imported:
+def import_as_new(
+    request: Import, is_confirmed: bool, folder: Path, author: str, progress: Progress
+) -> Imported | Plan:
     """Into a corpus with a free name, after what is being imported."""
     first = Path(request.paths[0]).resolve()
     named = first if len(request.paths) == 1 else first.parent
@@ -43,7 +51,7 @@ def import_as_new(request: Import, folder: Path, author: str, progress: Progress
     _make_folder(folder)
     with open_for_import(next(path for path in paths if not path.exists())) as corpus:
         corpus.author = author or None
-        return import_into(request, corpus, progress)
+        return import_into(request, is_confirmed, corpus, progress)
 
 
 def make_sample(path: Path, progress: Progress) -> None:

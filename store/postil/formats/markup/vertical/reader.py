@@ -39,6 +39,7 @@ _NOT_DOCUMENTS = (*_SENTENCE_ELEMENTS, "corpus", "p", "g", "paragraph")
 @dataclass(frozen=True)
 class VerticalReader(Reader):
     name = "vertical"
+    title = "Vertical (CWB, Sketch Engine)"
 
     names: tuple[str, ...]
     document_element: str | None
