@@ -144,6 +144,7 @@ def test_data_that_no_format_claims_is_refused_by_name(corpus, write, kind, cont
         "Ann: Is it far?\nBo: Not very.\nAnn: Good.\nBo: Yes.\nAnn: Come on then.\n",
         "From Monday on the shop is shut.\n",
         "今天下雨了,我们没有出门。\n" * 3,
+        "<Ann> is it far\n<Bo> not very far at all\n",
         "@bo thanks for the lift home\n",
     ],
 )

@@ -109,3 +109,19 @@ def test_raw_text_says_how_to_get_tags_and_shows_its_original(launch, write):
     )
     ui.command("tag")
     assert ui.window.notice.offer.text() == "Tagging model…"
+
+
+def test_a_survey_goes_from_the_drop_to_keywords_by_region(launch, write):
+    answers = {
+        "Nord": "Die Fähre ist zu teuer, und die Fähre fährt zu selten.",
+        "Süd": "Die Mieten sind hier viel zu hoch, und es fehlen Ärzte.",
+    }
+    rows = [f"{at};{region};{text}\n" for at, (region, text) in enumerate([*answers.items()] * 3)]
+    ui = launch(write("umfrage.csv", "Nr;region;Antwort\n" + "".join(rows)))
+    ui.window.show_statistics("Keywords")
+    ui.settle()
+    pane = ui.window.statistics.content
+    pane.options.scope.setCurrentText("region: Nord")
+    pane.options.scope.activated.emit(pane.options.scope.currentIndex())
+    ui.settle()
+    assert ui.rows(pane.table)[0][:2] == ["fähre", "6"]

@@ -6,12 +6,15 @@ from postil.progress import Progress
 from postil.query.completion import Completion, common_values, complete
 from postil.query.scopes import Subcorpus
 from postil.saved_searches import SavedSearch
+from postil.wording import natural
 from postil_gui.engine.corpus import Revision
 lazy from postil.corpus import Corpus
+lazy from postil.formats.annotating import TAGGER
 lazy from postil.query.engine.catalogue import Catalogue
-lazy from postil.query.syntax.form import quote
+lazy from postil.query.syntax.form import quote, spell_name
 
 _LISTED_TAGS, _LISTED_VALUES, _SEARCHED_WORDS = 300, 500, 20
+_MOST_GROUPS = 20
 
 
 def completions(
@@ -36,6 +39,17 @@ def metadata_values(revision: Revision, _: Progress) -> dict[str, list[str]]:
     documents = revision.view().snapshot.documents
     table = documents.metadata | {"name": documents.names}
     return {key: sorted(set(values) - {""})[:_LISTED_VALUES] for key, values in table.items()}
+
+
+def metadata_groups(revision: Revision, progress: Progress) -> dict[str, str]:
+    """A condition and a label for each value of the fields that divide the documents in a few."""
+    documents, groups = revision.view().snapshot.documents, {}
+    for key, values in progress.checked(documents.metadata.items()):
+        distinct = set(values) - {""}
+        if 1 < len(distinct) <= min(_MOST_GROUPS, len(documents) - 1) and key != TAGGER:
+            for value in sorted(distinct, key=natural):
+                groups[f"{spell_name(key)}={quote(value)}"] = f"{key}: {value}"
+    return groups
 
 
 def subcorpus_names(revision: Revision, _: Progress) -> list[str]:

@@ -9,7 +9,7 @@ from postil.query.scopes import Excerpt
 from postil.spans import Spans
 from postil.wording import shortened
 from postil_gui.engine.corpus import Change, Revision
-from postil_gui.search.in_engine import metadata_values, subcorpus_names
+from postil_gui.search.in_engine import metadata_groups, metadata_values, subcorpus_names
 from postil_gui.state.in_engine import Where
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
@@ -33,7 +33,7 @@ class ScopeChoice(QComboBox):
         follows_tree: bool = False,
         other_corpora: bool = False,
     ) -> None:
-        super().__init__(minimumContentsLength=18 if state else 14)
+        super().__init__(minimumContentsLength=18 if state else 14, maxVisibleItems=24)
         self.setAccessibleName("What to compare with" if other_corpora else "Where to look")
         self.setSizeAdjustPolicy(NARROW)
         self._session, self._state = session, state
@@ -41,12 +41,14 @@ class ScopeChoice(QComboBox):
         self._chosen = self._default = _SELECTION if follows_tree else _WHOLE_CORPUS
         self._conditions: list[str] = []
         self._saved: list[str] = []
+        self._groups: dict[str, str] = {}
         self._list()
         self.activated.connect(self._choose)
         session.changed.connect(self._follow_corpus)
         session.corpora_changed.connect(self._list)
         session.scope_changed.connect(self._follow_tree)
         self._read_saved()
+        self._read_groups()
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
@@ -96,6 +98,7 @@ class ScopeChoice(QComboBox):
         choices |= {_HITS: "The current hits"} if self._state else {}
         choices |= {name: name for name in self._saved}
         choices |= {condition: f"Where {condition}" for condition in self._conditions}
+        choices |= self._groups
         for other in session.corpora if self._other_corpora else ():
             if other is not session.current:
                 choices[f"{_OTHER}{other.file.path}"] = f"The corpus {other.name}"
@@ -116,9 +119,24 @@ class ScopeChoice(QComboBox):
             work = partial(subcorpus_names, opened.revision)
             self._session.tasks.read((self, "saved"), work, keep)
 
+    def _read_groups(self) -> None:
+        """Only for statistics. The search bar is made at the start, which this would delay."""
+
+        def keep(groups: dict[str, str]) -> None:
+            if self._chosen in self._groups.keys() - groups.keys():
+                self._conditions.append(self._chosen)
+            self._groups = groups
+            self._list()
+
+        if self._state and (opened := self._session.current):
+            work = partial(metadata_groups, opened.revision)
+            self._session.tasks.read((self, "groups"), work, keep)
+
     def _follow_corpus(self, change: Change) -> None:
         if change.corpus:
-            self._conditions, self._saved = [], []
+            self._conditions, self._saved, self._groups = [], [], {}
+        if change.documents:
+            self._read_groups()
         if change.lists:
             self._list()
             self._read_saved()

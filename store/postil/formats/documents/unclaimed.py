@@ -29,7 +29,7 @@ _BINARY = (
 _TEXT = {
     "JSON": r"""\{\s*(?:"|'\w+':)|\[\s*[{\[]|\[\s*"[^"\n]*"\s*[,\]]"""
     r"""|\[\s*-?[\d.]+,[-\d.,\s]{40}""",
-    "XML or HTML": r"<[?!]?[A-Za-z][^>]*>|<!--",
+    "XML or HTML": r"<[?!][A-Za-z-]|<[A-Za-z][^>]*(?:/>|=[^>]*>|>\s*<|>[^<]*</)",
     "RTF": r"\{\\rtf",
     "LaTeX": r"\\(?:documentclass|begin\{|input\{|usepackage)",
     "BibTeX": r"@[A-Za-z]+\s*\{[^\s,]*\s*[,=]",
