@@ -16,6 +16,8 @@ from postil.formats.markup.tcf import TcfTextReader, TcfTokenReader
 from postil.formats.markup.tei.reader import TeiTextReader, TeiTokenReader
 from postil.formats.markup.vertical.reader import VerticalReader
 from postil.formats.office_files import ZIP_MAGIC
+from postil.formats.parallel.line_aligned import LineAlignedReader
+from postil.formats.parallel.tmx import TmxReader
 from postil.formats.reader import ADVICE, NO_FORMAT, Options, Reader
 from postil.formats.records.delimited import DelimitedTextsReader
 from postil.formats.records.json.texts import JsonTextsReader, ParquetTextsReader
@@ -60,6 +62,7 @@ READERS: tuple[type[Reader], ...] = (
     SubRipReader,
     BioReader,
     ConlluReader,
+    TmxReader,
     TeiTokenReader,
     TeiTextReader,
     TcfTokenReader,
@@ -74,6 +77,7 @@ READERS: tuple[type[Reader], ...] = (
     TableReader,
     InlineReader,
     ColumnsReader,
+    LineAlignedReader,
     UnnamedMarkdownReader,
     TextReader,
 )

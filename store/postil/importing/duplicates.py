@@ -1,6 +1,6 @@
 """Storing the rows of newly read documents, without duplicates and without overwriting any."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,8 +12,10 @@ from postil.editing.history import changes
 from postil.editing.history.edits import READ_AGAIN
 from postil.editing.history.transaction import Transaction
 from postil.editing.origins import document_edits
+from postil.formats.parallel.segments import ALIGNMENT, SEGMENTS
 from postil.formats.source import Source
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT
+from postil.importing.alignments import note_uneven_sides
 from postil.progress import Progress
 from postil.storage import layers
 from postil.storage.database import Connection, now, savepoint
@@ -23,6 +25,8 @@ from postil.storage.writing import document_rows
 from postil.storage.writing.document_rows import DocumentRow, SourceRow
 from postil.storage.writing.tokens import TokenWriter
 from postil.wording import listed, quoted
+
+_RECORD_FORMATS = ("rows", "json")
 
 
 @dataclass(eq=False)
@@ -51,6 +55,7 @@ def store_documents(
     taken = {row.name for row in stored.values()}
     ids, unnamed = _insert(db, read, set(taken))
     duplicates = _duplicates(db, stored, read, ids, progress)
+    duplicates = _without_chance_matches(duplicates, read, taken)
     kept = [(ids[at], document) for at, document in enumerate(read) if at not in duplicates]
     _note_duplicates([read[at] for at in sorted(duplicates)], {d.source for _, d in kept})
     if duplicates and kept:
@@ -59,6 +64,12 @@ def store_documents(
     names = zip(_free_names([document for _, document in kept], taken), kept, strict=True)
     document_rows.rename(db, ((name, id) for name, (id, each) in names if each in unnamed))
     document_rows.describe(db, ((id, document.metadata) for id, document in kept))
+    if aligned := {
+        d.metadata[ALIGNMENT]: d.source
+        for _, d in kept
+        if SEGMENTS in d.metadata and ALIGNMENT in d.metadata
+    }:
+        note_uneven_sides(Snapshot.inside(db).documents, aligned)
     return [document for _, document in kept], [(read[at], id) for at, id in duplicates.items()]
 
 
@@ -126,6 +137,28 @@ def _duplicates(
     # One that matched a duplicate has that duplicate's original.
     originals = {ids[at]: same for at, same in duplicates.items()}
     return {at: originals.get(same, same) for at, same in duplicates.items()}
+
+
+def _without_chance_matches(
+    duplicates: dict[int, int], read: list[NewDocument], taken: set[str]
+) -> dict[int, int]:
+    """Two surveys may both have a row 7 that says "No".
+
+    So a file's rows are repeats only if most of those whose names are known agree.
+    """
+    first: dict[str, Source] = {}
+    known = Counter(
+        d.source
+        for d in read
+        if d.name in taken or first.setdefault(d.name, d.source) is not d.source
+    )
+    agreeing = Counter(read[at].source for at in duplicates)
+    return {
+        at: id
+        for at, id in duplicates.items()
+        if read[at].format not in _RECORD_FORMATS
+        or 2 * agreeing[read[at].source] > known[read[at].source]
+    }
 
 
 @contextmanager

@@ -100,7 +100,7 @@ def read_tables(
             found = [at for name in names for at in named.get(name) or named.get(_stem(name), [])]
             # Two folders may each have a `1.pos`; a table means the one in its own folder.
             nearby = [at for at in found if paths[at].startswith(folder)]
-            matched.update((at, values) for at in nearby or found)
+            matched.update((at, matched.get(at, {}) | values) for at in nearby or found)
             if names and not found:
                 unmatched.append(quoted(names[0]))
         table.release()

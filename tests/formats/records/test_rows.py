@@ -187,3 +187,27 @@ def test_sheets_are_told_apart_and_dates_are_as_shown():
         for sheet in ("May", "June")
     ]
     assert "“Codes”" in recognised(content)[1].notes()[0]
+
+
+def test_dialogue_is_prose():
+    prose = (
+        '"That is so," said Bo.\n\n"Yes," said Al.\n\n"Well," said Bo. "It cost 1,200 in all."\n'
+    )
+    assert recognised(prose, "talk.txt")[0].name == "text"
+
+
+def test_rows_that_agree_by_chance_are_kept_and_a_longer_export_adds_its_new_rows(corpus, write):
+    first = "id,text\n1,No\n2,The bus is always late.\n3,We need a shop here.\n"
+    second = "id,text\n1,No\n2,The bus is better now.\n3,The shop has shut again.\n"
+    corpus.import_files([write("a.csv", first), write("b.csv", second)], tagger="none")
+    assert len(corpus.search("No")) == 2
+    report = corpus.import_files(write("c.csv", first + "4,A late answer came.\n"), tagger="none")
+    assert report.documents == 1
+
+
+def test_a_workbook_describes_a_folders_documents(new_corpus, write):
+    rows = [["Our letters"], ["File", "Year", "Sent"], ["a.txt", 1990.0, datetime.date(1990, 5, 1)]]
+    write("letters/a.txt", "It snowed.")
+    path = write("letters/metadata.xlsx", workbook(Notes=[["By Al"]], Letters=rows))
+    corpus = new_corpus(path.parent, tagger="none")
+    assert corpus.documents()["document", "year", "sent"].rows() == [("a", "1990", "1990-05-01")]

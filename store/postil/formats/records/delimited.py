@@ -28,8 +28,9 @@ SEPARATORS = "\t;,|"
 _QUICK_BYTES = 20_000
 # Three words, or as many characters of a script without spaces.
 _PHRASE = re.compile(rb" [^\s]+ |(?:[\xe0-\xe9][\x80-\xbf]{2}){9}")
-# Prose has white space after its commas.
-_CELLS = re.compile(rb"[\t,;|](?:(?<=\t)|[^\s\xe2])")
+# In prose, white space follows a comma, at once or after a closing quote mark.
+_TIGHT = r"""(?!["'”’»)_*]*\s|--|—)"""
+_CELLS = re.compile(rb"""[\t,;|](?:(?<=\t)|(?!["')_*]*\s|--|\xe2\x80))""")
 _SPACED_HEADER = re.compile(rb"\w++(?:[,;] \w++)++\n")
 _MARKUP = re.compile(rb"\s*(<[?!A-Za-z]|\{|\[\s*[{\[\"])")
 
@@ -202,18 +203,17 @@ def _is_table(sample: Sample, rows: list[list[str]], dialect: Dialect, source: S
     columns = [column for at in range(len(sample.header)) if (column := sample.column(at))]
     is_headed = sample.has_header and any(map(is_text_heading, sample.header))
     is_headed &= all(words_in(heading) < 4 for heading in sample.header)
+    lines = source.first_lines(_QUICK_BYTES)
+    divides = re.compile(re.escape(dialect.separator) + _TIGHT).search
     if len(columns) < 2 or len(sample.rows) < 2:
-        lines = source.first_lines(_QUICK_BYTES)
-        is_bare = not any(f"{dialect.separator} " in line for line in lines[:1])
-        return is_headed and is_bare
+        return is_headed and (len(sample.header) == 1 or any(map(divides, lines[:MAX_TITLE_LINES])))
     if sample.titles > len(sample.rows) and not is_headed:
         return False
     if dialect.separator == "\t":
         return True
     has_figures = any(all(map(FIGURE.fullmatch, column)) for column in columns)
-    cells = _first_rows(source, replace(dialect, quoted=False))
-    spaced = sum(all(cell[:1] == " " for cell in row[1:] if cell) for row in cells if any(row[1:]))
-    if 2 * spaced > len(rows):
+    tight = sum(bool(divides(line + "\n")) for line in lines)
+    if 2 * tight <= min(len(rows), sum(dialect.separator in line for line in lines), 20):
         return sample.has_header and is_headed and (has_figures or b'"' in source.head)
     has_labels = any(share_of_phrases(column, 2) < 0.2 for column in columns)
     is_quoted = f'{dialect.separator}"'.encode() in source.head

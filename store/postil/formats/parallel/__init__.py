@@ -1,0 +1,1 @@
+"""Texts with their translations, aligned segment by segment."""
