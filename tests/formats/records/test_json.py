@@ -55,7 +55,8 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_records_are_found_in_any_shape(imported, shape):
-    corpus, _ = imported(SHAPES[shape])
+    corpus, notes = imported(SHAPES[shape])
+    assert "Left out" not in notes
     assert corpus.documents()["document", "tokens", "year", "user_home_town"].rows() == [
         ("a", 5, "1990", "Ely"),
         ("b", 1, "2004", ""),
@@ -77,6 +78,7 @@ STUDIO = [{"value": {"start": s + (s > 15), "end": e + (s > 15), "text": TEXT[s:
 ANNOTATED = {
     "doccano": lines({"id": 1, "text": TEXT, "label": SPANS, "Comments": []}),
     "doccano with relations": lines({"text": TEXT, "entities": [{"id": 3, "start_offset": s, "end_offset": e, "label": k} for s, e, k in SPANS]}),
+    "pairs of edges": [{"text": TEXT, "entities": [{"span": [s, e], "type": k} for s, e, k in SPANS]}],
     "spacy pairs": [[TEXT, {"entities": SPANS}]],
     "spacy annotator": {"classes": ["PER", "LOC"], "annotations": [[TEXT, {"entities": SPANS}], None]},
     "label studio, counting UTF-16": [{"id": 1, "data": {"text": TEXT}, "annotations": [{"result": STUDIO}], "predictions": []}],

@@ -211,3 +211,14 @@ def test_a_workbook_describes_a_folders_documents(new_corpus, write):
     path = write("letters/metadata.xlsx", workbook(Notes=[["By Al"]], Letters=rows))
     corpus = new_corpus(path.parent, tagger="none")
     assert corpus.documents()["document", "year", "sent"].rows() == [("a", "1990", "1990-05-01")]
+
+
+def test_cells_may_be_quoted_with_apostrophes():
+    content = "Web;It rained all day.\nArt;'We left; it''s late.'\n" + "Web;It did not rain.\n" * 9
+    assert read(content)[1][1] == "We left; it's late."
+
+
+def test_a_survey_tools_file_is_read_even_if_its_answers_are_short():
+    rows = [["ResponseId", "Q1"], ["Response ID", "How do you feel?"], ['{"ImportId":"x"}'] * 2]
+    content = delimited([*rows, ["R_1", "Quite well"]])
+    assert read(content) == [("R_1", "Quite well", {})] and guessed(content)[1]

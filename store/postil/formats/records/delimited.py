@@ -35,6 +35,10 @@ _SPACED_HEADER = re.compile(rb"\w++(?:[,;] \w++)++\n")
 _MARKUP = re.compile(rb"\s*(<[?!A-Za-z]|\{|\[\s*[{\[\"])")
 
 
+class _SingleQuoted(Dialect):
+    """Its cells are in apostrophes."""
+
+
 @dataclass(frozen=True)
 class DelimitedTextsReader(RawTextReader):
     name = "rows"
@@ -62,17 +66,20 @@ class DelimitedTextsReader(RawTextReader):
 
     def texts(self, source: Source) -> Iterator[RawText]:
         # Splitting is quick beside tagging, so a first pass finds any fault before that starts.
-        dialect = self.dialect
-        try:
-            self._check(source, dialect)
-        except InputError as error:
+        own, faults = self.dialect, []
+        for dialect in (
+            own,
+            replace(own, quoted=not own.quoted),
+            _SingleQuoted(own.separator, True),
+        ):
             try:
-                self._check(source, dialect := replace(dialect, quoted=not dialect.quoted))
-            except InputError:
-                raise error from None
-        return documents_of(
-            _rows(_lines(source), dialect, source), self.layout, source, source.stem
-        )
+                self._check(source, dialect)
+            except InputError as error:
+                faults.append(error)
+            else:
+                rows = _rows(_lines(source), dialect, source)
+                return documents_of(rows, self.layout, source, source.stem)
+        raise faults[0]
 
     def _check(self, source: Source, dialect: Dialect) -> None:
         """Cells that are missing at a row's end are empty. But a text must not have been cut."""
@@ -109,6 +116,7 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: Source) -> Iterator[Ro
         (line.rstrip(" \r").replace("\r", " ") + "\n" for line in lines),
         delimiter=dialect.separator,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        quotechar="'" if isinstance(dialect, _SingleQuoted) else '"',
         skipinitialspace=dialect.quoted,
         strict=True,
     )
@@ -198,8 +206,8 @@ def _single_column(
 
 def _is_table(sample: Sample, rows: list[list[str]], dialect: Dialect, source: Source) -> bool:
     """Prose and verse have commas too, but with a space after them and phrases between them."""
-    if not sample.rows:
-        return False
+    if not sample.rows or sample.further_headers > 1:
+        return bool(sample.rows)
     columns = [column for at in range(len(sample.header)) if (column := sample.column(at))]
     is_headed = sample.has_header and any(map(is_text_heading, sample.header))
     is_headed &= all(words_in(heading) < 4 for heading in sample.header)

@@ -43,6 +43,10 @@ class Sample:
             return cls(("",) * width, even[start:], False, start, start)
         return cls(tuple(even[at]), even[start:], True, at, start)
 
+    @property
+    def further_headers(self) -> int:
+        return max(self.start - self.titles - 1, 0)
+
     def column(self, at: int) -> list[str]:
         return [row[at] for row in self.rows if row[at]]
 
@@ -75,7 +79,7 @@ def layout_of(sample: Sample, source: Source, options: Options) -> Layout | None
     is_token_table = not options.format and _holds_tokens(sample, options.text_column)
     if is_token_table:
         return None
-    texts, is_doubtful = _text_columns(sample, bool(options.format))
+    texts, is_doubtful = _text_columns(sample, bool(options.format) or sample.further_headers > 1)
     if options.text_column:
         if (at := _named(sample, options.text_column)) is not None:
             texts, is_doubtful = [at], False
@@ -195,5 +199,5 @@ def note_layout(layout: Layout, source: Source) -> None:
     sample = layout.sample
     texts = [quoted(sample.heading(at)) for at, role in enumerate(layout.roles) if role == TEXT]
     source.note(f"Read as a document for each row, with the text of {', '.join(texts)}.")
-    if further := sample.start - sample.titles - sample.has_header:
-        source.note(f"Left out {counted(further, 'further row')} of headings.")
+    if sample.further_headers:
+        source.note(f"Left out {counted(sample.further_headers, 'further row')} of headings.")

@@ -42,6 +42,8 @@ def take_spans(record: Record) -> list[Span]:
             if len(found) < len(items):
                 record.note("a span lacks its start, its end or its label, and was left out.")
             spans += found
+    if spans and fields.get("answer") in ("reject", "ignore"):
+        record.note("spans that the annotator did not accept are entities too. See `answer`.")
     return list({(each.start, each.end, each.fields[TYPE]): each for each in spans}.values())
 
 
@@ -79,6 +81,8 @@ def _span(item: Any) -> Span | None:
         case {"points": [dict(point), *_], "label": label} if type(point.get("end")) is int:
             # DataTurks gives the last character, not the one after it.
             return _span({**point, "end": point["end"] + 1, "label": label, "points": None})
+        case {"span": [int(start), int(end)], **rest}:
+            return _described_span(rest | {"start": start, "end": end})
         case dict():
             return _described_span(item)
     return None
