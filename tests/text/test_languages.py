@@ -49,9 +49,9 @@ def test_short_texts_follow_their_own_file_only(annotator):
 def test_the_user_overrules_metadata_which_overrules_a_declaration(annotator):
     declared = RawText("", GERMAN, declared_language="en-US")
     described = RawText("", GERMAN, metadata={"language": "Dutch"})
-    assert language_of([declared], None, annotator.identifier) == ("de", False)
-    assert language_of([described], None, annotator.identifier).code == "nl"
-    assert language_of([described], "sv", annotator.identifier).code == "sv"
+    assert language_of(declared, None, annotator.identifier) == "de"
+    assert language_of(described, None, annotator.identifier) == "nl"
+    assert language_of(described, "sv", annotator.identifier) == "sv"
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ def differences(case, scratch, is_quick=False):
 
     (_, _, fresh, _), (_, _, patched, new) = steps[-2:]
     corpora = {"upgraded": shutil.copy(case / "fresh.postil", scratch)}
-    if (tagger := json.loads((case / "case.json").read_text())["tagger"]) == "none":
+    tagger = json.loads((case / "case.json").read_text())["tagger"]
+    if tagger == "none" and not deliberate.is_split_anew(case.name):
         corpora["imported"] = scratch / "imported.postil"
     for kind, path in corpora.items():
         with postil.open(path, create=True) as corpus:

@@ -10,6 +10,11 @@ def is_refused(question):
     return bool(re.search(r"(\bs\.|<s `)(meta::|global\.columns)", question))
 
 
+def is_split_anew(case):
+    """Raw text gets a language and lemmas, and its sentences end after closing quotation marks."""
+    return case == "raw text"
+
+
 def set_aside(state, place, question, old, new):
     """Both answers, without what is meant to differ. `state` has all the recorded answers."""
     if "patched" in place and question not in ("documents", "tokens", "notes"):

@@ -9,10 +9,11 @@ from postil.formats.annotating import Annotator
 from postil.formats.batch import Batch
 from postil.formats.headers import Guess
 from postil.formats.raw_text import RawText
-from postil.formats.source import Source
+from postil.formats.source import READ_BYTES, Source
 
 NO_FORMAT = "this is in no format that Postil knows"
 ADVICE = "Choose its format and columns with File → Import with options, or --format and --columns"
+_TAGGED_TOGETHER = 50_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Reader(ABC):
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         """The files' tokens. A fault raises InputError; a lesser one is noted on its source."""
 
+    @property
+    def bytes_together(self) -> int:
+        """About how much is read together."""
+        return READ_BYTES
+
     def guess(self, source: Source) -> Guess | None:
         """For the import plan: what a file's columns are taken to be, if it has any."""
         return source.guess
@@ -58,9 +64,9 @@ class RawTextReader(Reader):
     annotator: Annotator
 
     @property
-    def reads_together(self) -> bool:  # type: ignore[override]
-        """Files that are read together show no progress, which only a model needs time for."""
-        return not self.annotator.has_model
+    def bytes_together(self) -> int:
+        """Files that are read together show no progress, and a model is slow."""
+        return _TAGGED_TOGETHER if self.annotator.has_model else READ_BYTES
 
     @staticmethod
     def accepts(source: Source, options: Options) -> bool:

@@ -8,7 +8,7 @@ from postil.errors import InputError
 from postil.formats.batch import MAX_COLUMNS, Batch
 from postil.formats.reader import Options, Reader
 from postil.formats.readers import recognise
-from postil.formats.source import READ_BYTES, Source
+from postil.formats.source import Source
 from postil.formats.tables import carrel
 from postil.progress import Progress
 
@@ -41,10 +41,11 @@ def read_groups(
         if reader is None:
             source.note("It holds no tokens.")
             continue
-        if shared and (reader != shared or size > READ_BYTES or not source.is_small):
+        is_small = source.is_small and len(source.raw_head) <= reader.bytes_together
+        if shared and (reader != shared or size > reader.bytes_together or not is_small):
             yield from _read_together(shared, waiting, progress)
             waiting, shared, size = [], None, 0
-        if source.is_small and reader.reads_together:
+        if is_small and reader.reads_together:
             waiting.append(source)
             shared, size = reader, size + len(source.raw_head)
         else:
