@@ -25,10 +25,10 @@ from postil.storage.snapshot import Snapshot
 from postil.storage.writing.region_ids import RegionIds
 from postil.text import taggers
 from postil.text.languages import LANGUAGE, language_of
-from postil.text.lemmas import Lemmas
-from postil.text.pipelines import Pipeline
+from postil.text.pipelines.lemmas import Lemmas
+from postil.text.pipelines.pipeline import Pipeline
+from postil.text.pipelines.tagging import TAGS
 from postil.text.prose import Prose, read_prose
-from postil.text.tagging import TAGS
 from postil.wording import quoted
 
 

@@ -17,7 +17,7 @@ from postil.text.identification import Identifier
 from postil.text.languages import LANGUAGE, Detected, known_code, languages_of, name_of
 lazy from postil.formats.annotating.batching import batches_of
 lazy from postil.formats.annotating.pieces import groups
-lazy from postil.text.pipelines import Pipeline
+lazy from postil.text.pipelines.pipeline import Pipeline
 lazy from postil.text.splitting.rules import rules_for
 
 # Where a file's own value for `language` is kept, if it is more than the code.

@@ -13,7 +13,7 @@ from postil.formats.raw_text import Stretch
 from postil.storage import layers
 from postil.storage.passage import Marks
 from postil.storage.regions import ENTITY, PARAGRAPH, SENTENCE, TYPE
-from postil.text.pipelines import Given, Pipeline
+from postil.text.pipelines.pipeline import Given, Pipeline
 
 
 def batches_of(groups: Iterable[Group]) -> Iterator[Batch]:

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from postil.formats.annotating.layout import Layout, paragraph_stretches
 from postil.formats.raw_text import Stretch
 from postil.storage.regions import ENTITY, PARAGRAPH
-from postil.text.pipelines import Pipeline
+from postil.text.pipelines.pipeline import Pipeline
 
 # spaCy's memory grows with the length of a text, so a longer paragraph goes in pieces.
 LONGEST_PIECE = 10_000

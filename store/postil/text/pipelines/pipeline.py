@@ -11,10 +11,10 @@ lazy from spacy.language import Language
 from postil.arrays import Ints, chained, distinct, group_runs
 from postil.storage import layers
 from postil.text import taggers
-from postil.text.lemmas import Lemmas
+from postil.text.pipelines.lemmas import Lemmas
+from postil.text.pipelines.tagging import Tagged, tag
 from postil.text.splitting.sentences import sentence_starts
 from postil.text.splitting.words import split_words
-from postil.text.tagging import Tagged, tag
 
 _PIECE_TOKENS, _TOKENS_AT_ONCE = 300, 12_000
 # A dataclass evaluates the types of its fields, which would load spaCy. An alias waits.

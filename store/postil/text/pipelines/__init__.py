@@ -1,0 +1,1 @@
+"""Giving tokens their lemmas and tags."""
