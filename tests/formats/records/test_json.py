@@ -42,6 +42,8 @@ def imported(new_corpus, write):
 
 SHAPES = {
     "lines": lines(*POSTS),
+    "comment": "// exported today\n" + lines(*POSTS),
+    "fenced": f"```json\n{lines(*POSTS)}```\n",
     "array": json.dumps(POSTS, indent=2),
     "one after another": "\n".join(json.dumps(post, indent=2) for post in POSTS),
     "under a key": {"count": 2, "result": {"posts": POSTS}},

@@ -41,7 +41,7 @@ def test_links_last_through_edits_renaming_and_a_vertical(new_corpus, write, tmp
 
 
 def test_sides_of_different_length_are_noted(corpus, write):
-    paths = [write("a.de", GERMAN), write("a.en", ENGLISH + "One more.\n")]
+    paths = [write("a.de", GERMAN), write("a.EN", ENGLISH + "One more.\n")]
     notes = [note for _, note in corpus.import_files(paths, tagger="none").notes]
     assert any("“a.de” has 3" in note and "“a.en” has 4" in note for note in notes)
 

@@ -222,3 +222,11 @@ def test_a_survey_tools_file_is_read_even_if_its_answers_are_short():
     rows = [["ResponseId", "Q1"], ["Response ID", "How do you feel?"], ['{"ImportId":"x"}'] * 2]
     content = delimited([*rows, ["R_1", "Quite well"]])
     assert read(content) == [("R_1", "Quite well", {})] and guessed(content)[1]
+
+
+def test_a_read_me_sheet_and_a_total_are_not_texts():
+    read_me = [["Exported from the town hall"], ["Ask Al about the codes"]]
+    rows = [["Answer", "Town", "Age"], ["It rained all day.", "Ely", 30], ["Total", None, 30]]
+    assert [text for _, text, _ in read(workbook(A=read_me, B=rows))] == ["It rained all day."]
+    tokens = [["word", "pos"], ["Dogs", "NOUN"]]
+    assert recognised(workbook(A=read_me, B=tokens))[0].name == "xlsx"

@@ -49,6 +49,8 @@ class LineAlignedReader(RawTextReader):
 def _named(source: Source) -> tuple[str, str, str]:
     """What its name shares with the other side's, its language, and its document's name."""
     file = source.name.rpartition("/")[2]
-    if (found := _NAME.fullmatch(file)) and (language := known_code(found[2])):
+    start, dot, extension = file.rpartition(".")
+    found = _NAME.fullmatch(start + dot + extension.lower() if extension.isupper() else file)
+    if found and (language := known_code(found[2])):
         return found[1], language, f"{found[1]}.{found[2]}{found[3] or ''}"
     return source.stem, "", file

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from postil.formats.headers import DOCUMENT, TEXT
 from postil.formats.raw_text import RawText, Stretch
+from postil.formats.records.cells import FIGURE
 from postil.formats.records.roles import LEFT_OUT, Layout, note_layout
 from postil.formats.source import Source
-from postil.formats.tables.titles_and_totals import note_titles
+from postil.formats.tables.titles_and_totals import TOTALS, note_titles
 from postil.wording import counted
 
 # The region for each cell, where a row has several of text.
@@ -53,6 +54,9 @@ def documents_of(
                 metadata[role] = value
         if any("\0" in cell for cell in cells):
             raise source.error(line, "it holds a NUL character, so the text is damaged")
+        if sample.rows and _is_total(cells, sample.rows[0]):
+            source.note("a row of totals was left out.", filter(None, [line]))
+            continue
         if not texts:
             empty.append(line)
             continue
@@ -63,6 +67,14 @@ def documents_of(
         )
     if empty:
         source.note(f"Left out {counted(len(empty), 'row')} with no text.", filter(None, empty))
+
+
+def _is_total(cells: Sequence[str], first_row: Sequence[str]) -> bool:
+    """A label and figures. It could be a short answer, unless it lacks cells that others have."""
+    if len(cells[0]) > 20 or not re.match(TOTALS, cells[0]):
+        return False
+    figures = [cell for cell in cells[1:] if cell]
+    return all(map(FIGURE.fullmatch, figures)) and 0 < len(figures) < sum(map(bool, first_row[1:]))
 
 
 def _cell_stretches(texts: dict[int, str], layout: Layout) -> Iterator[Stretch]:

@@ -14,7 +14,7 @@ from postil.wording import counted
 
 MAX_TITLE_LINES = 20
 
-_TOTALS = r"(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt|somme|totale|totaal):?\s*$"
+TOTALS = r"(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt|somme|totale|totaal):?\s*$"
 _FIGURE = r"^[\d\s.,'%]*$"
 
 
@@ -48,7 +48,7 @@ def totals(rows: Rows, filled: Ints) -> Ints:
     starts = [0, *(row for row, _ in rows.files)] + [len(rows.frame)] * rows.is_last
     bounds = filled.searchsorted(starts)
     lasts = bounds[1:][np.diff(bounds) > 1] - 1
-    is_label = pl.coalesce(pl.all()).str.contains(_TOTALS).fill_null(False)
+    is_label = pl.coalesce(pl.all()).str.contains(TOTALS).fill_null(False)
     lasts = lasts[rows.frame[filled[lasts]].select(is_label).to_series().to_numpy()]
     if len(lasts):
         lasts = lasts[_are_totals(rows.frame[filled[lasts]], rows.frame[filled[lasts - 1]])]

@@ -97,7 +97,7 @@ def _described_span(item: Fields) -> Span | None:
             own = item["fields"] if isinstance(item.get("fields"), dict) else {}
             others = {key: value for key, value in item.items() if key not in _NOT_FIELDS} | own
             cells = {key: cell for key, value in others.items() if (cell := cell_of(value))}
-            return Span(start, end, {TYPE: label} | cells, wording)
+            return Span(start, end, cells | {TYPE: label}, wording)
     return None
 
 

@@ -21,7 +21,10 @@ TOO_DEEP = f"the JSON nests more than {MAX_DEPTH} deep"
 _START = re.compile(
     rb'\s*(\[\s*)*\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*(\[\s*)+"(?:[^"\\\n]|\\.)*"\s*[,\]]'
 )
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+# A comment, or the fence around JSON that was copied from a web page.
+_ASIDE = r"(?://|```).*"
+_PREAMBLE = re.compile(rf"(?:\s|{_ASIDE})*+".encode())
+_BETWEEN = re.compile(rf"(?:[\s,\ufeff]|{_ASIDE})*+")
 _ODD_ESCAPE = re.compile(r"\\u(?:[dD][89a-fA-F]|0000)")
 # Half a character is left where a program has cut a text in the middle of an emoji.
 _ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..|\\u0000)", re.IGNORECASE)
@@ -31,7 +34,15 @@ _DECODER = json.JSONDecoder(
 
 
 def is_json(source: Source) -> bool:
-    return bool(_START.match(source.head, 0, 1 << 20))
+    head = source.head
+    if not _START.match(head, start := _start(head)):
+        return False
+    # Markdown that only begins with an example goes on after its fence.
+    return b"```" not in head[:start] or not b"".join(head.split(b"```", 2)[2:]).strip()
+
+
+def _start(head: bytes) -> int:
+    return found.end() if (found := _PREAMBLE.match(head)) else 0
 
 
 def is_parquet(source: Source) -> bool:
@@ -46,7 +57,7 @@ def values_of(source: Source) -> Iterator[tuple[int | None, Any]]:
 
 
 def _has_lines(source: Source) -> bool:
-    first, _, rest = source.head.lstrip().partition(b"\n")
+    first, _, rest = source.head[_start(source.head) :].partition(b"\n")
     with suppress(ValueError, RecursionError):
         return bool(rest and _DECODER.decode(first.decode()))
     return False

@@ -166,7 +166,8 @@ def _spans(owners: Ints, starts: Ints, ends: Ints, found: pl.DataFrame, count: i
 
     def rest(record: str) -> str:
         fields = fields_of(record)
-        return _dumps({"label": fields.pop(TYPE, "")} | ({"fields": fields} if fields else {}))[1:]
+        others = {"fields": fields} if fields.keys() - {TYPE} else {}
+        return _dumps({"label": fields.get(TYPE, ""), **others})[1:]
 
     texts = pl.repeat("", count, eager=True)
     if not len(found):
