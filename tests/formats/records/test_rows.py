@@ -92,7 +92,7 @@ def test_a_survey_is_the_same_however_it_was_saved(way):
 def test_a_survey_gives_keywords_by_region(corpus, write):
     report = corpus.import_files([write("umfrage.xlsx", SAVED["xlsx"])], tagger="none")
     assert any("line 7: Left out 1 row with no text" in note for _, note in report.notes)
-    assert len(corpus.search('[word="Nichts"]')) == 2
+    assert len(corpus.search('[word="Nichts" & doc.language="de"]')) == 2
     assert len(corpus.search('[word="Bus" & doc.alter_jahre="47"]')) == 1
     corpus.save_subcorpus("north", 'region="Nord"')
     keywords = corpus.keywords("north", min_count=2, punctuation=False)

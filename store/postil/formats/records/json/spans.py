@@ -81,8 +81,8 @@ def _span(item: Any) -> Span | None:
         case {"points": [dict(point), *_], "label": label} if type(point.get("end")) is int:
             # DataTurks gives the last character, not the one after it.
             return _span({**point, "end": point["end"] + 1, "label": label, "points": None})
-        case {"span": [int(start), int(end)], **rest}:
-            return _described_span(rest | {"start": start, "end": end})
+        case {"span": [int(start), int(end)]}:
+            return _described_span({**item, "span": None, "start": start, "end": end})
         case dict():
             return _described_span(item)
     return None

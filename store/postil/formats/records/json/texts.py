@@ -59,7 +59,7 @@ class JsonTextsReader(RawTextReader):
             cause += (
                 f". It has {some(sample.header)}. If one is the text, choose it as the text column"
             )
-        raise source.error(None, cause)
+        raise source.error(1, cause)
 
 
 @dataclass(frozen=True)
