@@ -51,7 +51,7 @@ class DelimitedTextsReader(RawTextReader):
     def recognise(cls, source: Source, options: Options) -> Self | None:
         head = source.head
         if not (options.format or options.text_column or TEXT in (options.columns or ())):
-            may_be = _CELLS.search(head, 0, 600) or _SPACED_HEADER.match(head) or _is_named(source)
+            may_be = _has_cells_twice(head) or _SPACED_HEADER.match(head) or _is_named(source)
             if not may_be or _MARKUP.match(head) or not _PHRASE.search(head, 0, 10 * _QUICK_BYTES):
                 return None
         for dialect, rows in _splittings(source, bool(options.format)):
@@ -98,6 +98,13 @@ class DelimitedTextsReader(RawTextReader):
                     piece = row
         if short:
             source.note("a row has fewer cells than the table.", short)
+
+
+def _has_cells_twice(head: bytes) -> bool:
+    """In two lines. One decimal comma makes no table."""
+    first = _CELLS.search(head, 0, 600)
+    end = head.find(b"\n", first.start()) if first else -1
+    return end >= 0 and bool(_CELLS.search(head, end))
 
 
 def _is_named(source: Source) -> bool:

@@ -52,9 +52,10 @@ class ConlluReader(Reader):
         else:
             cells = start[1].split(b"\t")
             has_shape = len(cells) == 10 and re.fullmatch(rb"[01](-\d+|\.1)?", cells[0])
-            commented = _CONLLU_COMMENT.search(start[0]) and (len(cells) > 1 or not start[1])
+            comments = start[0] if b"#" in start[0] else b""
+            commented = _CONLLU_COMMENT.search(comments) and (len(cells) > 1 or not start[1])
             # Where the tabs were lost, a refusal says more than a corpus of prose would.
-            is_meant = options.format or _SURE_COMMENT.search(start[0]) or _is_named_so(source)
+            is_meant = options.format or _SURE_COMMENT.search(comments) or _is_named_so(source)
             if not (has_shape or commented or is_meant):
                 return None
         if b"\r\n" in source.raw_head[:2000]:
