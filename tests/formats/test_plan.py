@@ -71,6 +71,27 @@ def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
     assert corpus.tokens()["word"].to_list() == ["Orla", "rows"]
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Un\tart\t2\t>N\nbarco\tn\t0\tUTT\nnovo\tadj\t2\tN<\n\n" * 9, "word,pos,head,deprel"),
+        ("Sir\tB-PER\tB-PER\tO\nOrl\tO\tI-PER\tO\nrows\tO\tO\tO\n\n" * 9, "word,ner,ner2,ner3"),
+        ("owl\tNN\t12\trare\nhen\tNN\t7\tusual\nfly\tVB\t3\trare\n" * 9, "word,pos,column3,column4"),
+    ],
+)
+def test_arcs_and_nested_entities_are_guessed(write, text, columns):
+    assert ",".join(plan_of(write("t", text)).files[0].columns.columns) == columns
+
+
+def test_analysed_words_under_html_are_tokens(corpus, write):
+    words = '<w><ana lex="кот" gr="S"/>Коты</w> <w><ana lex="спать" gr="V"/>спят</w>.'
+    corpus.import_files(
+        write("t.xml", f"<html><body><se>{words}</se><se>{words}</se></body></html>")
+    )
+    assert corpus.tokens()["lemma"].to_list() == ["кот", "спать", ""] * 2
+    assert corpus.info()["sentences"] == 2
+
+
 def test_a_choice_holds_only_for_its_file(corpus, write):
     paths = tuple(write(f"{name}.txt", TAGGED.format("SENT")) for name in "ab")
     request = Import(paths, choices={str(paths[1]): Choice(columns=("word", "pos", "-"))})

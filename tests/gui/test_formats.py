@@ -121,7 +121,9 @@ def test_a_survey_goes_from_the_drop_to_keywords_by_region(launch, write):
     ui.window.show_statistics("Keywords")
     ui.settle()
     pane = ui.window.statistics.content
+    assert pane.page.lead.text() == "The document “0”, compared with"
     pane.options.scope.setCurrentText("region: Nord")
     pane.options.scope.activated.emit(pane.options.scope.currentIndex())
     ui.settle()
     assert ui.rows(pane.table)[0][:2] == ["fähre", "6"]
+    assert pane.page.lead.text() == "Compared with"

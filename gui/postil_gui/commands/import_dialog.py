@@ -21,7 +21,7 @@ from postil.importing.plan import FilePlan, Plan
 from postil.importing.request import Import
 from postil.text import languages
 from postil.text.encodings import ENCODINGS
-from postil.wording import listed
+from postil.wording import counted, listed
 from postil_gui.commands.import_preview import ImportPreview
 from postil_gui.engine.tasks import Tasks
 from postil_gui.theme import scaled
@@ -34,7 +34,7 @@ _DOUBTS = {
     "language": "Its language is a guess. It decides how the words are split.",
     "columns": "Its columns are a guess. Choose or type another name where one is wrong.",
 }
-_TEXT_ROWS = "Each row becomes a document. The column “text” is read; the others describe it."
+_TEXT_ROWS = "Each row becomes a document. Its text is in {} marked “text”; the rest describe it."
 
 
 class ImportDialog(QDialog):
@@ -122,8 +122,9 @@ class ImportDialog(QDialog):
         at = self.files.currentRow()
         plan, choice = self._plans[at], self._choices[at]
         self.name.setText(listed(plan.names))
-        has_texts = plan.columns is not None and TEXT in plan.columns.columns
-        advice = [_TEXT_ROWS] * has_texts + [_DOUBTS[doubt] for doubt in plan.doubts]
+        texts = plan.columns.columns.count(TEXT) if plan.columns else 0
+        advice = [_TEXT_ROWS.format(counted(texts, "column"))] * bool(texts)
+        advice += [_DOUBTS[doubt] for doubt in plan.doubts]
         self.advice.setText(" ".join(advice))
         self.advice.setVisible(bool(advice))
         self._complain(plan.refusal)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from postil.analysis.token_filter import TokenFilter
+from postil_gui.state.in_engine import Where
 from postil_gui.state.search import SearchState
 from postil_gui.state.session import Session
 from postil_gui.statistics.in_engine import Statistic
@@ -35,6 +36,9 @@ class Page(QObject):
 
     def make_controls(self) -> list[QWidget | str]:
         return []
+
+    def explain(self, where: Where) -> None:
+        """Say among the controls what is counted, if that is not simply the chosen scope."""
 
     def left_out(self, tokens: TokenFilter) -> list[str]:
         """What the choices keep out of this page's table."""

@@ -12,10 +12,13 @@ from postil.analysis.ngrams import MAX_LENGTH, Ngrams
 from postil.analysis.overview import Overview, Table
 from postil.analysis.profile import Profile
 from postil.analysis.token_filter import TokenFilter
+from postil.wording import quoted
 from postil_gui.search.scope import ScopeChoice
+from postil_gui.state.in_engine import Where
 from postil_gui.statistics import in_engine
 from postil_gui.statistics.in_engine import Statistic
 from postil_gui.statistics.page import Page
+from postil_gui.widgets.basics import ElidedLabel, label
 from postil_gui.widgets.choices import FITTED
 
 _TABLES: dict[str, Table] = {
@@ -96,7 +99,19 @@ class KeywordsPage(Page):
             self.session, self.state, first="The rest of the corpus", other_corpora=True
         )
         self.against.changed.connect(self.changed)
-        return ["Compared with", self.against]
+        self.lead, self.hint = label(), ElidedLabel("muted")
+        return [self.lead, self.against, self.hint]
+
+    def explain(self, where: Where) -> None:
+        revision, against = self.session.revision, self.against
+        assert revision is not None
+        documents, lead, hint = revision.documents, "Compared with", ""
+        if where is None and not (against.where() or against.other_corpus()) and len(documents) > 1:
+            name = documents.names[documents.of(self.session.selection[0])]
+            lead = f"The document {quoted(name)}, compared with"
+            hint = "For a group of documents, choose it in the list above."
+        self.lead.setText(lead)
+        self.hint.setText(hint)
 
     def statistic(self, tokens: TokenFilter) -> Statistic:
         other = self.against.other_corpus()

@@ -143,6 +143,7 @@ class StatisticsPane(QWidget):
         tokens, choices = self.options.tokens(), self.options.description()
         hits = state.typed_hits() if page.is_about_hits else None
         where = self.options.scope.where()
+        page.explain(where)
         count = Count(page.statistic(tokens), where, page.left_out(tokens), hits)
         search = state.typed[0].label if state.typed else ""
 

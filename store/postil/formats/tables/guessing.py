@@ -16,6 +16,7 @@ from postil.wording import counted
 SAMPLE_ROWS, _FEW_ROWS = 1500, 200
 _RELATIONS = {"root", "ROOT", "nsubj", "punct", "det", "case", "obj", "amod", "advmod", "nmod"}
 
+_HEAD = re.compile(r"-?[0-9]{1,3}")
 _TAG = re.compile(r"[A-Z]{2,}(?:[0-9$]|[:.+-]\w+)?|\$[.,(]")
 
 Column = Sequence[str]
@@ -112,6 +113,13 @@ def _names(columns: Sequence[Column]) -> dict[int, str]:
         "chunk", lambda c: _bio_share(c) * (_share(c, re.compile("[BI]-(NP|VP|PP)$").match) > 0.3)
     )
     assign("ner", _bio_share)
+    # Entities that nest have a column for each depth.
+    for depth in range(2, len(columns) if "ner" in names.values() else 0):
+        assign(f"ner{depth}", _bio_share, 0.99)
+    for at, (heads, labels) in enumerate(pairwise(columns)):
+        if at > word and not {at, at + 1} & names.keys() and _are_arcs(heads, labels):
+            names |= {at: "head", at + 1: "deprel"}
+            break
     assign("pos", lambda c: _share(c, UNIVERSAL.__contains__))
     assign("deprel", lambda c: _share(c, _RELATIONS.__contains__), 0.25)
     assign("feats", lambda c: _share(c, re.compile(r"\w+=\w").match), 0.3, slack=1)
@@ -129,6 +137,18 @@ def _step_share(column: Column, step: int) -> float:
     if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in column):
         return 0
     return sum(int(b) - int(a) == step for a, b in pairwise(column)) / max(len(column) - 1, 1)
+
+
+def _are_arcs(heads: Column, labels: Column) -> bool:
+    """Small numbers, of which some are the root's 0, and then a label in any scheme."""
+    return (
+        "0" in heads
+        and len(set(heads)) > 1
+        and _share(heads, _HEAD.fullmatch) > 0.95
+        and _share(heads, "0".__eq__) < 0.5
+        and _share(labels, _HEAD.fullmatch) == 0
+        and len(set(labels)) <= max(len(labels) // 2, 40)
+    )
 
 
 def _bio_share(column: Column) -> float:

@@ -21,6 +21,8 @@ _PAGE = re.compile(_PROLOGUE + rb"<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE
 _EXTENSIONS = (".html", ".htm", ".xhtml", ".html.gz")
 # A tag, or the header of an archive.
 _OPENING = re.compile(rb"\s*+<|[\w-]++: ")
+# The Russian National Corpus and its kin keep tokens under a root <html>.
+_ANALYSED_WORD = re.compile(rb"<w(?: [^<>]*)?>\s*<ana ")
 _TAG_NAME = re.compile(rb"</?([A-Za-z][\w:.-]*+)(?:[\s/][^<>]*+)?>")
 _TAGS = frozenset(
     b"a abbr address article aside b base big blockquote body br button caption center cite code "
@@ -51,6 +53,8 @@ class HtmlReader(RawTextReader):
     def accepts(source: Source, options: Options) -> bool:
         is_named = source.name.lower().endswith(_EXTENSIONS)
         if not (options.format or is_named or _OPENING.match(source.head)):
+            return False
+        if not options.format and _ANALYSED_WORD.search(source.head, 0, 100_000):
             return False
         if options.format or _PAGE.match(source.head) or _is_archive(source):
             return True

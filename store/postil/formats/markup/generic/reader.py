@@ -101,8 +101,9 @@ class XmlTextReader(RawTextReader):
 
 def _is_xml(source: Source, options: Options) -> bool:
     """A text may start with a word in angle brackets, as a chat does, but will not close it."""
-    if not (tag := root_tag(source)) or (root := root_name(source)).lower() == "html":
+    if not (tag := root_tag(source)):
         return False
+    root = root_name(source)
     if options.format:
         return True
     for kind, roots in _NOT_TEXTS.items():
