@@ -69,7 +69,7 @@ def test_the_command_for_cwb_declares_or_skips_every_line_that_is_no_token(
     assert shlex.split(said.splitlines()[-1]) == [
         *("cwb-encode", "-x", "-s", "-9", "-c", "utf8", "-f", str(out), "-d", "."),
         *("-R", "./my_text", "-P", "lemma", "-P", "pos"),
-        *("-S", "text:0+id+first_author+tagger", "-S", "s:0", "-S", "p:0"),
+        *("-S", "text:0+id+first_author+language+tagger", "-S", "s:0", "-S", "p:0"),
     ]
     assert CliRunner().invoke(export, [str(corpus.path), str(out)]).stderr == said + "\n"
     lines = out.read_text().splitlines()

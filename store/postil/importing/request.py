@@ -11,8 +11,8 @@ lazy from postil.editing.reviewer import Reviewer
 lazy from postil.formats.annotating import Annotator
 lazy from postil.formats.reader import Options
 lazy from postil.formats.source import Source
+lazy from postil.importing import importer
 lazy from postil.importing.discovery import discovered
-lazy from postil.importing.importer import import_files
 lazy from postil.importing.planning import make_plan
 lazy from postil.importing.report import ImportReport
 
@@ -40,7 +40,7 @@ class Import:
             discovered(self.paths) as found,
             reviewer.change(lambda: report.description(), is_import=True) as editor,
         ):
-            report = import_files(editor, found, options, reviewer.progress)
+            report = importer.import_files(editor, found, options, reviewer.progress)
         return report
 
     def _options(self, progress: Progress) -> Callable[[Source], Options]:
