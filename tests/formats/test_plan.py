@@ -76,7 +76,10 @@ def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
     [
         ("Un\tart\t2\t>N\nbarco\tn\t0\tUTT\nnovo\tadj\t2\tN<\n\n" * 9, "word,pos,head,deprel"),
         ("Sir\tB-PER\tB-PER\tO\nOrl\tO\tI-PER\tO\nrows\tO\tO\tO\n\n" * 9, "word,ner,ner2,ner3"),
-        ("owl\tNN\t12\trare\nhen\tNN\t7\tusual\nfly\tVB\t3\trare\n" * 9, "word,pos,column3,column4"),
+        (
+            "owl\tNN\t12\trare\nhen\tNN\t7\tusual\nfly\tVB\t3\trare\n" * 9,
+            "word,pos,column3,column4",
+        ),
     ],
 )
 def test_arcs_and_nested_entities_are_guessed(write, text, columns):

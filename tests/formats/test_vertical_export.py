@@ -73,4 +73,5 @@ def test_the_command_for_cwb_declares_or_skips_every_line_that_is_no_token(
     ]
     assert CliRunner().invoke(export, [str(corpus.path), str(out)]).stderr == said + "\n"
     lines = out.read_text().splitlines()
-    assert "<g/>" in lines and [x for x in lines if x[0] != "<"] == ["Hello", ",", "world", "."]
+    assert "<g/>" in lines
+    assert [x for x in lines if x[0] != "<"] == ["Hello\thello", ",\t,", "world\tworld", ".\t."]

@@ -54,8 +54,8 @@ def test_the_paper_reads_again(paper):
 
 def test_the_papers_fused_tables_are_doubtful(paper):
     repaired = paper[1]
-    assert len(repaired.doubtful) == 5
-    assert all(len(digits) > 100 and digits in repaired.text for digits in repaired.doubtful)
+    assert len(repaired.fused_numbers) == 5
+    assert all(len(digits) > 100 and digits in repaired.text for digits in repaired.fused_numbers)
 
 
 def test_a_novel():

@@ -14,7 +14,12 @@ _PAGES = {
     "getting-started": "Getting started",
     "formats": "Formats",
     "documents": "Documents",
+    "records": "Texts in rows and records",
+    "annotation": "Treebanks and annotation tools",
+    "xml": "TEI and other XML",
+    "languages": "Languages",
     "queries": "Searching",
+    "regions": "Regions and entities",
     "review": "Reviewing",
     "statistics": "Statistics",
     "command-line": "Command line",
@@ -40,7 +45,7 @@ class Manual(QDialog):
         self.setWindowTitle("Postil manual")
         self.contents = named(QListWidget(), "Contents")
         self.contents.addItems(list(_PAGES.values()))
-        self.contents.setFixedWidth(150)
+        self.contents.setFixedWidth(220)
         self.page = named(_Page(openLinks=False), "Manual")
         self.page.document().setDocumentMargin(18)
         layout = QHBoxLayout(self)
