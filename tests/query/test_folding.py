@@ -52,6 +52,11 @@ def found(corpus, typed, **options):
         ("على", "على", "علي"),
         ("میخواهم", "می\u200cخواهم", "خواهم"),
         ("שלום", "שָׁלוֹם", "שלם"),
+        ("coeur", "cœur CŒUR coeur", "cour"),
+        ("احمد", "أحمد احمد", "حمد"),
+        ("إن", "إن إِنَّ", "أن آن"),
+        ("2020", "٢٠٢٠ ۲۰۲۰ २०२० 2020", "٢٠٢١"),
+        ("elle", "Elle -elle -t-elle", "belle -elles"),
         ("şi", "și", "si"),
         ("की", "की", "कि क ी"),
         ("\u200b", "\u200b", "\xad"),
@@ -61,6 +66,14 @@ def found(corpus, typed, **options):
 )
 def test_spellings(corpus_of, typed, hits, others):
     assert found(corpus_of(d=f"{hits} . {others}"), typed) == hits.split(" ")
+
+
+def test_a_turkish_name_is_found_before_its_suffix(corpus_of):
+    corpus = corpus_of(tr="ılık Ankara’nın Ankara Ankaralı İzmir'de", en="Ankara's")
+    corpus.set_metadata("tr", {"language": "tr"})
+    assert found(corpus, "ankara") == ["Ankara’nın", "Ankara"]
+    assert found(corpus, "Ankaralı İzmir") == ["Ankaralı İzmir'de"]
+    assert found(corpus, "Ankara'nın") == ["Ankara’nın"]
 
 
 def test_capital_i_is_dotless_only_in_turkish_documents(corpus_of):
@@ -74,6 +87,9 @@ def test_capital_i_is_dotless_only_in_turkish_documents(corpus_of):
     ("typed", "splits"),
     [
         ("l'homme", ["l'homme", "L’ homme", "l ' homme", "l 'homme"]),
+        ("l'h*", ["l'homme", "L’ homme", "l ' heure"]),
+        ("real-t*", ["real-time", "real - time"]),
+        ("dit elle", ["dit -elle", "dit elle"]),
         ("dell’acqua", ["dell' acqua", "dell’acqua"]),
         ("don't", ["do n’t", "don 't", "don ’ t", "DON'T"]),
         ("z.B.", ["z.B.", "z. B.", "z . B .", "z.B ."]),

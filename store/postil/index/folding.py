@@ -12,6 +12,8 @@ POINTS = "".join(
     for sign in map(chr, [*range(0x591, 0x5C8), *range(0x64B, 0x653), 0x670])
     if unicodedata.category(sign) == "Mn"
 )
+# Alef with hamza, madda or wasla, which writers often leave out too.
+MARKED_ALEFS = "أإآٱ"
 # Besides format characters: tatweel, the grapheme joiner and the variation selectors.
 _SELECTORS = [*range(0x180B, 0x180E), *range(0xFE00, 0xFE10), *range(0xE0100, 0xE01F0)]
 _UNSEEN = frozenset(map(chr, [0x640, 0x34F, *_SELECTORS]))
@@ -26,6 +28,8 @@ _LOOK_ALIKE = {
         "ţ": "ț",
         "ي": "ی",
         "ك": "ک",
+        "ا": MARKED_ALEFS,
+        "oe": "œ",
     }.items()
     for sign in signs
 }
@@ -86,6 +90,8 @@ def _fold(character: str) -> str:
         return ""
     if character in _LOOK_ALIKE:
         return _LOOK_ALIKE[character]
+    if character.isdecimal():
+        return str(int(character))
     plain = character.casefold()
     # Korean letters that are written alone would otherwise join into a syllable.
     if unicodedata.decomposition(character).startswith(_SHAPES) and not "ㄱ" <= character <= "ㆎ":

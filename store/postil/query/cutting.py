@@ -16,8 +16,15 @@ UNSPACED = re.compile(
 # Hebrew, Arabic and Korean write small words as part of their neighbours.
 _WITH_CLITICS = re.compile("[\u0590-\u06ff\uac00-\ud7a3]")
 _LETTER = re.compile(r"[^\Wʼ]")
-# A word with wildcards is not cut, nor is an escape.
-_PIECE = re.compile(r"(?<!\S)(?:\\.|[^\s\\*?])*+[*?]\S*|\\[*?|\\]|\S")
+# A word with wildcards is cut only at an apostrophe or hyphen before them. An escape is not cut.
+_PIECE = re.compile(
+    r"(?:(?<!\S)|(?<=\w['’-]))(?:\\.|(?!(?<=\w)['’-])[^\s\\*?])*+[*?]\S*|\\[*?|\\]|\S"
+)
+# French and Catalan corpora keep the hyphen on a pronoun that follows its verb.
+_AFTER_HYPHEN = frozenset(
+    "je tu il ils elle elles on nous vous ce le la les lui leur moi toi y en "
+    "me te se lo los li ne hi ho nos vos".split()
+)
 _ENGLISH_CUT = re.compile(r"(?<=\w)(?=n['’ʼ´]t\b)|(?<=\bcan)(?=not\b)", re.IGNORECASE)
 
 
@@ -49,6 +56,11 @@ def cut(text: str, inside_words: bool) -> list[Piece]:
         pieces.append(Piece(start, found.end()))
         before = sign
     return pieces
+
+
+def with_hyphen(word: str) -> list[str]:
+    """The other tokens that a pronoun may be, such as `-elle` and `-t-elle`."""
+    return [f"-{word}", f"-t-{word}"] if word.lower() in _AFTER_HYPHEN else []
 
 
 def _is_spaced_letter(sign: str) -> bool:

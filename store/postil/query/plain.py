@@ -21,7 +21,7 @@ from postil.errors import QueryError
 from postil.index.folding import TURKIC, fold, is_unseen
 from postil.progress import Progress
 from postil.query import languages
-from postil.query.cutting import UNSPACED, Piece, cut, joined
+from postil.query.cutting import UNSPACED, Piece, cut, joined, with_hyphen
 from postil.query.engine.catalogue import Catalogue
 from postil.query.engine.context import Context
 from postil.query.engine.executor import Matches, execute
@@ -164,7 +164,7 @@ def _cuttings(words: _Words, text: str, pieces: list[Piece]) -> tree.Pattern | N
         also = words.glued if pieces[end - 1].glued else None
         before, after = "*" * (opens and first == 0), "*" * (closes and end == count)
         if _is_wild(word):
-            token = words.token(word, also) if end - first == 1 else None
+            token = words.token(word, also) if " " not in word else None
         elif before or after:
             token = words.token(before + word + after, also)
         else:
@@ -204,17 +204,25 @@ class _Words:
 
     def possible(self, texts: Iterable[str]) -> set[str]:
         """Those of the texts that are worth looking up."""
-        pairs = [(text, key) for text in set(texts) for key in possible_keys(_unescaped(text))]
+        texts = set(texts)
+        stems = {text for text in texts if self._may_take_suffix(text)}
+        pairs = [
+            (text, key)
+            for text in texts
+            for key in possible_keys(_unescaped(text)) + with_hyphen(text.lower())
+        ]
         names = ["word", *["lemma"] * self._all_forms, *[SURFACE] * self._has_surfaces]
         keys, texts = [key for _, key in pairs], [text for text, _ in pairs]
         found = (self._catalogue.field(name).vocabulary.may_fold_to(keys) for name in names)
-        return set(compress(texts, reduce(np.logical_or, found)))
+        return stems | set(compress(texts, reduce(np.logical_or, found)))
 
     def token(self, text: str, also: tree.Condition | None = None) -> tree.Pattern | None:
         """One written word, which `also` meets a condition. None if the corpus has no such word."""
         if text == "*":
             return tree.Token()
         test = self._test("word", text)
+        if also is None and (others := self._with_affixes(text)):
+            test = tree.Or((test, *others))
         if self._all_forms and also is None:
             lemmas = tree.OneOf("lemma", () if _is_wild(text) else self._lemmas(test))
             test = tree.Or((test, self._test("lemma", text), lemmas))
@@ -226,13 +234,31 @@ class _Words:
 
     def _test(self, name: str, text: str) -> tree.Condition:
         test = _test(name, text)
-        # Few corpora have a dotless i, and the others need not read their metadata.
-        if "ı" in self._catalogue.field(name).vocabulary.alphabet() and "i" in fold(text):
-            turkish = languages.written_in(self._view.snapshot, *TURKIC)
-            if turkish:
-                elsewhere = tree.And((test, tree.Not(turkish)))
-                return tree.Or((replace(test, turkish=True), elsewhere))
+        if "i" in fold(text) and self._turkish:
+            elsewhere = tree.And((test, tree.Not(self._turkish)))
+            return tree.Or((replace(test, turkish=True), elsewhere))
         return test
+
+    @cached_property
+    def _turkish(self) -> tree.Condition | None:
+        """Few corpora have a dotless i, and the others need not read their metadata."""
+        if "ı" not in self._catalogue.field("word").vocabulary.alphabet():
+            return None
+        return languages.written_in(self._view.snapshot, *TURKIC)
+
+    def _may_take_suffix(self, text: str) -> bool:
+        return text.isalnum() and bool(self._turkish)
+
+    def _with_affixes(self, text: str) -> list[tree.Condition]:
+        """Tokens in which a reader sees the word by itself, as in `-elle` and `Ankara'da`."""
+        found: list[tree.Condition] = [
+            test
+            for each in with_hyphen(text)
+            if self._context.filter(test := _test("word", each)).count
+        ]
+        if self._turkish and self._may_take_suffix(text):
+            found.append(tree.And((self._test("word", f"{text}'?*"), self._turkish)))
+        return found
 
     @cached_property
     def _has_surfaces(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from postil.arrays import Ints, distinct
-from postil.index.folding import POINTS, alphabet_of, fold, fold_all
+from postil.index.folding import MARKED_ALEFS, POINTS, alphabet_of, fold, fold_all
 from postil.index.vocabulary import Vocabulary, without_case
 from postil.query.syntax import regex, tree
 
@@ -29,7 +29,7 @@ def spelled_like(vocabulary: Vocabulary, word: tree.Plain) -> Ints:
     if "ß" in text.lower():
         # Capitals have SS for ß, but Maße is not Masse.
         ids = ids[values.gather(ids).str.contains("[ßẞ]|SS").to_numpy()]
-    points = POINTS if any(sign in POINTS for sign in text) else ""
+    points = "".join(signs for signs in (POINTS, MARKED_ALEFS) if not set(text).isdisjoint(signs))
     if points or (("ı" in text or "ı" in vocabulary.alphabet()) and "i" in fold(text)):
         ids = ids[_alike(values.gather(ids), word, keep="ı" + points).to_numpy()]
     if word.wild and "?" in text:
