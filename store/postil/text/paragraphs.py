@@ -82,7 +82,7 @@ def _is_in_prose(text: str, found: re.Match[str]) -> bool:
     return SOFT_HYPHEN in found[0] or line_start < 0
 
 
-def paragraphs(text: str) -> list[str]:
+def paragraphs(text: str, keeps_lines: bool = False) -> list[str]:
     """Each with single spaces, and a line break only where the author made one, as in verse."""
     lines = [line.rstrip() for line in text.replace(PAGE_BREAK, "").split("\n")]
     if len(lines) < 3 and not any(lines[1:]):
@@ -110,7 +110,7 @@ def paragraphs(text: str) -> list[str]:
         elif is_wrapped and (
             (is_full and not (indented and ends)) or (following.lstrip()[0].islower() and not ends)
         ):
-            found[-1].append("" if is_unspaced else " ")
+            found[-1].append("\n" if keeps_lines else "" if is_unspaced else " ")
         elif width > _WRAPPED[1] or (is_wrapped and not has_gaps and (ends or indented)):
             found.append([])
         else:

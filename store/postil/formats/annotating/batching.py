@@ -17,12 +17,14 @@ from postil.text.pipelines.pipeline import Given, Pipeline
 
 
 def batches_of(groups: Iterable[Group]) -> Iterator[Batch]:
-    marking, cuts = Marking(), chained(0)
+    marking, cuts, lines = Marking(), chained(0), chained(0)
     for group in groups:
         marking.add(group.regions)
         start, end = group.bounds[0], group.bounds[-1]
         cuts = chained(cuts[cuts >= start], np.array(group.cuts, np.int64))
-        breaks = chained(marking.edges(PARAGRAPH, end), marking.edges(SENTENCE, end))
+        lines = chained(lines[lines >= start], np.array(group.breaks, np.int64))
+        due = lines[: lines.searchsorted(end)]
+        breaks = chained(marking.edges(PARAGRAPH, end), marking.edges(SENTENCE, end), due)
         given = Given(np.array(group.bounds), cuts, breaks, marking.spans(SENTENCE, end))
         frames, firsts, sentences, entities = zip(
             *(_annotated(group, given, each) for each in dict.fromkeys(group.pipelines)),

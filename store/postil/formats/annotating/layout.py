@@ -14,6 +14,7 @@ from postil.formats.raw_text import RawText, Stretch
 from postil.progress import Progress
 from postil.storage.regions import PARAGRAPH, SENTENCE
 from postil.text.paragraphs import PAGE_BREAK, join_broken_words, paragraphs, written_paragraphs
+from postil.text.splitting.lines import sentence_ends
 from postil.wording import counted, shortened
 lazy from postil.text.repair.rebuilding import repair
 
@@ -27,13 +28,16 @@ _HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].
 
 @dataclass(slots=True)
 class Layout:
-    """`stretches` and `pages` are in letters. `original` is empty unless the text was repaired."""
+    """`stretches`, `pages` and `breaks` are in letters."""
 
     raw: RawText
     paragraphs: list[str] = field(default_factory=list)
     stretches: Sequence[Stretch] = ()
     pages: Sequence[Stretch] = ()
     metadata: dict[str, str] = field(default_factory=dict)
+    # Where a sentence must start.
+    breaks: Sequence[int] = ()
+    # Empty unless the text was repaired.
     original: str = ""
 
     def note(self, text: str) -> None:
@@ -55,7 +59,12 @@ def lay_out(raw: RawText, language: str, may_repair: bool, progress: Progress) -
         text = text.replace(PAGE_BREAK, "" if raw.is_typeset else " ")
     if may_repair:
         text = _repaired(layout, text, progress)
-    layout.paragraphs = paragraphs(text) if raw.is_typeset else written_paragraphs(text)
+    if not raw.is_typeset:
+        layout.paragraphs = written_paragraphs(text)
+        return layout
+    if all(each.name != SENTENCE for each in layout.stretches):
+        layout.breaks = sentence_ends(text)
+    layout.paragraphs = paragraphs(text, keeps_lines=bool(layout.breaks))
     return layout
 
 

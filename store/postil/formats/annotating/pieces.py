@@ -31,8 +31,9 @@ class Group:
     has_entities: list[bool] = field(default_factory=list)
     documents: list[tuple[int, Layout]] = field(default_factory=list)
     regions: list[tuple[int, Iterable[Stretch]]] = field(default_factory=list)
-    # Where a token must start.
+    # Where a token must start, and a sentence.
     cuts: list[int] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)
 
 
 def groups(documents: Iterable[tuple[Layout, Pipeline]]) -> Iterator[Group]:
@@ -47,6 +48,7 @@ def groups(documents: Iterable[tuple[Layout, Pipeline]]) -> Iterator[Group]:
             group.cuts += [position + edge for each in given for edge in (each.start, each.end)]
         else:
             own = [Stretch(PARAGRAPH, start, end, {}) for start, end in pairwise(bounds)]
+        group.breaks += [position + place for place in layout.breaks]
         group.documents.append((position, layout))
         group.regions.append((position, [*own, *layout.pages]))
         has_entities = any(each.name == ENTITY for each in given)
@@ -67,13 +69,13 @@ def groups(documents: Iterable[tuple[Layout, Pipeline]]) -> Iterator[Group]:
 
 
 def pieces_of(paragraph: str) -> Iterator[str]:
-    """Cut after a sentence if possible, else at a space. Each piece keeps the space after it."""
+    """Cut after a sentence if possible, else a line or word. A piece keeps the space after it."""
     start = 0
     while len(paragraph) - start > LONGEST_PIECE:
         window = paragraph[start : start + LONGEST_PIECE + 1]
         stops = [m.end() for m in re.finditer(r"""[.!?]["'”’]?\s|[。！？]\s?(?=\w)""", window)]
-        last_space = max(window.rfind(" "), window.rfind("\n"))
-        cut = stops[-1] if stops else last_space + 1 or LONGEST_PIECE
+        gap = window.rfind("\n") + 1 or window.rfind(" ") + 1
+        cut = stops[-1] if stops else gap or LONGEST_PIECE
         yield window[:cut]
         start += cut
     yield paragraph[start:] + " "

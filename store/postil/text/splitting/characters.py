@@ -6,10 +6,11 @@ from functools import cache
 
 import numpy as np
 lazy from icu4py.breakers import WordBreaker
+lazy from spacy.lang.char_classes import ALPHA_LOWER
 
 from postil.arrays import Bools, Ints
 
-_ATTACHED, _ALONE, _FLAG, _UNSPACED, _CASELESS = (1 << n for n in range(5))
+_ATTACHED, _ALONE, _FLAG, _UNSPACED, _RARE = (1 << n for n in range(5))
 _JOINER = 0x200D
 # Thai and Lao, Burmese, Khmer, kana, and Han with its extensions.
 _WITHOUT_SPACES = re.compile(
@@ -27,12 +28,13 @@ def _kind(code: int) -> int:
     category = unicodedata.category(character)
     is_unspaced = _UNSPACED * bool(_WITHOUT_SPACES.match(character))
     if category[0] == "M" or code in _SKIN_TONES or category == "Cf":
-        return _ATTACHED | is_unspaced | _CASELESS * (code >= 0x590 and category[0] == "M")
+        return _ATTACHED | is_unspaced | _RARE * (code >= 0x590 and category[0] == "M")
     if character not in _INSIDE_WORDS and (category[0] == "P" or category == "So"):
         return _ALONE | _FLAG * (code in _FLAG_LETTERS)
-    return is_unspaced | _CASELESS * (
-        category[0] == "L" and code >= 0x530 and not 0x1D00 <= code < 0x2000
-    )
+    if code < 0x530 or 0x1D00 <= code < 0x2000:
+        is_small = category in ("Ll", "Lm", "Lo") and code > 0xFF
+        return _RARE * (is_small and not re.match(f"[{ALPHA_LOWER}]", character))
+    return is_unspaced | _RARE * (category[0] == "L")
 
 
 def correct(cuts: Bools, codes: Ints, text: str, language: str) -> None:
@@ -50,8 +52,8 @@ def correct(cuts: Bools, codes: Ints, text: str, language: str) -> None:
     bases = np.flatnonzero(~is_attached)
     alone = np.flatnonzero(kinds[bases] & _ALONE)
     cuts[bases[alone]] = cuts[bases[alone + 1]] = True
-    # spaCy knows the letters of only some scripts, and leaves the others' punctuation on them.
-    ends = places[kinds[places] & _CASELESS > 0] + 1
+    # spaCy knows only some letters, and leaves the others' punctuation on them.
+    ends = places[kinds[places] & _RARE > 0] + 1
     ends = ends[np.isin(codes.take(ends, mode="clip"), [*b".,!?:;"])]
     ends = ends[
         ((codes.take(ends + 1, mode="clip") <= ord(" ")) | is_attached.take(ends + 1, mode="clip"))

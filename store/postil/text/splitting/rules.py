@@ -54,7 +54,7 @@ _CORRECTIONS = {
     "tr": [r"(\.)(?<=\d.)(?= )"],
     "zh": [_SIGNS],
 }
-_FOR_ALL = [r"""(--+)(['‘“"])(?=\w)""", r"(\))(?<=\w.)(?=[:;])", "(``)"]
+_FOR_ALL = [r"(-(?<!\S-)-+)(?!\S)", r"(\))(?<=\w.)(?=[:;])", "(``)"]
 
 
 def rules_for(language: str) -> Language:

@@ -38,7 +38,7 @@ def sentence_starts(words: Words, language: str) -> Bools:
     )
     goes_on |= matching(stops, r"^(\.\.+|…+)$") & ~matching(nexts, r"^\p{Lu}")
     # As in: "Why?" she asked.
-    goes_on |= is_lower & matching(nexts - 1, r"^[\p{Pe}\p{Pf}\p{Pi}\"']")
+    goes_on |= is_lower & matching(nexts - 1, r"^[\p{Pe}\p{Pf}\p{Pi}\p{Pd}\"']")
     if language != ENGLISH:
         # An ordinal number, an initial, or an abbreviation that the language's rules lack.
         before = np.maximum(stops - 1, 0)

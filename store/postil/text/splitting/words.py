@@ -8,6 +8,7 @@ lazy from spacy.language import Language
 
 from postil.arrays import Ints, chained, distinct
 from postil.text.splitting import characters, rules
+from postil.text.splitting.simplifying import simplified
 
 GLUED, SPACED, BROKEN = range(3)
 
@@ -25,18 +26,13 @@ class Words:
 
 def split_words(nlp: Language, language: str, text: str, cuts: Ints) -> Words:
     """A token starts at each of the `cuts`, which are counted as `bounds` are."""
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    is_letter = (codes != ord(" ")) & (codes != ord("\n"))
-    places = np.flatnonzero(is_letter)
-    text = text.replace("\n", " ")
-    offsets, keys = nlp.tokenizer(text).to_array(["IDX", "NORM"]).T
-    starts = np.zeros(len(codes) + 1, bool)
-    starts[offsets] = True
-    characters.correct(starts, codes, text, language)
-    rules.correct(starts, text, language)
-    starts[1:] |= ~is_letter
-    own = places.searchsorted(offsets.astype(np.int64))
-    bounds = distinct(np.flatnonzero(starts[places]), cuts, chained(0, len(places)))
+    codes = _codes(text)
+    places = np.flatnonzero((codes != ord(" ")) & (codes != ord("\n")))
+    simple, is_dropped = simplified(text.replace("\n", " "), codes, language)
+    kept = np.flatnonzero(~is_dropped[places])
+    starts, own, keys = _starts(nlp, language, simple)
+    own = chained(kept, len(places))[own]
+    bounds = distinct(kept[starts], cuts, chained(0, len(places)))
     at = np.minimum(own.searchsorted(bounds[:-1]), len(own) - 1)
     is_same = (own[at] == bounds[:-1]) & (chained(own[1:], len(places))[at] == bounds[1:])
     after = np.pad(codes, (0, 1))[places[bounds[1:] - 1] + 1]
@@ -44,3 +40,21 @@ def split_words(nlp: Language, language: str, text: str, cuts: Ints) -> Words:
     joined = np.insert(codes[places], bounds[1:-1], ord(" ")).tobytes().decode("utf-32-le")
     texts = pl.Series("word", [joined]).str.split(" ").explode()
     return Words(texts, bounds, gaps, keys[at] * is_same)
+
+
+def _starts(nlp: Language, language: str, text: str) -> tuple[Ints, Ints, Ints]:
+    """Where tokens start, where spaCy's own do, and the norms of those."""
+    codes = _codes(text)
+    is_letter = codes != ord(" ")
+    places = np.flatnonzero(is_letter)
+    offsets, keys = nlp.tokenizer(text).to_array(["IDX", "NORM"]).T
+    starts = np.zeros(len(codes) + 1, bool)
+    starts[offsets] = True
+    characters.correct(starts, codes, text, language)
+    rules.correct(starts, text, language)
+    starts[1:] |= ~is_letter
+    return np.flatnonzero(starts[places]), places.searchsorted(offsets.astype(np.int64)), keys
+
+
+def _codes(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
