@@ -62,7 +62,7 @@ class Source:
         self.has_guessed_encoding = False
         # Files that say more about this one, such as a carrel's entities.
         self.companions: dict[str, Source] = {}
-        self._notes: dict[str, set[int]] = {}
+        self._notes: dict[tuple[str, str], set[int]] = {}
         self._opener = opener
         self._kept: dict[object, Any] = {}
 
@@ -71,12 +71,12 @@ class Source:
         """The name for a document that has none of its own."""
         return stem_of(self.name)
 
-    def note(self, text: str, lines: Iterable[int] = ()) -> None:
+    def note(self, text: str, lines: Iterable[int] = (), unit: str = "line") -> None:
         """Tell the user of something that was recovered, assumed or odd."""
-        self._notes.setdefault(text, set()).update(lines)
+        self._notes.setdefault((text, unit), set()).update(lines)
 
     def notes(self) -> list[str]:
-        return [_with_lines(text, lines) for text, lines in self._notes.items()]
+        return [_with_lines(text, lines, unit) for (text, unit), lines in self._notes.items()]
 
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause)
@@ -221,11 +221,11 @@ def expansion_limit(compressed_size: int) -> int:
     return max(MAX_EXPANSION * compressed_size, ALWAYS_EXPANDED)
 
 
-def _with_lines(text: str, lines: set[int]) -> str:
+def _with_lines(text: str, lines: set[int], unit: str) -> str:
     if not lines:
         return text
     others = " and others" if len(lines) > 1 else ""
-    return f"line {min(lines)}{others}: {text}"
+    return f"{unit} {min(lines)}{others}: {text}"
 
 
 def wrong_encoding(encoding: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from postil.formats.parallel.segments import ALIGNMENT, SEGMENTS
+from postil.formats.records.segments import ALIGNMENT, SEGMENTS
 from postil.formats.source import Source
 from postil.storage.documents import Documents
 from postil.wording import listed, quoted

@@ -12,7 +12,7 @@ from postil.editing.history import changes
 from postil.editing.history.edits import READ_AGAIN
 from postil.editing.history.transaction import Transaction
 from postil.editing.origins import document_edits
-from postil.formats.parallel.segments import ALIGNMENT, SEGMENTS
+from postil.formats.records.segments import ALIGNMENT, SEGMENTS
 from postil.formats.source import Source
 from postil.formats.treebanks.conllu.documents import ABOUT_DOCUMENT
 from postil.importing.alignments import note_uneven_sides

@@ -193,3 +193,29 @@ def test_an_export_has_labels_and_spans_and_reads_back(imported, new_corpus, tmp
     # An annotator adds a span, and leaves the labels as they were.
     record["entities"].append({"start_offset": 10, "end_offset": 14, "label": "ACT"})
     assert ("left", "ACT") in entities(imported(lines(record))[0])
+
+
+def test_a_note_on_an_array_names_the_record(imported):
+    spans = [[], [[0, 99, "X"]], [[0, 9, "PER"]] * 2]
+    _, notes = imported([{"text": TEXT, "label": each} for each in spans])
+    assert "record 2: a span lies outside" in notes and "record 3: a span is given twice" in notes
+
+
+def test_rejected_spans_are_no_entities(imported):
+    person, place = ({"start": a, "end": b, "label": kind} for a, b, kind in SPANS)
+    corpus, notes = imported(
+        lines(
+            {"text": TEXT, "spans": [person, place | {"answer": "reject"}], "answer": "accept"},
+            {"text": TEXT + " So.", "spans": [person, place], "answer": "reject"},
+        )
+    )
+    assert entities(corpus) == FOUND[:1]
+    assert "line 1 and others: spans that the annotator rejected" in notes
+
+
+def test_bare_letters_take_their_type_from_the_key(imported, new_corpus, tmp_path):
+    record = {"tokens": WORDS, "tags_person": [*"BIOOOOO"], "place_tags": [*"OOOOBIO"]}
+    corpus, _ = imported(lines(record))
+    corpus.export(tmp_path / "out.jsonl", warn=False)
+    for each in (corpus, new_corpus(tmp_path / "out.jsonl")):
+        assert entities(each) == [("Edda Voss", "person"), ("Port Ellery", "place")]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from postil.formats.documents.contents import whole_markup
 from postil.formats.documents.reader import TextReader
-from postil.formats.parallel.segments import side
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader
+from postil.formats.records.segments import side
 from postil.formats.source import Source
 from postil.text.languages import known_code
 

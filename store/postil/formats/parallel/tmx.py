@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from postil.formats.markup.xml_stream import root_name, whole_tree
 from postil.formats.markup.xml_tree import Element, attributes, collapsed, line_of, local_name
-from postil.formats.parallel.segments import NUMBER, Segment, side
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader
 from postil.formats.records.cells import metadata_key
+from postil.formats.records.segments import NUMBER, Segment, side
 from postil.formats.source import Source
 from postil.text.languages import known_code
 

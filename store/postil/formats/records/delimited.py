@@ -12,12 +12,19 @@ from itertools import islice
 from typing import Self
 
 from postil.errors import InputError
-from postil.formats.headers import TEXT, Guess
+from postil.formats.headers import TEXT, Guess, key
 from postil.formats.lines import MAX_RECORD_BYTES, read_lines
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader
-from postil.formats.records.cells import FIGURE, is_text_heading, share_of_phrases, words_in
+from postil.formats.records.cells import (
+    FIGURE,
+    NAME_HEADINGS,
+    is_text_heading,
+    share_of_phrases,
+    words_in,
+)
 from postil.formats.records.documents import Row, documents_of
+from postil.formats.records.language_columns import named_sides
 from postil.formats.records.roles import SAMPLE_ROWS, Layout, Sample, layout_of
 from postil.formats.source import Source
 from postil.formats.tables.delimited import Dialect, uses_quotes
@@ -25,6 +32,7 @@ from postil.formats.tables.titles_and_totals import MAX_TITLE_LINES
 from postil.wording import counted
 
 SEPARATORS = "\t;,|"
+NO_ROWS = "this table has headings, but no rows below them"
 _QUICK_BYTES = 20_000
 # Three words, or as many characters of a script without spaces.
 _PHRASE = re.compile(rb" [^\s]+ |(?:[\xe0-\xe9][\x80-\xbf]{2}){9}")
@@ -32,6 +40,7 @@ _PHRASE = re.compile(rb" [^\s]+ |(?:[\xe0-\xe9][\x80-\xbf]{2}){9}")
 _TIGHT = r"""(?!["'”’»)_*]*\s|--|—)"""
 _CELLS = re.compile(rb"""[\t,;|](?:(?<=\t)|(?!["')_*]*\s|--|\xe2\x80))""")
 _SPACED_HEADER = re.compile(rb"\w++(?:[,;] \w++)++\n")
+_HEADER_ALONE = re.compile(rb'"?+\w++"?+(?:[\t,;|]"?+\w[\w ]*+"?+)++\s*+\Z')
 _MARKUP = re.compile(rb"\s*(<[?!A-Za-z]|\{|\[\s*[{\[\"])")
 
 
@@ -50,12 +59,16 @@ class DelimitedTextsReader(RawTextReader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         head = source.head
+        if _is_only_header(source):
+            raise source.error(1, NO_ROWS)
         if not (options.format or options.text_column or TEXT in (options.columns or ())):
             may_be = _has_cells_twice(head) or _SPACED_HEADER.match(head) or _is_named(source)
             if not may_be or _MARKUP.match(head) or not _PHRASE.search(head, 0, 10 * _QUICK_BYTES):
                 return None
         for dialect, rows in _splittings(source, bool(options.format)):
             sample = Sample.of(rows)
+            if sample.further_headers and not sample.rows:
+                raise source.error(1, NO_ROWS)
             if options.format or _is_table(sample, rows, dialect, source):
                 layout = layout_of(sample, source, options)
                 return cls(options.annotator, dialect, layout) if layout else None
@@ -98,6 +111,21 @@ class DelimitedTextsReader(RawTextReader):
                     piece = row
         if short:
             source.note("a row has fewer cells than the table.", short)
+
+
+def _is_only_header(source: Source) -> bool:
+    """One line with no figure and no full stop, in a file that is named or headed as a table."""
+    head = source.head
+    if len(head) > _QUICK_BYTES or not (_HEADER_ALONE.match(head) or _is_named(source)):
+        return False
+    lines = [line for line in source.first_lines(_QUICK_BYTES) if line.strip(SEPARATORS + ' "')]
+    if len(lines) != 1 or _MARKUP.match(head):
+        return False
+    cells = [cell.strip('" ') for cell in re.split(f"[{SEPARATORS}]", lines[0])]
+    if any(FIGURE.fullmatch(cell) or cell.endswith((".", "!", "。")) for cell in cells):
+        return False
+    is_headed = any(is_text_heading(cell) or key(cell) in NAME_HEADINGS for cell in cells)
+    return is_headed or (_is_named(source) and len(cells) > 1)
 
 
 def _has_cells_twice(head: bytes) -> bool:
@@ -217,7 +245,10 @@ def _is_table(sample: Sample, rows: list[list[str]], dialect: Dialect, source: S
         return bool(sample.rows)
     columns = [column for at in range(len(sample.header)) if (column := sample.column(at))]
     is_headed = sample.has_header and any(map(is_text_heading, sample.header))
-    is_headed &= all(words_in(heading) < 4 for heading in sample.header)
+    is_short = all(words_in(heading) < 4 for heading in sample.header)
+    is_headed = is_short and (
+        is_headed or bool(named_sides(sample.header, range(len(sample.header))))
+    )
     lines = source.first_lines(_QUICK_BYTES)
     divides = re.compile(re.escape(dialect.separator) + _TIGHT).search
     if len(columns) < 2 or len(sample.rows) < 2:

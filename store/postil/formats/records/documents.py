@@ -1,14 +1,16 @@
 """Making a document of each row."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from postil.formats.headers import DOCUMENT, TEXT
 from postil.formats.raw_text import RawText, Stretch
-from postil.formats.records.cells import FIGURE
+from postil.formats.records.cells import FIGURE, metadata_key
 from postil.formats.records.roles import LEFT_OUT, Layout, note_layout
+from postil.formats.records.segments import NUMBER, Segment, side
 from postil.formats.source import Source
 from postil.formats.tables.titles_and_totals import TOTALS, note_titles
 from postil.wording import counted
@@ -26,10 +28,57 @@ class Row(NamedTuple):
     stretches: Sequence[Stretch] = ()
 
 
+class _Filled(NamedTuple):
+    """A row that has a text. `texts` are by their column."""
+
+    number: int
+    name: str
+    texts: dict[int, str]
+    metadata: dict[str, str]
+    stretches: Sequence[Stretch]
+
+
 def documents_of(
     rows: Iterable[Row], layout: Layout, source: Source, stem: str
 ) -> Iterator[RawText]:
     """From all of a table's filled rows. One with no id is named by `stem` and its number."""
+    filled = _filled_rows(rows, layout, source)
+    if layout.sides:
+        yield from _translations(filled, layout, source, stem)
+        return
+    for number, name, texts, metadata, stretches in filled:
+        if layout.roles.count(TEXT) > 1:
+            stretches = [*stretches, *_cell_stretches(texts, layout)]
+        yield RawText(
+            name or f"{stem}-{number}", "\n\n".join(texts.values()), source, metadata, stretches
+        )
+
+
+def _translations(
+    rows: Iterable[_Filled], layout: Layout, source: Source, stem: str
+) -> Iterator[RawText]:
+    """A document for each language, or for each language and name if the rows have names."""
+    groups: dict[str, list[_Filled]] = {}
+    for row in rows:
+        groups.setdefault(row.name or stem, []).append(row)
+        if row.stretches:
+            source.note("Spans were left out, because they do not say which language they lie in.")
+    for name, group in groups.items():
+        checksum = 0
+        sides: dict[int, list[Segment]] = {at: [] for at in layout.sides}
+        for row in group:
+            fields = {f"row_{k}" if k == NUMBER else k: v for k, v in row.metadata.items()}
+            for at, text in row.texts.items():
+                sides[at].append((row.number, text, fields))
+                checksum = zlib.crc32(text.encode(), checksum)
+        for at, tag in layout.sides.items():
+            suffix = tag or metadata_key(layout.sample.heading(at), at + 1, ())
+            alignment = f"{name}-{checksum:08x}"
+            if sides[at]:
+                yield side(f"{name}.{suffix}", source, tag, alignment, len(group), sides[at])
+
+
+def _filled_rows(rows: Iterable[Row], layout: Layout, source: Source) -> Iterator[_Filled]:
     sample = layout.sample
     note_titles(source, sample.titles, "header" if sample.has_header else "table")
     note_layout(layout, source)
@@ -60,11 +109,7 @@ def documents_of(
         if not texts:
             empty.append(line)
             continue
-        if layout.roles.count(TEXT) > 1:
-            stretches = [*stretches, *_cell_stretches(texts, layout)]
-        yield RawText(
-            name or f"{stem}-{number}", "\n\n".join(texts.values()), source, metadata, stretches
-        )
+        yield _Filled(number, name, texts, metadata, stretches)
     if empty:
         source.note(f"Left out {counted(len(empty), 'row')} with no text.", filter(None, empty))
 

@@ -1,7 +1,7 @@
 """Deciding which columns hold the text, which names the document, and which are metadata."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from postil.formats import headers
@@ -9,8 +9,17 @@ from postil.formats.batch import MAX_COLUMNS
 from postil.formats.headers import DOCUMENT, TEXT, Guess
 from postil.formats.reader import Options
 from postil.formats.records import cells
+from postil.formats.records.annotation_columns import TREES, annotation_in
 from postil.formats.records.cells import is_text_heading, metadata_key, share_of_phrases, words_in
 from postil.formats.records.header_rows import Cells, find_header
+from postil.formats.records.language_columns import (
+    Sides,
+    differ_in_language,
+    is_translation,
+    named_sides,
+    pair_among,
+    sides_among,
+)
 from postil.formats.source import Source
 from postil.formats.writer import some
 from postil.wording import counted, quoted
@@ -61,6 +70,8 @@ class Layout:
     sample: Sample
     roles: Sequence[str]
     is_doubtful: bool = False
+    # The columns of text, if they translate each other.
+    sides: Sides = field(default_factory=dict, hash=False)
 
     def guess(self, source: Source) -> Guess:
         sample = self.sample
@@ -79,7 +90,8 @@ def layout_of(sample: Sample, source: Source, options: Options) -> Layout | None
     is_token_table = not options.format and _holds_tokens(sample, options.text_column)
     if is_token_table:
         return None
-    texts, is_doubtful = _text_columns(sample, bool(options.format) or sample.further_headers > 1)
+    is_forced = bool(options.format) or sample.further_headers > 1
+    texts, is_doubtful = _text_columns(sample, is_forced)
     if options.text_column:
         if (at := _named(sample, options.text_column)) is not None:
             texts, is_doubtful = [at], False
@@ -88,6 +100,17 @@ def layout_of(sample: Sample, source: Source, options: Options) -> Layout | None
             raise source.error(
                 None, f"it has no column {quoted(options.text_column)}, only {known}"
             )
+    elif texts:
+        texts, is_doubtful = _without_annotation(sample, source, texts, is_doubtful)
+        sides = _sides(sample, texts)
+        if not sides and len(texts) > 1:
+            # In one document, a text and its translation would be given one language.
+            texts = [at for at in texts if not is_translation(sample.header[at])] or texts
+            sides = _detected_sides(sample, texts, options)
+        if _are_aligned(sample, sides):
+            roles = [TEXT * (at in sides) for at in range(width)]
+            is_doubtful = not (all(sides.values()) and {*texts} <= {*sides})
+            return Layout(sample, with_keys(roles, sample.header), is_doubtful, sides)
     if not texts:
         return None
     name = _name_column(sample, texts)
@@ -119,7 +142,55 @@ def _given_layout(
     if not options.format and _holds_tokens(replace(sample, header=tuple(roles)), TEXT):
         return None
     fixed = [role if role in (TEXT, DOCUMENT, LEFT_OUT) else "" for role in roles]
-    return Layout(sample, with_keys(fixed, roles))
+    texts = [at for at, role in enumerate(roles) if role == TEXT]
+    found = named_sides(sample.header, texts) or _detected_sides(sample, texts, options)
+    sides = {at: found.get(at, "") for at in texts} if _are_aligned(sample, found) else {}
+    return Layout(sample, with_keys(fixed, roles), False, sides)
+
+
+def _without_annotation(
+    sample: Sample, source: Source, texts: list[int], is_doubtful: bool
+) -> tuple[list[int], bool]:
+    """Choose again, with a doubt, if a column of tags or trees was taken for text."""
+    kinds = [annotation_in(sample.column(at), name) for at, name in enumerate(sample.header)]
+    if not (wrong := [at for at in texts if kinds[at]]):
+        return texts, is_doubtful
+    rows = [["" if kinds[at] else cell for at, cell in enumerate(row)] for row in sample.rows]
+    others, _ = _text_columns(replace(sample, rows=rows), False)
+    kind = kinds[wrong[0]]
+    if not others and (sample.has_header or kind == TREES):
+        cause = f"{quoted(sample.heading(wrong[0]))} holds {kind}, not running text"
+        advice = ". To import the trees, save them alone in a text file" * (kind == TREES)
+        raise source.error(None, cause + advice)
+    return others, True
+
+
+def _sides(sample: Sample, texts: list[int]) -> Sides:
+    """`id` and `no` are languages too, so a side must hold more than ids or categories."""
+    columns = [sample.column(at) for at in range(len(sample.header))]
+    phrasal = [at for at, column in enumerate(columns) if at in texts or _is_free_text(column)]
+    if not sample.has_header or len(columns) < 2:
+        return {}
+    worded = [
+        at
+        for at, column in enumerate(columns)
+        if at in phrasal or (any(map(words_in, column)) and not _is_code(sample.header[at], column))
+    ]
+    return sides_among(sample.header, worded, texts) or pair_among(sample.header, phrasal)
+
+
+def _detected_sides(sample: Sample, texts: list[int], options: Options) -> Sides:
+    differ = differ_in_language([sample.column(at) for at in texts], options.annotator)
+    return dict.fromkeys(texts, "") if differ else {}
+
+
+def _are_aligned(sample: Sample, sides: Sides) -> bool:
+    """A survey may have a column for each language, of which each person fills one."""
+    return any(sum(bool(row[at]) for at in sides) > 1 for row in sample.rows)
+
+
+def _is_code(heading: str, column: list[str]) -> bool:
+    return headers.key(heading) in cells.NAME_HEADINGS or 2 * len(set(column)) <= len(column)
 
 
 def _holds_tokens(sample: Sample, text_column: str | None) -> bool:
@@ -198,6 +269,9 @@ def _name_column(sample: Sample, texts: list[int]) -> int | None:
 def note_layout(layout: Layout, source: Source) -> None:
     sample = layout.sample
     texts = [quoted(sample.heading(at)) for at, role in enumerate(layout.roles) if role == TEXT]
-    source.note(f"Read as a document for each row, with the text of {', '.join(texts)}.")
+    if layout.sides:
+        source.note(f"Read as translations, with a document for each of {', '.join(texts)}.")
+    else:
+        source.note(f"Read as a document for each row, with the text of {', '.join(texts)}.")
     if sample.further_headers:
         source.note(f"Left out {counted(sample.further_headers, 'further row')} of headings.")

@@ -22,6 +22,7 @@ from postil.formats.records.json.token_lists import (
     WORDS,
     TokenLists,
     as_labels,
+    spans_of_letters,
 )
 from postil.formats.sentences import SentenceEnds
 from postil.formats.source import Source
@@ -185,6 +186,8 @@ def _entities(record: Record, tokens: TokenLists) -> list[Span]:
     origin = record.fields.pop(ORIGIN, None)
     spans = tokens.in_tokens(found, record) if (found := take_spans(record)) else []
     labels = tokens.lists.get(LABELS if origin == SPANS else str(origin))
+    if origin is None and not spans:
+        return sorted(spans_of_letters(tokens, record), key=lambda span: (span.start, -span.end))
     if origin is None or labels is None:
         return spans
     if origin == SPANS and labels == as_labels(spans, len(labels)):

@@ -38,9 +38,7 @@ class Record:
         )
 
     def note(self, text: str) -> None:
-        self.source.note(
-            text if self.line else text[0].upper() + text[1:], filter(None, [self.line])
-        )
+        self.source.note(text, [self.line or self.number], "line" if self.line else "record")
 
 
 def records_of(source: Source) -> Iterator[Record]:

@@ -17,6 +17,7 @@ _EDGES = (
 )
 _LABELS = ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity", "category")
 _WORDINGS = ("text", "value", "word", "entity_value", "mention")
+_REFUSALS = ("reject", "ignore")
 _NOT_FIELDS = {*_LABELS, *_WORDINGS, "id", "token_start", "token_end"}.union(*_EDGES)
 
 
@@ -42,9 +43,16 @@ def take_spans(record: Record) -> list[Span]:
             if len(found) < len(items):
                 record.note("a span lacks its start, its end or its label, and was left out.")
             spans += found
-    if spans and fields.get("answer") in ("reject", "ignore"):
-        record.note("spans that the annotator did not accept are entities too. See `answer`.")
-    return list({(each.start, each.end, each.fields[TYPE]): each for each in spans}.values())
+    # Prodigy has the annotator's answer on the record, or on each span.
+    accepted = [
+        span for span in spans if span.fields.get("answer", fields.get("answer")) not in _REFUSALS
+    ]
+    if len(accepted) < len(spans):
+        record.note("spans that the annotator rejected or ignored were left out.")
+    distinct = {(each.start, each.end, each.fields[TYPE]): each for each in accepted}
+    if len(distinct) < len(accepted):
+        record.note("a span is given twice, and was read once.")
+    return list(distinct.values())
 
 
 def placed(spans: list[Span], text: str, record: Record) -> list[Span]:
@@ -62,7 +70,7 @@ def placed(spans: list[Span], text: str, record: Record) -> list[Span]:
                 return moved
     inside = [each for each in spans if 0 <= each.start < each.end <= len(text)]
     if len(inside) < len(spans):
-        record.note("a span lies outside its text, and was left out.")
+        record.note("a span lies outside its text or is empty, and was left out.")
     if not all(_fits(span, text) for span in inside):
         record.note("a span's offsets do not give its own wording. The offsets were followed.")
     return inside

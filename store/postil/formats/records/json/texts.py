@@ -92,7 +92,7 @@ def _layout(sample: Sample, source: Source, options: Options, has_spans: bool) -
     is_told = options.columns or options.text_column or options.format
     if has_spans and TEXT in sample.header and not (options.columns or options.text_column):
         return layout_of(sample, source, replace(options, text_column=TEXT, format="json"))
-    if (layout := layout_of(sample, source, options)) is None or is_told:
+    if (layout := layout_of(sample, source, options)) is None or is_told or layout.sides:
         return layout
     words = 5 if len(sample.rows) > 1 else 30
     for at, heading in enumerate(sample.header):

@@ -1,5 +1,6 @@
 """One record's tokens: their lists of labels, and where each lies in the record's text."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ HEAD_INDEX = "#head"
 _WORD_KEYS = ("text", "orth", "form", "word", "token")
 SPACE_KEYS = (SPACES, "ws", "whitespace", "trailing_whitespace", "space_after")
 _PLACE_KEYS = ("start", "end", "start_char", "end_char", "id", "disabled")
+_TYPED_KEY = re.compile(r"(?:tags|labels|bio|iob)_(\w+)|(\w+)_(?:tags|labels|bio|iob)")
+_NOT_TYPES = re.compile(r"ner?|ent|entity|named_entity|chunk|pos|mwe|word|seg|gold|pred")
 
 
 @dataclass(slots=True)
@@ -147,6 +150,21 @@ def _place(tokens: TokenLists) -> None:
         tokens.starts = starts
         gaps = zip(starts, words, [*starts[1:], -1], strict=True)
         lists[SPACES] = [start + len(word) != following for start, word, following in gaps]
+
+
+def spans_of_letters(tokens: TokenLists, record: Record) -> list[Span]:
+    """From lists that hold only B, I and O, with the type in their key, as `tags_skill` has."""
+    spans = []
+    for key, labels in tokens.lists.items():
+        if "B" not in labels or not (found := _TYPED_KEY.fullmatch(key)):
+            continue
+        kind = found[1] or found[2]
+        if _NOT_TYPES.fullmatch(kind) or any(label not in ("B", "I", "O") for label in labels):
+            continue
+        record.source.note(f"The labels in “{key}” were also read as entities of the type {kind}.")
+        runs = re.finditer("[BI]I*", "".join(labels))
+        spans += [Span(*run.span(), {TYPE: kind}) for run in runs]
+    return spans
 
 
 def as_labels(spans: Sequence[Span], length: int) -> list[str]:
