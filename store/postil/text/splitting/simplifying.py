@@ -21,7 +21,7 @@ _DASHES = {
     "-": r"-(?<!\S-)(?=[A-ZÀ-ÞĞİŞΑ-ΩА-ЯЁ¿¡])",
 }
 # These languages join words with an en dash.
-_JOINING = ("fi", "hu")
+_JOINING = ("fi", "hu", "ka")
 _ADDRESS = re.compile(r"://|www\.|\w@\w")
 _LONGEST_ADDRESS = 300
 
