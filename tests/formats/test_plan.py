@@ -1,6 +1,7 @@
 """The import plan, encodings, and files that are read the same in any company."""
 
 import random
+import re
 
 import pytest
 
@@ -84,6 +85,14 @@ def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
 )
 def test_arcs_and_nested_entities_are_guessed(write, text, columns):
     assert ",".join(plan_of(write("t", text)).files[0].columns.columns) == columns
+
+
+def test_columns_with_every_cell_in_quotes_are_read(corpus, write):
+    corpus.import_files(write("t", re.sub(r"[^\t\n]+", r'"\g<0>"', TAGGED.format("SENT"))))
+    assert corpus.tokens(0, 2).select("word", "lemma", "pos").rows() == [
+        ("The", "the", "DT"),
+        ("owl", "owl", "NN"),
+    ]
 
 
 def test_analysed_words_under_html_are_tokens(corpus, write):

@@ -27,7 +27,7 @@ _COMMENT = re.compile(r"# [^\t]*$")
 @dataclass(frozen=True)
 class ColumnsReader(Reader):
     name = "columns"
-    title = "Tokens in columns, no header"
+    title = "Tokens in columns"
 
     dialect: Dialect
     names: tuple[str, ...]

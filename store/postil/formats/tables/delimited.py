@@ -159,6 +159,7 @@ def uses_quotes(head: bytes, separator: str, width: int) -> bool:
             if len(opening) > 1 or opening[0] is not cells[-1]:
                 return False
         else:
+            evidence |= len(opening) == len(cells) > 1
             evidence |= any(b'"' in cell[1:-1] or b"," in cell for cell in opening)
     return evidence
 
