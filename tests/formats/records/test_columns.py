@@ -83,7 +83,10 @@ def test_tags_trees_and_a_gloss_are_metadata(new_corpus, write):
     )
 
 
-@pytest.mark.parametrize(("cells", "kind"), [(TREES, "bracketed trees"), (TAGS, "tags")])
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [(TREES, "bracketed trees"), (TAGS, "tags"), (["ART NN VVFIN ADJD", "PPER VVFIN ADV"], "tags")],
+)
 def test_annotation_alone_is_refused_by_name(corpus, write, cells, kind):
     path = write("t.json", json.dumps([{"sentence": cell} for cell in cells]))
     with pytest.raises(postil.PostilError, match=f"“sentence” holds {kind}"):
@@ -103,6 +106,7 @@ def test_capitals_and_brackets_stay_text(new_corpus, write, spell):
     [
         ("t.csv", "id,text\n"),
         ("t.csv", "text"),
+        ("t.csv", "Survey 2020\n\nid,answer\n"),
         ("t.txt", "id,age,answer\r\n"),
         ("t.csv", "Nr;Region;Was fehlt Ihnen im Ort?\n;;\n"),
         (

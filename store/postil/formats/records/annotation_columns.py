@@ -12,6 +12,8 @@ _NODE = re.compile(r"[(\[] ?[A-Z][A-Z\d$'+=-]*+[ (\[]|[(\[][a-z]{1,8}+ ?[(\[]")
 _ITEM = re.compile(r"[^\s,;]+")
 _LETTER = re.compile(r"[^\W\d_]")
 _TAG = re.compile(r"[A-Z][A-Z\d$]*+(?:[-.:+_|][\w$=]++)*+[.(]?")
+# No vowel, or a doubled first letter, as in NN and VVFIN.
+_NO_WORD = re.compile(r"[^AEIOUY]{2,}$|([A-Z])\1")
 _LABEL = re.compile(r"O|[BIESLU](?:[-_]\w[\w-]*)?")
 _TAG_HEADING = re.compile(r"(?:\b|_)(?:[ux]?pos|tags?|labels|ner|bio|iob)(?:\b|_)", re.IGNORECASE)
 
@@ -27,7 +29,8 @@ def annotation_in(column: Sequence[str], heading: str) -> str:
     # Prose in capitals has this shape too, but it has many different words.
     is_small_set = 10 * len(set(items)) <= len(items) and not is_text_heading(heading)
     has_shape = sum(bool(_TAG.fullmatch(item)) for item in items) > 0.9 * len(items)
-    return TAGS if has_shape and (is_small_set or _TAG_HEADING.search(heading)) else ""
+    is_odd = 3 * sum(item in UNIVERSAL or bool(_NO_WORD.match(item)) for item in items) > len(items)
+    return TAGS if has_shape and (is_small_set or is_odd or _TAG_HEADING.search(heading)) else ""
 
 
 def _is_tree(cell: str) -> bool:

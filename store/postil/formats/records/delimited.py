@@ -12,13 +12,12 @@ from itertools import islice
 from typing import Self
 
 from postil.errors import InputError
-from postil.formats.headers import TEXT, Guess, key
+from postil.formats.headers import TEXT, Guess, is_header, key
 from postil.formats.lines import MAX_RECORD_BYTES, read_lines
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader
 from postil.formats.records.cells import (
     FIGURE,
-    NAME_HEADINGS,
     is_text_heading,
     share_of_phrases,
     words_in,
@@ -114,18 +113,25 @@ class DelimitedTextsReader(RawTextReader):
 
 
 def _is_only_header(source: Source) -> bool:
-    """One line with no figure and no full stop, in a file that is named or headed as a table."""
+    """Perhaps below a title. It has no figure or full stop, and is named or headed as a table."""
     head = source.head
     if len(head) > _QUICK_BYTES or not (_HEADER_ALONE.match(head) or _is_named(source)):
         return False
     lines = [line for line in source.first_lines(_QUICK_BYTES) if line.strip(SEPARATORS + ' "')]
-    if len(lines) != 1 or _MARKUP.match(head):
+    if not 0 < len(lines) < MAX_TITLE_LINES or _MARKUP.match(head):
         return False
-    cells = [cell.strip('" ') for cell in re.split(f"[{SEPARATORS}]", lines[0])]
+    *titles, cells = ([c.strip('" ') for c in re.split(f"[{SEPARATORS}]", line)] for line in lines)
+    if titles and (
+        len(cells) < 2 or any(any(row[1:]) or is_text_heading(row[0]) for row in titles)
+    ):
+        return False
+    # A token table with no rows is an empty corpus, and has a reader of its own.
+    if is_header(cells) and len(cells) > 1 and "id" not in map(key, cells):
+        return False
     if any(FIGURE.fullmatch(cell) or cell.endswith((".", "!", "。")) for cell in cells):
         return False
-    is_headed = any(is_text_heading(cell) or key(cell) in NAME_HEADINGS for cell in cells)
-    return is_headed or (_is_named(source) and len(cells) > 1)
+    is_headed = any(is_text_heading(cell) or key(cell) == "id" for cell in cells)
+    return is_headed or (_is_named(source) and len(cells) > 1 and not titles)
 
 
 def _has_cells_twice(head: bytes) -> bool:
