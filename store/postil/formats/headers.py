@@ -59,12 +59,15 @@ def key(header: str) -> str:
     return _SEPARATORS.sub("", header).casefold()
 
 
-def may_hold_header(text: bytes) -> bool:
-    """A quick test that most prose fails: whether any cell could be the heading of the words."""
+def may_hold_header(text: bytes, spaced: bool = True) -> bool:
+    """A quick test that most prose fails: whether any cell could be the heading of the words.
+
+    If `spaced`, spaces may divide the cells.
+    """
     cells = text.lower().translate(_AS_CELLS, b'_.#-"\r\xc2\xa0')
     if not _WORD_KEYS.isdisjoint(cells.replace(b" ", b"").split(b"\t")):
         return True
-    return not _WORD_KEYS.isdisjoint(cells.split())
+    return spaced and not _WORD_KEYS.isdisjoint(cells.split())
 
 
 def is_header(cells: Sequence[str]) -> bool:

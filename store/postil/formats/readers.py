@@ -1,5 +1,8 @@
 """Every reader, and choosing one by a file's content."""
 
+from collections.abc import Callable
+from functools import cache
+
 from postil.formats.documents.office.docx import DocxReader
 from postil.formats.documents.office.odt import OdtReader
 from postil.formats.documents.office.other_packages import refuse_other_packages
@@ -83,11 +86,22 @@ READERS: tuple[type[Reader], ...] = (
 )
 
 
+type _Recognisers = list[Callable[[Source, Options], Reader | None]]
+
+
+@cache
+def _recognisers(name: str | None) -> tuple[_Recognisers, _Recognisers]:
+    """Those of binary formats, and of the others. Each file of a large folder meets them all."""
+    kinds = [kind for kind in READERS if name in (None, kind.name)]
+    binary: _Recognisers = [kind.recognise for kind in kinds if kind.is_binary]
+    return binary, [kind.recognise for kind in kinds if not kind.is_binary]
+
+
 def recognise(source: Source, options: Options) -> Reader | None:
     """None for an empty file."""
-    kinds = [kind for kind in READERS if options.format in (None, kind.name)]
-    for kind in kinds:
-        if kind.is_binary and (reader := kind.recognise(source, options)):
+    binary, textual = _recognisers(options.format)
+    for attempt in binary:
+        if reader := attempt(source, options):
             return reader
     refuse_other_packages(source)
     if source.raw_head.startswith(ZIP_MAGIC):
@@ -98,8 +112,8 @@ def recognise(source: Source, options: Options) -> Reader | None:
         return None
     if b"\0" in source.head[:1000].partition(b"\n")[0]:
         raise source.error(None, "this is not a text file, or its encoding must be given")
-    for kind in kinds:
-        if not kind.is_binary and (reader := kind.recognise(source, options)):
+    for attempt in textual:
+        if reader := attempt(source, options):
             return reader
     if options.format:
         raise source.error(1, f"this is not in the format {options.format}")

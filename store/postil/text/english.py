@@ -29,10 +29,11 @@ def is_english_word(word: str) -> bool:
 
 def is_plainly_english(sample: str) -> bool:
     """True only where there is no doubt. It is much quicker than a model of all languages."""
-    words = sample.split()
+    if len(_ONLY_ENGLISH.intersection(words := sample.split())) < 3:
+        return False
     own = [word for word in words if word in _ONLY_ENGLISH]
     is_latin = len(sample.encode(errors="replace")) < 1.1 * len(sample)
-    return is_latin and len(own) >= 0.13 * len(words) and len(set(own)) >= 3
+    return is_latin and len(own) >= 0.13 * len(words)
 
 
 STOP_WORDS = FUNCTION_WORDS | frozenset(

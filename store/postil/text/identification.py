@@ -146,7 +146,9 @@ def _sample(text: str, size: int) -> str:
 def _prepared(sample: str) -> bytes:
     # Shattered text has a few letters on each line.
     sample = sample.replace("\n", "" if 4 * sample.count("\n") > len(sample) > 40 else " ")
-    sample = _NOT_PROSE.sub("", sample.lower() if sample.isupper() else sample)
+    sample = sample.lower() if sample.isupper() else sample
+    if "@" in sample or "#" in sample or "://" in sample or "www." in sample:
+        sample = _NOT_PROSE.sub("", sample)
     return f" {unicodedata.normalize('NFC', sample)} ".encode(errors="replace")
 
 

@@ -126,6 +126,8 @@ def _ninth_decile(numbers: list[int]) -> float:
 def written_paragraphs(text: str) -> list[str]:
     """As `paragraphs`, for a text whose every line end is the author's."""
     if "\n" not in text:
-        return [line] if (line := " ".join(text.split())) else []
+        # Every kind of white space but the plain one counts as unprintable.
+        is_tidy = text.isprintable() and "  " not in text
+        return [line] if (line := text.strip() if is_tidy else " ".join(text.split())) else []
     lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     return [found for part in lines.split("\n\n") if (found := part.strip("\n"))]

@@ -136,6 +136,8 @@ def _is_only_header(source: Source) -> bool:
 
 def _has_cells_twice(head: bytes) -> bool:
     """In two lines. One decimal comma makes no table."""
+    if head.find(b"\n") in (-1, len(head) - 1):
+        return False
     first = _CELLS.search(head, 0, 600)
     end = head.find(b"\n", first.start()) if first else -1
     return end >= 0 and bool(_CELLS.search(head, end))

@@ -20,7 +20,8 @@ from postil.formats.tables.assembler import Assembler
 from postil.formats.tables.delimited import Dialect
 
 _MAX_COLUMNS = 64
-_NUMBER = re.compile(rb" [0-9]+ ")
+# The first row numbers its sentence and its token.
+_NUMBERS = re.compile(rb" [0-9]++ (?:[^ ]*+ ){0,%d}?[0-9]++(?: |$)" % _MAX_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class FlattenedReader(Reader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         start = source.head[:4096].lstrip(b"\n").partition(b"\n")[0]
-        if b"\t" in start or not (_NUMBER.search(start) and headers.may_hold_header(start)):
+        if b"\t" in start or not (_NUMBERS.search(start) and headers.may_hold_header(start)):
             return None
         cells = start.decode(errors="replace").split(" ")
         for width in range(3, min(_MAX_COLUMNS, len(cells) // 2) + 1):

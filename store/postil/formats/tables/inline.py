@@ -27,7 +27,9 @@ class InlineReader(Reader):
         start = source.head[:3000]
         if b"_" not in start and b"/" not in start:
             return None
-        items = start.split()[:150]
+        items = start.split(None, 150)[:150]
+        if 2 * (start.count(b"_") + start.count(b"/")) < len(items):
+            return None
         if 2 * sum(b"://" in item for item in items) > len(items):
             return None
         for separator in b"_", b"/":

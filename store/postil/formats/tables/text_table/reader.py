@@ -43,7 +43,10 @@ class TableReader(Reader):
     @classmethod
     def recognise(cls, source: Source, options: Options) -> Self | None:
         lines = io.BytesIO(source.head)
-        if not headers.may_hold_header(b"".join(islice(lines, MAX_TITLE_LINES))):
+        top = b"".join(islice(lines, MAX_TITLE_LINES))
+        # A header that spaces divide counts only above a row.
+        has_rows = b"\n" in top.rstrip() or len(top) < len(source.head)
+        if not headers.may_hold_header(top, spaced=has_rows):
             return None
         lines.seek(0)
         titles = 0
