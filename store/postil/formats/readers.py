@@ -1,6 +1,6 @@
 """Every reader, and choosing one by a file's content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from postil.formats.documents.office.docx import DocxReader
@@ -86,14 +86,14 @@ READERS: tuple[type[Reader], ...] = (
 )
 
 
-type _Recognisers = list[Callable[[Source, Options], Reader | None]]
+type _Recognisers = Sequence[Callable[[Source, Options], Reader | None]]
 
 
 @cache
 def _recognisers(name: str | None) -> tuple[_Recognisers, _Recognisers]:
     """Those of binary formats, and of the others. Each file of a large folder meets them all."""
     kinds = [kind for kind in READERS if name in (None, kind.name)]
-    binary: _Recognisers = [kind.recognise for kind in kinds if kind.is_binary]
+    binary = [kind.recognise for kind in kinds if kind.is_binary]
     return binary, [kind.recognise for kind in kinds if not kind.is_binary]
 
 
