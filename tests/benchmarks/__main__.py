@@ -18,6 +18,7 @@ PARTS = (
     "generated",
     "formats",
     "readers",
+    "readers.small_texts",
     "counting",
     "reviewing",
     "raw_text",

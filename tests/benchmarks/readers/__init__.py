@@ -1,4 +1,4 @@
-"""The readers of documents and annotation at two sizes, and many small texts against one."""
+"""The readers of documents and annotation, each at a usual size and at ten times that."""
 
 import tempfile
 from functools import partial
@@ -21,7 +21,7 @@ from tests.benchmarks.harness import (
 )
 from tests.benchmarks.readers.forms import FORMS, paragraphs
 
-USUAL, FILES, WORDS_A_FILE = 50_000, 25_000, 100
+USUAL = 50_000
 
 
 def sentences_of(workload, count):
@@ -55,19 +55,3 @@ def run(workload):
                 f"{ratio:.1f}x",
                 verdict("12x", ratio <= 12),
             )
-
-        sentences = sentences_of(workload, FILES * WORDS_A_FILE)
-        share = len(sentences) // FILES
-        texts = [
-            "\n\n".join(paragraphs(sentences[at * share : (at + 1) * share])) + "\n"
-            for at in range(FILES)
-        ]
-        (many := Path(folder, "many")).mkdir()
-        for number, text in enumerate(texts):
-            (many / f"{number}.txt").write_text(text)
-        (one := Path(folder, "one.txt")).write_text("\n".join(texts))
-        apart, together = side_by_side(partial(read, many), partial(read, one))
-    heading("Many small texts", "Task", "Many", "One", "Ratio", "Target")
-    task = f"{FILES:,} files of {12 * share} words, against one"
-    ratio = apart / together
-    line(task, duration(apart), duration(together), f"{ratio:.2f}x", verdict("1.5x", ratio <= 1.5))

@@ -42,12 +42,12 @@ class TcfTokenReader(Reader):
     def recognise(cls, source: Source, options: Options) -> Self | None:
         if root_name(source) != _ROOT:
             return None
-        has_tokens = next(_corpus(source).iterfind("{*}tokens/{*}token"), None) is not None
+        has_tokens = next(source.kept(_corpus).iterfind("{*}tokens/{*}token"), None) is not None
         return cls() if has_tokens else None
 
     def read(self, sources: Sequence[Source]) -> Iterator[Batch]:
         (source,) = sources
-        yield _Layers(source, _corpus(source)).batch()
+        yield _Layers(source, source.kept(_corpus)).batch()
 
 
 class TcfTextReader(RawTextReader):
@@ -61,7 +61,7 @@ class TcfTextReader(RawTextReader):
         return root_name(source) == _ROOT
 
     def texts(self, source: Source) -> Iterator[RawText]:
-        corpus = _corpus(source)
+        corpus = source.kept(_corpus)
         if not (text := corpus.findtext("{*}text") or "").strip():
             raise source.error(None, "this TCF has neither tokens nor text")
         language = corpus.get("lang", "")

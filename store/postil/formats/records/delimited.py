@@ -8,11 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Self
 
 from postil.errors import InputError
-from postil.formats.headers import TEXT, Guess, is_header, key
+from postil.formats.headers import SID, TEXT, TID, Guess, is_header, key, meanings
 from postil.formats.lines import MAX_RECORD_BYTES, read_lines
 from postil.formats.raw_text import RawText
 from postil.formats.reader import Options, RawTextReader
@@ -62,7 +63,9 @@ class DelimitedTextsReader(RawTextReader):
             raise source.error(1, NO_ROWS)
         if not (options.format or options.text_column or TEXT in (options.columns or ())):
             may_be = _has_cells_twice(head) or _SPACED_HEADER.match(head) or _is_named(source)
-            if not may_be or _MARKUP.match(head) or not _PHRASE.search(head, 0, 10 * _QUICK_BYTES):
+            if not may_be or _MARKUP.match(head) or _names_tokens(head[:200].partition(b"\n")[0]):
+                return None
+            if not _PHRASE.search(head, 0, 10 * _QUICK_BYTES):
                 return None
         for dialect, rows in _splittings(source, bool(options.format)):
             sample = Sample.of(rows)
@@ -132,6 +135,13 @@ def _is_only_header(source: Source) -> bool:
         return False
     is_headed = any(is_text_heading(cell) or key(cell) == "id" for cell in cells)
     return is_headed or (_is_named(source) and len(cells) > 1 and not titles)
+
+
+@lru_cache(maxsize=64)
+def _names_tokens(first_line: bytes) -> bool:
+    """A folder of token tables is told by their header, since sampling each would be slow."""
+    names = set(meanings(tuple(re.split(f"[{SEPARATORS}]", first_line.decode(errors="replace")))))
+    return "word" in names and len(names & {SID, TID, "lemma", "pos"}) > 2
 
 
 def _has_cells_twice(head: bytes) -> bool:
