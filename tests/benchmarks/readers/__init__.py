@@ -16,10 +16,9 @@ from tests.benchmarks.harness import (
     imported,
     line,
     median,
-    side_by_side,
     verdict,
 )
-from tests.benchmarks.readers.forms import FORMS, paragraphs
+from tests.benchmarks.readers.forms import FORMS
 
 USUAL = 50_000
 
