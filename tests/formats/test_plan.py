@@ -76,7 +76,10 @@ def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
     ("text", "columns"),
     [
         ("Un\tart\t2\t>N\nbarco\tn\t0\tUTT\nnovo\tadj\t2\tN<\n\n" * 9, "word,pos,head,deprel"),
-        ("Sir\tB-PER\tB-PER\tO\nOrl\tO\tI-PER\tO\nrows\tO\tO\tO\n\n" * 9, "word,ner,ner2,ner3"),
+        (
+            "Sir\tB-PER\tB-PER\tO\nOrl\tO\tI-PER\tO\nrows\tO\tO\tO\n\n" * 9,
+            "word,ner,nested_ner2,nested_ner3",
+        ),
         (
             "owl\tNN\t12\trare\nhen\tNN\t7\tusual\nfly\tVB\t3\trare\n" * 9,
             "word,pos,column3,column4",
@@ -85,6 +88,17 @@ def test_a_header_may_name_only_words_and_entity_labels(corpus, write):
 )
 def test_arcs_and_nested_entities_are_guessed(write, text, columns):
     assert ",".join(plan_of(write("t", text)).files[0].columns.columns) == columns
+
+
+def test_entities_in_a_column_for_each_depth_all_count_and_are_edited_there(corpus, write):
+    corpus.import_files(write("t", "Sir\tB-PER\tB-ORG\nOrl\tO\tI-ORG\nrows\tO\tO\n\n" * 9))
+    found = corpus.regions("ent")
+    assert sorted(found.select("start", "end", "type").rows())[:2] == [(0, 1, "PER"), (0, 2, "ORG")]
+    corpus.remove_regions(found.filter(start=0, type="ORG"))
+    assert corpus.tokens(0, 2).select("ner", "nested_ner2").rows() == [("B-PER", "O"), ("O", "O")]
+    assert len(corpus.regions("ent")) == len(found) - 1 == 17
+    corpus.undo()
+    assert len(corpus.regions("ent")) == 18
 
 
 def test_columns_with_every_cell_in_quotes_are_read(corpus, write):

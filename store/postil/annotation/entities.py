@@ -19,6 +19,8 @@ from postil.storage.regions import ENTITY, TYPE, fields_of, record_of
 from postil.storage.snapshot import Snapshot
 
 # Names are compared in lower case, with _ for any other sign.
+# The start of the name of a column whose entities add to those of the others.
+NESTED = "nested_"
 _FOR_ENTITIES = re.compile(
     r"(^|_)(ner?|ents?|(named_?)?entit(y|ies))_?(tag|label|type|iob)?s?\d*($|_)"
 )
@@ -139,7 +141,7 @@ def by_layer(snapshot: Snapshot, start: int, end: int) -> list[Regions]:
     parts, earlier = [], list[str]()
     for column in columns(snapshot):
         found = column.read(snapshot, start, end).touching(start, end)
-        for name in earlier:
+        for name in () if column.name.startswith(NESTED) else earlier:
             if len(found):
                 low = int(found.starts[0])
                 ids, values = labels.coded(snapshot, name, low, int(found.starts[-1]) + 1)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
+from postil.annotation.entities import NESTED
 from postil.formats import headers
 from postil.formats.headers import SKIPPED, UNNAMED, Guess
 from postil.formats.reader import Options
@@ -115,7 +116,7 @@ def _names(columns: Sequence[Column]) -> dict[int, str]:
     assign("ner", _bio_share)
     # Entities that nest have a column for each depth.
     for depth in range(2, len(columns) if "ner" in names.values() else 0):
-        assign(f"ner{depth}", _bio_share, 0.99)
+        assign(f"{NESTED}ner{depth}", _bio_share, 0.99)
     for at, (heads, labels) in enumerate(pairwise(columns)):
         if at > word and not {at, at + 1} & names.keys() and _are_arcs(heads, labels):
             names |= {at: "head", at + 1: "deprel"}
